@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.20)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
+include(ChooseClang)
+project(cachefrag VERSION 0.1.0 LANGUAGES C CXX)
+
+include(CTest)
+include(BuildSettings)
+include(ClangLibraries)
+
+add_subdirectory(runtime)
+add_subdirectory(pass)
+add_subdirectory(tools)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,257 @@
+/* What instrumented code and the runtime agree on: the calls, the thread's state, and the constant
+ * tables that describe one translation unit. Profiles hold those tables verbatim, so changing one
+ * changes CF_ABI_VERSION and the profile format's version. */
+#ifndef CACHEFRAG_ABI_H
+#define CACHEFRAG_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CF_ABI_VERSION 1U
+
+/* An index that points at nothing. */
+#define CF_NONE UINT32_MAX
+
+/* ---- The unit's tables ----
+ * They hold no pointers, so they need no relocation. A `cf_abi_string` is a byte offset into the
+ * string table, where 0 is the empty string; other references are indices into the unit's tables. */
+
+typedef uint32_t cf_abi_string;
+
+enum cf_abi_table_kind {
+  CF_TABLE_STRINGS,   /* char, NUL-terminated runs */
+  CF_TABLE_ARGUMENTS, /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
+  CF_TABLE_SOURCES,   /* cf_abi_source */
+  CF_TABLE_PLACES,    /* cf_abi_place */
+  CF_TABLE_STRUCTS,   /* cf_abi_struct */
+  CF_TABLE_MEMBERS,   /* cf_abi_member */
+  CF_TABLE_FIELDS,    /* cf_abi_field */
+  CF_TABLE_PINS,      /* cf_abi_pin */
+  CF_TABLE_RUNS,      /* cf_abi_run */
+  CF_TABLE_TERMS,     /* cf_abi_term */
+  CF_TABLE_USES,      /* cf_abi_use */
+  CF_TABLE_SITES,     /* cf_abi_site */
+  CF_TABLE_COUNT
+};
+
+struct cf_abi_table {
+  uint32_t offset_bytes; /* from the start of cf_abi_tables; a multiple of 8 */
+  uint32_t count;
+};
+
+struct cf_abi_tables {
+  uint64_t hash;       /* of all that follows; equal hashes mean the same unit */
+  uint32_t size_bytes; /* this header and every table; a multiple of 8 */
+  uint32_t counter_count;
+  cf_abi_string directory; /* the compiler's working directory */
+  cf_abi_string main_file;
+  struct cf_abi_table tables[CF_TABLE_COUNT];
+};
+
+/* A file that the unit read, other than a system header. */
+struct cf_abi_source {
+  uint64_t content_hash;
+  cf_abi_string path; /* as opened: absolute, or relative to the unit's directory */
+  uint32_t size_bytes;
+};
+
+struct cf_abi_place {
+  cf_abi_string file; /* after -ffile-prefix-map */
+  cf_abi_string function;
+  uint32_t line; /* 0 when unknown */
+};
+
+enum cf_struct_flag {
+  CF_STRUCT_UNION = 1 << 0,
+  CF_STRUCT_CLASS = 1 << 1,  /* declared with the `class` keyword */
+  CF_STRUCT_SYSTEM = 1 << 2, /* defined in a system header */
+  CF_STRUCT_CXX = 1 << 3,    /* parsed as C++; not part of the id */
+  /* Laid out by rules that the members' sizes and alignments do not express (virtual bases,
+   * ms_struct, overlapping members), so no other order can be predicted. */
+  CF_STRUCT_IRREGULAR = 1 << 4,
+};
+
+struct cf_abi_struct {
+  uint64_t id; /* hashes the name and the layout */
+  uint64_t size_bytes;
+  uint32_t align_bytes;
+  uint32_t flags; /* cf_struct_flag */
+  cf_abi_string name;
+  uint32_t place;
+  uint32_t first_member, member_count;
+  uint32_t first_field, field_count;
+};
+
+enum cf_member_flag {
+  CF_MEMBER_BIT_FIELD = 1 << 0,
+  CF_MEMBER_PACKED = 1 << 1,    /* as a bit-field, it may straddle its type's storage units */
+  CF_MEMBER_UNNAMED = 1 << 2,   /* an unnamed bit-field */
+  CF_MEMBER_ANONYMOUS = 1 << 3, /* an anonymous struct or union; its fields move as one */
+  CF_MEMBER_BASE = 1 << 4,      /* a base class or vtable pointer: comes first and never moves */
+  CF_MEMBER_EMPTY = 1 << 5,     /* an empty [[no_unique_address]] member: takes no room */
+  CF_MEMBER_FLEXIBLE = 1 << 6,  /* a trailing array that may run past the struct's end */
+  CF_MEMBER_ARRAY = 1 << 7,
+  CF_MEMBER_UNION = 1 << 8,       /* with CF_MEMBER_ANONYMOUS: its fields overlap */
+  CF_MEMBER_OVERALIGNED = 1 << 9, /* alignas or the aligned attribute is written on it */
+};
+
+/* What a reorder moves: one declarator directly in the struct, in declaration order. */
+struct cf_abi_member {
+  uint64_t offset_bits;
+  uint64_t size_bits;       /* a bit-field's width */
+  uint64_t type_id;         /* the struct that it is, or is an array of; else 0 */
+  uint32_t align_bytes;     /* as placed here, after packing and attributes */
+  uint32_t unit_size_bytes; /* a bit-field's declared type; else 0 */
+  uint32_t flags;           /* cf_member_flag */
+  cf_abi_string name;       /* for an anonymous member, its first field's */
+};
+
+/* What is counted: a named field, perhaps inside an anonymous member. */
+struct cf_abi_field {
+  uint64_t offset_bits;
+  uint64_t size_bytes; /* a bit-field's: the bytes that it overlaps */
+  uint32_t bit_width;  /* 0 unless it is a bit-field */
+  uint32_t member;     /* counted from the struct's first */
+  /* Adjacent fields with one group number are alternatives in a union, and score as one. */
+  uint32_t score_group;
+  uint32_t line; /* of its declaration */
+  cf_abi_string name;
+  cf_abi_string type;
+};
+
+enum cf_pin_kind {
+  CF_PIN_PREFIX,  /* members 0..last keep their offsets; if that is all, the size stays too */
+  CF_PIN_BLOCK,   /* members first..last stay adjacent, in order and equally far apart */
+  CF_PIN_ORDER,   /* member `first` stays somewhere before member `last` */
+  CF_PIN_LAST,    /* member `last` stays the last, at its offset */
+  CF_PIN_BARRIER, /* member `first` keeps fields apart: it keeps its offset, and none crosses it */
+  CF_PIN_KIND_COUNT
+};
+
+/* It names its struct by id, since a unit may pin a struct that it never touches. */
+struct cf_abi_pin {
+  uint64_t struct_id;
+  uint32_t kind;        /* cf_pin_kind */
+  uint32_t first, last; /* members, counted from the struct's first */
+  cf_abi_string reason;
+  uint32_t place;
+  uint32_t reserved;
+};
+
+/* A straight run of code. It ran sum(weight * counter) times over its terms, with the counters of
+ * all threads added up. A process stopped in mid-run may make that negative, which means 0. */
+struct cf_abi_run {
+  uint32_t first_term, term_count;
+  uint32_t first_use, use_count;
+};
+
+struct cf_abi_term {
+  uint32_t counter;
+  int32_t weight;
+};
+
+enum cf_use_kind { CF_USE_LOAD, CF_USE_STORE, CF_USE_ESCAPE, CF_USE_KIND_COUNT };
+
+/* What one pass through a run does to one field. */
+struct cf_abi_use {
+  uint32_t struct_index;
+  uint32_t field; /* counted from the struct's first; CF_NONE for the whole object */
+  uint32_t place;
+  uint32_t times;
+  uint32_t kind; /* cf_use_kind */
+};
+
+enum cf_site_kind {
+  CF_SITE_LOAD,
+  CF_SITE_STORE,
+  CF_SITE_UPDATE, /* an atomic read-modify-write */
+  CF_SITE_OBJECT, /* no access: the address lies in an object of the site's struct */
+  CF_SITE_FREE,   /* no access: the allocation that starts at the address is given back */
+  CF_SITE_KIND_COUNT
+};
+
+enum cf_site_flag {
+  CF_SITE_ATOMIC = 1 << 0,
+  CF_SITE_STACK = 1 << 1, /* known to lie in the function's own frame */
+};
+
+/* One traced instruction of the optimised program. Where struct_index is set, an object of that
+ * struct starts at (address - offset_bytes); for `a->b.c` that is `a`'s struct. */
+struct cf_abi_site {
+  uint32_t struct_index;
+  uint32_t offset_bytes;
+  uint32_t size_bytes; /* 0 where the event carries the size */
+  uint32_t place;
+  uint32_t function_site; /* the first site of the compiled function that holds this one */
+  cf_abi_string variable; /* the global that it is known to touch, if any */
+  uint16_t kind;          /* cf_site_kind */
+  uint16_t flags;         /* cf_site_flag */
+};
+
+/* ---- The running program ---- */
+
+/* Both halves of a counter's address start as this, so one sign test finds either one missing. */
+#define CF_UNATTACHED (-(INT64_C(1) << 62))
+
+/* One per unit, writable. The first two members keep their place in every ABI version. */
+struct cf_unit_handle {
+  uint32_t abi_version;
+  /* The unit's own counter_count counters. Ifunc resolvers count here, since they run before
+   * threads have storage, and so does code to which the runtime can give no block. */
+  uint64_t *spare_counters;
+  const struct cf_abi_tables *tables;
+  int64_t counters_offset_bytes; /* within each thread's block; set by the runtime */
+  uint32_t first_site;           /* the process-wide number of site 0; set by the runtime */
+};
+
+struct cf_event {
+  uint64_t address;
+  uint32_t site;       /* process-wide */
+  uint32_t size_bytes; /* only where the site's own size is 0 */
+};
+
+/* The initial-exec thread-local `__cachefrag_thread`.
+ *
+ * To count, code loads handle.counters_offset_bytes, then counters_base, and adds them. A negative
+ * sum makes it call __cachefrag_attach. It does so again after each call that could switch threads.
+ *
+ * At function entries and loop headers, sampled code takes the accesses it expects to make (its
+ * ticks) off the countdown. Below zero it calls __cachefrag_sample, and then runs its tracing body
+ * up to the next such check if trace_limit is not null. That body appends an event per access while
+ * trace_cursor < trace_limit, and drops the rest. A signal handler can make interrupted code write
+ * back a stale countdown or cursor, so a thread keeps one trace buffer for life. */
+struct cf_thread_state {
+  int64_t counters_base; /* starts as CF_UNATTACHED */
+  int64_t countdown_ticks;
+  struct cf_event *trace_cursor;
+  struct cf_event *trace_limit;
+};
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): they must not collide with the host's names. */
+
+/* Called by the unit's constructor, which other code of the unit may precede. */
+void __cachefrag_register(struct cf_unit_handle *unit);
+
+/* Registers the unit and the thread as needed, and returns the unit's counters for this thread. */
+uint64_t *__cachefrag_attach(struct cf_unit_handle *unit);
+
+/* Starts, continues or ends a burst. The unit and the thread may both be new. `function_site` is
+ * the caller's first site, counted within the unit; the caller is one thunk's frame up. */
+void __cachefrag_sample(struct cf_unit_handle *unit, uint32_t function_site);
+
+/* Called after a direct call of _Fork, clone or syscall, which skip the fork handlers. */
+void __cachefrag_after_raw_fork(void);
+
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* The annotations that <cachefrag/cachefrag.h> puts on a struct or a field. */
+#define CF_ANNOTATION_PINNED "cachefrag.pinned"
+#define CF_ANNOTATION_IGNORED "cachefrag.ignored"
+
+#ifdef __cplusplus
+}
+#endif
+#endif

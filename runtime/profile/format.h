@@ -1,0 +1,92 @@
+/* The saved profile: a header and a sequence of chunks, little-endian, each a multiple of 8 bytes.
+ * A live process keeps it mapped and updates it in place. */
+#ifndef CF_PROFILE_FORMAT_H
+#define CF_PROFILE_FORMAT_H
+
+#include <stdint.h>
+
+#define CF_FORMAT_MAGIC "CACHEFRG"
+#define CF_FORMAT_VERSION 1U
+
+struct cf_file_header {
+  char magic[8];
+  uint32_t version;
+  uint32_t reserved;
+  /* This header and every complete chunk. A shorter file is truncated; the rest is unused. */
+  uint64_t used_bytes;
+};
+
+enum cf_chunk_kind {
+  CF_CHUNK_PADDING,  /* nothing */
+  CF_CHUNK_PROCESS,  /* cf_process_chunk; the chunks up to the next one belong to it */
+  CF_CHUNK_TABLES,   /* cf_abi_tables; it serves every later process of the file too */
+  CF_CHUNK_UNIT,     /* cf_unit_chunk, after the tables that it names */
+  CF_CHUNK_COUNTERS, /* uint64_t[]; all of a process's are added element-wise, modulo 2^64 */
+  CF_CHUNK_BURST,    /* cf_burst_chunk, then the encoded events, then unused room */
+  CF_CHUNK_MODULE,   /* cf_module_chunk, then the NUL-terminated path */
+  CF_CHUNK_STACK,    /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
+  CF_CHUNK_KIND_COUNT
+};
+
+struct cf_chunk_header {
+  uint32_t kind;
+  uint32_t payload_bytes; /* a multiple of 8 */
+};
+
+enum cf_process_flag {
+  CF_PROCESS_EXITED = 1 << 0,     /* it reached the exit hook: not killed, and not still running */
+  CF_PROCESS_INCOMPLETE = 1 << 1, /* the file could not grow, so some counts are missing from it */
+};
+
+struct cf_process_chunk {
+  uint32_t pid;
+  uint32_t flags; /* cf_process_flag */
+  /* The L1 data cache of the profiled machine, or as the options set it. */
+  uint32_t line_bytes, cache_bytes, cache_ways;
+  uint32_t reserved;
+  char program[64]; /* NUL-terminated */
+};
+
+struct cf_unit_chunk {
+  uint64_t tables_hash;
+  uint32_t first_counter; /* index into the process's counters */
+  uint32_t first_site;
+};
+
+/* Consecutive accesses of one thread. A slot whose event_count is 0, or whose checksum is wrong
+ * because it was being rewritten, holds no burst. */
+struct cf_burst_chunk {
+  uint64_t checksum;          /* cf_hash_bytes of the encoded events */
+  uint64_t start_ns, end_ns;  /* monotonic clock */
+  uint64_t traced_ticks;      /* the work done during the burst */
+  uint64_t represented_ticks; /* the work that it stands for, its own included */
+  uint32_t thread;            /* numbered from 0 in order of appearance, never reused */
+  uint32_t round;             /* bursts of one round were asked of all threads at one moment */
+  uint32_t event_count;
+  uint32_t encoded_bytes;
+};
+
+#define CF_BUILD_ID_MAX_BYTES 32
+
+/* An executable or shared library that a stack passes through. Modules are numbered in order. */
+struct cf_module_chunk {
+  uint8_t build_id[CF_BUILD_ID_MAX_BYTES];
+  uint32_t build_id_bytes;
+  uint32_t reserved;
+};
+
+/* The call stack of one thread at a moment when it ran the function that starts at function_site. */
+struct cf_stack_chunk {
+  uint32_t function_site; /* process-wide */
+  uint32_t thread;
+  uint32_t times_seen;
+  uint32_t frame_count;
+};
+
+struct cf_stack_frame {
+  uint64_t offset_bytes; /* of the call instruction, as an address in the module's ELF file */
+  uint32_t module;
+  uint32_t reserved;
+};
+
+#endif

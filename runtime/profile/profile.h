@@ -1,0 +1,163 @@
+/* One or more profiles, summed: the model that every analysis and report reads. All of it lives in
+ * the arena that loaded it, and no string is null. */
+#ifndef CF_PROFILE_PROFILE_H
+#define CF_PROFILE_PROFILE_H
+
+#include "cachefrag_abi.h"
+#include "profile/format.h"
+#include "support/arena.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct cf_place {
+  const char *file;
+  const char *function;
+  uint32_t line;
+};
+
+/* See cf_abi_member. */
+struct cf_member {
+  const char *name;
+  uint64_t offset_bits, size_bits;
+  uint64_t type_id;
+  uint32_t align_bytes, unit_size_bytes;
+  uint32_t flags;
+};
+
+/* See cf_abi_field. */
+struct cf_field {
+  const char *name;
+  const char *type;
+  uint64_t offset_bits, size_bytes;
+  uint32_t bit_width, member, score_group, line;
+  uint64_t counts[CF_USE_KIND_COUNT];
+};
+
+struct cf_pin {
+  enum cf_pin_kind kind;
+  uint32_t first, last; /* members */
+  const char *reason;
+  struct cf_place place;
+};
+
+/* All that one source line did to one struct. */
+struct cf_line_count {
+  struct cf_place place;
+  uint64_t count;
+};
+
+struct cf_struct {
+  uint64_t id;
+  const char *name;
+  struct cf_place place;
+  uint32_t unit; /* one that defines it; a relative place.file starts at that unit's directory */
+  uint64_t size_bytes;
+  uint32_t align_bytes;
+  uint32_t flags; /* cf_struct_flag */
+  uint64_t whole_loads, whole_stores;
+  struct cf_member *members;
+  struct cf_field *fields;
+  struct cf_pin *pins;         /* from every unit, without repeats */
+  struct cf_line_count *lines; /* busiest first; none with a count of 0 */
+  uint32_t member_count, field_count, pin_count, line_count;
+};
+
+struct cf_source {
+  const char *path;
+  uint64_t content_hash;
+  uint32_t size_bytes;
+};
+
+struct cf_unit {
+  const char *directory;
+  const char *main_file;
+  const char **arguments;
+  struct cf_source *sources;
+  uint64_t *struct_ids; /* the structs that its code touches */
+  uint32_t argument_count, source_count, struct_count;
+};
+
+/* See cf_abi_site. Its indices are into the profile's arrays. */
+struct cf_site {
+  uint32_t struct_index; /* or CF_NONE */
+  uint32_t offset_bytes, size_bytes;
+  uint32_t function_site;
+  uint16_t kind, flags;
+  const char *variable;
+  struct cf_place place;
+};
+
+struct cf_process {
+  struct cf_process_chunk header;
+  uint32_t *site_map; /* its own site numbers, as indices of the profile's sites or CF_NONE */
+  uint32_t site_map_count;
+};
+
+/* Addresses and thread numbers compare only within one process. */
+struct cf_burst {
+  struct cf_burst_chunk header;
+  const uint8_t *encoded;
+  uint32_t process;
+};
+
+struct cf_module {
+  const char *path;
+  struct cf_module_chunk header;
+};
+
+struct cf_stack {
+  uint32_t process, thread;
+  uint32_t function_site; /* an index of the profile's sites */
+  uint32_t times_seen;
+  struct cf_stack_frame *frames; /* their modules are indices of the profile's */
+  uint32_t frame_count;
+};
+
+struct cf_profile {
+  struct cf_struct *structs; /* every struct that a unit describes, touched or not */
+  struct cf_unit *units;
+  struct cf_site *sites;
+  struct cf_process *processes;
+  struct cf_burst *bursts; /* by process, then by start time */
+  struct cf_module *modules;
+  struct cf_stack *stacks;
+  uint32_t struct_count, unit_count, site_count, process_count, burst_count;
+  uint32_t module_count, stack_count;
+};
+
+/* Whole chunks, one after another, in memory. */
+struct cf_chunk_span {
+  const void *chunks;
+  size_t size_bytes;
+};
+
+/* One line without a newline; it names the file where there is one. */
+struct cf_error {
+  const char *message;
+};
+
+/* Sums the files. Returns null and sets the error at the first that cannot be used. */
+struct cf_profile *cf_profile_load(struct cf_arena *arena, const char *const *paths,
+                                   size_t path_count, struct cf_error *error);
+
+/* The same for a live process's own chunks, which must outlast the result. */
+struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct cf_chunk_span *spans,
+                                          size_t span_count, struct cf_error *error);
+
+/* Fills `events`, which has room for the burst's event_count, and returns how many it holds. Each
+ * event's site is a valid index of the profile's sites, and its size is filled in. */
+uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
+                         struct cf_event *events);
+
+/* The index of the struct with this id, or CF_NONE. */
+uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id);
+
+/* Loads, stores and escapes together. */
+uint64_t cf_field_count(const struct cf_field *field);
+
+/* Every field's count and the whole-object counts together; 0 for an untouched struct. */
+uint64_t cf_struct_count(const struct cf_struct *record);
+
+#endif

@@ -1,0 +1,25 @@
+/* A hash map from 64-bit keys to 32-bit values, most often indices into an array. */
+#ifndef CF_SUPPORT_MAP_H
+#define CF_SUPPORT_MAP_H
+
+#include "support/arena.h"
+
+#include <stdint.h>
+
+#define CF_MAP_ABSENT UINT32_MAX
+
+struct cf_map_slot;
+
+/* All zeros is an empty map. */
+struct cf_map {
+  struct cf_map_slot *slots;
+  size_t capacity, count;
+};
+
+/* The key's value, or CF_MAP_ABSENT. */
+uint32_t cf_map_find(const struct cf_map *map, uint64_t key);
+
+/* The key's value, which starts as CF_MAP_ABSENT. The pointer holds until the next call. */
+uint32_t *cf_map_entry(struct cf_arena *arena, struct cf_map *map, uint64_t key);
+
+#endif

@@ -1,0 +1,60 @@
+/* Saturating sums, hashes and seeded random numbers. */
+#ifndef CF_SUPPORT_NUMBERS_H
+#define CF_SUPPORT_NUMBERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define CF_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CF_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CF_LENGTH(array) (sizeof(array) / sizeof *(array))
+
+/* -1, 0 or 1, for comparison functions. */
+#define CF_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define CF_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+static inline uint64_t cf_add_saturating(uint64_t a, uint64_t b) {
+  uint64_t sum;
+  return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+}
+
+static inline uint64_t cf_multiply_saturating(uint64_t a, uint64_t b) {
+  uint64_t product;
+  return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t cf_round_up(uint64_t value, uint64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+/* A bijection that spreads every input bit over the result. */
+static inline uint64_t cf_mix(uint64_t value) {
+  value = (value ^ (value >> 32)) * CF_GOLDEN_RATIO;
+  value = (value ^ (value >> 29)) * CF_GOLDEN_RATIO;
+  return value ^ (value >> 32);
+}
+
+/* Saved profiles hold its results, so it must never change. */
+static inline uint64_t cf_hash_bytes(const void *bytes, size_t size_bytes) {
+  const char *next = (const char *)bytes;
+  uint64_t hash = size_bytes;
+  uint64_t word;
+  for (; size_bytes >= sizeof word; size_bytes -= sizeof word, next += sizeof word) {
+    memcpy(&word, next, sizeof word);
+    hash = ((hash << 23 | hash >> 41) ^ word) * CF_GOLDEN_RATIO;
+  }
+  word = 0;
+  if (size_bytes)
+    memcpy(&word, next, size_bytes);
+  return cf_mix(cf_mix(hash) ^ word);
+}
+
+static inline uint64_t cf_random(uint64_t *state) { return cf_mix(*state += CF_GOLDEN_RATIO); }
+
+static inline uint32_t cf_random_below(uint64_t *state, uint32_t bound) {
+  return (uint32_t)((cf_random(state) >> 32) * bound >> 32);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* Text that grows in an arena. */
+#ifndef CF_SUPPORT_TEXT_H
+#define CF_SUPPORT_TEXT_H
+
+#include "support/arena.h"
+
+/* Starts as {.arena = arena}; `bytes` is NUL-terminated once anything was appended. */
+struct cf_text {
+  struct cf_arena *arena;
+  char *bytes;
+  size_t size_bytes, capacity_bytes;
+};
+
+void cf_text_append(struct cf_text *text, const char *bytes, size_t size_bytes);
+
+__attribute__((format(printf, 2, 3))) void cf_text_printf(struct cf_text *text, const char *format,
+                                                          ...);
+
+__attribute__((format(printf, 2, 3))) char *cf_format(struct cf_arena *arena, const char *format,
+                                                      ...);
+
+#endif
