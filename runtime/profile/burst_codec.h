@@ -1,0 +1,34 @@
+/* A burst's events as a profile holds them: each as its difference from earlier ones. */
+#ifndef CF_PROFILE_BURST_CODEC_H
+#define CF_PROFILE_BURST_CODEC_H
+
+#include "cachefrag_abi.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Every event takes at least one byte, so encoded_bytes bounds a true event_count. */
+#define CF_EVENT_MAX_ENCODED_BYTES 17
+
+#define CF_CODEC_SITE_SLOTS 1024
+
+/* Working memory, too large for a host's stack. It needs no initialisation. */
+struct cf_codec_history {
+  uint64_t last_address[CF_CODEC_SITE_SLOTS]; /* by site, modulo the slots */
+};
+
+struct cf_encoded_size {
+  uint32_t event_count, size_bytes;
+};
+
+/* Encodes as many of the first events as fit. Async-signal-safe. */
+struct cf_encoded_size cf_burst_encode(struct cf_codec_history *history,
+                                       const struct cf_event *events, uint32_t event_count,
+                                       uint8_t *encoded, uint32_t capacity_bytes);
+
+/* Decodes up to event_count events and returns how many there were. Any bytes are safe to give it;
+ * the caller checks the sites. */
+uint32_t cf_burst_decode(const uint8_t *encoded, size_t encoded_bytes, struct cf_event *events,
+                         uint32_t event_count);
+
+#endif
