@@ -1,0 +1,31 @@
+/* Blocks of counters. Each has a slot for every counter of every unit, and a count is the sum of
+ * its slot over all blocks. Every call needs the lock. */
+#ifndef CF_COLLECT_COUNTERS_H
+#define CF_COLLECT_COUNTERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct cf_block {
+  uint64_t *counters;
+  size_t capacity;
+};
+
+/* Makes room for `counter_count` counters, or returns false. An outgrown block stays in the profile
+ * with its counts, since interrupted code may still hold its address. */
+bool cf_block_reserve(struct cf_block *block, size_t counter_count);
+
+/* The same for a block that is no part of the profile. */
+bool cf_block_reserve_unsaved(struct cf_block *block, size_t counter_count);
+
+/* Moves counts that were made outside any block into the profile. */
+void cf_counters_absorb(uint64_t *counts, size_t first_counter, size_t counter_count);
+
+/* Brings every sum to 0. */
+void cf_counters_reset(void);
+
+/* In a forked child: drops the parent's blocks. */
+void cf_counters_forget(void);
+
+#endif

@@ -1,0 +1,51 @@
+/* The collector's calls to the kernel. They bypass the C library's wrappers, which a host or
+ * another sanitizer may have replaced and which may act on a pending cancellation. All are safe in
+ * a signal handler, and may change errno. */
+#ifndef CF_COLLECT_SYSTEM_H
+#define CF_COLLECT_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* No machine's cache lines, nor the pairs of them that it prefetches, are longer. */
+enum { CF_LINE_PAIR_BYTES = 128 };
+
+size_t cf_page_bytes(void);
+
+/* Zeroed private pages, or null. */
+void *cf_map_memory(size_t size_bytes);
+void cf_unmap(void *memory, size_t size_bytes);
+
+/* Zeroed memory on cache lines of its own that is never freed, or null. Needs the lock. */
+void *cf_allocate_forever(size_t size_bytes);
+
+/* In a forked child: drops the allocator's state, which another thread may have been changing. */
+void cf_allocator_forget(void);
+
+/* What tells one file from another. */
+struct cf_file_identity {
+  dev_t device;
+  ino_t inode;
+};
+
+/* Close-on-exec; -1 on failure. */
+int cf_open(const char *path, int flags);
+void cf_close(int descriptor);
+bool cf_identify(int descriptor, struct cf_file_identity *identity);
+bool cf_is_file(int descriptor, const struct cf_file_identity *identity);
+
+/* Writes all it can, and lets neither SIGPIPE nor SIGXFSZ reach the host. */
+bool cf_write(int descriptor, const char *bytes, size_t size_bytes);
+
+/* Masks have bit n - 1 for signal n. Both return the mask as it was. */
+uint64_t cf_block_signals(uint64_t mask);
+uint64_t cf_set_signal_mask(uint64_t mask);
+#define CF_SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
+
+pid_t cf_process_id(void);
+pid_t cf_thread_id(void);
+bool cf_thread_is_alive(pid_t thread_id);
+
+#endif
