@@ -17,10 +17,11 @@ struct cf_analysis_options {
   void *progress_context;
 };
 
-/* A member in its new place. */
+/* A member in its new place. Padding is a char array to declare. It keeps apart what different
+ * threads write, or keeps a size or a pinned offset that a tighter order would change. */
 struct cf_placement {
   uint32_t member;
-  uint32_t padding_before_bytes; /* a char array to declare before it, against false sharing */
+  uint32_t padding_before_bytes;
   uint64_t offset_bits;
 };
 
@@ -28,9 +29,15 @@ struct cf_suggestion {
   struct cf_placement *placements; /* every member, in the new order */
   uint64_t size_bytes;
   uint32_t align_bytes;
-  uint32_t padding_after_bytes; /* a char array to declare last, against false sharing */
+  uint32_t padding_after_bytes; /* after the last member */
   bool has_misses;              /* false where it rests on counts alone */
   uint64_t misses_before, misses_after;
+};
+
+/* Two members that different threads use at the same time, one of them writing. */
+struct cf_member_pair {
+  uint32_t members[2];
+  uint64_t misses; /* what sharing a line costs them now; 0 where they are apart and must stay so */
 };
 
 enum cf_finding_kind { CF_FINDING_HOT_COLD, CF_FINDING_SPLIT, CF_FINDING_FALSE_SHARING };
