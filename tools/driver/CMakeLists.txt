@@ -1,0 +1,43 @@
+execute_process(COMMAND "${CACHEFRAG_LLVM_BINDIR}/clang" -print-resource-dir
+  OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_compile_definitions("CACHEFRAG_CLANG_MAJOR=\"${CACHEFRAG_CLANG_MAJOR}\""
+  "CACHEFRAG_CLANG_RESOURCES=\"${resources}\""
+  "CACHEFRAG_ARCHITECTURE=\"${CMAKE_SYSTEM_PROCESSOR}\"")
+
+add_library(cachefrag_driver STATIC arguments.c ccache.c clang_options.c installation.c request.c
+  system.c)
+target_link_libraries(cachefrag_driver PUBLIC cachefrag_core)
+
+# The links in bin/ are what `cachefrag env` puts on the PATH.
+file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin")
+function(add_driver name clang)
+  add_executable("${name}" main.c)
+  target_compile_definitions("${name}" PRIVATE
+    "CACHEFRAG_CLANG=\"${CACHEFRAG_LLVM_BINDIR}/${clang}\"")
+  target_link_libraries("${name}" PRIVATE cachefrag_driver)
+  foreach(link IN ITEMS "${clang}" "${clang}-${CACHEFRAG_CLANG_MAJOR}")
+    file(CREATE_LINK "../../../bin/${name}" "${CACHEFRAG_PRIVATE_DIR}/bin/${link}" SYMBOLIC)
+  endforeach()
+endfunction()
+add_driver(cachefrag-cc clang)
+add_driver(cachefrag-c++ clang++)
+add_dependencies(cachefrag-cc cachefrag-c++)
+
+# The drivers search a folder of their own for the public header: the prefix's whole include/
+# could hide the headers that a build means to use.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  "${PROJECT_SOURCE_DIR}/include/cachefrag/*.h")
+foreach(header IN LISTS headers)
+  configure_file("${PROJECT_SOURCE_DIR}/${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
+endforeach()
+file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/include")
+file(CREATE_LINK ../../../include/cachefrag "${CACHEFRAG_PRIVATE_DIR}/include/cachefrag" SYMBOLIC)
+
+add_library(cachefrag_plugin_stamp OBJECT plugin_stamp.c)
+if(TARGET cachefrag_plugin)
+  target_sources(cachefrag_plugin PRIVATE "$<TARGET_OBJECTS:cachefrag_plugin_stamp>")
+endif()
+if(TARGET cachefrag_shared)
+  # Without a soname, programs record the runtime's full path and need no rpath.
+  set_target_properties(cachefrag_shared PROPERTIES NO_SONAME ON)
+endif()

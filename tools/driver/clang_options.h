@@ -1,0 +1,21 @@
+/* As much of Clang's command line as it takes to tell whether a command links. */
+#ifndef CF_DRIVER_CLANG_OPTIONS_H
+#define CF_DRIVER_CLANG_OPTIONS_H
+
+#include <stdbool.h>
+
+/* Whether the following argument is the option's value, as in `-o FILE`. */
+bool cf_option_takes_next(const char *option);
+
+bool cf_option_stops_before_link(const char *option);
+
+/* Whether it makes the linker write another object file. */
+bool cf_linker_option_is_partial(const char *option);
+
+/* Clang precompiles a header, and does not link it. `language` is that of `-x`, or null. */
+bool cf_input_is_header(const char *path, const char *language);
+
+/* Whether code for this target triple can use the runtime. */
+bool cf_is_runtime_target(const char *triple);
+
+#endif
