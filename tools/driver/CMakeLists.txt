@@ -25,11 +25,6 @@ add_dependencies(cachefrag-cc cachefrag-c++)
 
 # The drivers search a folder of their own for the public header: the prefix's whole include/
 # could hide the headers that a build means to use.
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  "${PROJECT_SOURCE_DIR}/include/cachefrag/*.h")
-foreach(header IN LISTS headers)
-  configure_file("${PROJECT_SOURCE_DIR}/${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
-endforeach()
 file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/include")
 file(CREATE_LINK ../../../include/cachefrag "${CACHEFRAG_PRIVATE_DIR}/include/cachefrag" SYMBOLIC)
 
