@@ -1,5 +1,5 @@
 /* Blocks of counters. Each has a slot for every counter of every unit, and a count is the sum of
- * its slot over all blocks. Every call needs the lock. */
+ * its slot over all blocks. Calls need the lock. */
 #ifndef CF_COLLECT_COUNTERS_H
 #define CF_COLLECT_COUNTERS_H
 
@@ -19,11 +19,14 @@ bool cf_block_reserve(struct cf_block *block, size_t counter_count);
 /* The same for a block that is no part of the profile. */
 bool cf_block_reserve_unsaved(struct cf_block *block, size_t counter_count);
 
+/* Counters that nobody reads, or null. Needs no lock. */
+uint64_t *cf_counters_sink(size_t counter_count);
+
 /* Moves counts that were made outside any block into the profile. */
 void cf_counters_absorb(uint64_t *counts, size_t first_counter, size_t counter_count);
 
 /* Brings every sum to 0. */
-void cf_counters_reset(void);
+void cf_counters_reset(size_t counter_count);
 
 /* In a forked child: drops the parent's blocks. */
 void cf_counters_forget(void);

@@ -6,6 +6,7 @@
 #include "collect/shield.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 /* Constant once cf_enter has succeeded. Its paths are absolute. */
 extern struct cf_options cf_options;
@@ -24,10 +25,18 @@ void cf_leave(struct cf_shield *shield);
 void cf_lock(void);
 void cf_unlock(void);
 
+/* Lets one report run at a time. It is taken behind the shield, and before the lock. */
+void cf_lock_reporting(void);
+void cf_unlock_reporting(void);
+
 /* Reads the options and opens the profile. Only the first call does anything. */
 void cf_process_start(void);
+bool cf_process_is_started(void);
 
-/* Whether the runtime has started, and the caller is not a vfork child in its parent's memory. */
-bool cf_process_is_own(void);
+/* The process that this memory belongs to, which for a vfork child is its parent. */
+pid_t cf_process_owner(void);
+
+/* Whether the calling process has run instrumented code, and so has a profile of its own. */
+bool cf_process_has_profile(void);
 
 #endif

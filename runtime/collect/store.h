@@ -7,8 +7,8 @@
 #include "profile/profile.h"
 
 /* Appends a chunk and returns its payload, or null when memory has run out. The payload starts with
- * a copy of `content` and is zero after that; a reader may see it from this moment on. It shares no
- * cache line with another payload. */
+ * a copy of `content` and is zero after that; a reader may see it from this moment on. Counters and
+ * bursts start on cache lines of their own. */
 void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
                    size_t content_bytes);
 
@@ -18,13 +18,11 @@ bool cf_store_is_saved(void);
 /* Every chunk so far. */
 struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count);
 
-/* Starts an empty profile, with a file if the options ask for one. */
+/* Starts an empty profile, with a file if the options ask for one. The chunks that a forked child
+ * inherited stay readable. */
 void cf_store_open(bool is_forked_child);
 
 /* Marks the process as exited and cuts the unused room off the file. */
 void cf_store_finish(void);
-
-/* In a forked child: stops adding to the parent's profile, whose chunks stay readable. */
-void cf_store_disown(void);
 
 #endif

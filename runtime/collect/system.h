@@ -4,6 +4,7 @@
 #ifndef CF_COLLECT_SYSTEM_H
 #define CF_COLLECT_SYSTEM_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,6 +17,8 @@ size_t cf_page_bytes(void);
 
 /* Zeroed private pages, or null. */
 void *cf_map_memory(size_t size_bytes);
+/* Pages shared with the file, or null. */
+void *cf_map_file(int descriptor, uint64_t offset_bytes, size_t size_bytes);
 void cf_unmap(void *memory, size_t size_bytes);
 
 /* Zeroed memory on cache lines of its own that is never freed, or null. Needs the lock. */
@@ -28,6 +31,7 @@ void cf_allocator_forget(void);
 struct cf_file_identity {
   dev_t device;
   ino_t inode;
+  mode_t type;
 };
 
 /* Close-on-exec; -1 on failure. */
@@ -46,6 +50,17 @@ uint64_t cf_set_signal_mask(uint64_t mask);
 
 pid_t cf_process_id(void);
 pid_t cf_thread_id(void);
-bool cf_thread_is_alive(pid_t thread_id);
+
+/* A lock in one word that starts as 0. */
+void cf_word_lock(atomic_uint *word);
+void cf_word_unlock(atomic_uint *word);
+
+/* Room for any 32-bit number in decimal. */
+struct cf_digits {
+  char text[11];
+};
+
+/* Unlike printf, it is safe in a signal handler and needs next to no stack. */
+const char *cf_decimal(struct cf_digits *digits, uint32_t number);
 
 #endif

@@ -20,10 +20,11 @@ enum cf_thread_stage {
 
 struct cf_thread {
   struct cf_thread *next;
+  struct cf_thread *next_retired;
   struct cf_thread_state *state;
   struct cf_thread_sampler *sampler; /* the sampler's own: null at first, and kept on reuse */
   uint32_t number;                   /* from 0 in order of appearance, never reused */
-  pid_t id;
+  pid_t id;                          /* 0 while unknown */
   enum cf_thread_stage stage;
   uint32_t attach_count;
   struct cf_block counted;
@@ -36,8 +37,17 @@ extern CF_EXPORT CF_THREAD_LOCAL struct cf_thread_state __cachefrag_thread;
 /* The caller's record; null until cf_thread_adopt, and again in a forked child. */
 extern CF_THREAD_LOCAL struct cf_thread *cf_own_thread;
 
+/* The block that the thread should be counting in. */
+struct cf_block *cf_thread_block(struct cf_thread *thread);
+
+/* Notes a call of __cachefrag_attach, and says whether it is time to publish the counters. */
+bool cf_thread_note_attach(struct cf_thread *thread);
+
 /* Prepares to hear of threads that end. */
 void cf_threads_start(void);
+
+/* True unless the kernel says that the thread is gone. */
+bool cf_thread_is_alive(pid_t thread_id);
 
 /* Everything below needs the lock. */
 

@@ -15,7 +15,7 @@ static inline bool cf_unit_is_registered(const struct cf_unit_handle *unit) {
 }
 
 /* Registers the unit unless it is already. False for another ABI, or when memory has run out. */
-bool cf_unit_register(struct cf_unit_handle *unit);
+bool cf_unit_register(struct cf_unit_handle *handle);
 
 /* How many counters all units have together. */
 size_t cf_units_counter_count(void);

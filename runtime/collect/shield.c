@@ -1,0 +1,48 @@
+#include "collect/shield.h"
+
+#include "collect/system.h"
+#include "collect/threads.h"
+
+#include <errno.h>
+#include <signal.h>
+
+/* The kernel kills a process that blocks one of these and then causes it, as a host's seccomp
+ * filter or guard page may. */
+#define SYNCHRONOUS_SIGNALS                                                                        \
+  (CF_SIGNAL_BIT(SIGSEGV) | CF_SIGNAL_BIT(SIGBUS) | CF_SIGNAL_BIT(SIGSYS) | CF_SIGNAL_BIT(SIGTRAP))
+
+/* TSan sees what the C library does for us but not our lock, so it would report races. MSan sees
+ * none of our stores. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): their names. */
+__attribute__((weak)) CF_EXPORT void AnnotateIgnoreWritesBegin(const char *file, int line);
+__attribute__((weak)) CF_EXPORT void AnnotateIgnoreWritesEnd(const char *file, int line);
+__attribute__((weak)) CF_EXPORT void __msan_scoped_disable_interceptor_checks(void);
+__attribute__((weak)) CF_EXPORT void __msan_scoped_enable_interceptor_checks(void);
+__attribute__((weak)) CF_EXPORT void __tsan_init(void);
+/* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
+
+CF_THREAD_LOCAL bool cf_shield_is_up;
+
+bool cf_shield_raise(struct cf_shield *shield) {
+  if (cf_shield_is_up)
+    return false;
+  shield->host_errno = errno;
+  shield->host_signal_mask = cf_block_signals(~SYNCHRONOUS_SIGNALS);
+  cf_shield_is_up = true;
+  __atomic_store_n(&__cachefrag_thread.counters_base, CF_UNATTACHED, __ATOMIC_RELAXED);
+  if (__tsan_init && AnnotateIgnoreWritesBegin)
+    AnnotateIgnoreWritesBegin(__FILE_NAME__, __LINE__);
+  if (__msan_scoped_disable_interceptor_checks)
+    __msan_scoped_disable_interceptor_checks();
+  return true;
+}
+
+void cf_shield_lower(const struct cf_shield *shield) {
+  if (__msan_scoped_enable_interceptor_checks)
+    __msan_scoped_enable_interceptor_checks();
+  if (__tsan_init && AnnotateIgnoreWritesEnd)
+    AnnotateIgnoreWritesEnd(__FILE_NAME__, __LINE__);
+  cf_shield_is_up = false;
+  cf_set_signal_mask(shield->host_signal_mask);
+  errno = shield->host_errno;
+}

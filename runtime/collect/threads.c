@@ -1,0 +1,172 @@
+/* A thread counts fastest when its base is published in its thread-local state. But a base must be
+ * taken back when a library needs more counters or collection pauses, which is a store into another
+ * thread's memory, and that memory goes away with the thread. So a base is published only while the
+ * thread is sure to announce its end through its key's destructor. Before and after, the thread
+ * gets its counters from __cachefrag_attach each time, and only the kernel can say that it died. */
+#include "collect/threads.h"
+
+#include "collect/process.h"
+#include "collect/sampler.h"
+#include "collect/system.h"
+#include "collect/units.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc calls the host's calloc to store the value of any later key. */
+enum { KEYS_WITHOUT_ALLOCATION = 32 };
+
+/* A thread may first meet instrumented code when no more destructors will run, as when glibc calls
+ * the host's free on its way out. Such a thread makes fewer calls than this. */
+enum { ATTACHES_BEFORE_TRUST = 256 };
+
+CF_THREAD_LOCAL struct cf_thread_state __cachefrag_thread = {.counters_base = CF_UNATTACHED};
+CF_THREAD_LOCAL struct cf_thread *cf_own_thread;
+
+static pthread_key_t end_key;
+static bool has_end_key;
+
+static struct registry {
+  struct cf_thread *newest;
+  struct cf_thread *retired; /* those that are ending or dead */
+  size_t record_count, record_count_for_sweep;
+  uint32_t next_number;
+} registry;
+
+bool cf_thread_is_alive(pid_t thread_id) {
+  return thread_id == 0 || syscall(SYS_tgkill, cf_process_owner(), thread_id, 0) == 0 ||
+         errno != ESRCH;
+}
+
+static void retire(struct cf_thread *thread, enum cf_thread_stage stage) {
+  thread->stage = stage;
+  thread->next_retired = registry.retired;
+  registry.retired = thread;
+}
+
+static void end_thread(void *unused) {
+  (void)unused;
+  struct cf_shield shield;
+  if (!cf_own_thread || !cf_enter(&shield))
+    return;
+  struct cf_thread *thread = cf_own_thread;
+  if (thread && thread->stage != CF_THREAD_ENDING) {
+    cf_sampler_end_thread(thread);
+    thread->id = cf_thread_id();
+    retire(thread, CF_THREAD_ENDING);
+  }
+  cf_leave(&shield);
+}
+
+void cf_threads_start(void) {
+  has_end_key = pthread_key_create(&end_key, end_thread) == 0;
+  if (has_end_key && end_key >= KEYS_WITHOUT_ALLOCATION) {
+    pthread_key_delete(end_key);
+    has_end_key = false;
+  }
+}
+
+static struct cf_thread *take_dead_record(void) {
+  for (struct cf_thread **link = &registry.retired; *link; link = &(*link)->next_retired) {
+    struct cf_thread *thread = *link;
+    if (thread->stage == CF_THREAD_DEAD || !cf_thread_is_alive(thread->id)) {
+      *link = thread->next_retired;
+      return thread;
+    }
+  }
+  return NULL;
+}
+
+/* Finds the threads that died unannounced. The next sweep waits until there are twice as many
+ * records as threads alive now, which keeps its cost constant per new thread. */
+static void sweep(void) {
+  size_t alive_count = 0;
+  for (struct cf_thread *thread = registry.newest; thread; thread = thread->next) {
+    if (thread->stage == CF_THREAD_ENDING || cf_thread_is_alive(thread->id))
+      alive_count++;
+    else if (thread->stage != CF_THREAD_DEAD)
+      retire(thread, CF_THREAD_DEAD);
+  }
+  registry.record_count_for_sweep = 2 * alive_count;
+}
+
+static struct cf_thread *take_record(void) {
+  struct cf_thread *thread = take_dead_record();
+  if (!thread && registry.record_count >= registry.record_count_for_sweep) {
+    sweep();
+    thread = take_dead_record();
+  }
+  if (thread)
+    return thread;
+  thread = cf_allocate_forever(sizeof *thread);
+  if (thread) {
+    thread->next = registry.newest;
+    registry.newest = thread;
+    registry.record_count++;
+  }
+  return thread;
+}
+
+struct cf_thread *cf_thread_adopt(void) {
+  struct cf_thread *thread = cf_own_thread ? NULL : take_record();
+  if (!thread)
+    return cf_own_thread;
+  thread->state = &__cachefrag_thread;
+  thread->number = registry.next_number++;
+  /* A vfork child borrows its parent's thread, but has an id of its own. */
+  thread->id = cf_process_id() == cf_process_owner() ? cf_thread_id() : 0;
+  thread->stage = CF_THREAD_NEW;
+  thread->attach_count = 0;
+  if (has_end_key)
+    pthread_setspecific(end_key, thread);
+  cf_own_thread = thread;
+  cf_sampler_start_thread(thread);
+  return thread;
+}
+
+struct cf_thread *cf_threads(void) { return registry.newest; }
+
+struct cf_block *cf_thread_block(struct cf_thread *thread) {
+  return atomic_load_explicit(&cf_paused, memory_order_relaxed) ? &thread->discarded
+                                                                : &thread->counted;
+}
+
+static bool is_trusted(const struct cf_thread *thread) {
+  return has_end_key && thread->attach_count >= ATTACHES_BEFORE_TRUST &&
+         thread->stage != CF_THREAD_ENDING;
+}
+
+bool cf_thread_note_attach(struct cf_thread *thread) {
+  thread->attach_count += thread->attach_count < ATTACHES_BEFORE_TRUST;
+  return is_trusted(thread);
+}
+
+void cf_thread_publish_counters(void) {
+  struct cf_thread *thread = cf_own_thread;
+  if (!thread || !is_trusted(thread))
+    return;
+  thread->stage = CF_THREAD_RUNNING;
+  const struct cf_block *block = cf_thread_block(thread);
+  if (block->counters && block->capacity >= cf_units_counter_count())
+    __atomic_store_n(&__cachefrag_thread.counters_base, (int64_t)block->counters, __ATOMIC_RELAXED);
+}
+
+void cf_threads_detach_below(size_t counter_count) {
+  for (struct cf_thread *thread = registry.newest; thread; thread = thread->next) {
+    if (thread->stage != CF_THREAD_RUNNING || cf_thread_block(thread)->capacity >= counter_count)
+      continue;
+    /* Even a trusted thread can die unannounced, by the exit system call. */
+    if (cf_thread_is_alive(thread->id))
+      __atomic_store_n(&thread->state->counters_base, CF_UNATTACHED, __ATOMIC_SEQ_CST);
+    else
+      retire(thread, CF_THREAD_DEAD);
+  }
+}
+
+void cf_threads_forget(void) {
+  registry = (struct registry){0};
+  cf_own_thread = NULL;
+  __cachefrag_thread.counters_base = CF_UNATTACHED;
+}

@@ -1,0 +1,73 @@
+#include "collect/units.h"
+
+#include "collect/counters.h"
+#include "collect/store.h"
+#include "collect/system.h"
+#include "collect/threads.h"
+
+enum { BUCKET_COUNT = 1024 };
+
+/* It holds no pointer into the unit, which dlclose may unmap. */
+struct unit {
+  struct unit *next_in_bucket;
+  const struct cf_abi_tables *tables; /* the copy in the store */
+  struct cf_unit_chunk numbering;
+};
+
+/* A forked child takes these over without the lock, so a unit is linked only once it is complete
+ * and counted in the totals. */
+static struct unit *_Atomic buckets[BUCKET_COUNT];
+static uint32_t counter_total, site_total;
+
+static bool save(struct unit *unit) {
+  uint32_t size_bytes = unit->tables->size_bytes;
+  const void *copy = cf_store_add(CF_CHUNK_TABLES, size_bytes, unit->tables, size_bytes);
+  if (!copy)
+    return false;
+  unit->tables = copy;
+  return cf_store_add(CF_CHUNK_UNIT, sizeof unit->numbering, &unit->numbering,
+                      sizeof unit->numbering) != NULL;
+}
+
+static const struct unit *find_or_add(const struct cf_abi_tables *tables) {
+  struct unit *_Atomic *bucket = &buckets[tables->hash % BUCKET_COUNT];
+  for (const struct unit *unit = *bucket; unit; unit = unit->next_in_bucket)
+    if (unit->numbering.tables_hash == tables->hash)
+      return unit;
+
+  struct unit *unit = cf_allocate_forever(sizeof *unit);
+  if (!unit)
+    return NULL;
+  *unit = (struct unit){*bucket, tables, {tables->hash, counter_total, site_total}};
+  if (!save(unit))
+    return NULL;
+  counter_total += tables->counter_count;
+  site_total += tables->tables[CF_TABLE_SITES].count;
+  *bucket = unit;
+  cf_threads_detach_below(counter_total);
+  return unit;
+}
+
+bool cf_unit_register(struct cf_unit_handle *handle) {
+  if (cf_unit_is_registered(handle))
+    return true;
+  const struct unit *unit =
+      handle->abi_version == CF_ABI_VERSION ? find_or_add(handle->tables) : NULL;
+  if (!unit)
+    return false;
+  uint32_t first_counter = unit->numbering.first_counter;
+  cf_counters_absorb(handle->spare_counters, first_counter, handle->tables->counter_count);
+  handle->first_site = unit->numbering.first_site;
+  /* Last: code that sees the offset must also see that a block too small for it was taken away. */
+  __atomic_store_n(&handle->counters_offset_bytes, (int64_t)(first_counter * sizeof(uint64_t)),
+                   __ATOMIC_RELEASE);
+  return true;
+}
+
+size_t cf_units_counter_count(void) { return counter_total; }
+
+void cf_units_save_again(void) {
+  for (size_t i = 0; i < BUCKET_COUNT; i++)
+    for (struct unit *unit = buckets[i]; unit; unit = unit->next_in_bucket)
+      save(unit);
+}

@@ -1,0 +1,154 @@
+/* Where the collector meets the reporter: at exit, and when the host asks for a report. */
+#include "cachefrag/cachefrag.h"
+#include "collect/log.h"
+#include "collect/process.h"
+#include "collect/sampler.h"
+#include "collect/store.h"
+#include "collect/system.h"
+#include "hook/own_stack.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct job {
+  bool analyses, prints, ends_profile;
+  struct cf_arena arena;
+  struct cf_text text;
+  bool holds_lock, has_findings;
+};
+
+static bool wants_color(void) {
+  if (cf_options.color != CF_COLOR_AUTO)
+    return cf_options.color == CF_COLOR_ALWAYS;
+  const char *no_color = secure_getenv("NO_COLOR");
+  const char *terminal = secure_getenv("TERM");
+  return cf_log_is_terminal() && !(no_color && no_color[0]) &&
+         !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static const struct cf_suppressions *load_suppressions(struct cf_arena *arena) {
+  if (!cf_options.suppressions[0])
+    return NULL;
+  struct cf_error error;
+  const struct cf_suppressions *suppressions =
+      cf_suppressions_load(arena, cf_options.suppressions, &error);
+  if (!suppressions)
+    CF_WARN(error.message, "; nothing is suppressed");
+  return suppressions;
+}
+
+static const struct cf_profile *read_own_profile(struct job *job) {
+  size_t span_count;
+  cf_lock();
+  job->holds_lock = true;
+  const struct cf_chunk_span *spans = cf_store_spans(&job->arena, &span_count);
+  job->holds_lock = false;
+  cf_unlock();
+
+  struct cf_error error;
+  const struct cf_profile *profile = cf_profile_from_chunks(&job->arena, spans, span_count, &error);
+  if (!profile)
+    CF_WARN("no report: ", error.message);
+  return profile;
+}
+
+static void make_report(struct job *job) {
+  const struct cf_profile *profile = read_own_profile(job);
+  if (!profile)
+    return;
+  if (cf_options.verbosity > 0)
+    CF_NOTE(cf_format(&job->arena, "analysing %u units, %u structs and %u bursts",
+                      profile->unit_count, profile->struct_count, profile->burst_count));
+  const struct cf_analysis *analysis =
+      cf_analyse(&job->arena, profile, &(struct cf_analysis_options){0});
+  if (analysis->struct_count == 0 && analysis->loose_finding_count == 0)
+    return;
+  const struct cf_report_options options = {
+      .suppressions = load_suppressions(&job->arena),
+      .max_structs = cf_options.top,
+      .strip_path_prefix = cf_options.strip_path_prefix[0] ? cf_options.strip_path_prefix : NULL,
+      .pid = (uint32_t)cf_process_owner(),
+      .color = wants_color(),
+  };
+  const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);
+  job->has_findings = report->finding_count > 0;
+  if (job->prints)
+    cf_report_text(&job->text, report);
+}
+
+static void run_job(void *argument) {
+  struct job *job = argument;
+  jmp_buf on_exhaustion;
+  job->arena.on_exhaustion = &on_exhaustion;
+  job->text.arena = &job->arena;
+  if (setjmp(on_exhaustion) == 0) {
+    cf_sampler_before_report(&job->arena);
+    if (job->ends_profile) {
+      cf_lock();
+      cf_store_finish();
+      cf_unlock();
+    }
+    if (job->analyses)
+      make_report(job);
+    if (job->text.size_bytes > 0)
+      cf_log_write(job->text.bytes, job->text.size_bytes);
+  } else {
+    if (job->holds_lock)
+      cf_unlock();
+    CF_WARN("no report: ", cf_error_text(ENOMEM));
+  }
+  /* At exit the profile must stay as it was reported, so sampling stays off. */
+  if (!job->ends_profile)
+    cf_sampler_after_report();
+  cf_arena_release(&job->arena);
+}
+
+static void run_shielded(struct job *job) {
+  struct cf_shield shield;
+  if (!cf_shield_raise(&shield))
+    return;
+  cf_lock_reporting();
+  if (!cf_run_on_own_stack(run_job, job))
+    CF_WARN("no report: ", cf_error_text(ENOMEM));
+  cf_unlock_reporting();
+  cf_shield_lower(&shield);
+}
+
+void __cachefrag_report(void) {
+  if (cf_process_has_profile())
+    run_shielded(&(struct job){.analyses = true, .prints = true});
+}
+
+/* exit is about to do this anyway, and the report belongs after the program's own output. */
+static void flush_stdout(void) {
+  if (ftrylockfile(stdout) != 0)
+    return;
+  fflush_unlocked(stdout);
+  funlockfile(stdout);
+}
+
+static void at_exit(int status, void *unused) {
+  (void)status, (void)unused;
+  if (!cf_process_has_profile())
+    return;
+  struct job job = {.analyses = cf_options.report || cf_options.exitcode != 0,
+                    .prints = cf_options.report,
+                    .ends_profile = true};
+  if (job.prints)
+    flush_stdout();
+  if (job.analyses || cf_store_is_saved())
+    run_shielded(&job);
+  /* glibc lets a handler call exit again: it runs the rest and flushes the streams. */
+  if (job.has_findings && cf_options.exitcode != 0)
+    exit((int)cf_options.exitcode);
+}
+
+/* Destructors all run from one exit handler. A handler that is added meanwhile runs next, after the
+ * destructors of the program and of every library. */
+__attribute__((destructor)) static void schedule_exit_report(void) {
+  if (cf_process_is_started() && on_exit(at_exit, NULL) != 0)
+    at_exit(0, NULL);
+}
