@@ -30,4 +30,12 @@ void cf_objects_note(struct cf_objects *objects, const struct cf_event *event);
 /* Finds the object that holds this byte. */
 bool cf_objects_find(const struct cf_objects *objects, uint64_t address, struct cf_object *found);
 
+/* The aligned stretch of memory that cf_objects_near looks at. */
+#define CF_OBJECT_REGION_BYTES 128
+#define CF_MAX_OBJECTS_NEAR 32
+
+/* Lists the objects that overlap a range within one region, and returns how many there are. */
+uint32_t cf_objects_near(const struct cf_objects *objects, uint64_t address, uint32_t size_bytes,
+                         struct cf_object found[CF_MAX_OBJECTS_NEAR]);
+
 #endif

@@ -1,0 +1,213 @@
+#include "analysis/trace.h"
+
+#include "analysis/score.h"
+#include "analysis/simulator.h"
+#include "support/map.h"
+#include "support/numbers.h"
+#include "support/sort.h"
+
+enum {
+  /* The budget of one unit of effort. */
+  MAX_TOUCHES = 360 * 1000,
+  MAX_WORK = 3200 * 1000,
+  MAX_TRACE_EFFORT = 64,
+  WORK_PER_BURST = 1000, /* besides its events */
+  MAX_BURST_TOUCHES = 1 << 16,
+};
+
+struct tracer {
+  struct cf_arena *arena, *scratch;
+  struct cf_trace *trace;
+  struct cf_condenser *condenser;
+  struct cf_simulator simulator;
+  struct cf_touch_origin *origins;
+  struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
+  uint64_t work;
+};
+
+static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *touch,
+                           struct cf_touched_object *objects, uint32_t outer, uint32_t count) {
+  const struct cf_nesting *nesting = &trace->nestings[objects[outer].struct_index];
+  int64_t offset = cf_block_address(trace, touch) - objects[outer].address;
+  int64_t last_byte = offset + cf_floor_log2(touch->bytes);
+  int64_t first_byte = CF_MAX(offset + __builtin_ctzll(touch->bytes), 0);
+  for (uint32_t i = cf_first_part_after(nesting, (uint32_t)first_byte);
+       i < nesting->part_count && nesting->parts[i].start_bytes <= last_byte; i++) {
+    const struct cf_part *part = &nesting->parts[i];
+    if (!part->is_large)
+      continue;
+    uint64_t bytes =
+        touch->bytes & cf_byte_range(part->start_bytes - offset, part->end_bytes - offset);
+    if (bytes && count < CF_MAX_TOUCHED_OBJECTS) {
+      uint32_t start =
+          cf_element_start(trace->nestings, part, (uint32_t)(offset + __builtin_ctzll(bytes)));
+      objects[count++] =
+          (struct cf_touched_object){part->struct_index, objects[outer].address + start};
+    }
+  }
+  return count;
+}
+
+uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch *touch,
+                            struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS]) {
+  if (touch->owner == CF_NO_OWNER)
+    return 0;
+  objects[0] = (struct cf_touched_object){touch->owner,
+                                          cf_block_address(trace, touch) - touch->offset_bytes};
+  uint32_t count = 1;
+  for (uint32_t outer = 0; outer < count; outer++)
+    if (trace->nestings[objects[outer].struct_index].has_large_parts)
+      count = add_nested(trace, touch, objects, outer, count);
+  return count;
+}
+
+static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t site, double weight) {
+  struct cf_struct_tally *tally = &tracer->trace->tallies[struct_index];
+  uint32_t *index =
+      cf_map_entry(tracer->scratch, &tracer->site_tallies, (uint64_t)struct_index << 32 | site);
+  if (*index == CF_MAP_ABSENT) {
+    *index = tally->site_count;
+    CF_APPEND(tracer->arena, tally->sites, tally->site_count, (struct cf_site_tally){site, 0});
+  }
+  tally->sites[*index].misses += weight;
+}
+
+static void tally_stretch(struct tracer *tracer, const struct cf_stretch *stretch) {
+  struct cf_trace *trace = tracer->trace;
+  for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
+    const struct cf_touch *touch = &trace->touches[index];
+    trace->misses += touch->missed ? stretch->weight : 0;
+    struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
+    uint32_t count = cf_touched_objects(trace, touch, objects);
+    for (uint32_t i = 0; i < count; i++) {
+      struct cf_struct_tally *tally = &trace->tallies[objects[i].struct_index];
+      if (tally->last_touch == index + 1)
+        continue;
+      tally->last_touch = index + 1;
+      tally->sampled_touches++;
+      if (!touch->missed) {
+        tally->hits += stretch->weight;
+        continue;
+      }
+      tally->sampled_misses++;
+      tally->misses += stretch->weight;
+      tally_site(tracer, objects[i].struct_index, tracer->origins[index - stretch->first].site,
+                 stretch->weight);
+    }
+  }
+}
+
+/* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that
+ * the one before left, which is right for lines that are always hot and wrong for the rest. So
+ * nothing counts until misses have refilled the cache, or half of the burst has passed. */
+static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list) {
+  const struct cf_trace *trace = tracer->trace;
+  uint32_t lines = tracer->simulator.sets * tracer->simulator.ways;
+  uint32_t blocks_shift = trace->line_shift - trace->block_shift;
+  uint32_t misses = 0;
+  uint32_t warming = 0;
+  for (uint32_t i = 0; i < list->count; i++) {
+    if (warming == i && misses < lines && list->origins[i].event < list->event_count / 2)
+      warming++;
+    bool missed = cf_simulator_misses(&tracer->simulator, list->touches[i].block >> blocks_shift);
+    list->touches[i].missed = missed;
+    misses += missed;
+  }
+  return warming;
+}
+
+static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks) {
+  struct cf_trace *trace = tracer->trace;
+  struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
+                               .origins = tracer->origins,
+                               .capacity = MAX_BURST_TOUCHES};
+  cf_condense(tracer->condenser, burst, &list);
+  tracer->work += list.work + WORK_PER_BURST;
+  if (!list.event_count)
+    return;
+  uint32_t warming = simulate(tracer, &list);
+  uint32_t warming_events = list.event_count / 2;
+  if (warming < list.count)
+    warming_events = CF_MIN(warming_events, list.origins[warming].event);
+
+  double accesses = burst->header.event_count * ticks / (double)burst->header.traced_ticks;
+  struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
+  *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
+                                 trace->touch_count + list.count,
+                                 accesses / (list.event_count - warming_events)};
+  trace->touch_count = stretch->end;
+  trace->sampled_accesses += list.event_count;
+  trace->accesses += accesses;
+  tally_stretch(tracer, stretch);
+}
+
+static int compare_by_thread(const void *left, const void *right, const void *context) {
+  const struct cf_burst *bursts = context;
+  const struct cf_burst *a = &bursts[*(const uint32_t *)left];
+  const struct cf_burst *b = &bursts[*(const uint32_t *)right];
+  return a->process != b->process ? CF_COMPARE(a->process, b->process)
+                                  : CF_COMPARE(a->header.thread, b->header.thread);
+}
+
+/* Spends the budget evenly over the run. The next burst that is taken stands in for those that are
+ * left out; the last is always taken. */
+static void add_bursts(struct tracer *tracer, uint32_t effort) {
+  const struct cf_profile *profile = tracer->trace->profile;
+  uint32_t *order = CF_NEW(tracer->scratch, uint32_t, profile->burst_count);
+  uint32_t count = 0;
+  double all_ticks = 0;
+  for (uint32_t i = 0; i < profile->burst_count; i++) {
+    const struct cf_burst_chunk *header = &profile->bursts[i].header;
+    if (header->event_count && header->traced_ticks && header->represented_ticks) {
+      order[count++] = i;
+      all_ticks += (double)header->represented_ticks;
+    }
+  }
+  cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, profile->bursts);
+  double ticks_passed = 0;
+  double ticks_waiting = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const struct cf_burst *burst = &profile->bursts[order[i]];
+    ticks_passed += (double)burst->header.represented_ticks;
+    ticks_waiting += (double)burst->header.represented_ticks;
+    double allowance = effort * CF_MIN(CF_MAX(ticks_passed / all_ticks, (i + 1.0) / count), 1.0);
+    if (i + 1 < count && (tracer->trace->touch_count > allowance * MAX_TOUCHES ||
+                          (double)tracer->work > allowance * MAX_WORK))
+      continue;
+    add_burst(tracer, burst, ticks_waiting);
+    ticks_waiting = 0;
+  }
+}
+
+struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
+                              const struct cf_nesting *nestings, const struct cf_cache *cache,
+                              uint32_t effort) {
+  effort = CF_MIN(effort, MAX_TRACE_EFFORT);
+  struct cf_trace *trace = CF_NEW(arena, struct cf_trace, 1);
+  *trace = (struct cf_trace){
+      .profile = profile,
+      .nestings = nestings,
+      .cache = *cache,
+      .block_shift = cf_block_shift(cache),
+      .line_shift = cf_floor_log2(cache->line_bytes),
+      .stretches = CF_NEW(arena, struct cf_stretch, profile->burst_count),
+      .tallies = CF_NEW(arena, struct cf_struct_tally, profile->struct_count),
+  };
+  if (!profile->burst_count)
+    return trace;
+  /* The burst that passes the budget and the last one may each add a full list. */
+  trace->touches =
+      CF_NEW(arena, struct cf_touch, (size_t)effort * MAX_TOUCHES + (size_t)2 * MAX_BURST_TOUCHES);
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct tracer tracer = {
+      .arena = arena,
+      .scratch = &scratch,
+      .trace = trace,
+      .condenser = cf_condenser_new(&scratch, profile, cache),
+      .simulator = cf_simulator_new(&scratch, cache),
+      .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
+  };
+  add_bursts(&tracer, effort);
+  cf_arena_release(&scratch);
+  return trace;
+}
