@@ -1,15 +1,20 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.22)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
 include(ChooseClang)
-project(cachefrag VERSION 0.1.0 LANGUAGES C CXX)
+project(cachefrag VERSION 0.1.0 DESCRIPTION "Cache-fragmentation sanitizer for C and C++"
+  LANGUAGES C CXX)
 
-include(CTest)
 include(BuildSettings)
 include(ClangLibraries)
+include(TestTools)
 
 add_subdirectory(runtime)
 add_subdirectory(pass)
 add_subdirectory(tools)
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(test)
 endif()
+
+include(Install)
+include(DebianPackage)

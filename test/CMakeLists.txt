@@ -1,13 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 add_subdirectory(unit)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-# lit and FileCheck need not match the Clang under test.
-file(GLOB llvm_prefixes /usr/lib/llvm-*)
-list(PREPEND llvm_prefixes "${CACHEFRAG_LLVM_PREFIX}")
-find_program(CACHEFRAG_LIT NAMES lit.py lit HINTS ${llvm_prefixes} PATH_SUFFIXES build/utils/lit
-  REQUIRED)
-find_program(CACHEFRAG_FILECHECK FileCheck HINTS ${llvm_prefixes} PATH_SUFFIXES bin REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # Each folder of lit/ is one CTest test.
@@ -16,4 +9,19 @@ list(FILTER suites EXCLUDE REGEX "^Inputs$|[.]")
 foreach(suite IN LISTS suites)
   add_test(NAME "lit.${suite}" COMMAND Python3::Interpreter "${CACHEFRAG_LIT}" -sv
     --no-progress-bar "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
+endforeach()
+
+# A plugin fits one Clang, so each of the others gets a build of its own.
+set(CACHEFRAG_OTHER_CLANGS "" CACHE STRING "More Clang versions to build for and test, as in 16;22")
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+foreach(version IN LISTS CACHEFRAG_OTHER_CLANGS)
+  add_test(NAME "clang-${version}" COMMAND "${CMAKE_CTEST_COMMAND}"
+    --build-and-test "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/clang-${version}"
+    --build-generator "${CMAKE_GENERATOR}" --build-target product --build-noclean
+    --build-options "-DCACHEFRAG_CLANG_VERSION=${version}" "-DCACHEFRAG_WERROR=${CACHEFRAG_WERROR}"
+      -DBUILD_TESTING=ON
+    --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error
+      -R "^lit[.](counts|pass)$")
+  set_tests_properties("clang-${version}" PROPERTIES RUN_SERIAL ON
+    ENVIRONMENT "CMAKE_BUILD_PARALLEL_LEVEL=${cores}")
 endforeach()

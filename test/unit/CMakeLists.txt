@@ -1,6 +1,5 @@
 # Each *_test.c is one cmocka program, run plain and under ASan and UBSan. The other files here are
 # helpers that any of them may use.
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 file(GLOB helpers CONFIGURE_DEPENDS *.c *.h)
 list(REMOVE_ITEM helpers ${tests})
