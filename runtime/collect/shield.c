@@ -4,12 +4,6 @@
 #include "collect/threads.h"
 
 #include <errno.h>
-#include <signal.h>
-
-/* The kernel kills a process that blocks one of these and then causes it, as a host's seccomp
- * filter or guard page may. */
-#define SYNCHRONOUS_SIGNALS                                                                        \
-  (CF_SIGNAL_BIT(SIGSEGV) | CF_SIGNAL_BIT(SIGBUS) | CF_SIGNAL_BIT(SIGSYS) | CF_SIGNAL_BIT(SIGTRAP))
 
 /* TSan sees what the C library does for us but not our lock, so it would report races. MSan sees
  * none of our stores. */
@@ -27,7 +21,7 @@ bool cf_shield_raise(struct cf_shield *shield) {
   if (cf_shield_is_up)
     return false;
   shield->host_errno = errno;
-  shield->host_signal_mask = cf_block_signals(~SYNCHRONOUS_SIGNALS);
+  shield->host_signal_mask = cf_block_signals(~CF_SYNCHRONOUS_SIGNALS);
   cf_shield_is_up = true;
   __atomic_store_n(&__cachefrag_thread.counters_base, CF_UNATTACHED, __ATOMIC_RELAXED);
   if (__tsan_init && AnnotateIgnoreWritesBegin)

@@ -4,6 +4,7 @@
 #ifndef CF_COLLECT_SYSTEM_H
 #define CF_COLLECT_SYSTEM_H
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,6 +48,11 @@ bool cf_write(int descriptor, const char *bytes, size_t size_bytes);
 uint64_t cf_block_signals(uint64_t mask);
 uint64_t cf_set_signal_mask(uint64_t mask);
 #define CF_SIGNAL_BIT(number) (UINT64_C(1) << ((number) - 1))
+
+/* The kernel kills a process that blocks one of these and then causes it, as a host's seccomp
+ * filter or guard page may. */
+#define CF_SYNCHRONOUS_SIGNALS                                                                     \
+  (CF_SIGNAL_BIT(SIGSEGV) | CF_SIGNAL_BIT(SIGBUS) | CF_SIGNAL_BIT(SIGSYS) | CF_SIGNAL_BIT(SIGTRAP))
 
 pid_t cf_process_id(void);
 pid_t cf_thread_id(void);

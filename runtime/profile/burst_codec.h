@@ -8,12 +8,14 @@
 #include <stdint.h>
 
 /* Every event takes at least one byte, so encoded_bytes bounds a true event_count. */
-#define CF_EVENT_MAX_ENCODED_BYTES 17
+#define CF_EVENT_MAX_ENCODED_BYTES 18
 
 #define CF_CODEC_SITE_SLOTS 1024
 
-/* Working memory, too large for a host's stack. It needs no initialisation. */
+/* What the events so far predict. It is too large for a host's stack. */
 struct cf_codec_history {
+  uint64_t previous_address;
+  uint32_t previous_site;
   uint64_t last_address[CF_CODEC_SITE_SLOTS]; /* by site, modulo the slots */
 };
 
@@ -21,10 +23,15 @@ struct cf_encoded_size {
   uint32_t event_count, size_bytes;
 };
 
-/* Encodes as many of the first events as fit. Async-signal-safe. */
+/* Starts a burst with as many of the first events as fit. The history needs no initialisation. */
 struct cf_encoded_size cf_burst_encode(struct cf_codec_history *history,
                                        const struct cf_event *events, uint32_t event_count,
                                        uint8_t *encoded, uint32_t capacity_bytes);
+
+/* The same for further events of that burst. Both are async-signal-safe. */
+struct cf_encoded_size cf_burst_encode_more(struct cf_codec_history *history,
+                                            const struct cf_event *events, uint32_t event_count,
+                                            uint8_t *encoded, uint32_t capacity_bytes);
 
 /* Decodes up to event_count events and returns how many there were. Any bytes are safe to give it;
  * the caller checks the sites. */

@@ -58,6 +58,8 @@ struct cf_unit_chunk {
 struct cf_burst_chunk {
   uint64_t checksum;          /* cf_hash_bytes of the encoded events */
   uint64_t start_ns, end_ns;  /* monotonic clock */
+  uint64_t ready_ns;          /* since then the thread had been runnable and about to start it */
+  uint64_t waited_ns;         /* time off the CPU, if the thread ever chose to wait during it */
   uint64_t traced_ticks;      /* the work done during the burst */
   uint64_t represented_ticks; /* the work that it stands for, its own included */
   uint32_t thread;            /* numbered from 0 in order of appearance, never reused */
@@ -75,7 +77,8 @@ struct cf_module_chunk {
   uint32_t reserved;
 };
 
-/* The call stack of one thread at a moment when it ran the function that starts at function_site. */
+/* The call stack of one thread at a moment when it ran the function that starts at function_site.
+ */
 struct cf_stack_chunk {
   uint32_t function_site; /* process-wide */
   uint32_t thread;

@@ -1,0 +1,66 @@
+#include "collect/sampler_trace.h"
+
+#include "collect/sampler_schedule.h"
+#include "collect/sampler_waits.h"
+#include "collect/system.h"
+#include "support/numbers.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+  /* Ticks only approximate events, so either ends a burst. */
+  MAX_BURST_EVENTS = CF_BURST_TICKS,
+  MAX_BURST_TICKS = 4 * CF_BURST_TICKS,
+  /* A shorter burst would stand for a thread's work worse than its previous one does. */
+  MIN_BURST_EVENTS = CF_BURST_TICKS / 8,
+};
+
+void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round) {
+  uint64_t now_ns = cf_monotonic_ns();
+  trace->header = (struct cf_burst_chunk){
+      .start_ns = now_ns, .end_ns = now_ns, .ready_ns = now_ns, .thread = thread, .round = round};
+  memset(&trace->history, 0, sizeof trace->history);
+  trace->is_open = true;
+}
+
+bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_t ticks) {
+  struct cf_burst_chunk *header = &trace->header;
+  /* After a fork in a signal handler, the cursor may lie in the parent's buffer. */
+  size_t position = ((uintptr_t)cursor - (uintptr_t)trace->events) / sizeof *cursor;
+  uint32_t event_count = position <= CF_TRACE_EVENTS ? (uint32_t)position : 0;
+  struct cf_encoded_size added = cf_burst_encode_more(
+      &trace->history, trace->events, event_count, trace->encoded + header->encoded_bytes,
+      CF_SLOT_ENCODED_BYTES - header->encoded_bytes);
+  bool is_full = added.event_count < event_count;
+  uint64_t now_ns = cf_monotonic_ns();
+
+  trace->version++;
+  header->event_count += added.event_count;
+  header->encoded_bytes += added.size_bytes;
+  header->traced_ticks += is_full ? ticks * added.event_count / event_count : ticks;
+  header->end_ns = now_ns;
+  trace->version++;
+  return trace->is_open && !is_full && header->event_count < MAX_BURST_EVENTS &&
+         header->traced_ticks < MAX_BURST_TICKS;
+}
+
+uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool may_keep) {
+  trace->is_open = false;
+  unsigned version = trace->version;
+  struct cf_burst_chunk header = trace->header;
+  atomic_thread_fence(memory_order_acquire);
+  bool is_steady = version % 2 == 0 && version == trace->version;
+  uint32_t min_events = account->has_traced ? MIN_BURST_EVENTS : 1;
+  if (may_keep && is_steady && header.traced_ticks && header.event_count >= min_events)
+    cf_slots_keep(account, &header, trace->encoded);
+  else
+    cf_slots_credit(account, header.traced_ticks);
+  return header.traced_ticks;
+}
+
+void cf_trace_shrink(struct cf_trace *trace) {
+  syscall(SYS_madvise, trace->encoded, sizeof trace->encoded / cf_page_bytes() * cf_page_bytes(),
+          MADV_DONTNEED);
+}

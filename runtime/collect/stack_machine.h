@@ -1,0 +1,33 @@
+/* All that the collector knows about the processor: how a saved context maps to libunwind. */
+#ifndef CF_COLLECT_STACK_MACHINE_H
+#define CF_COLLECT_STACK_MACHINE_H
+
+#include <libunwind.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#if defined(__x86_64__)
+
+/* The build of the library that can unwind from copies of registers and memory. */
+#define CF_UNWIND_LIBRARY "libunwind-x86_64.so.8"
+
+/* By libunwind's numbers. */
+enum { CF_REGISTER_COUNT = UNW_X86_64_RIP + 1 };
+
+static inline void cf_copy_registers(const ucontext_t *context, uint64_t *registers) {
+  const greg_t *saved = context->uc_mcontext.gregs;
+  registers[UNW_X86_64_RBX] = (uint64_t)saved[REG_RBX];
+  registers[UNW_X86_64_RBP] = (uint64_t)saved[REG_RBP];
+  registers[UNW_X86_64_RSP] = (uint64_t)saved[REG_RSP];
+  registers[UNW_X86_64_R12] = (uint64_t)saved[REG_R12];
+  registers[UNW_X86_64_R13] = (uint64_t)saved[REG_R13];
+  registers[UNW_X86_64_R14] = (uint64_t)saved[REG_R14];
+  registers[UNW_X86_64_R15] = (uint64_t)saved[REG_R15];
+  registers[UNW_X86_64_RIP] = (uint64_t)saved[REG_RIP];
+}
+
+#else
+#error "Add this processor's registers here."
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+#include "report/symbols.h"
+
+#include "report/symbolizer.h"
+#include "support/numbers.h"
+
+#include <ctype.h>
+
+/* The part of a function's name that sites and the symbolizer spell alike. */
+static const char *bare_name(const char *name, size_t *size_bytes) {
+  size_t end = strcspn(name, "<("), start = end;
+  while (start && (isalnum((unsigned char)name[start - 1]) || name[start - 1] == '_'))
+    start--;
+  *size_bytes = end - start;
+  return name + start;
+}
+
+static bool is_same_function(const char *symbolized, const char *of_site) {
+  size_t size_bytes;
+  const char *name = bare_name(of_site, &size_bytes);
+  const char *end = symbolized + strlen(symbolized);
+  for (const char *at = symbolized;
+       size_bytes && (at = memmem(at, (size_t)(end - at), name, size_bytes)); at++)
+    if ((at == symbolized || strchr(": ", at[-1])) && strchr("<(.[", at[size_bytes]))
+      return true;
+  return strcmp(symbolized, of_site) == 0;
+}
+
+/* A stack was taken somewhere in the compiled function that holds the access, so the calls inlined
+ * there count only from the access's own function outwards. Where that is not among them, only the
+ * compiled function's name is known. */
+static struct cf_symbol callers_of_access(struct cf_symbol symbol, struct cf_place access) {
+  for (uint32_t i = 0; i < symbol.place_count; i++)
+    if (is_same_function(symbol.places[i].function, access.function))
+      return (struct cf_symbol){symbol.places + i + 1, symbol.place_count - i - 1};
+  struct cf_place *outermost = symbol.place_count ? &symbol.places[symbol.place_count - 1] : NULL;
+  if (!outermost || !*outermost->function)
+    return (struct cf_symbol){0};
+  *outermost = (struct cf_place){.file = "", .function = outermost->function};
+  return (struct cf_symbol){outermost, 1};
+}
+
+static void add_frames(struct cf_arena *arena, const struct cf_profile *profile,
+                       struct cf_named_stack *named, const struct cf_symbol *symbols) {
+  const struct cf_stack *stack = &profile->stacks[named->stack];
+  for (uint32_t i = 0; i < stack->frame_count; i++) {
+    struct cf_named_frame frame = {.place = {.file = "", .function = ""},
+                                   .module = profile->modules[stack->frames[i].module].path,
+                                   .offset_bytes = stack->frames[i].offset_bytes};
+    struct cf_symbol symbol = i ? symbols[i] : callers_of_access(symbols[0], named->frames->place);
+    if (i && !symbol.place_count)
+      CF_APPEND(arena, named->frames, named->frame_count, frame);
+    for (uint32_t j = 0; j < symbol.place_count; j++) {
+      frame.place = symbol.places[j];
+      CF_APPEND(arena, named->frames, named->frame_count, frame);
+    }
+    /* What calls main is the same in every program. */
+    if (strcmp(named->frames[named->frame_count - 1].place.function, "main") == 0)
+      return;
+  }
+}
+
+void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
+                    struct cf_named_stack *stacks, size_t stack_count) {
+  struct cf_stack_frame *frames = NULL;
+  size_t frame_count = 0;
+  for (size_t i = 0; i < stack_count; i++) {
+    const struct cf_stack *stack =
+        stacks[i].stack == CF_NONE ? NULL : &profile->stacks[stacks[i].stack];
+    for (uint32_t j = 0; stack && j < stack->frame_count; j++)
+      CF_APPEND(arena, frames, frame_count, stack->frames[j]);
+  }
+  const struct cf_symbol *symbols = cf_symbolize(arena, profile, frames, frame_count);
+
+  for (struct cf_named_stack *named = stacks; named < stacks + stack_count; named++) {
+    named->frames = NULL;
+    named->frame_count = 0;
+    CF_APPEND(arena, named->frames, named->frame_count,
+              (struct cf_named_frame){.place = profile->sites[named->site].place, .module = ""});
+    if (named->stack == CF_NONE)
+      continue;
+    add_frames(arena, profile, named, symbols);
+    symbols += profile->stacks[named->stack].frame_count;
+  }
+}

@@ -1,0 +1,85 @@
+#include "support/isolated.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 10, USUAL_DESCRIPTOR_LIMIT = 1024 };
+
+struct mailbox {
+  atomic_uint is_done;
+  _Alignas(max_align_t) char result[];
+};
+
+static void leave_quietly(int signal_number) {
+  (void)signal_number;
+  syscall(SYS_exit_group, 1);
+}
+
+/* None of the host's handlers may run in the copy, and a crash must leave no core file. */
+static void shut_out_the_host(void) {
+  static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP};
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+    sigaction(faults[i], &(struct sigaction){.sa_handler = leave_quietly}, NULL);
+    sigdelset(&blocked, faults[i]);
+  }
+  sigprocmask(SIG_SETMASK, &blocked, NULL);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (syscall(SYS_close_range, 0, UINT_MAX, 0) != 0)
+    for (int descriptor = 0; descriptor < USUAL_DESCRIPTOR_LIMIT; descriptor++)
+      syscall(SYS_close, descriptor);
+}
+
+/* The copy waits to be killed, so that tools such as Valgrind report on the host alone. */
+static _Noreturn void run_copy(cf_isolated_work *work, const void *input, struct mailbox *mailbox) {
+  shut_out_the_host();
+  work(input, mailbox->result);
+  mailbox->is_done = true;
+  syscall(SYS_futex, &mailbox->is_done, FUTEX_WAKE, 1, NULL, NULL, 0);
+  syscall(SYS_nanosleep, &(struct timespec){.tv_sec = 10}, NULL);
+  for (;;)
+    leave_quietly(0);
+}
+
+/* Raw calls, since the library's are cancellation points. */
+static void await_copy(long copy, struct mailbox *mailbox, uint32_t timeout_ms) {
+  const struct timespec patience = {.tv_nsec = PATIENCE_MS * 1000000L};
+  for (uint32_t waited_ms = 0; !mailbox->is_done && waited_ms < timeout_ms;
+       waited_ms += PATIENCE_MS) {
+    syscall(SYS_futex, &mailbox->is_done, FUTEX_WAIT, false, &patience, NULL, 0);
+    if (syscall(SYS_wait4, copy, NULL, __WCLONE | WNOHANG, NULL) != 0)
+      return;
+  }
+  syscall(SYS_kill, copy, SIGKILL);
+  syscall(SYS_wait4, copy, NULL, __WCLONE, NULL);
+}
+
+void *cf_run_isolated(struct cf_arena *arena, cf_isolated_work *work, const void *input,
+                      size_t result_bytes, uint32_t timeout_ms) {
+  void *result = cf_arena_array(arena, result_bytes, 1);
+  size_t size_bytes = sizeof(struct mailbox) + result_bytes;
+  struct mailbox *mailbox =
+      mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (mailbox == MAP_FAILED)
+    return NULL;
+  /* With no flags this is a fork whose end sends no signal. */
+  long copy = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+  if (copy == 0)
+    run_copy(work, input, mailbox);
+  if (copy > 0)
+    await_copy(copy, mailbox, timeout_ms);
+  result = mailbox->is_done ? memcpy(result, mailbox->result, result_bytes) : NULL;
+  munmap(mailbox, size_bytes);
+  return result;
+}
