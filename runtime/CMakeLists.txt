@@ -11,3 +11,6 @@ if(BUILD_TESTING)
   target_compile_options(cachefrag_core_sanitized PUBLIC ${sanitizers} -O1)
   target_link_options(cachefrag_core_sanitized PUBLIC ${sanitizers})
 endif()
+
+set_source_files_properties(report/symbolizer.c PROPERTIES
+  COMPILE_DEFINITIONS "CF_SYMBOLIZER_PATH=\"${CACHEFRAG_LLVM_BINDIR}/llvm-symbolizer\"")
