@@ -6,6 +6,7 @@
 #include "cachefrag_abi.h"
 #include "profile/format.h"
 #include "support/arena.h"
+#include "support/map.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -75,7 +76,7 @@ struct cf_unit {
   const char *main_file;
   const char **arguments;
   struct cf_source *sources;
-  uint64_t *struct_ids; /* the structs that its code touches */
+  uint64_t *struct_ids; /* the structs that it describes */
   uint32_t argument_count, source_count, struct_count;
 };
 
@@ -118,13 +119,14 @@ struct cf_stack {
 struct cf_profile {
   struct cf_struct *structs; /* every struct that a unit describes, touched or not */
   struct cf_unit *units;
-  struct cf_site *sites;
+  struct cf_site *sites; /* of the units of every process that has bursts */
   struct cf_process *processes;
   struct cf_burst *bursts; /* by process, then by start time */
   struct cf_module *modules;
   struct cf_stack *stacks;
   uint32_t struct_count, unit_count, site_count, process_count, burst_count;
   uint32_t module_count, stack_count;
+  struct cf_map structs_by_id;
 };
 
 /* Whole chunks, one after another, in memory. */
@@ -150,6 +152,9 @@ struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct c
  * event's site is a valid index of the profile's sites, and its size is filled in. */
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events);
+
+/* The process's own site number as an index of the profile's sites, or CF_NONE. */
+uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);
 
 /* The index of the struct with this id, or CF_NONE. */
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id);

@@ -2,6 +2,7 @@
 #ifndef CF_SUPPORT_NUMBERS_H
 #define CF_SUPPORT_NUMBERS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,6 +29,8 @@ static inline uint64_t cf_multiply_saturating(uint64_t a, uint64_t b) {
 static inline uint64_t cf_round_up(uint64_t value, uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
+
+static inline bool cf_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
 
 /* A bijection that spreads every input bit over the result. */
 static inline uint64_t cf_mix(uint64_t value) {
