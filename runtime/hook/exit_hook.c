@@ -71,6 +71,7 @@ static void make_report(struct job *job) {
       .max_structs = cf_options.top,
       .strip_path_prefix = cf_options.strip_path_prefix[0] ? cf_options.strip_path_prefix : NULL,
       .pid = (uint32_t)cf_process_owner(),
+      .has_profile = cf_options.profile[0] != '\0',
       .color = wants_color(),
   };
   const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);

@@ -12,13 +12,15 @@ enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE };
 /* All zeros gives the default report. */
 struct cf_report_options {
   const struct cf_suppressions *suppressions;
-  /* Keeps only the structs that match a NAME_GLOB or FILE_GLOB:NAME_GLOB, and shows them in full. */
+  /* Keeps only the structs that match a NAME_GLOB or FILE_GLOB:NAME_GLOB, and shows them in full.
+   */
   const char *const *patterns;
   size_t pattern_count;
   enum cf_ranking ranking;
   uint32_t max_structs; /* that the text describes; 0 means as many as fit two screens */
   const char *strip_path_prefix;
-  uint32_t pid; /* opens the text as ==PID==, unless it is 0 */
+  uint32_t pid;     /* opens the text as ==PID==, unless it is 0 */
+  bool has_profile; /* the process that reports saves one, so the text need not say how */
   bool color;
 };
 
@@ -28,6 +30,7 @@ struct cf_report {
   struct cf_report_options options;
   uint32_t finding_count; /* of every kind, loose ones included */
   uint32_t suppressed_count;
+  struct cf_map suppressed_structs; /* the set of their ids */
 };
 
 struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysis *analysis,
@@ -41,5 +44,22 @@ const char *cf_report_path(const struct cf_report *report, const char *path);
 
 /* "hot-cold", "split" or "false-sharing". */
 const char *cf_finding_kind_name(enum cf_finding_kind kind);
+
+/* Whether there is anything to do about the struct. */
+bool cf_has_advice(const struct cf_struct_analysis *entry);
+
+/* "struct", "union" or "class". */
+const char *cf_struct_keyword(const struct cf_struct *record);
+
+struct cf_field_range {
+  uint32_t first, end;
+};
+
+struct cf_field_range cf_fields_of_members(const struct cf_struct *record, uint32_t first_member,
+                                           uint32_t last_member);
+
+/* The indices of the fields that the pin holds. */
+uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *record,
+                           const struct cf_pin *pin, uint32_t *count);
 
 #endif

@@ -1,0 +1,159 @@
+#include "report/report.h"
+
+#include "report/pattern.h"
+#include "support/numbers.h"
+#include "support/sort.h"
+
+static bool side_is_suppressed(const struct cf_report *report, const struct cf_sharing_side *side) {
+  const struct cf_profile *profile = report->analysis.profile;
+  const struct cf_site *site = &profile->sites[side->site];
+  const struct cf_struct *record =
+      side->struct_index == CF_NONE ? NULL : &profile->structs[side->struct_index];
+  return cf_suppressions_match(report->options.suppressions, CF_FINDING_FALSE_SHARING,
+                               record ? record->place.file : site->place.file,
+                               record ? record->name : site->variable);
+}
+
+/* False sharing may be accepted under the name of either party. `record` may be null. */
+static bool is_suppressed(const struct cf_report *report, const struct cf_struct *record,
+                          const struct cf_finding *finding) {
+  if (record && cf_suppressions_match(report->options.suppressions, finding->kind,
+                                      record->place.file, record->name))
+    return true;
+  return finding->kind == CF_FINDING_FALSE_SHARING &&
+         (side_is_suppressed(report, &finding->sides[0]) ||
+          side_is_suppressed(report, &finding->sides[1]));
+}
+
+/* Replaces the findings with a copy that lacks the suppressed ones, and says if there were any. */
+static bool suppress(struct cf_arena *arena, struct cf_report *report,
+                     const struct cf_struct *record, struct cf_finding **findings,
+                     uint32_t *count) {
+  const struct cf_finding *all = *findings;
+  uint32_t all_count = *count;
+  *findings = CF_NEW(arena, struct cf_finding, all_count);
+  *count = 0;
+  for (uint32_t i = 0; i < all_count; i++)
+    if (!is_suppressed(report, record, &all[i]))
+      (*findings)[(*count)++] = all[i];
+  report->finding_count += *count;
+  report->suppressed_count += all_count - *count;
+  return *count < all_count;
+}
+
+/* The advice and the gain go with the findings that called for them. */
+static void drop_accepted_advice(struct cf_struct_analysis *entry) {
+  bool needs_new_order = false;
+  uint64_t avoidable_misses = 0;
+  for (uint32_t i = 0; i < entry->finding_count; i++) {
+    needs_new_order |= entry->findings[i].kind != CF_FINDING_SPLIT;
+    avoidable_misses = cf_add_saturating(avoidable_misses, entry->findings[i].avoidable_misses);
+  }
+  if (!needs_new_order)
+    entry->suggestion = NULL;
+  entry->avoidable_misses = CF_MIN(entry->avoidable_misses, avoidable_misses);
+}
+
+static bool is_selected(const struct cf_pattern *patterns, size_t pattern_count,
+                        const struct cf_struct *record) {
+  for (size_t i = 0; i < pattern_count; i++)
+    if (cf_pattern_matches(&patterns[i], record->place.file, record->name))
+      return true;
+  return pattern_count == 0;
+}
+
+/* The sort is stable, so the analysis' own order settles ties. */
+static int worst_first(const void *left, const void *right, const void *context) {
+  const struct cf_struct_analysis *a = left, *b = right;
+  enum cf_ranking ranking = *(const enum cf_ranking *)context;
+  if (ranking == CF_RANK_COUNT)
+    return CF_COMPARE(b->count, a->count);
+  if (ranking == CF_RANK_SCORE)
+    return CF_COMPARE(b->difference_score, a->difference_score);
+  if (cf_has_advice(a) != cf_has_advice(b))
+    return cf_has_advice(a) ? -1 : 1;
+  if (a->avoidable_misses != b->avoidable_misses || cf_has_advice(a))
+    return CF_COMPARE(b->avoidable_misses, a->avoidable_misses);
+  return CF_COMPARE(b->has_misses ? b->misses : 0, a->has_misses ? a->misses : 0);
+}
+
+struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysis *analysis,
+                                 const struct cf_report_options *options) {
+  struct cf_pattern *patterns = CF_NEW(arena, struct cf_pattern, options->pattern_count);
+  for (size_t i = 0; i < options->pattern_count; i++)
+    patterns[i] = cf_pattern_parse(arena, options->patterns[i]);
+
+  struct cf_report *report = CF_NEW(arena, struct cf_report, 1);
+  *report = (struct cf_report){.analysis = *analysis, .options = *options};
+  struct cf_analysis *shown = &report->analysis;
+  shown->structs = CF_NEW(arena, struct cf_struct_analysis, analysis->struct_count);
+  shown->struct_count = 0;
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    struct cf_struct_analysis entry = analysis->structs[i];
+    if (!is_selected(patterns, options->pattern_count, entry.record))
+      continue;
+    if (suppress(arena, report, entry.record, &entry.findings, &entry.finding_count)) {
+      drop_accepted_advice(&entry);
+      *cf_map_entry(arena, &report->suppressed_structs, entry.record->id) = 0;
+    }
+    shown->structs[shown->struct_count++] = entry;
+  }
+  if (options->pattern_count)
+    shown->loose_finding_count = 0;
+  suppress(arena, report, NULL, &shown->loose_findings, &shown->loose_finding_count);
+  cf_sort(arena, shown->structs, shown->struct_count, sizeof *shown->structs, worst_first,
+          &options->ranking);
+  return report;
+}
+
+bool cf_has_advice(const struct cf_struct_analysis *entry) {
+  return entry->finding_count || entry->suggestion;
+}
+
+const char *cf_report_path(const struct cf_report *report, const char *path) {
+  const char *prefix = report->options.strip_path_prefix;
+  const char *found = prefix && *prefix ? strstr(path, prefix) : NULL;
+  return found ? found + strlen(prefix) : path;
+}
+
+const char *cf_finding_kind_name(enum cf_finding_kind kind) {
+  static const char *const names[] = {[CF_FINDING_HOT_COLD] = "hot-cold",
+                                      [CF_FINDING_SPLIT] = "split",
+                                      [CF_FINDING_FALSE_SHARING] = "false-sharing"};
+  return names[kind];
+}
+
+const char *cf_struct_keyword(const struct cf_struct *record) {
+  if (record->flags & CF_STRUCT_UNION)
+    return "union";
+  return record->flags & CF_STRUCT_CLASS ? "class" : "struct";
+}
+
+struct cf_field_range cf_fields_of_members(const struct cf_struct *record, uint32_t first_member,
+                                           uint32_t last_member) {
+  uint32_t first = 0;
+  for (uint32_t end = record->field_count; first < end;) {
+    uint32_t middle = first + (end - first) / 2;
+    if (record->fields[middle].member < first_member)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  uint32_t end = first;
+  while (end < record->field_count && record->fields[end].member <= last_member)
+    end++;
+  return (struct cf_field_range){first, end};
+}
+
+uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *record,
+                           const struct cf_pin *pin, uint32_t *count) {
+  struct cf_field_range range = cf_fields_of_members(record, pin->first, pin->last);
+  uint32_t *fields = NULL;
+  *count = 0;
+  for (uint32_t i = range.first; i < range.end; i++) {
+    uint32_t member = record->fields[i].member;
+    if (pin->kind != CF_PIN_ORDER || member == pin->first || member == pin->last)
+      CF_APPEND(arena, fields, *count, i);
+  }
+  return fields;
+}

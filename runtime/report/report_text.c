@@ -1,0 +1,244 @@
+/* The text report as a whole: the headline, a list of structs, as many of them in detail as fit,
+ * and the summary. */
+#include "report/printer.h"
+#include "support/numbers.h"
+
+#include <inttypes.h>
+
+enum {
+  MAX_LINES = 120,
+  MAX_IDLE_LINES = 60, /* where there is nothing to do */
+  CLOSING_LINES = 5,
+  LISTED_STRUCTS = 10,
+  LISTED_AT_LEAST = 5,
+  DESCRIBED_STRUCTS = 5,
+  DESCRIBED_LOOSE_FINDINGS = 2,
+  NAME_COLUMNS = 32,
+};
+
+struct totals {
+  uint32_t advised_structs;
+  uint64_t avoidable_misses;
+  bool has_suggestion;
+};
+
+static struct totals add_up(const struct cf_analysis *analysis) {
+  struct totals totals = {0};
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    const struct cf_struct_analysis *entry = &analysis->structs[i];
+    if (!cf_has_advice(entry))
+      continue;
+    totals.advised_structs++;
+    totals.avoidable_misses = cf_add_saturating(totals.avoidable_misses, entry->avoidable_misses);
+    totals.has_suggestion |= entry->suggestion != NULL;
+  }
+  for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
+    totals.avoidable_misses =
+        cf_add_saturating(totals.avoidable_misses, analysis->loose_findings[i].avoidable_misses);
+  return totals;
+}
+
+static void print_headline(const struct cf_printer *printer, const struct totals *totals) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  const char *structs = cf_counted(printer->arena, analysis->struct_count, "struct");
+  bool idle = !totals->advised_structs && !analysis->loose_finding_count;
+  if (printer->report->options.pid)
+    cf_text_printf(printer->out, "==%u== ", printer->report->options.pid);
+  cf_text_printf(printer->out, "%scachefrag: ", idle ? printer->color.good : printer->color.bad);
+  if (totals->advised_structs)
+    cf_text_printf(printer->out, "%u of %s %s cache lines", totals->advised_structs, structs,
+                   totals->advised_structs == 1 ? "wastes" : "waste");
+  else if (!idle)
+    cf_text_printf(printer->out, "threads share cache lines needlessly");
+  else if (analysis->struct_count)
+    cf_text_printf(printer->out, "nothing to do in %s", structs);
+  else
+    cf_text_printf(printer->out, "nothing to do: no field of any struct was touched");
+  cf_text_printf(printer->out, "%s\n", printer->color.plain);
+}
+
+static void print_caveats(const struct cf_printer *printer) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  uint32_t unfinished = 0, incomplete = 0;
+  for (uint32_t i = 0; i < analysis->profile->process_count; i++) {
+    unfinished += !(analysis->profile->processes[i].header.flags & CF_PROCESS_EXITED);
+    incomplete += !!(analysis->profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
+  }
+  if (analysis->struct_count && analysis->basis == CF_BASIS_TOO_FEW_SAMPLES)
+    CF_SAY(printer, "Too few samples to estimate misses, so this rests on counts. A longer run "
+                    "gives better advice.");
+  if (analysis->struct_count && analysis->basis == CF_BASIS_NO_SAMPLES)
+    CF_SAY(printer, "No samples (a very short run, or sampling is off), so this rests on counts.");
+  if (unfinished && !printer->report->options.pid)
+    CF_SAY(printer, "Not at exit: %u of %u processes were still running, or ended abruptly.",
+           unfinished, analysis->profile->process_count);
+  if (incomplete && !printer->report->options.pid)
+    CF_SAY(printer, "Some counts are missing: %s could not grow, perhaps on a full disk.",
+           cf_counted(printer->arena, incomplete, "profile"));
+}
+
+static void print_list_row(const struct cf_printer *printer, uint32_t index, size_t name_columns) {
+  struct cf_arena *arena = printer->arena;
+  const struct cf_struct_analysis *entry = &printer->report->analysis.structs[index];
+  bool advised = cf_has_advice(entry);
+  cf_text_printf(
+      printer->out, "%s%5u  %s %6s %6s", advised ? "" : printer->color.faint, index + 1,
+      cf_padded(arena, cf_shown(printer, entry->record->name, NAME_COLUMNS), name_columns),
+      cf_rounded(arena, entry->count), cf_rounded(arena, entry->difference_score));
+  if (printer->report->analysis.basis == CF_BASIS_SAMPLES)
+    cf_text_printf(
+        printer->out, " %6s %9s", entry->has_misses ? cf_rounded(arena, entry->misses) : "-",
+        advised && entry->avoidable_misses ? cf_rounded(arena, entry->avoidable_misses) : "-");
+  cf_text_printf(printer->out, "  %s%s\n", cf_verdict(printer, entry),
+                 advised ? "" : printer->color.plain);
+}
+
+static void print_list(const struct cf_printer *printer, const struct totals *totals) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  uint32_t most = printer->report->options.max_structs;
+  if (!most)
+    most = CF_MIN(CF_MAX(totals->advised_structs, LISTED_AT_LEAST), LISTED_STRUCTS);
+  uint32_t count = CF_MIN(analysis->struct_count, most);
+  if (count < 2)
+    return;
+  size_t name_columns = strlen("struct");
+  for (uint32_t i = 0; i < count; i++)
+    name_columns =
+        CF_MAX(name_columns,
+               cf_columns(cf_shown(printer, analysis->structs[i].record->name, NAME_COLUMNS)));
+  cf_text_printf(printer->out, "\n%s    #  %s  count  score%s  what to do%s\n",
+                 printer->color.faint, cf_padded(printer->arena, "struct", name_columns),
+                 analysis->basis == CF_BASIS_SAMPLES ? " misses avoidable" : "",
+                 printer->color.plain);
+  for (uint32_t i = 0; i < count; i++)
+    print_list_row(printer, i, name_columns);
+}
+
+/* How many structs to describe, if they all fit. */
+static uint32_t wanted_structs(const struct cf_report *report, const struct totals *totals) {
+  uint32_t count = report->analysis.struct_count;
+  if (report->options.max_structs)
+    return CF_MIN(count, report->options.max_structs);
+  if (report->options.pattern_count)
+    return count;
+  if (report->options.ranking == CF_RANK_MISSES &&
+      (report->finding_count || totals->has_suggestion))
+    count = totals->advised_structs;
+  return CF_MIN(count, DESCRIBED_STRUCTS);
+}
+
+static void print_loose_finding(const struct cf_printer *printer, uint32_t index) {
+  cf_text_printf(printer->out, "\n%sOutside any struct%s\n", printer->color.bad,
+                 printer->color.plain);
+  CF_SAY(printer, "%sGive each thread's data its own cache line%s, with padding or alignas(%u).",
+         printer->color.bold, printer->color.plain, printer->report->analysis.cache.line_bytes);
+  cf_print_false_sharing(printer, &printer->report->analysis.loose_findings[index]);
+}
+
+static size_t line_count(const struct cf_text *text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text->size_bytes; i++)
+    count += text->bytes[i] == '\n';
+  return count;
+}
+
+/* Prints structs and loose findings, worst first, and returns how many structs fitted. */
+static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_count,
+                              size_t max_lines) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  uint32_t loose_count = analysis->loose_finding_count;
+  if (max_lines != SIZE_MAX)
+    loose_count = CF_MIN(loose_count, DESCRIBED_LOOSE_FINDINGS);
+  uint32_t structs = 0, loose = 0;
+  while (structs < struct_count || loose < loose_count) {
+    size_t start_bytes = printer->out->size_bytes;
+    bool is_loose = loose < loose_count &&
+                    (structs == struct_count || analysis->loose_findings[loose].avoidable_misses >
+                                                    analysis->structs[structs].avoidable_misses);
+    if (is_loose)
+      print_loose_finding(printer, loose);
+    else
+      cf_print_struct(printer, &analysis->structs[structs], structs + 1);
+    if (max_lines != SIZE_MAX && structs + loose && line_count(printer->out) > max_lines) {
+      printer->out->size_bytes = start_bytes;
+      break;
+    }
+    loose += is_loose;
+    structs += !is_loose;
+  }
+  return structs;
+}
+
+static void print_next_steps(const struct cf_printer *printer, const struct totals *totals,
+                             uint32_t described_structs) {
+  if (printer->full)
+    return;
+  const char *patch = totals->has_suggestion ? "`cachefrag apply PROFILE` makes the patch. " : "";
+  const char *more = described_structs < printer->report->analysis.struct_count
+                         ? "`cachefrag report --struct=NAME PROFILE` shows any struct in full. "
+                         : "";
+  const char *save = printer->report->options.pid && !printer->report->options.has_profile
+                         ? "CACHEFRAG_OPTIONS=profile=FILE saves a profile. "
+                         : "";
+  if (!*patch && !*more)
+    return;
+  const char *const steps[] = {save, patch, more};
+  for (size_t i = 0; i < CF_LENGTH(steps); i++)
+    if (*steps[i])
+      cf_text_printf(printer->out, "%s%.*s%s\n", printer->color.faint, (int)strlen(steps[i]) - 1,
+                     steps[i], printer->color.plain);
+}
+
+static void print_summary(const struct cf_printer *printer, const struct totals *totals) {
+  struct cf_arena *arena = printer->arena;
+  const struct cf_report *report = printer->report;
+  uint32_t loose_count = report->analysis.loose_finding_count;
+  cf_text_printf(printer->out, "SUMMARY: cachefrag: ");
+  if (totals->advised_structs)
+    cf_text_printf(printer->out, "%s%s", cf_counted(arena, totals->advised_structs, "struct"),
+                   loose_count ? " and " : "");
+  if (loose_count)
+    cf_text_printf(printer->out, "%s of false sharing outside structs",
+                   cf_counted(arena, loose_count, "case"));
+  if (!totals->advised_structs && !loose_count)
+    cf_text_printf(printer->out, "nothing to do in %s",
+                   cf_counted(arena, report->analysis.struct_count, "struct"));
+  else if (totals->avoidable_misses)
+    cf_text_printf(printer->out, ", %s of %s L1 misses avoidable",
+                   cf_rounded(arena, totals->avoidable_misses),
+                   cf_rounded(arena, CF_MAX(report->analysis.misses, totals->avoidable_misses)));
+  else
+    cf_text_printf(printer->out, " to improve, going by counts alone");
+  if (report->suppressed_count)
+    cf_text_printf(printer->out, " (%s suppressed)",
+                   cf_counted(arena, report->suppressed_count, "finding"));
+  cf_text_printf(printer->out, "\n");
+}
+
+void cf_report_text(struct cf_text *out, const struct cf_report *report) {
+  struct cf_text text = {.arena = out->arena};
+  struct totals totals = add_up(&report->analysis);
+  uint32_t struct_count = wanted_structs(report, &totals);
+  struct cf_printer printer = {.arena = out->arena,
+                               .out = &text,
+                               .report = report,
+                               .color = cf_palette_for(report->options.color),
+                               .evidence =
+                                   cf_evidence_gather(out->arena, &report->analysis, struct_count),
+                               .full = report->options.pattern_count != 0};
+  size_t max_lines = MAX_LINES - CLOSING_LINES;
+  if (printer.full || report->options.max_structs)
+    max_lines = SIZE_MAX;
+  else if (!totals.advised_structs && !report->finding_count &&
+           report->options.ranking == CF_RANK_MISSES)
+    max_lines = MAX_IDLE_LINES - CLOSING_LINES;
+
+  print_headline(&printer, &totals);
+  print_caveats(&printer);
+  print_list(&printer, &totals);
+  uint32_t described_structs = print_details(&printer, struct_count, max_lines);
+  cf_text_printf(&text, "\n");
+  print_next_steps(&printer, &totals, described_structs);
+  print_summary(&printer, &totals);
+  cf_text_append(out, text.bytes, text.size_bytes);
+}

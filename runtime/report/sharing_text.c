@@ -1,0 +1,55 @@
+/* A false-sharing finding: who reads and writes what, and the stack of each side. */
+#include "report/printer.h"
+#include "support/numbers.h"
+
+#include <inttypes.h>
+
+enum { SHOWN_FRAMES = 4, NAME_COLUMNS = 60 };
+
+void cf_print_stack(const struct cf_printer *printer, const struct cf_named_stack *stack) {
+  for (uint32_t i = 0; stack && i < cf_shown_count(printer, stack->frame_count, SHOWN_FRAMES);
+       i++) {
+    const struct cf_named_frame *frame = &stack->frames[i];
+    cf_text_printf(printer->out, "       #%u ", i);
+    if (*frame->place.file || !*frame->module)
+      cf_text_printf(printer->out, "%s\n", cf_shown_place(printer, &frame->place));
+    else
+      cf_text_printf(
+          printer->out, "%s%s(%s+0x%" PRIx64 ")\n",
+          cf_shown(printer, frame->place.function, CF_PAGE_COLUMNS),
+          *frame->place.function ? " " : "",
+          cf_shown(printer, cf_report_path(printer->report, frame->module), CF_PAGE_COLUMNS),
+          frame->offset_bytes);
+  }
+}
+
+static const char *shown_memory(const struct cf_printer *printer,
+                                const struct cf_sharing_side *side) {
+  const struct cf_profile *profile = printer->report->analysis.profile;
+  const char *variable = cf_shown(printer, profile->sites[side->site].variable, NAME_COLUMNS);
+  if (side->struct_index == CF_NONE)
+    return *variable ? variable : "memory of no known struct";
+  const struct cf_struct *record = &profile->structs[side->struct_index];
+  const char *name = cf_shown(printer, record->name, NAME_COLUMNS);
+  if (side->field != CF_NONE)
+    name = cf_format(printer->arena, "%s.%s", name,
+                     cf_shown(printer, record->fields[side->field].name, NAME_COLUMNS));
+  return *variable ? cf_format(printer->arena, "%s in %s", name, variable) : name;
+}
+
+void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_finding *finding) {
+  static const char *const scopes[] = {[CF_SHARING_ONE_OBJECT] = "within one object",
+                                       [CF_SHARING_ARRAY_NEIGHBOURS] =
+                                           "between neighbours in an array",
+                                       [CF_SHARING_SEPARATE_OBJECTS] = "between separate objects"};
+  CF_SAY(printer, "%sFalse sharing%s %s costs about %s misses:", printer->color.bad,
+         printer->color.plain, scopes[finding->scope],
+         cf_rounded(printer->arena, finding->avoidable_misses));
+  for (size_t i = 0; i < CF_LENGTH(finding->sides); i++) {
+    const struct cf_sharing_side *side = &finding->sides[i];
+    cf_text_printf(printer->out, "     thread T%u %s %s%s%s\n", side->thread,
+                   side->writes ? "writes" : "reads", printer->color.bold,
+                   shown_memory(printer, side), printer->color.plain);
+    cf_print_stack(printer, cf_evidence_of_side(&printer->evidence, side));
+  }
+}

@@ -1,0 +1,236 @@
+/* One struct of the text report: what to do, why, and what must stay. */
+#include "report/printer.h"
+#include "support/numbers.h"
+
+#include <inttypes.h>
+
+enum {
+  SHOWN_LINES = 3,
+  FULLY_SHOWN_LINES = 20,
+  SHOWN_PINS = 3,
+  SHOWN_SHARING = 2,
+  SHOWN_FIELDS = 4,
+  SHOWN_COLD_FIELDS = 12,
+};
+
+static const struct cf_finding *find(const struct cf_struct_analysis *entry,
+                                     enum cf_finding_kind kind) {
+  for (uint32_t i = 0; i < entry->finding_count; i++)
+    if (entry->findings[i].kind == kind)
+      return &entry->findings[i];
+  return NULL;
+}
+
+static bool is_wholly_pinned(const struct cf_struct *record) {
+  for (uint32_t i = 0; i < record->pin_count; i++) {
+    const struct cf_pin *pin = &record->pins[i];
+    if (pin->kind != CF_PIN_ORDER && pin->first == 0 && pin->last + 1 == record->member_count)
+      return true;
+  }
+  return false;
+}
+
+static const char *why_to_leave(const struct cf_report *report,
+                                const struct cf_struct_analysis *entry) {
+  const struct cf_struct *record = entry->record;
+  if (cf_map_find(&report->suppressed_structs, record->id) != CF_MAP_ABSENT)
+    return "its findings are suppressed";
+  if (record->flags & CF_STRUCT_SYSTEM)
+    return "a system header defines it";
+  if (record->flags & CF_STRUCT_UNION)
+    return "a union has no order";
+  if (record->flags & CF_STRUCT_IRREGULAR)
+    return "no other layout can be predicted";
+  if (is_wholly_pinned(record))
+    return "its order is pinned";
+  if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
+    return "too few of its misses were seen";
+  return "no order is clearly better";
+}
+
+const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
+  const struct cf_finding *sharing = find(entry, CF_FINDING_FALSE_SHARING);
+  if (sharing && sharing->scope == CF_SHARING_ONE_OBJECT)
+    return "part the fields that threads write";
+  if (sharing)
+    return "give each object its own cache line";
+  if (entry->suggestion)
+    return "reorder its fields";
+  if (find(entry, CF_FINDING_SPLIT))
+    return "move its cold fields out";
+  if (entry->finding_count)
+    return "bring its hot fields together";
+  return cf_format(printer->arena, "leave it: %s", why_to_leave(printer->report, entry));
+}
+
+static void print_advice(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
+  struct cf_arena *arena = printer->arena;
+  char *verdict = cf_arena_string(arena, cf_verdict(printer, entry));
+  verdict[0] += 'A' - 'a';
+  const char *gain = "";
+  if (cf_has_advice(entry) && entry->avoidable_misses)
+    gain = cf_format(
+        arena, " to avoid %s of its %s L1 misses (%s of the program's)",
+        cf_rounded(arena, entry->avoidable_misses),
+        cf_rounded(arena, CF_MAX(entry->misses, entry->avoidable_misses)),
+        cf_percent(arena, cf_share(entry->avoidable_misses, printer->report->analysis.misses)));
+  else if (cf_has_advice(entry))
+    gain = ", going by its counts alone";
+  else if (entry->has_misses)
+    gain = cf_format(arena, ". It has %s L1 misses", cf_rounded(arena, entry->misses));
+  CF_SAY(printer, "%s%s%s%s.", printer->color.bold, verdict, printer->color.plain, gain);
+}
+
+static void print_measures(const struct cf_printer *printer,
+                           const struct cf_struct_analysis *entry) {
+  struct cf_arena *arena = printer->arena;
+  const struct cf_struct *record = entry->record;
+  if (entry->has_misses)
+    CF_SAY(printer, "A visit touches %s lines where %s would do, and uses %s of the bytes fetched.",
+           cf_one_decimal(arena, entry->lines_per_visit),
+           cf_one_decimal(arena, entry->fewest_lines_per_visit),
+           cf_percent(arena, entry->used_share));
+  const char *whole = "";
+  if (record->whole_loads || record->whole_stores)
+    whole =
+        cf_format(arena, " As a whole: %s loads, %s stores.",
+                  cf_rounded(arena, record->whole_loads), cf_rounded(arena, record->whole_stores));
+  CF_SAY(printer, "Difference score %s.%s", cf_rounded(arena, entry->difference_score), whole);
+}
+
+static void print_source_line(const struct cf_printer *printer, const char *label, uint32_t index,
+                              double share, const struct cf_place *place) {
+  cf_text_printf(printer->out, "   %-11s %4s in %s\n", index ? "" : label,
+                 cf_percent(printer->arena, share), cf_shown_place(printer, place));
+}
+
+static void print_source_lines(const struct cf_printer *printer,
+                               const struct cf_struct_analysis *entry) {
+  const struct cf_site *sites = printer->report->analysis.profile->sites;
+  const struct cf_struct *record = entry->record;
+  uint32_t most = printer->full ? FULLY_SHOWN_LINES : SHOWN_LINES;
+  uint32_t missing_count = entry->has_misses ? CF_MIN(entry->miss_site_count, most) : 0;
+  for (uint32_t i = 0; i < missing_count; i++)
+    print_source_line(printer, "Missed most", i,
+                      cf_share(entry->miss_sites[i].misses, entry->misses),
+                      &sites[entry->miss_sites[i].site].place);
+  for (uint32_t i = 0; (printer->full || !missing_count) && i < CF_MIN(record->line_count, most);
+       i++)
+    print_source_line(printer, "Used most", i, cf_share(record->lines[i].count, entry->count),
+                      &record->lines[i].place);
+
+  const struct cf_finding *finding = find(entry, CF_FINDING_HOT_COLD);
+  const struct cf_named_stack *stack =
+      finding ? cf_evidence_of_misses(&printer->evidence, entry, finding) : NULL;
+  if (stack && stack->frame_count > 1) {
+    CF_SAY(printer, "Hottest missing stack:");
+    cf_print_stack(printer, stack);
+  }
+}
+
+static void print_pin(const struct cf_printer *printer, const struct cf_struct *record,
+                      const struct cf_pin *pin) {
+  static const char *const effects[CF_PIN_KIND_COUNT] = {[CF_PIN_PREFIX] = "in place",
+                                                         [CF_PIN_BLOCK] = "together",
+                                                         [CF_PIN_ORDER] = "in order",
+                                                         [CF_PIN_LAST] = "last",
+                                                         [CF_PIN_BARRIER] = "as a barrier"};
+  uint32_t count = 0;
+  const uint32_t *fields = cf_pinned_fields(printer->arena, record, pin, &count);
+  const char *names =
+      count ? cf_shown_fields(printer, record, fields, count, SHOWN_FIELDS) : "start";
+  if (count > 1 && count == record->field_count)
+    names = "all fields";
+  CF_SAY(printer, "Pinned %s: %s; %s (%s)", effects[pin->kind], names,
+         cf_shown(printer, pin->reason, CF_PAGE_COLUMNS), cf_shown_line(printer, &pin->place));
+}
+
+static uint32_t reach(const struct cf_pin *pin) {
+  return pin->kind == CF_PIN_ORDER ? 0 : pin->last - pin->first + 1;
+}
+
+/* Of the pins that are neither shown nor implied by one that is, the one that holds most. */
+static const struct cf_pin *next_pin(const struct cf_struct *record, const struct cf_pin **shown,
+                                     uint32_t shown_count) {
+  const struct cf_pin *widest = NULL;
+  for (uint32_t i = 0; i < record->pin_count; i++) {
+    const struct cf_pin *pin = &record->pins[i];
+    bool implied = false;
+    for (uint32_t k = 0; k < shown_count; k++)
+      implied |= (shown[k]->kind == CF_PIN_PREFIX && pin->last <= shown[k]->last) ||
+                 (shown[k]->kind == pin->kind && shown[k]->first == pin->first &&
+                  shown[k]->last == pin->last);
+    if (!implied && (!widest || reach(pin) > reach(widest)))
+      widest = pin;
+  }
+  return widest;
+}
+
+static void print_pins(const struct cf_printer *printer, const struct cf_struct *record) {
+  if (printer->full) {
+    for (uint32_t i = 0; i < record->pin_count; i++)
+      print_pin(printer, record, &record->pins[i]);
+    return;
+  }
+  const struct cf_pin *shown[SHOWN_PINS];
+  uint32_t count = 0;
+  for (; count < SHOWN_PINS && (shown[count] = next_pin(record, shown, count)); count++)
+    print_pin(printer, record, shown[count]);
+  if (next_pin(record, shown, count))
+    CF_SAY(printer, "It has %s.",
+           cf_counted(printer->arena, record->pin_count - count, "more pin"));
+}
+
+static void print_split(const struct cf_printer *printer, const struct cf_struct *record,
+                        const struct cf_finding *finding) {
+  uint64_t size_bytes = 0;
+  for (uint32_t i = 0; i < finding->field_count; i++)
+    size_bytes += record->fields[finding->fields[i]].size_bytes;
+  const char *gain = finding->avoidable_misses
+                         ? cf_format(printer->arena, ", to avoid %s misses",
+                                     cf_rounded(printer->arena, finding->avoidable_misses))
+                         : "";
+  CF_SAY(
+      printer, "%sSplit%s off these cold fields (%s)%s: %s.", printer->color.good,
+      printer->color.plain, cf_counted(printer->arena, size_bytes, "byte"), gain,
+      cf_shown_fields(printer, record, finding->fields, finding->field_count, SHOWN_COLD_FIELDS));
+}
+
+static void print_sharing(const struct cf_printer *printer,
+                          const struct cf_struct_analysis *entry) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < entry->finding_count; i++)
+    if (entry->findings[i].kind == CF_FINDING_FALSE_SHARING &&
+        (count++ < SHOWN_SHARING || printer->full))
+      cf_print_false_sharing(printer, &entry->findings[i]);
+  if (count > SHOWN_SHARING && !printer->full)
+    CF_SAY(printer, "It has %s of false sharing.",
+           cf_counted(printer->arena, count - SHOWN_SHARING, "more case"));
+  if (entry->contended_field_count)
+    CF_SAY(printer, "Threads truly contend for %s; no layout helps there.",
+           cf_shown_fields(printer, entry->record, entry->contended_fields,
+                           entry->contended_field_count, SHOWN_FIELDS));
+}
+
+void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
+                     uint32_t rank) {
+  const struct cf_struct *record = entry->record;
+  cf_text_printf(printer->out, "\n%s#%u %s %s%s  %s  %s\n",
+                 cf_has_advice(entry) ? printer->color.bad : printer->color.bold, rank,
+                 cf_struct_keyword(record), cf_shown(printer, record->name, CF_PAGE_COLUMNS),
+                 printer->color.plain, cf_shown_line(printer, &record->place),
+                 cf_counted(printer->arena, record->size_bytes, "byte"));
+  print_advice(printer, entry);
+  print_measures(printer, entry);
+  cf_text_printf(printer->out, "\n");
+  cf_print_field_table(printer, entry);
+  cf_text_printf(printer->out, "\n");
+  print_sharing(printer, entry);
+  print_source_lines(printer, entry);
+  print_pins(printer, record);
+  const struct cf_finding *split = find(entry, CF_FINDING_SPLIT);
+  if (split)
+    print_split(printer, record, split);
+  if (entry->suggestion)
+    cf_print_suggestion(printer, entry);
+}
