@@ -11,7 +11,7 @@ void cf_write_json(struct cf_text *out, const struct cf_report *report);
 /* The document that cf_write_json prints. */
 json_t *cf_report_json(struct cf_arena *arena, const struct cf_report *report);
 
-/* A JSON string for any bytes: those that are not UTF-8, and control characters, become \xNN. */
+/* A JSON string for any bytes: those that are not UTF-8 are spelt \xNN. */
 json_t *cf_json_text(struct cf_arena *arena, const char *text);
 
 /* A JSON number for any count; it stops at 2^63 - 1. */

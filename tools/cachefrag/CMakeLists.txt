@@ -1,0 +1,5 @@
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(cachefrag ${sources})
+target_compile_definitions(cachefrag PRIVATE "CACHEFRAG_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(cachefrag PRIVATE cachefrag_core "${JANSSON_LIBRARY}" m)

@@ -1,0 +1,144 @@
+#include "command.h"
+#include "formats.h"
+#include "output.h"
+#include "report/pattern.h"
+#include "support/numbers.h"
+
+#include <sys/stat.h>
+
+static const char help[] =
+    "Usage: cachefrag report [OPTION]... PROFILE...\n"
+    "Prints the report for the profiles, summed. A profile may be that of a process that is\n"
+    "still running.\n"
+    "\n"
+    "Options:\n"
+    "  --format=FORMAT       text (default), json, html or sarif\n"
+    "  -o, --output=FILE     write to FILE\n"
+    "  --struct=PATTERN      only these structs, in full: NAME, GLOB or FILE:NAME; repeatable\n"
+    "  --sort=KEY            rank by misses (avoidable ones; default), count or score\n"
+    "  --top=N               describe N structs in the text, however long that makes it\n"
+    "  --suppressions=FILE   leave out the findings that match a KIND:STRUCT_GLOB line\n"
+    "  --strip-path-prefix=TEXT\n"
+    "                        show paths from after TEXT\n"
+    "  --effort=N            search N times as long for better orders (1 to "
+    "1000)\n" CF_SHARED_OPTIONS_HELP "\n"
+    "Examples:\n"
+    "  cachefrag report app.profile\n"
+    "  cachefrag report --struct='order*' --effort=10 app.profile\n"
+    "  cachefrag report --sort=count --top=10 test.*.profile\n"
+    "  cachefrag report --line-size=128 --cache-size=128K app.profile\n"
+    "  cachefrag report --format=html -o report.html app.profile\n";
+
+static const struct {
+  const char *name;
+  void (*write)(struct cf_text *out, const struct cf_report *report);
+} formats[] = {
+    {"text", cf_report_text},
+    {"json", cf_write_json},
+};
+
+enum { FORMAT = CF_OPTION_FIRST_FREE, STRUCT, SORT, TOP, SUPPRESSIONS, STRIP_PATH_PREFIX, EFFORT };
+
+static const struct option options[] = {
+    {"format", required_argument, NULL, FORMAT},
+    {"output", required_argument, NULL, 'o'},
+    {"struct", required_argument, NULL, STRUCT},
+    {"sort", required_argument, NULL, SORT},
+    {"top", required_argument, NULL, TOP},
+    {"suppressions", required_argument, NULL, SUPPRESSIONS},
+    {"strip-path-prefix", required_argument, NULL, STRIP_PATH_PREFIX},
+    {"effort", required_argument, NULL, EFFORT},
+    CF_SHARED_OPTIONS,
+    {0},
+};
+
+struct request {
+  struct cf_shared_options shared;
+  struct cf_report_options report;
+  const char **patterns;
+  const char *output_path;
+  uint32_t format;
+};
+
+static uint32_t chosen_format(struct cf_arena *arena) {
+  struct cf_text names = {.arena = arena};
+  for (size_t i = 0; i < CF_LENGTH(formats); i++)
+    cf_text_printf(&names, "%s%s", i ? "|" : "", formats[i].name);
+  return cf_option_choice("format", names.bytes);
+}
+
+static void take_option(struct cf_arena *arena, struct request *request, int option) {
+  struct cf_error error;
+  switch (option) {
+  case FORMAT:
+    request->format = chosen_format(arena);
+    break;
+  case 'o':
+    request->output_path = strcmp(optarg, "-") == 0 ? NULL : optarg;
+    break;
+  case STRUCT:
+    CF_APPEND(arena, request->patterns, request->report.pattern_count, optarg);
+    request->report.patterns = request->patterns;
+    break;
+  case SORT:
+    request->report.ranking = (enum cf_ranking)cf_option_choice("sort", "misses|count|score");
+    break;
+  case TOP:
+    request->report.max_structs = cf_option_number("top", 1, INT32_MAX);
+    break;
+  case SUPPRESSIONS:
+    if (request->report.suppressions)
+      cf_fail("--suppressions may be given only once");
+    request->report.suppressions = cf_suppressions_load(arena, optarg, &error);
+    if (!request->report.suppressions)
+      cf_fail("%s", error.message);
+    break;
+  case STRIP_PATH_PREFIX:
+    request->report.strip_path_prefix = optarg;
+    break;
+  case EFFORT:
+    request->shared.analysis.effort = cf_option_number("effort", 1, 1000);
+    break;
+  default:
+    cf_take_shared_option(&request->shared, option);
+  }
+}
+
+static void require_match(struct cf_arena *arena, const struct cf_analysis *analysis,
+                          const char *text) {
+  struct cf_pattern pattern = cf_pattern_parse(arena, text);
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    const struct cf_struct *record = analysis->structs[i].record;
+    if (cf_pattern_matches(&pattern, record->place.file, record->name))
+      return;
+  }
+  cf_fail("no struct that the program touched matches '%s'; a glob such as '*%s*' matches more",
+          text, text);
+}
+
+static void protect_profile(const char *output_path, const char *profile_path) {
+  struct stat output, profile;
+  if (output_path && stat(output_path, &output) == 0 && stat(profile_path, &profile) == 0 &&
+      output.st_dev == profile.st_dev && output.st_ino == profile.st_ino)
+    cf_fail("the report would replace the profile %s", profile_path);
+}
+
+int cf_report_command(struct cf_arena *arena, int argc, char **argv) {
+  struct request request = {0};
+  for (int option; (option = cf_next_option(argc, argv, ":ho:", options, help)) != -1;)
+    take_option(arena, &request, option);
+  if (optind == argc)
+    cf_fail("report needs a profile; save one with CACHEFRAG_OPTIONS=profile=FILE");
+  for (int i = optind; i < argc; i++)
+    protect_profile(request.output_path, argv[i]);
+  request.report.color = cf_wants_color(&request.shared, request.output_path);
+
+  const struct cf_analysis *analysis =
+      cf_analyse_files(arena, argv + optind, (size_t)(argc - optind), request.shared.analysis);
+  for (size_t i = 0; i < request.report.pattern_count; i++)
+    require_match(arena, analysis, request.patterns[i]);
+  struct cf_text out = {.arena = arena};
+  formats[request.format].write(&out, cf_report_make(arena, analysis, &request.report));
+  cf_write_output(request.output_path, out.bytes, out.size_bytes);
+  return CF_EXIT_DONE;
+}
