@@ -24,8 +24,6 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): named like the other sanitizers' functions. */
-
 /* A program may define this to give options, which CACHEFRAG_OPTIONS then overrides. It is called
  * before the program's constructors. */
 const char *__cachefrag_default_options(void);
@@ -35,8 +33,6 @@ void __cachefrag_report(void);
 void __cachefrag_reset(void);
 void __cachefrag_pause(void);
 void __cachefrag_resume(void);
-
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

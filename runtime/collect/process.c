@@ -14,10 +14,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* A held thread may own a lock that the report needs, so it is not held for ever. */
+enum { HOLD_LIMIT_SECONDS = 5 };
+
 /* The kernel zeroes this page in a child, however it was forked. So the child finds the locks free,
  * and fork never has to wait for them. */
 struct fork_page {
-  atomic_uint lock, reporting_lock;
+  atomic_uint lock, reporting_lock, is_holding_threads;
   pid_t owner;
   bool has_profile;
 };
@@ -70,6 +73,8 @@ void cf_unlock(void) { cf_word_unlock(&page->lock); }
 bool cf_enter(struct cf_shield *shield) {
   if (!page || !cf_shield_raise(shield))
     return false;
+  if (!cf_word_await_zero(&page->is_holding_threads, HOLD_LIMIT_SECONDS))
+    cf_release_other_threads();
   cf_lock();
   return true;
 }
@@ -83,6 +88,19 @@ void cf_leave(struct cf_shield *shield) {
 void cf_lock_reporting(void) { cf_word_lock(&page->reporting_lock); }
 
 void cf_unlock_reporting(void) { cf_word_unlock(&page->reporting_lock); }
+
+void cf_hold_other_threads(void) {
+  cf_lock();
+  page->is_holding_threads = true;
+  cf_threads_detach_below(SIZE_MAX);
+  cf_unlock();
+}
+
+void cf_release_other_threads(void) { cf_word_clear(&page->is_holding_threads); }
+
+bool cf_threads_are_held(void) {
+  return atomic_load_explicit(&page->is_holding_threads, memory_order_relaxed);
+}
 
 void cf_process_start(void) {
   static atomic_flag is_started = ATOMIC_FLAG_INIT;

@@ -29,6 +29,13 @@ void cf_unlock(void);
 void cf_lock_reporting(void);
 void cf_unlock_reporting(void);
 
+/* The exit report runs after the host's destructors. Other threads, which would have had no time
+ * left, could use what those destroyed. So between these two calls they wait when they next count.
+ * Both need the shield but not the lock. */
+void cf_hold_other_threads(void);
+void cf_release_other_threads(void);
+bool cf_threads_are_held(void);
+
 /* Reads the options and opens the profile. Only the first call does anything. */
 void cf_process_start(void);
 bool cf_process_is_started(void);

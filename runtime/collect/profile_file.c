@@ -2,6 +2,7 @@
 
 #include "collect/log.h"
 #include "collect/process.h"
+#include "collect/settings.h"
 #include "collect/system.h"
 #include "support/numbers.h"
 
@@ -50,15 +51,18 @@ static bool append_process(char *name, const char *prefix, uint32_t attempt) {
          (attempt == 0 || append_number(name, "-", attempt));
 }
 
+static const char *first_mark(void) {
+  return strstr(cf_options.profile + cf_profile_directory_bytes, "%p");
+}
+
 /* The option with each %p replaced, or with a suffix if it has none. */
 static bool name_for_process(char *name, uint32_t attempt) {
   const char *rest = cf_options.profile;
   name[0] = '\0';
-  for (const char *mark; (mark = strstr(rest, "%p")); rest = mark + 2)
+  for (const char *mark = first_mark(); mark; rest = mark + 2, mark = strstr(rest, "%p"))
     if (!append(name, rest, (size_t)(mark - rest)) || !append_process(name, "", attempt))
       return false;
-  return append(name, rest, strlen(rest)) &&
-         (rest != cf_options.profile || append_process(name, ".", attempt));
+  return append(name, rest, strlen(rest)) && (first_mark() || append_process(name, ".", attempt));
 }
 
 static int create_unused_name(char *name) {
@@ -111,7 +115,7 @@ static bool may_replace(const char *name) {
 bool cf_profile_file_create(bool is_forked_child, const void *first_bytes, size_t size_bytes,
                             struct cf_window *window) {
   /* Truncating an old profile would kill a process that still has it mapped, so it is replaced. */
-  bool replaces = !is_forked_child && !strstr(cf_options.profile, "%p");
+  bool replaces = !is_forked_child && !first_mark();
   if (replaces && !may_replace(cf_options.profile)) {
     CF_WARN("cannot write the profile ", cf_options.profile, ": Not a regular file");
     return false;

@@ -12,10 +12,10 @@
 enum { USUAL_LINE_BYTES = 64, USUAL_CACHE_BYTES = 32 * 1024, USUAL_CACHE_WAYS = 8 };
 enum { QUOTED_WORD_BYTES = 80 };
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): named like the other sanitizers' hooks. */
 __attribute__((weak)) CF_EXPORT const char *__cachefrag_default_options(void);
 
 struct cf_options cf_options;
+size_t cf_profile_directory_bytes;
 
 static void stay_silent(void *context, const char *word, size_t word_bytes, const char *problem) {
   (void)context, (void)word, (void)word_bytes, (void)problem;
@@ -49,7 +49,7 @@ static void make_absolute(char *path) {
     return;
   memmove(path + directory_bytes + 1, path, path_bytes);
   path[directory_bytes] = '/';
-  memcpy(path, directory, directory_bytes); /* NOLINT(bugprone-not-null-terminated-result) */
+  memcpy(path, directory, directory_bytes);
 }
 
 static void default_to_machine(uint32_t *value, int sysconf_name, uint32_t usual) {
@@ -75,7 +75,9 @@ void cf_settings_load(void) {
   const char *const texts[2] = {__cachefrag_default_options ? __cachefrag_default_options() : NULL,
                                 secure_getenv("CACHEFRAG_OPTIONS")};
   parse_all(&cf_options, texts, stay_silent);
+  size_t given_bytes = strlen(cf_options.profile);
   make_absolute(cf_options.profile);
+  cf_profile_directory_bytes = strlen(cf_options.profile) - given_bytes;
   make_absolute(cf_options.suppressions);
   if (strcmp(cf_options.log_path, "stdout") != 0 && strcmp(cf_options.log_path, "stderr") != 0)
     make_absolute(cf_options.log_path);

@@ -2,6 +2,11 @@
 #ifndef CF_COLLECT_SETTINGS_H
 #define CF_COLLECT_SETTINGS_H
 
+#include <stddef.h>
+
+/* How much of cf_options.profile is the working directory, in which a %p means nothing. */
+extern size_t cf_profile_directory_bytes;
+
 /* Also opens the log, and prints the help and the warnings that the options call for. */
 void cf_settings_load(void);
 

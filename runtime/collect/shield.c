@@ -7,13 +7,13 @@
 
 /* TSan sees what the C library does for us but not our lock, so it would report races. MSan sees
  * none of our stores. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): their names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): their names. */
 __attribute__((weak)) CF_EXPORT void AnnotateIgnoreWritesBegin(const char *file, int line);
 __attribute__((weak)) CF_EXPORT void AnnotateIgnoreWritesEnd(const char *file, int line);
 __attribute__((weak)) CF_EXPORT void __msan_scoped_disable_interceptor_checks(void);
 __attribute__((weak)) CF_EXPORT void __msan_scoped_enable_interceptor_checks(void);
 __attribute__((weak)) CF_EXPORT void __tsan_init(void);
-/* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 CF_THREAD_LOCAL bool cf_shield_is_up;
 

@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -23,7 +25,7 @@ size_t cf_page_bytes(void) { return (size_t)getpagesize(); }
 static void *map(size_t size_bytes, long flags, long descriptor, uint64_t offset_bytes) {
   long address = syscall(SYS_mmap, NULL, size_bytes, (long)(PROT_READ | PROT_WRITE), flags,
                          descriptor, offset_bytes);
-  return address == -1 ? NULL : (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+  return address == -1 ? NULL : (void *)address;
 }
 
 void *cf_map_memory(size_t size_bytes) {
@@ -88,13 +90,20 @@ uint64_t cf_block_signals(uint64_t mask) { return change_signal_mask(SIG_BLOCK, 
 
 uint64_t cf_set_signal_mask(uint64_t mask) { return change_signal_mask(SIG_SETMASK, mask); }
 
+/* The host may have made its standard error non-blocking. */
+static bool becomes_writable(int descriptor) {
+  struct pollfd request = {.fd = descriptor, .events = POLLOUT};
+  return syscall(SYS_ppoll, &request, 1L, &(struct timespec){.tv_sec = 1}, NULL, 0L) > 0;
+}
+
 static bool write_all(int descriptor, const char *bytes, size_t size_bytes) {
   while (size_bytes > 0) {
     long written_bytes = syscall(SYS_write, descriptor, bytes, size_bytes);
     if (written_bytes > 0) {
       bytes += written_bytes;
       size_bytes -= (size_t)written_bytes;
-    } else if (written_bytes == 0 || errno != EINTR) {
+    } else if (written_bytes == 0 ||
+               (errno == EAGAIN ? !becomes_writable(descriptor) : errno != EINTR)) {
       return false;
     }
   }
@@ -132,6 +141,19 @@ void cf_word_lock(atomic_uint *word) {
 void cf_word_unlock(atomic_uint *word) {
   if (atomic_exchange(word, UNLOCKED) == CONTENDED)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool cf_word_await_zero(atomic_uint *word, time_t limit_seconds) {
+  const struct timespec limit = {.tv_sec = limit_seconds};
+  for (unsigned value; (value = *word) != 0;)
+    if (syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit) != 0 && errno == ETIMEDOUT)
+      return false;
+  return true;
+}
+
+void cf_word_clear(atomic_uint *word) {
+  *word = 0;
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 const char *cf_decimal(struct cf_digits *digits, uint32_t number) {

@@ -61,6 +61,10 @@ pid_t cf_thread_id(void);
 void cf_word_lock(atomic_uint *word);
 void cf_word_unlock(atomic_uint *word);
 
+/* Waits while the word is not 0, but no longer than the limit; false if the time ran out. */
+bool cf_word_await_zero(atomic_uint *word, time_t limit_seconds);
+void cf_word_clear(atomic_uint *word);
+
 /* Room for any 32-bit number in decimal. */
 struct cf_digits {
   char text[11];

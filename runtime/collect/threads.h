@@ -31,7 +31,6 @@ struct cf_thread {
   struct cf_block discarded; /* takes the counts while collection is paused */
 };
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the ABI names it. */
 extern CF_EXPORT CF_THREAD_LOCAL struct cf_thread_state __cachefrag_thread;
 
 /* The caller's record; null until cf_thread_adopt, and again in a forked child. */
@@ -40,7 +39,7 @@ extern CF_THREAD_LOCAL struct cf_thread *cf_own_thread;
 /* The block that the thread should be counting in. */
 struct cf_block *cf_thread_block(struct cf_thread *thread);
 
-/* Notes a call of __cachefrag_attach, and says whether it is time to publish the counters. */
+/* Notes a call of __cachefrag_attach, and says whether it has to go through cf_enter. */
 bool cf_thread_note_attach(struct cf_thread *thread);
 
 /* Prepares to hear of threads that end. */

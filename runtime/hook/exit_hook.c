@@ -9,12 +9,13 @@
 #include "report/report.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct job {
-  bool analyses, prints, ends_profile;
+  bool analyses, prints, is_at_exit;
   struct cf_arena arena;
   struct cf_text text;
   bool holds_lock, has_findings;
@@ -87,7 +88,7 @@ static void run_job(void *argument) {
   job->text.arena = &job->arena;
   if (setjmp(on_exhaustion) == 0) {
     cf_sampler_before_report(&job->arena);
-    if (job->ends_profile) {
+    if (job->is_at_exit) {
       cf_lock();
       cf_store_finish();
       cf_unlock();
@@ -102,7 +103,7 @@ static void run_job(void *argument) {
     CF_WARN("no report: ", cf_error_text(ENOMEM));
   }
   /* At exit the profile must stay as it was reported, so sampling stays off. */
-  if (!job->ends_profile)
+  if (!job->is_at_exit)
     cf_sampler_after_report();
   cf_arena_release(&job->arena);
 }
@@ -112,8 +113,16 @@ static void run_shielded(struct job *job) {
   if (!cf_shield_raise(&shield))
     return;
   cf_lock_reporting();
+  if (job->is_at_exit)
+    cf_hold_other_threads();
   if (!cf_run_on_own_stack(run_job, job))
     CF_WARN("no report: ", cf_error_text(ENOMEM));
+  if (job->is_at_exit) {
+    /* Without the report, the process would have ended before its timers fired again. */
+    shield.host_signal_mask |=
+        CF_SIGNAL_BIT(SIGALRM) | CF_SIGNAL_BIT(SIGVTALRM) | CF_SIGNAL_BIT(SIGPROF);
+    cf_release_other_threads();
+  }
   cf_unlock_reporting();
   cf_shield_lower(&shield);
 }
@@ -137,7 +146,7 @@ static void at_exit(int status, void *unused) {
     return;
   struct job job = {.analyses = cf_options.report || cf_options.exitcode != 0,
                     .prints = cf_options.report,
-                    .ends_profile = true};
+                    .is_at_exit = true};
   if (job.prints)
     flush_stdout();
   if (job.analyses || cf_store_is_saved())
