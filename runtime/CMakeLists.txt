@@ -1,9 +1,37 @@
 # Valgrind 3.19 aborts on Clang's DWARF 5.
-add_compile_options(-gdwarf-4)
+add_compile_options(-gdwarf-4 -ffunction-sections -fdata-sections)
 
-# Every folder but collect/ is free of the host, so the command and the unit tests link them too.
-file(GLOB core_sources CONFIGURE_DEPENDS support/*.c profile/*.c analysis/*.c report/*.c)
+# These are free of the host, so the command and the tests link them too.
+file(GLOB core_sources CONFIGURE_DEPENDS support/*.c profile/*.c analysis/*.c report/*.c
+  collect/options.c)
 add_library(cachefrag_core STATIC ${core_sources})
+
+file(GLOB host_sources CONFIGURE_DEPENDS collect/*.c hook/*.c)
+list(REMOVE_ITEM host_sources ${core_sources})
+add_library(cachefrag_host OBJECT ${host_sources})
+
+# It binds at once, since binding lazily takes kilobytes of a thread's stack, and it is never
+# unloaded, since its counts and handlers outlive any library that uses it.
+add_library(cachefrag_shared SHARED)
+target_link_libraries(cachefrag_shared PRIVATE cachefrag_host cachefrag_core)
+target_link_options(cachefrag_shared PRIVATE
+  "LINKER:-z,defs,-z,now,-z,nodelete,--gc-sections")
+set_target_properties(cachefrag_shared PROPERTIES OUTPUT_NAME cachefrag
+  LIBRARY_OUTPUT_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}")
+
+# The archive holds one object whose hidden names are local, so none can clash with the host's.
+add_custom_command(OUTPUT whole_runtime.o
+  COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o whole_runtime.o $<TARGET_OBJECTS:cachefrag_host>
+    $<TARGET_FILE:cachefrag_core>
+  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden whole_runtime.o
+  DEPENDS cachefrag_host $<TARGET_OBJECTS:cachefrag_host> cachefrag_core
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(cachefrag_static STATIC whole_runtime.o)
+set_target_properties(cachefrag_static PROPERTIES OUTPUT_NAME cachefrag LINKER_LANGUAGE C
+  ARCHIVE_OUTPUT_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}")
+
+configure_file("${PROJECT_SOURCE_DIR}/include/cachefrag/cachefrag.h"
+  "${PROJECT_BINARY_DIR}/include/cachefrag/cachefrag.h" COPYONLY)
 
 if(BUILD_TESTING)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
