@@ -1,0 +1,14 @@
+# Prints 15,000 orders as XML.
+function random(n) { seed = seed * 16807 % 2147483647; return seed % n }
+BEGIN {
+  seed = 1
+  print "<shop>"
+  for (i = 0; i < 15000; i++) {
+    printf "<order id=\"%d\" region=\"r%d\"><customer>c%d</customer>\n", i, random(20), random(999)
+    for (k = random(4); k >= 0; k--)
+      printf " <item sku=\"s%d\"><qty>%d</qty><price>%d</price></item>\n",
+        random(500), random(9), random(99)
+    print "</order>"
+  }
+  print "</shop>"
+}
