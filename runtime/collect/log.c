@@ -135,7 +135,10 @@ void cf_log_write(const char *bytes, size_t size_bytes) {
   write_to_stream(bytes, size_bytes);
 }
 
-bool cf_log_is_terminal(void) { return !log_file[0] && isatty(standard_stream()); }
+bool cf_log_is_terminal(void) {
+  int descriptor = log_file[0] ? -1 : standard_stream();
+  return descriptor >= 0 && isatty(descriptor);
+}
 
 void cf_log_line(const char *const *parts) { print_line(cf_log_write, parts); }
 

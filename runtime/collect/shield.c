@@ -1,5 +1,6 @@
 #include "collect/shield.h"
 
+#include "collect/stack_machine.h"
 #include "collect/system.h"
 #include "collect/threads.h"
 
@@ -22,6 +23,7 @@ bool cf_shield_raise(struct cf_shield *shield) {
     return false;
   shield->host_errno = errno;
   shield->host_signal_mask = cf_block_signals(~CF_SYNCHRONOUS_SIGNALS);
+  shield->host_float_state = cf_swap_float_state(CF_DEFAULT_FLOAT_STATE);
   cf_shield_is_up = true;
   __atomic_store_n(&__cachefrag_thread.counters_base, CF_UNATTACHED, __ATOMIC_RELAXED);
   if (__tsan_init && AnnotateIgnoreWritesBegin)
@@ -37,6 +39,7 @@ void cf_shield_lower(const struct cf_shield *shield) {
   if (__tsan_init && AnnotateIgnoreWritesEnd)
     AnnotateIgnoreWritesEnd(__FILE_NAME__, __LINE__);
   cf_shield_is_up = false;
+  cf_swap_float_state(shield->host_float_state);
   cf_set_signal_mask(shield->host_signal_mask);
   errno = shield->host_errno;
 }

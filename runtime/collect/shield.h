@@ -1,6 +1,6 @@
 /* Keeps the runtime's work and the host apart. While a thread's shield is up, no signal handler
  * runs on it, other sanitizers ignore it, and host code that it calls (an instrumented memcpy, say)
- * is not counted. Lowering it restores errno. */
+ * is not counted. Lowering it restores errno and the floating-point modes and flags. */
 #ifndef CF_COLLECT_SHIELD_H
 #define CF_COLLECT_SHIELD_H
 
@@ -12,6 +12,7 @@
 
 struct cf_shield {
   uint64_t host_signal_mask;
+  uint32_t host_float_state;
   int host_errno;
 };
 

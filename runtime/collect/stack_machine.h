@@ -1,4 +1,5 @@
-/* All that the collector knows about the processor: how a saved context maps to libunwind. */
+/* All that the collector knows about the processor: how a saved context maps to libunwind, and
+ * where the floating-point modes and flags are. */
 #ifndef CF_COLLECT_STACK_MACHINE_H
 #define CF_COLLECT_STACK_MACHINE_H
 
@@ -24,6 +25,16 @@ static inline void cf_copy_registers(const ucontext_t *context, uint64_t *regist
   registers[UNW_X86_64_R14] = (uint64_t)saved[REG_R14];
   registers[UNW_X86_64_R15] = (uint64_t)saved[REG_R15];
   registers[UNW_X86_64_RIP] = (uint64_t)saved[REG_RIP];
+}
+
+/* Rounds to nearest and traps on nothing. */
+#define CF_DEFAULT_FLOAT_STATE 0x1f80U
+
+/* Returns the state as it was. fesetenv would bring libm into the host. */
+static inline uint32_t cf_swap_float_state(uint32_t state) {
+  uint32_t previous = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(state);
+  return previous;
 }
 
 #else

@@ -66,7 +66,8 @@ static bool add_segment(char *start, size_t size_bytes) {
   struct segment *segment = start ? cf_allocate_forever(sizeof *segment) : NULL;
   if (!segment)
     return false;
-  *segment = (struct segment){.start = start, .cursor = start, .limit = start + size_bytes};
+  segment->start = segment->cursor = start;
+  segment->limit = start + size_bytes;
   *(store.newest ? &store.newest->newer : &store.oldest) = segment;
   store.newest = segment;
   return true;

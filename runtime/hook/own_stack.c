@@ -3,14 +3,10 @@
 #include "collect/shield.h"
 #include "collect/system.h"
 
-#include <fpu_control.h>
 #include <locale.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 enum { STACK_BYTES = 2 << 20 };
 
@@ -25,19 +21,8 @@ struct call {
 /* makecontext can pass only integers. */
 static CF_THREAD_LOCAL struct call *current_call;
 
-/* The host may trap on a division by zero, or round otherwise. fesetenv would need libm. Returning
- * to the caller's context brings the host's environment back. */
-static void reset_floating_point(void) {
-  fpu_control_t control = _FPU_DEFAULT;
-  _FPU_SETCW(control);
-#ifdef __SSE__
-  _mm_setcsr(_MM_MASK_MASK);
-#endif
-}
-
 static void run_call(void) {
   int host_cancel_state;
-  reset_floating_point();
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &host_cancel_state);
   /* For "C", glibc returns a constant and allocates nothing. */
   locale_t host_locale = uselocale(newlocale(LC_ALL_MASK, "C", NULL));

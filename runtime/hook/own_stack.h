@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Calls the function on a large stack, in the C locale and the default floating-point environment,
- * where the thread cannot be cancelled. Returns false if there is no memory for the stack. */
+/* Calls the function on a large stack, in the C locale, where the thread cannot be cancelled.
+ * Returns false if there is no memory for the stack. */
 bool cf_run_on_own_stack(void (*function)(void *argument), void *argument);
 
 #endif
