@@ -1,0 +1,110 @@
+/* Takes each round from bursts to cells, from cells to clashes, and from clashes to evidence. */
+#include "analysis/sharing_survey.h"
+
+#include "analysis/sharing.h"
+#include "support/numbers.h"
+#include "support/sort.h"
+
+struct survey {
+  const struct cf_profile *profile;
+  struct cf_sharing *sharing;
+  struct cf_cell_maker *maker;
+  struct cf_evidence *evidence;
+  struct cf_census round_census, process_census;
+  const struct cf_round *round;
+};
+
+static int by_line(const void *left, const void *right, const void *line_mask) {
+  uint64_t mask = *(const uint64_t *)line_mask;
+  return CF_COMPARE(((const struct cf_cell *)left)->address & mask,
+                    ((const struct cf_cell *)right)->address & mask);
+}
+
+static void take_clash(void *context, const struct cf_clash *clash) {
+  struct survey *survey = context;
+  cf_evidence_add_clash(survey->evidence, survey->round, clash);
+}
+
+static void judge_lines(struct survey *survey, struct cf_arena *scratch, struct cf_cells all) {
+  uint64_t line_mask = ~(uint64_t)(survey->sharing->line_bytes - 1);
+  /* The sort is stable, so each line's cells stay in order of party. */
+  cf_sort(scratch, all.cells, all.count, sizeof *all.cells, by_line, &line_mask);
+  for (uint32_t first = 0, end; first < all.count; first = end) {
+    const struct cf_cell *cells = &all.cells[first];
+    for (end = first + 1; end < all.count && !by_line(cells, &all.cells[end], &line_mask);)
+      end++;
+    if (cells->party != all.cells[end - 1].party)
+      cf_judge_line(survey->round, cells, end - first, take_clash, survey);
+  }
+}
+
+static void survey_round(struct survey *survey, const struct cf_round *round) {
+  struct cf_arena scratch = cf_arena_scratch(survey->sharing->pairs.arena);
+  struct cf_cells all = {0};
+  survey->round = round;
+  for (uint32_t party = 0; party < round->party_count; party++) {
+    const struct cf_burst *burst = round->parties[party];
+    uint64_t spin_address = cf_make_cells(survey->maker, burst, (uint8_t)party, &scratch, &all);
+    cf_evidence_add_burst(survey->evidence, burst, spin_address);
+  }
+  for (uint32_t i = 0; i < all.count; i++) {
+    const struct cf_cell *cell = &all.cells[i];
+    cf_census_add(&survey->process_census, survey->profile, cell,
+                  round->parties[cell->party]->header.thread);
+    if (round->party_count > 1)
+      cf_census_add(&survey->round_census, survey->profile, cell, cell->party);
+  }
+  cf_census_close(&survey->round_census, &survey->sharing->pairs, survey->sharing->line_bytes);
+  if (round->party_count > 1)
+    judge_lines(survey, &scratch, all);
+  cf_arena_release(&scratch);
+}
+
+static void survey_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
+                          const struct cf_round *rounds, uint32_t round_count) {
+  const struct cf_profile *profile = sharing->pairs.profile;
+  struct survey survey = {
+      .profile = profile,
+      .sharing = sharing,
+      .maker = cf_cell_maker_new(scratch, profile, sharing->line_bytes),
+      .evidence = cf_evidence_new(scratch, profile),
+      .round_census = {cf_arena_scratch(scratch), CF_SLICES_OF_HABIT, .is_one_round = true},
+      .process_census = {cf_arena_scratch(scratch), CF_SLICES_OF_CERTAINTY, .is_one_round = false},
+  };
+  for (uint32_t i = 0; i < round_count; i++) {
+    survey_round(&survey, &rounds[i]);
+    if (i + 1 == round_count || rounds[i + 1].parties[0]->process != rounds[i].parties[0]->process)
+      cf_census_close(&survey.process_census, &sharing->pairs, sharing->line_bytes);
+  }
+  sharing->verdict = cf_evidence_weigh(sharing->pairs.arena, survey.evidence);
+}
+
+struct cf_sharing *cf_find_sharing(struct cf_arena *arena, const struct cf_profile *profile,
+                                   const struct cf_cache *cache) {
+  struct cf_sharing *sharing = CF_NEW(arena, struct cf_sharing, 1);
+  sharing->line_bytes = cache->line_bytes;
+  sharing->pairs = (struct cf_pair_table){.arena = arena, .profile = profile};
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  uint32_t round_count;
+  const struct cf_round *rounds = cf_list_rounds(&scratch, profile, &round_count);
+  if (round_count) {
+    sharing->pairs.lists = CF_NEW(arena, struct cf_pair_list, profile->struct_count);
+    survey_rounds(sharing, &scratch, rounds, round_count);
+  }
+  cf_arena_release(&scratch);
+
+  for (uint32_t i = 0; i < sharing->verdict.conflict_count; i++) {
+    const struct cf_conflict *conflict = &sharing->verdict.conflicts[i];
+    if (conflict->scope == CF_SHARING_ONE_OBJECT && conflict->members[0] != conflict->members[1])
+      cf_add_pair(&sharing->pairs, conflict->structs[0], conflict->members[0], conflict->members[1],
+                  cf_whole_misses(conflict->misses));
+  }
+  return sharing;
+}
+
+const struct cf_member_pair *cf_sharing_pairs(const struct cf_sharing *sharing,
+                                              uint32_t struct_index, uint32_t *count) {
+  const struct cf_pair_list *lists = sharing->pairs.lists;
+  *count = lists ? lists[struct_index].count : 0;
+  return lists ? lists[struct_index].pairs : NULL;
+}
