@@ -169,7 +169,7 @@ static void add_to_struct(const struct builder *builder, struct cf_struct_analys
 
 void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,
                              struct cf_analysis *analysis) {
-  const struct cf_verdict *verdict = &sharing->verdict;
+  const struct cf_sharing_verdict *verdict = &sharing->verdict;
   const struct cf_profile *profile = analysis->profile;
   if (!verdict->conflict_count && !verdict->contention_count)
     return;

@@ -2,7 +2,7 @@
 #ifndef CF_ANALYSIS_SHARING_PARTIES_H
 #define CF_ANALYSIS_SHARING_PARTIES_H
 
-#include "analysis/sharing_evidence.h"
+#include "analysis/sharing_clash_log.h"
 
 /* Sets all but the threads, the process and the misses. */
 struct cf_conflict cf_describe_conflict(const struct cf_profile *profile,

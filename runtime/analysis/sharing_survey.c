@@ -1,4 +1,4 @@
-/* Takes each round from bursts to cells, from cells to clashes, and from clashes to evidence. */
+/* Takes each round from bursts to cells, from cells to clashes, and logs the clashes. */
 #include "analysis/sharing_survey.h"
 
 #include "analysis/sharing.h"
@@ -9,7 +9,7 @@ struct survey {
   const struct cf_profile *profile;
   struct cf_sharing *sharing;
   struct cf_cell_maker *maker;
-  struct cf_evidence *evidence;
+  struct cf_clash_log *log;
   struct cf_census round_census, process_census;
   const struct cf_round *round;
 };
@@ -22,7 +22,7 @@ static int by_line(const void *left, const void *right, const void *line_mask) {
 
 static void take_clash(void *context, const struct cf_clash *clash) {
   struct survey *survey = context;
-  cf_evidence_add_clash(survey->evidence, survey->round, clash);
+  cf_clash_log_add_clash(survey->log, survey->round, clash);
 }
 
 static void judge_lines(struct survey *survey, struct cf_arena *scratch, struct cf_cells all) {
@@ -45,7 +45,7 @@ static void survey_round(struct survey *survey, const struct cf_round *round) {
   for (uint32_t party = 0; party < round->party_count; party++) {
     const struct cf_burst *burst = round->parties[party];
     uint64_t spin_address = cf_make_cells(survey->maker, burst, (uint8_t)party, &scratch, &all);
-    cf_evidence_add_burst(survey->evidence, burst, spin_address);
+    cf_clash_log_add_burst(survey->log, burst, spin_address);
   }
   for (uint32_t i = 0; i < all.count; i++) {
     const struct cf_cell *cell = &all.cells[i];
@@ -67,7 +67,7 @@ static void survey_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
       .profile = profile,
       .sharing = sharing,
       .maker = cf_cell_maker_new(scratch, profile, sharing->line_bytes),
-      .evidence = cf_evidence_new(scratch, profile),
+      .log = cf_clash_log_new(scratch, profile),
       .round_census = {cf_arena_scratch(scratch), CF_SLICES_OF_HABIT, .is_one_round = true},
       .process_census = {cf_arena_scratch(scratch), CF_SLICES_OF_CERTAINTY, .is_one_round = false},
   };
@@ -76,7 +76,7 @@ static void survey_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
     if (i + 1 == round_count || rounds[i + 1].parties[0]->process != rounds[i].parties[0]->process)
       cf_census_close(&survey.process_census, &sharing->pairs, sharing->line_bytes);
   }
-  sharing->verdict = cf_evidence_weigh(sharing->pairs.arena, survey.evidence);
+  sharing->verdict = cf_clash_log_weigh(sharing->pairs.arena, survey.log);
 }
 
 struct cf_sharing *cf_find_sharing(struct cf_arena *arena, const struct cf_profile *profile,

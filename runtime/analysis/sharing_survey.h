@@ -2,11 +2,11 @@
 #ifndef CF_ANALYSIS_SHARING_SURVEY_H
 #define CF_ANALYSIS_SHARING_SURVEY_H
 
-#include "analysis/sharing_evidence.h"
+#include "analysis/sharing_clash_log.h"
 #include "analysis/sharing_pairs.h"
 
 struct cf_sharing {
-  struct cf_verdict verdict;
+  struct cf_sharing_verdict verdict;
   struct cf_pair_table pairs; /* its lists are null where no process had several threads */
   uint32_t line_bytes;
 };

@@ -1,7 +1,7 @@
 /* Sums the clashes of all rounds by the fields that they are between, and sifts out chance, true
  * sharing and threads that take turns. */
-#ifndef CF_ANALYSIS_SHARING_EVIDENCE_H
-#define CF_ANALYSIS_SHARING_EVIDENCE_H
+#ifndef CF_ANALYSIS_SHARING_CLASH_LOG_H
+#define CF_ANALYSIS_SHARING_CLASH_LOG_H
 
 #include "analysis/analysis.h"
 #include "analysis/sharing_lines.h"
@@ -24,23 +24,23 @@ struct cf_contention {
   uint32_t struct_index, field;
 };
 
-struct cf_verdict {
+struct cf_sharing_verdict {
   struct cf_conflict *conflicts; /* worst first; their sides have no stacks yet */
   struct cf_contention *contentions;
   uint32_t conflict_count, contention_count;
 };
 
-struct cf_evidence;
+struct cf_clash_log;
 
-struct cf_evidence *cf_evidence_new(struct cf_arena *arena, const struct cf_profile *profile);
+struct cf_clash_log *cf_clash_log_new(struct cf_arena *arena, const struct cf_profile *profile);
 
 /* Call it for each party of a round, before the round's clashes. */
-void cf_evidence_add_burst(struct cf_evidence *evidence, const struct cf_burst *burst,
-                           uint64_t spin_address);
+void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *burst,
+                            uint64_t spin_address);
 
-void cf_evidence_add_clash(struct cf_evidence *evidence, const struct cf_round *round,
-                           const struct cf_clash *clash);
+void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *round,
+                            const struct cf_clash *clash);
 
-struct cf_verdict cf_evidence_weigh(struct cf_arena *arena, struct cf_evidence *evidence);
+struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_clash_log *log);
 
 #endif

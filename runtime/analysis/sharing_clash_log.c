@@ -1,4 +1,4 @@
-#include "analysis/sharing_evidence.h"
+#include "analysis/sharing_clash_log.h"
 
 #include "analysis/sharing_parties.h"
 #include "support/map.h"
@@ -51,7 +51,7 @@ struct case_file {
   uint32_t round_count;
 };
 
-struct cf_evidence {
+struct cf_clash_log {
   struct cf_arena *arena;
   const struct cf_profile *profile;
   double ticks;
@@ -63,27 +63,27 @@ struct cf_evidence {
   struct cf_map first_rounds; /* of each faint clash, by its addresses and threads */
 };
 
-struct cf_evidence *cf_evidence_new(struct cf_arena *arena, const struct cf_profile *profile) {
-  struct cf_evidence *evidence = CF_NEW(arena, struct cf_evidence, 1);
-  evidence->arena = arena;
-  evidence->profile = profile;
-  return evidence;
+struct cf_clash_log *cf_clash_log_new(struct cf_arena *arena, const struct cf_profile *profile) {
+  struct cf_clash_log *log = CF_NEW(arena, struct cf_clash_log, 1);
+  log->arena = arena;
+  log->profile = profile;
+  return log;
 }
 
 static uint64_t thread_key(const struct cf_burst *burst) {
   return (uint64_t)burst->process << 32 | burst->header.thread;
 }
 
-void cf_evidence_add_burst(struct cf_evidence *evidence, const struct cf_burst *burst,
-                           uint64_t spin_address) {
-  uint32_t *index = cf_map_entry(evidence->arena, &evidence->habit_indices, thread_key(burst));
+void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *burst,
+                            uint64_t spin_address) {
+  uint32_t *index = cf_map_entry(log->arena, &log->habit_indices, thread_key(burst));
   if (*index == CF_MAP_ABSENT) {
-    *index = evidence->habit_count;
-    CF_APPEND(evidence->arena, evidence->habits, evidence->habit_count, (struct thread_habits){0});
+    *index = log->habit_count;
+    CF_APPEND(log->arena, log->habits, log->habit_count, (struct thread_habits){0});
   }
-  struct thread_habits *habits = &evidence->habits[*index];
+  struct thread_habits *habits = &log->habits[*index];
   double ticks = (double)burst->header.represented_ticks;
-  evidence->ticks += ticks;
+  log->ticks += ticks;
   habits->ticks += ticks;
   if (spin_address) {
     habits->spinning_ticks += ticks;
@@ -96,21 +96,21 @@ static void count_round(struct recurrence *rounds, const struct cf_round *round)
   rounds->last_round = round;
 }
 
-static void add_true_sharing(struct cf_evidence *evidence, const struct cf_round *round,
+static void add_true_sharing(struct cf_clash_log *log, const struct cf_round *round,
                              const struct cf_clash *clash) {
   struct true_sharing fresh = {0};
-  uint64_t identity = cf_identify_cell(evidence->profile, clash->victim, &fresh.field);
-  uint32_t *index = cf_map_entry(evidence->arena, &evidence->true_sharing_indices, identity);
+  uint64_t identity = cf_identify_cell(log->profile, clash->victim, &fresh.field);
+  uint32_t *index = cf_map_entry(log->arena, &log->true_sharing_indices, identity);
   if (*index == CF_MAP_ABSENT) {
-    *index = evidence->true_sharing_count;
-    CF_APPEND(evidence->arena, evidence->true_sharings, evidence->true_sharing_count, fresh);
+    *index = log->true_sharing_count;
+    CF_APPEND(log->arena, log->true_sharings, log->true_sharing_count, fresh);
   }
-  evidence->true_sharings[*index].misses += clash->misses;
-  count_round(&evidence->true_sharings[*index].rounds, round);
+  log->true_sharings[*index].misses += clash->misses;
+  count_round(&log->true_sharings[*index].rounds, round);
 }
 
 /* A faint clash counts once the same threads have had it at the same addresses in another round. */
-static bool is_credible(struct cf_evidence *evidence, const struct cf_round *round,
+static bool is_credible(struct cf_clash_log *log, const struct cf_round *round,
                         const struct cf_clash *clash) {
   if (CF_MIN(clash->written->slices, clash->victim->slices) >= CF_SLICES_OF_CERTAINTY)
     return true;
@@ -118,9 +118,9 @@ static bool is_credible(struct cf_evidence *evidence, const struct cf_round *rou
   uint64_t key[] = {clash->written->address, clash->victim->address, thread_key(writer),
                     thread_key(round->parties[clash->victim->party])};
   uint64_t hash = cf_hash_bytes(key, sizeof key);
-  uint32_t first_round = cf_map_find(&evidence->first_rounds, hash);
-  if (first_round == CF_MAP_ABSENT && evidence->first_rounds.count < MAX_REMEMBERED_CLASHES)
-    *cf_map_entry(evidence->arena, &evidence->first_rounds, hash) = writer->header.round;
+  uint32_t first_round = cf_map_find(&log->first_rounds, hash);
+  if (first_round == CF_MAP_ABSENT && log->first_rounds.count < MAX_REMEMBERED_CLASHES)
+    *cf_map_entry(log->arena, &log->first_rounds, hash) = writer->header.round;
   return first_round != CF_MAP_ABSENT && first_round != writer->header.round;
 }
 
@@ -130,30 +130,30 @@ static uint64_t case_key(const struct cf_conflict *conflict) {
          cf_mix(conflict->identities[1] + conflict->structs[1]) + conflict->scope;
 }
 
-static void add_false_sharing(struct cf_evidence *evidence, const struct cf_round *round,
+static void add_false_sharing(struct cf_clash_log *log, const struct cf_round *round,
                               const struct cf_clash *clash) {
   const struct cf_cell *const cells[2] = {clash->written, clash->victim};
-  struct testimony fresh = {.conflict = cf_describe_conflict(evidence->profile, cells)};
+  struct testimony fresh = {.conflict = cf_describe_conflict(log->profile, cells)};
   for (int side = 0; side < 2; side++) {
     const struct cf_burst *burst = round->parties[cells[side]->party];
     fresh.conflict.sides[side].thread = burst->header.thread;
     fresh.conflict.process = burst->process;
     fresh.addresses[side] = cells[side]->address;
-    fresh.habits[side] = cf_map_find(&evidence->habit_indices, thread_key(burst));
+    fresh.habits[side] = cf_map_find(&log->habit_indices, thread_key(burst));
     fresh.innermost_identities[side] =
-        cf_identify_cell(evidence->profile, cells[side], &(struct cf_contention){0});
+        cf_identify_cell(log->profile, cells[side], &(struct cf_contention){0});
   }
   uint64_t key = cf_mix(case_key(&fresh.conflict)) + cf_mix(fresh.habits[0] + UINT64_C(1)) +
                  cf_mix(fresh.habits[1] + UINT64_C(1));
-  uint32_t index = cf_map_find(&evidence->testimony_indices, key);
+  uint32_t index = cf_map_find(&log->testimony_indices, key);
   if (index == CF_MAP_ABSENT) {
-    if (evidence->testimony_count == MAX_RECORDS)
+    if (log->testimony_count == MAX_RECORDS)
       return;
-    index = evidence->testimony_count;
-    *cf_map_entry(evidence->arena, &evidence->testimony_indices, key) = index;
-    CF_APPEND(evidence->arena, evidence->testimonies, evidence->testimony_count, fresh);
+    index = log->testimony_count;
+    *cf_map_entry(log->arena, &log->testimony_indices, key) = index;
+    CF_APPEND(log->arena, log->testimonies, log->testimony_count, fresh);
   }
-  struct testimony *testimony = &evidence->testimonies[index];
+  struct testimony *testimony = &log->testimonies[index];
   if (clash->misses > testimony->heaviest_misses) {
     fresh.conflict.misses = testimony->conflict.misses;
     fresh.rounds = testimony->rounds;
@@ -168,19 +168,19 @@ static void add_false_sharing(struct cf_evidence *evidence, const struct cf_roun
     testimony->rounds.count++;
 }
 
-void cf_evidence_add_clash(struct cf_evidence *evidence, const struct cf_round *round,
-                           const struct cf_clash *clash) {
+void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *round,
+                            const struct cf_clash *clash) {
   if (clash->is_needed)
-    add_true_sharing(evidence, round, clash);
-  else if (is_credible(evidence, round, clash))
-    add_false_sharing(evidence, round, clash);
+    add_true_sharing(log, round, clash);
+  else if (is_credible(log, round, clash))
+    add_false_sharing(log, round, clash);
 }
 
 /* Two threads that both spin on a flag take turns, though the kernel sees neither wait. Where they
  * spin on the very fields, as on a ring's ends, they are using them. */
-static bool take_turns(const struct cf_evidence *evidence, const struct testimony *testimony) {
+static bool take_turns(const struct cf_clash_log *log, const struct testimony *testimony) {
   for (int side = 0; side < 2; side++) {
-    const struct thread_habits *habits = &evidence->habits[testimony->habits[side]];
+    const struct thread_habits *habits = &log->habits[testimony->habits[side]];
     if (habits->spinning_ticks * SPINNING_PARTS < habits->ticks ||
         habits->spin_address == testimony->addresses[0] ||
         habits->spin_address == testimony->addresses[1])
@@ -189,17 +189,17 @@ static bool take_turns(const struct cf_evidence *evidence, const struct testimon
   return true;
 }
 
-static struct case_file *open_cases(struct cf_evidence *evidence, uint32_t *case_count) {
+static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_count) {
   struct case_file *cases = NULL;
   struct cf_map indices = {0};
-  for (uint32_t i = 0; i < evidence->testimony_count; i++) {
-    const struct testimony *testimony = &evidence->testimonies[i];
-    if (take_turns(evidence, testimony))
+  for (uint32_t i = 0; i < log->testimony_count; i++) {
+    const struct testimony *testimony = &log->testimonies[i];
+    if (take_turns(log, testimony))
       continue;
-    uint32_t *index = cf_map_entry(evidence->arena, &indices, case_key(&testimony->conflict));
+    uint32_t *index = cf_map_entry(log->arena, &indices, case_key(&testimony->conflict));
     if (*index == CF_MAP_ABSENT) {
       *index = *case_count;
-      CF_APPEND(evidence->arena, cases, *case_count, (struct case_file){.heaviest = *testimony});
+      CF_APPEND(log->arena, cases, *case_count, (struct case_file){.heaviest = *testimony});
     }
     struct case_file *file = &cases[*index];
     if (testimony->conflict.misses > file->heaviest.conflict.misses)
@@ -210,13 +210,13 @@ static struct case_file *open_cases(struct cf_evidence *evidence, uint32_t *case
   return cases;
 }
 
-static bool matters(const struct cf_evidence *evidence, double misses, uint32_t round_count) {
-  return round_count >= 2 && misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= evidence->ticks;
+static bool matters(const struct cf_clash_log *log, double misses, uint32_t round_count) {
+  return round_count >= 2 && misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= log->ticks;
 }
 
-static double true_misses(const struct cf_evidence *evidence, uint64_t identity) {
-  uint32_t index = cf_map_find(&evidence->true_sharing_indices, identity);
-  return index == CF_MAP_ABSENT ? 0 : evidence->true_sharings[index].misses;
+static double true_misses(const struct cf_clash_log *log, uint64_t identity) {
+  uint32_t index = cf_map_find(&log->true_sharing_indices, identity);
+  return index == CF_MAP_ABSENT ? 0 : log->true_sharings[index].misses;
 }
 
 static int by_falling_misses(const void *left, const void *right, const void *context) {
@@ -225,28 +225,28 @@ static int by_falling_misses(const void *left, const void *right, const void *co
                     ((const struct cf_conflict *)left)->misses);
 }
 
-struct cf_verdict cf_evidence_weigh(struct cf_arena *arena, struct cf_evidence *evidence) {
-  struct cf_verdict verdict = {0};
+struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_clash_log *log) {
+  struct cf_sharing_verdict verdict = {0};
   uint32_t case_count = 0;
-  const struct case_file *cases = open_cases(evidence, &case_count);
+  const struct case_file *cases = open_cases(log, &case_count);
   for (uint32_t i = 0; i < case_count; i++) {
     const struct case_file *file = &cases[i];
     const uint64_t *identities = file->heaviest.innermost_identities;
     double least_true_misses =
-        CF_MIN(true_misses(evidence, identities[0]), true_misses(evidence, identities[1]));
-    if (!matters(evidence, file->misses, file->round_count) ||
+        CF_MIN(true_misses(log, identities[0]), true_misses(log, identities[1]));
+    if (!matters(log, file->misses, file->round_count) ||
         least_true_misses > TRUE_PER_FALSE_MISSES * file->misses)
       continue;
     CF_APPEND(arena, verdict.conflicts, verdict.conflict_count, file->heaviest.conflict);
     verdict.conflicts[verdict.conflict_count - 1].misses = file->misses;
   }
-  cf_sort(evidence->arena, verdict.conflicts, verdict.conflict_count, sizeof *verdict.conflicts,
+  cf_sort(log->arena, verdict.conflicts, verdict.conflict_count, sizeof *verdict.conflicts,
           by_falling_misses, NULL);
 
-  for (uint32_t i = 0; i < evidence->true_sharing_count; i++) {
-    const struct true_sharing *sharing = &evidence->true_sharings[i];
+  for (uint32_t i = 0; i < log->true_sharing_count; i++) {
+    const struct true_sharing *sharing = &log->true_sharings[i];
     if (sharing->field.struct_index != CF_NONE &&
-        matters(evidence, sharing->misses, sharing->rounds.count))
+        matters(log, sharing->misses, sharing->rounds.count))
       CF_APPEND(arena, verdict.contentions, verdict.contention_count, sharing->field);
   }
   return verdict;
