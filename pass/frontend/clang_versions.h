@@ -4,6 +4,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
+#include "clang/AST/Expr.h"
 #include "clang/Basic/Version.h"
 
 namespace cachefrag {
@@ -14,6 +15,35 @@ inline unsigned bitWidth(const clang::FieldDecl *field) {
 #else
   return field->getBitWidthValue(field->getASTContext());
 #endif
+}
+
+inline bool isOpenMPDevice(const clang::LangOptions &language) {
+#if CLANG_VERSION_MAJOR >= 17
+  return language.OpenMPIsTargetDevice;
+#else
+  return language.OpenMPIsDevice;
+#endif
+}
+
+// Whether the compile that generates code also writes a C++ module's interface.
+template <typename FrontendOptions>
+bool hasModuleOutput([[maybe_unused]] FrontendOptions &options) {
+#if CLANG_VERSION_MAJOR >= 19
+  return !options.ModuleOutputPath.empty();
+#else
+  return false;
+#endif
+}
+
+inline clang::StringLiteral *stringLiteral(const clang::ASTContext &context, llvm::StringRef text) {
+#if CLANG_VERSION_MAJOR >= 18
+  auto kind = clang::StringLiteralKind::Ordinary;
+#else
+  auto kind = clang::StringLiteral::Ordinary;
+#endif
+  return clang::StringLiteral::Create(
+      context, text, kind, false, context.getStringLiteralArrayType(context.CharTy, text.size()),
+      clang::SourceLocation());
 }
 
 } // namespace cachefrag

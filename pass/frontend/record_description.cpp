@@ -2,12 +2,12 @@
 
 #include "support/numbers.h"
 
+#include "frontend/clang_versions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
-#include "frontend/clang_versions.h"
 
 using namespace clang;
 
@@ -100,7 +100,7 @@ private:
             !specifier.isVirtual() && !base->isEmpty())
           bases.push_back(base);
     const ASTRecordLayout &layout = record->getASTContext().getASTRecordLayout(record);
-    llvm::stable_sort(bases, [&](const auto *left, const auto *right) {
+    llvm::sort(bases, [&](const auto *left, const auto *right) {
       return layout.getBaseClassOffset(left) < layout.getBaseClassOffset(right);
     });
     return bases;

@@ -1,0 +1,32 @@
+// What the frontend leaves in the IR for the LLVM passes. It all travels inside the module, because
+// under -save-temps the two halves of the plugin run in different processes.
+#ifndef CF_PASS_HANDOFF_H
+#define CF_PASS_HANDOFF_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace cachefrag::handoff {
+
+// `int mark(unsigned run)`: the uses of that entry of the frontend's run table happen here.
+constexpr llvm::StringLiteral MarkFunction = "__cachefrag_mark";
+constexpr llvm::StringLiteral MangledMarkFunction = "_Z16__cachefrag_markj";
+
+// In place of a run: the enclosing function is to be left alone.
+constexpr uint32_t IgnoredFunction = UINT32_MAX;
+
+// Annotates a local variable, and is followed by a run: the same as a mark at its declaration.
+constexpr llvm::StringLiteral MarkAnnotation = "cachefrag.mark ";
+
+// Annotates a field, and is followed by its struct's index, a space and its offset in bytes.
+constexpr llvm::StringLiteral FieldAnnotation = "cachefrag.field ";
+
+// A comment in the module's assembly: this, a mode, the tables in base64, and the end. The place
+// table begins with one entry for each source, which gives the name that reports use for it.
+constexpr llvm::StringLiteral TablesBegin = "/* cachefrag.tables ";
+constexpr char SamplingMode = 's';
+constexpr char CountingMode = 'c';
+constexpr llvm::StringLiteral TablesEnd = " */\n";
+
+} // namespace cachefrag::handoff
+
+#endif

@@ -1,0 +1,71 @@
+#include "ir/flow_graph.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+
+static bool endsAtEdge(const BasicBlock *from) {
+  return from->getUniqueSuccessor() && isa<BranchInst, SwitchInst>(from->getTerminator());
+}
+
+static bool needsNewBlock(const BasicBlock *from, const BasicBlock *to) {
+  return !endsAtEdge(from) && !to->getUniquePredecessor();
+}
+
+Frequencies::Frequencies(Function &function)
+    : dominators(function), loops(dominators), branches(function, loops, nullptr, &dominators),
+      blocks(function, branches, loops), entry(&function.getEntryBlock()) {
+  for (const BasicBlock &from : function)
+    for (unsigned index = 0; index < from.getTerminator()->getNumSuccessors(); index++)
+      edges[{&from, from.getTerminator()->getSuccessor(index)}] +=
+          double(branches.getEdgeProbability(&from, index).getNumerator()) /
+          BranchProbability::getDenominator();
+}
+
+double Frequencies::ofBlock(const BasicBlock *block) const {
+  return double(blocks.getBlockFreq(block).getFrequency()) /
+         double(blocks.getBlockFreq(entry).getFrequency());
+}
+
+double Frequencies::probability(const BasicBlock *from, const BasicBlock *to) const {
+  return edges.lookup({from, to});
+}
+
+double Frequencies::costOnEdge(const BasicBlock *from, const BasicBlock *to) const {
+  return ofBlock(from) * probability(from, to) * (needsNewBlock(from, to) ? 2 : 1);
+}
+
+SmallSetVector<BasicBlock *, 4> distinctSuccessors(BasicBlock *block) {
+  return {succ_begin(block), succ_end(block)};
+}
+
+bool canInsertOnEdge(const BasicBlock *from, const BasicBlock *to) {
+  return !needsNewBlock(from, to) ||
+         (!to->isEHPad() && !isa<IndirectBrInst, CallBrInst>(from->getTerminator()));
+}
+
+Instruction *insertionPointOnEdge(BasicBlock *from, BasicBlock *to) {
+  if (endsAtEdge(from))
+    return from->getTerminator();
+  if (to->getUniquePredecessor())
+    return firstInsertionPoint(to);
+  return SplitKnownCriticalEdge(from->getTerminator(), GetSuccessorNumber(from, to),
+                                CriticalEdgeSplittingOptions().setMergeIdenticalEdges())
+      ->getTerminator();
+}
+
+Instruction *firstInsertionPoint(BasicBlock *block) {
+  return &*block->getFirstNonPHIOrDbgOrAlloca();
+}
+
+MDNode *rarelyTaken(LLVMContext &context) {
+  constexpr uint32_t Odds = 1U << 20;
+  return MDBuilder(context).createBranchWeights(1, Odds);
+}
+
+} // namespace cachefrag

@@ -1,0 +1,136 @@
+#include "ir/loop_markers.h"
+
+#include "ir/field_tags.h"
+#include "ir/flow_breaks.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+namespace {
+
+bool isCandidate(const Loop &loop) {
+  if (!loop.isInnermost() || !loop.getExitingBlock())
+    return false;
+  const FlowBreaks breaks;
+  bool hasMarker = false;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block) {
+      if (isRealCall(instruction) || breaks.breaksAt(instruction))
+        return false;
+      hasMarker = hasMarker || isMarker(instruction);
+    }
+  return hasMarker;
+}
+
+class LoopCleaner {
+public:
+  LoopCleaner(Function &function, FunctionAnalysisManager &analyses, Session &session)
+      : function(function), loops(analyses.getResult<LoopAnalysis>(function)),
+        dominators(analyses.getResult<DominatorTreeAnalysis>(function)),
+        evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)),
+        tagger(*function.getParent(), session) {}
+
+  bool run() {
+    bool isChanged = false;
+    for (Loop *loop : loops.getLoopsInPreorder())
+      if (isCandidate(*loop)) {
+        isChanged |= simplifyLoop(loop, &dominators, &loops, &evolution, nullptr, nullptr, false);
+        isChanged |= clean(*loop);
+      }
+    if (!totals.empty())
+      PromoteMemToReg(totals, dominators);
+    return isChanged;
+  }
+
+private:
+  bool clean(Loop &loop) {
+    if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
+        !loop.getExitBlock())
+      return false;
+    const SCEV *repeats = evolution.getBackedgeTakenCount(&loop);
+    if (isa<SCEVCouldNotCompute>(repeats) || evolution.getTypeSizeInBits(repeats->getType()) > 64)
+      return false;
+    SCEVExpander expander(evolution, function.getParent()->getDataLayout(), "cachefrag");
+    Instruction *before = loop.getLoopPreheader()->getTerminator();
+    if (!expander.isSafeToExpandAt(repeats, before))
+      return false;
+
+    Value *trips = nullptr;
+    IRBuilder<> after(&*loop.getExitBlock()->getFirstInsertionPt());
+    for (CountMarker marker : markersIn<CountMarker>(loop.blocks())) {
+      Value *total = nullptr;
+      if (runsOnEveryTrip(marker.call, loop) && isa<Constant>(marker.amount())) {
+        Type *type = after.getInt64Ty();
+        if (!trips)
+          trips = expander.expandCodeFor(
+              evolution.getAddExpr(evolution.getNoopOrZeroExtend(repeats, type),
+                                   evolution.getOne(type)),
+              type, before);
+        total = cast<Constant>(marker.amount())->isOneValue()
+                    ? trips
+                    : after.CreateMul(trips, marker.amount());
+      } else {
+        total = sumInRegister(marker, before, after);
+      }
+      CountMarker::create(after, marker.index(), total);
+      marker.call->eraseFromParent();
+    }
+    for (ObjectMarker marker : markersIn<ObjectMarker>(loop.blocks()))
+      moveOut(marker, loop);
+    return true;
+  }
+
+  bool runsOnEveryTrip(const Instruction *marker, const Loop &loop) const {
+    return dominators.dominates(marker->getParent(), loop.getLoopLatch());
+  }
+
+  // The vectoriser treats the sum as any other reduction.
+  Value *sumInRegister(CountMarker marker, Instruction *beforeLoop, IRBuilder<> &afterLoop) {
+    IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
+    Type *type = builder.getInt64Ty();
+    AllocaInst *total = totals.emplace_back(builder.CreateAlloca(type));
+    builder.SetInsertPoint(beforeLoop);
+    builder.CreateStore(builder.getInt64(0), total);
+    builder.SetInsertPoint(marker.call);
+    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(type, total), marker.amount()), total);
+    return afterLoop.CreateLoad(type, total);
+  }
+
+  void moveOut(ObjectMarker marker, Loop &loop) {
+    bool isHoisted = false;
+    if (!tagger.tagAccessesBeside(marker)) {
+      if (!runsOnEveryTrip(marker.call, loop) ||
+          !loop.makeLoopInvariant(marker.address(), isHoisted))
+        return;
+      IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+      ObjectMarker::create(builder, marker.address(), marker.tag());
+    }
+    marker.call->eraseFromParent();
+  }
+
+  Function &function;
+  LoopInfo &loops;
+  DominatorTree &dominators;
+  ScalarEvolution &evolution;
+  FieldTagger tagger;
+  SmallVector<AllocaInst *> totals;
+};
+
+} // namespace
+
+bool moveMarkersOutOfLoops(Function &function, FunctionAnalysisManager &analyses,
+                           Session &session) {
+  if (function.hasOptNone() || analyses.getResult<LoopAnalysis>(function).empty())
+    return false;
+  return LoopCleaner(function, analyses, session).run();
+}
+
+} // namespace cachefrag

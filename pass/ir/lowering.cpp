@@ -1,0 +1,176 @@
+#include "ir/lowering.h"
+
+#include "ir/counter_plan.h"
+#include "ir/markers.h"
+#include "ir/own_code.h"
+#include "ir/reloads.h"
+#include "ir/target.h"
+#include "ir/tracing_body.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+namespace {
+
+// Ifunc resolvers run before threads have storage or the runtime is linked. They get their own
+// copies of the functions that they call, which the rest of the program may call too.
+SetVector<Function *> separateStartupCode(Module &module) {
+  SetVector<Function *> startup;
+  for (GlobalIFunc &indirect : module.ifuncs())
+    if (Function *resolver = indirect.getResolverFunction(); resolver && !resolver->isDeclaration())
+      startup.insert(resolver);
+  DenseMap<Function *, Function *> copies;
+  for (size_t next = 0; next < startup.size(); next++)
+    for (Instruction &instruction : instructions(startup[next])) {
+      auto *call = dyn_cast<CallBase>(&instruction);
+      Function *callee = call ? call->getCalledFunction() : nullptr;
+      if (!callee || callee->isDeclaration() || callee->isInterposable() || startup.count(callee))
+        continue;
+      Function *&copy = copies[callee];
+      if (!copy) {
+        ValueToValueMapTy map;
+        copy = CloneFunction(callee, map);
+        copy->setLinkage(GlobalValue::InternalLinkage);
+        copy->setComdat(nullptr);
+        startup.insert(copy);
+      }
+      call->setCalledFunction(copy);
+    }
+  return startup;
+}
+
+// The entry block is about to be split, and an alloca outside it would be a dynamic one.
+void gatherStaticAllocas(Function &function) {
+  BasicBlock &entry = function.getEntryBlock();
+  BasicBlock::iterator end = entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &instruction : make_early_inc_range(make_range(end, entry.end())))
+    if (auto *local = dyn_cast<AllocaInst>(&instruction); local && local->isStaticAlloca())
+      local->moveBefore(entry, entry.begin());
+}
+
+// The optimiser took our markers for calls that touch nothing the program can see. Under LTO it
+// runs again, and must not believe that of the counters.
+void forgetInferredEffects(Function &function) {
+  for (auto kind : {Attribute::Memory, Attribute::Speculatable, Attribute::NoSync})
+    function.removeFnAttr(kind);
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallBase>(user); call && call->getCalledFunction() == &function)
+      call->removeFnAttr(Attribute::Memory);
+}
+
+bool skipsForkHandlers(const CallInst &call) {
+  StringRef name = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
+  return (name == "_Fork" || name == "clone" || name == "syscall") && !call.isMustTailCall();
+}
+
+void addToCounter(CountMarker marker, function_ref<Value *(IRBuilderBase &)> counters) {
+  IRBuilder<> builder(marker.call);
+  emitCounterAdd(builder,
+                 counterAddress(builder, counters(builder), builder.getInt64(marker.index())),
+                 marker.amount());
+  marker.call->eraseFromParent();
+}
+
+void eraseObjectMarkers(Function &function) {
+  for (ObjectMarker marker : markersOf<ObjectMarker>(function)) {
+    Value *address = marker.address();
+    marker.call->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructions(address);
+  }
+}
+
+class Lowering {
+public:
+  Lowering(Module &module, const Session &session)
+      : module(module), session(session), startup(separateStartupCode(module)), breaks(module),
+        siteFinder(session, tables) {}
+
+  void run() {
+    SmallVector<Function *> functions;
+    for (Function &function : module) {
+      // What is left of a body that another unit defines would only be inlined by LTO.
+      if (function.hasAvailableExternallyLinkage())
+        function.deleteBody();
+      if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked))
+        functions.push_back(&function);
+    }
+    tables.copyUnitFacts(session.frontend);
+    for (Function *function : functions) {
+      EliminateUnreachableBlocks(*function);
+      gatherStaticAllocas(*function);
+      planCounters(*function, breaks, session, tables);
+    }
+    RuntimeLink runtime(module, tables.counterCount);
+    for (Function *function : functions) {
+      if (startup.contains(function))
+        lowerStartupFunction(*function, runtime);
+      else
+        lowerFunction(*function, runtime);
+      forgetInferredEffects(*function);
+    }
+    eraseMarkerDeclarations(module);
+    runtime.finish(tables);
+  }
+
+private:
+  static void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
+    eraseObjectMarkers(function);
+    for (CountMarker marker : markersOf<CountMarker>(function))
+      addToCounter(marker, [&](IRBuilderBase &) { return runtime.spareCounters(); });
+  }
+
+  void lowerFunction(Function &function, RuntimeLink &runtime) {
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction); call && skipsForkHandlers(*call)) {
+        IRBuilder<> builder(call->getNextNode());
+        runtime.emitAfterRawFork(builder);
+      }
+    SmallVector<Instruction *> stateUses;
+    if (session.samples && !function.hasFnAttribute(IgnoredAttribute) &&
+        canAddTracingBody(function))
+      stateUses = addTracingBody(function, siteFinder.addSites(function), runtime);
+    eraseObjectMarkers(function);
+
+    Type *pointer = PointerType::getUnqual(module.getContext());
+    SmallVector<Instruction *> counterUses;
+    for (CountMarker marker : markersOf<CountMarker>(function))
+      addToCounter(marker, [&](IRBuilderBase &builder) {
+        return counterUses.emplace_back(createPlaceholder(builder, pointer));
+      });
+
+    Type *state = threadStatePointerType(module);
+    auto switchesThread = [&](const Instruction &instruction) {
+      return !isOurs(instruction) && breaks.maySwitchThread(instruction);
+    };
+    auto loadCounters = [&](IRBuilderBase &builder) {
+      return runtime.emitCountersAddress(builder,
+                                         stateUses.emplace_back(createPlaceholder(builder, state)));
+    };
+    placeReloads(function, counterUses, {pointer, switchesThread, loadCounters});
+
+    // Loading this takes one instruction, which is less than keeping it across a call.
+    auto callsOut = [&](const Instruction &instruction) {
+      return switchesThread(instruction) || (!isOurs(instruction) && isRealCall(instruction));
+    };
+    placeReloads(function, stateUses, {state, callsOut, emitThreadStateAddress});
+  }
+
+  Module &module;
+  const Session &session;
+  SetVector<Function *> startup;
+  FlowBreaks breaks;
+  UnitTables tables;
+  SiteFinder siteFinder;
+};
+
+} // namespace
+
+void lowerModule(Module &module, const Session &session) { Lowering(module, session).run(); }
+
+} // namespace cachefrag

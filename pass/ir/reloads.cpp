@@ -1,0 +1,114 @@
+#include "ir/reloads.h"
+
+#include "ir/flow_graph.h"
+#include "ir/min_cut.h"
+
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+namespace {
+
+// Every path from the entry or an invalidation to a use must pass a load: that is a cut.
+class ReloadPlanner {
+public:
+  ReloadPlanner(Function &function, ArrayRef<Instruction *> placeholders,
+                const ReloadedValue &value)
+      : value(value), uses(placeholders.begin(), placeholders.end()), frequencies(function),
+        cut(2 + 2 * function.size()) {
+    for (const BasicBlock &block : function)
+      entries.try_emplace(&block, 2 + 2 * entries.size());
+    addOption(MinCut::Source, entries[&function.getEntryBlock()], std::nullopt, {});
+    for (BasicBlock &block : function) {
+      addBlock(block);
+      for (BasicBlock *next : distinctSuccessors(&block))
+        addOption(entries[&block] + 1, entries[next],
+                  canInsertOnEdge(&block, next)
+                      ? std::optional(frequencies.costOnEdge(&block, next))
+                      : std::nullopt,
+                  {nullptr, &block, next});
+    }
+  }
+
+  // The instructions before which to load.
+  SmallVector<Instruction *> solve() {
+    cut.solve();
+    for (unsigned edge = 0; edge < options.size(); edge++)
+      if (const Option &option = options[edge]; cut.isCut(edge))
+        places.push_back(option.before ? option.before
+                                       : insertionPointOnEdge(option.from, option.to));
+    return std::move(places);
+  }
+
+private:
+  struct Option {
+    Instruction *before;
+    BasicBlock *from, *to;
+  };
+
+  void addOption(unsigned from, unsigned to, std::optional<double> runsPerCall, Option option) {
+    constexpr double Scale = 4096;
+    constexpr double Largest = 1e12;
+    cut.addEdge(from, to,
+                runsPerCall ? 1 + int64_t(std::min(*runsPerCall * Scale, Largest))
+                            : MinCut::Uncuttable);
+    options.push_back(option);
+  }
+
+  void addBlock(BasicBlock &block) {
+    unsigned entry = entries[&block];
+    double frequency = frequencies.ofBlock(&block);
+    enum { AsOnEntry, Valid, Invalid } state = AsOnEntry;
+    for (Instruction &instruction : block) {
+      if (uses.contains(&instruction)) {
+        if (state == AsOnEntry)
+          addOption(entry, MinCut::Sink, frequency, {&instruction, nullptr, nullptr});
+        else if (state == Invalid)
+          places.push_back(&instruction);
+        state = Valid;
+      } else if (value.invalidates(instruction)) {
+        state = Invalid;
+      }
+    }
+    Instruction *last = block.getTerminator();
+    if (state != Valid)
+      addOption(state == Invalid ? MinCut::Source : entry, entry + 1,
+                value.invalidates(*last) ? std::nullopt : std::optional(frequency),
+                {last, nullptr, nullptr});
+  }
+
+  const ReloadedValue &value;
+  DenseSet<const Instruction *> uses;
+  Frequencies frequencies;
+  MinCut cut;
+  DenseMap<const BasicBlock *, unsigned> entries; // a block's exit is the next vertex
+  std::vector<Option> options;                    // by edge of the cut
+  SmallVector<Instruction *> places;
+};
+
+} // namespace
+
+Instruction *createPlaceholder(IRBuilderBase &builder, Type *type) {
+  return builder.CreateLoad(type, PoisonValue::get(builder.getPtrTy()));
+}
+
+void placeReloads(Function &function, ArrayRef<Instruction *> placeholders,
+                  const ReloadedValue &value) {
+  if (placeholders.empty())
+    return;
+  SmallVector<Instruction *> places = ReloadPlanner(function, placeholders, value).solve();
+  IRBuilder<> builder(&function.getEntryBlock().front());
+  AllocaInst *variable = builder.CreateAlloca(value.type);
+  for (Instruction *place : places) {
+    builder.SetInsertPoint(place);
+    Value *loaded = value.load(builder);
+    builder.CreateStore(loaded, variable);
+  }
+  for (Instruction *placeholder : placeholders)
+    placeholder->setOperand(0, variable);
+  DominatorTree dominators(function);
+  PromoteMemToReg({variable}, dominators);
+}
+
+} // namespace cachefrag

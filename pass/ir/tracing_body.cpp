@@ -1,0 +1,261 @@
+#include "ir/tracing_body.h"
+
+#include "ir/flow_graph.h"
+#include "ir/llvm_versions.h"
+#include "ir/markers.h"
+#include "ir/reloads.h"
+#include "ir/target.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace cachefrag {
+namespace {
+
+constexpr double MostTicksPerCheck = 4096;
+
+bool definesSymbol(const InlineAsm &assembly) {
+  static const Regex Definition(
+      "(^|[\n;])[ \t]*([A-Za-z_.][A-Za-z0-9_.]*[ \t]*:|\\.(macro|equiv|globl))");
+  return Definition.match(assembly.getAsmString());
+}
+
+// A block at which both bodies arrive. It keeps its phis, and its code moves to `body`.
+struct Meeting {
+  BasicBlock *head;
+  BasicBlock *body;
+  uint64_t ticks; // 0 where nothing could be traced before the next meeting
+};
+
+class TracingBodyBuilder {
+public:
+  TracingBodyBuilder(Function &function, ArrayRef<Site> sites, RuntimeLink &runtime)
+      : function(function), sites(sites), runtime(runtime) {}
+
+  SmallVector<Instruction *> run() {
+    findMeetings();
+    cloneBlocks();
+    for (const Meeting &meeting : meetings)
+      if (meeting.ticks)
+        addCheck(meeting);
+    connectClones();
+    traceClones();
+    repairUses();
+    return std::move(placeholders);
+  }
+
+private:
+  void findMeetings() {
+    SetVector<BasicBlock *> heads;
+    heads.insert(&function.getEntryBlock());
+    for (BasicBlock &block : function)
+      if (isa<IndirectBrInst>(block.getTerminator()))
+        heads.insert(succ_begin(&block), succ_end(&block));
+    std::vector<BasicBlock *> postOrder = cutCycles(heads);
+    DenseMap<BasicBlock *, double> accesses = expectAccesses(postOrder, heads);
+    for (BasicBlock *head : heads) {
+      auto ticks = uint64_t(std::ceil(std::min(accesses[head], MostTicksPerCheck)));
+      meetings.push_back(
+          {head, ticks ? head->splitBasicBlock(firstInsertionPoint(head)) : nullptr, ticks});
+      shared.insert(head);
+    }
+  }
+
+  // Adds heads until every cycle holds one. Returns each block after all that it leads to.
+  static std::vector<BasicBlock *> cutCycles(SetVector<BasicBlock *> &heads) {
+    std::vector<BasicBlock *> postOrder;
+    DenseMap<BasicBlock *, bool> isOpen;
+    for (size_t next = 0; next < heads.size(); next++) {
+      SmallVector<std::pair<BasicBlock *, unsigned>> path;
+      if (isOpen.try_emplace(heads[next], true).second)
+        path.emplace_back(heads[next], 0);
+      while (!path.empty()) {
+        auto &[block, tried] = path.back();
+        if (tried == block->getTerminator()->getNumSuccessors()) {
+          isOpen[block] = false;
+          postOrder.push_back(block);
+          path.pop_back();
+        } else if (BasicBlock *target = block->getTerminator()->getSuccessor(tried++);
+                   !heads.contains(target)) {
+          if (auto [entry, isNew] = isOpen.try_emplace(target, true); isNew)
+            path.emplace_back(target, 0);
+          else if (entry->second)
+            heads.insert(target);
+        }
+      }
+    }
+    return postOrder;
+  }
+
+  // For each block, the events expected from its start to the next meeting.
+  DenseMap<BasicBlock *, double> expectAccesses(ArrayRef<BasicBlock *> postOrder,
+                                                const SetVector<BasicBlock *> &heads) {
+    constexpr double LeastProbability = 1e-3; // an unlikely access still needs a tracing body
+    Frequencies frequencies(function);
+    DenseMap<BasicBlock *, double> accesses;
+    for (const Site &site : sites)
+      accesses[site.instruction->getParent()]++;
+    for (BasicBlock *block : postOrder) {
+      double ahead = 0;
+      for (BasicBlock *next : distinctSuccessors(block))
+        if (!heads.contains(next))
+          ahead += frequencies.probability(block, next) * accesses.lookup(next) +
+                   (accesses.lookup(next) > 0 ? LeastProbability : 0);
+      accesses[block] += ahead;
+    }
+    for (BasicBlock *block : postOrder)
+      if (accesses[block] == 0)
+        untraced.insert(block);
+    return accesses;
+  }
+
+  // A second indirect branch would double every edge of an interpreter's dispatch. Where nothing is
+  // left to trace, the tracing body just joins the fast one.
+  bool staysSingle(BasicBlock *block) const {
+    return shared.contains(block) || isa<IndirectBrInst>(block->getTerminator()) ||
+           (untraced.contains(block) && succ_empty(block));
+  }
+
+  void cloneBlocks() {
+    SmallVector<BasicBlock *> pending;
+    for (Meeting &meeting : meetings) {
+      if (meeting.ticks && staysSingle(meeting.body))
+        meeting.ticks = 0;
+      if (meeting.ticks)
+        pending.push_back(meeting.body);
+    }
+    while (!pending.empty()) {
+      BasicBlock *block = pending.pop_back_val();
+      if (staysSingle(block) || clones.count(block))
+        continue;
+      BasicBlock *clone = CloneBasicBlock(block, map, ".traced", &function);
+      map[block] = clone;
+      clones.insert({block, clone});
+      append_range(pending, successors(block));
+    }
+  }
+
+  void addCheck(const Meeting &meeting) {
+    LLVMContext &context = function.getContext();
+    auto *expired = BasicBlock::Create(context, "", &function);
+    Instruction *jump = meeting.head->getTerminator();
+    IRBuilder<> builder(jump);
+    Instruction *state = placeholders.emplace_back(
+        createPlaceholder(builder, threadStatePointerType(*function.getParent())));
+    builder.CreateCondBr(
+        RuntimeLink::emitCountdown(builder, state, builder.getInt64(meeting.ticks)), expired,
+        meeting.body, rarelyTaken(context));
+    jump->eraseFromParent();
+    builder.SetInsertPoint(expired);
+    builder.CreateCondBr(runtime.emitSampleCall(builder, sites.front().index), clones[meeting.body],
+                         meeting.body);
+  }
+
+  Value *counterpart(Value *original) const {
+    Value *clone = map.lookup(original);
+    return clone ? clone : original;
+  }
+
+  // Only branches and phis change here. Other operands keep naming the originals until repairUses.
+  void connectClones() {
+    for (auto [block, clone] : clones) {
+      Instruction *last = clone->getTerminator();
+      for (unsigned index = 0; index < last->getNumSuccessors(); index++) {
+        BasicBlock *next = last->getSuccessor(index);
+        if (BasicBlock *nextClone = clones.lookup(next))
+          last->setSuccessor(index, nextClone);
+        else
+          for (PHINode &phi : next->phis())
+            phi.addIncoming(phi.getIncomingValueForBlock(block), clone);
+      }
+      for (PHINode &phi : clone->phis())
+        for (unsigned index = phi.getNumIncomingValues(); index-- > 0;)
+          if (BasicBlock *from = clones.lookup(phi.getIncomingBlock(index)))
+            phi.setIncomingBlock(index, from);
+          else
+            phi.removeIncomingValue(index, /*DeletePHIIfEmpty=*/false);
+    }
+  }
+
+  void traceClones() {
+    for (const Site &site : sites)
+      if (auto *clone = cast_or_null<Instruction>(map.lookup(site.instruction))) {
+        IRBuilder<> builder(clone);
+        runtime.emitTraceCall(builder, site.address, site.index, site.sizeBytes);
+      }
+    for (BasicBlock *clone : make_second_range(clones))
+      for (Instruction &instruction : make_early_inc_range(*clone)) {
+        dropDebugRecords(instruction);
+        if (auto marker = CountMarker::match(instruction)) {
+          IRBuilder<> builder(&instruction);
+          runtime.emitCountCall(builder, marker->index(), marker->amount());
+        }
+        if (isMarker(instruction) || isa<DbgInfoIntrinsic>(instruction))
+          instruction.eraseFromParent();
+      }
+  }
+
+  // Each value now has two definitions, and every use must get the one that ran.
+  void repairUses() {
+    DominatorTree dominators(function);
+    SmallVector<Instruction *> originals;
+    for (BasicBlock *block : make_first_range(clones))
+      for (Instruction &original : *block)
+        if (!original.use_empty())
+          originals.push_back(&original);
+    for (Instruction *original : originals) {
+      auto *clone = cast<Instruction>(counterpart(original));
+      SSAUpdater updater;
+      updater.Initialize(original->getType(), "");
+      updater.AddAvailableValue(original->getParent(), original);
+      updater.AddAvailableValue(clone->getParent(), clone);
+      for (Use *use : SmallVector<Use *>(make_pointer_range(original->uses())))
+        if (dominators.dominates(clone, *use))
+          use->set(clone);
+        else if (auto *user = cast<Instruction>(use->getUser());
+                 isa<PHINode>(user) || user->getParent() != original->getParent())
+          updater.RewriteUse(*use);
+    }
+  }
+
+  Function &function;
+  ArrayRef<Site> sites;
+  RuntimeLink &runtime;
+  std::vector<Meeting> meetings;
+  DenseSet<BasicBlock *> shared, untraced;
+  MapVector<BasicBlock *, BasicBlock *> clones;
+  ValueToValueMapTy map;
+  SmallVector<Instruction *> placeholders;
+};
+
+} // namespace
+
+bool canAddTracingBody(const Function &function) {
+  return !function.isPresplitCoroutine() &&
+         none_of(instructions(function), [](const Instruction &instruction) {
+           const auto *call = dyn_cast<CallBase>(&instruction);
+           const auto *assembly = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+           return instruction.getType()->isTokenTy() || isa<CallBrInst>(instruction) ||
+                  (call && call->cannotDuplicate()) || (assembly && definesSymbol(*assembly));
+         });
+}
+
+SmallVector<Instruction *> addTracingBody(Function &function, ArrayRef<Site> sites,
+                                          RuntimeLink &runtime) {
+  if (sites.empty())
+    return {};
+  return TracingBodyBuilder(function, sites, runtime).run();
+}
+
+} // namespace cachefrag
