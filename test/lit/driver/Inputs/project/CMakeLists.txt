@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(points C)
+add_library(points SHARED library.c)
+add_executable(program main.c)
+target_link_libraries(program PRIVATE points)
+target_precompile_headers(program PRIVATE point.h)

@@ -1,0 +1,3 @@
+#include "point.h"
+
+long height(const struct point *point) { return point->y; }

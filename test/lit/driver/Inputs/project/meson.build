@@ -1,0 +1,3 @@
+project('points', 'c', default_options: ['werror=true'])
+points = shared_library('points', 'library.c', install: true)
+executable('program', 'main.c', link_with: points, install: true)

@@ -1,0 +1,5 @@
+program: main.o library.o
+	$(CC) $(LDFLAGS) $^ -o $@
+
+CPPFLAGS += -MMD
+-include *.d
