@@ -1,0 +1,3 @@
+add_library(points STATIC "${SOURCES}/library.c")
+find_package(cachefrag REQUIRED)
+cachefrag_instrument(points)
