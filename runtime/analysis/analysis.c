@@ -1,27 +1,19 @@
 #include "analysis/analysis.h"
 
+#include "analysis/advice.h"
 #include "analysis/score.h"
+#include "analysis/simulator.h"
+#include "analysis/usage.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
-static int compare_worst_first(const void *left, const void *right, const void *context) {
-  (void)context;
-  const struct cf_struct_analysis *a = left;
-  const struct cf_struct_analysis *b = right;
-  if (a->difference_score != b->difference_score)
-    return CF_COMPARE(b->difference_score, a->difference_score);
-  if (a->count != b->count)
-    return CF_COMPARE(b->count, a->count);
-  return CF_COMPARE(a->record->id, b->record->id);
-}
+enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000, MAX_EFFORT = 10000 };
 
-struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *profile,
-                               const struct cf_analysis_options *options) {
-  (void)options;
-  struct cf_analysis *analysis = CF_NEW(arena, struct cf_analysis, 1);
-  analysis->profile = profile;
-  analysis->cache = (struct cf_cache){64, 32768, 8};
-  analysis->basis = CF_BASIS_NO_SAMPLES;
+/* A struct with this share of all accesses cannot have escaped the samples by chance. */
+#define SURELY_SAMPLED_SHARE 0.02
+
+static void list_touched_structs(struct cf_arena *arena, struct cf_analysis *analysis) {
+  const struct cf_profile *profile = analysis->profile;
   analysis->structs = CF_NEW(arena, struct cf_struct_analysis, profile->struct_count);
   for (uint32_t i = 0; i < profile->struct_count; i++) {
     const struct cf_struct *record = &profile->structs[i];
@@ -30,6 +22,125 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       analysis->structs[analysis->struct_count++] = (struct cf_struct_analysis){
           .record = record, .count = count, .difference_score = cf_difference_score(record)};
   }
+}
+
+static enum cf_basis basis_of(const struct cf_trace *trace) {
+  if (trace->stretch_count >= MIN_BURSTS && trace->sampled_accesses >= MIN_SAMPLED_ACCESSES)
+    return CF_BASIS_SAMPLES;
+  return trace->stretch_count ? CF_BASIS_TOO_FEW_SAMPLES : CF_BASIS_NO_SAMPLES;
+}
+
+static void analyse_samples(const struct cf_adviser *adviser) {
+  struct cf_analysis *analysis = adviser->analysis;
+  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
+  const struct cf_trace *trace = cf_trace_new(&scratch, analysis->profile, adviser->nestings,
+                                              &analysis->cache, adviser->effort);
+  analysis->basis = basis_of(trace);
+  if (analysis->basis == CF_BASIS_SAMPLES) {
+    analysis->accesses = cf_whole_number(trace->accesses);
+    analysis->misses = cf_whole_number(trace->misses);
+    analysis->misses_error = cf_standard_error(&trace->spread);
+    const struct cf_visits *visits = cf_sample_visits(&scratch, trace, adviser->effort);
+    for (uint32_t i = 0; i < analysis->struct_count; i++)
+      cf_describe_usage(adviser->arena, trace,
+                        &visits[cf_struct_index(adviser, &analysis->structs[i])],
+                        &analysis->structs[i]);
+    cf_advise_from_samples(adviser, trace, visits);
+  }
+  cf_arena_release(&scratch);
+}
+
+/* Without samples, that is every struct. With them, it is the busy ones that no site names: those
+ * of units that were built without sampling. */
+static void analyse_counts(const struct cf_adviser *adviser) {
+  const struct cf_analysis *analysis = adviser->analysis;
+  const struct cf_profile *profile = analysis->profile;
+  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
+  bool *has_site = CF_NEW(&scratch, bool, profile->struct_count);
+  for (uint32_t i = 0; i < profile->site_count; i++)
+    if (profile->sites[i].struct_index != CF_NONE)
+      has_site[profile->sites[i].struct_index] = true;
+  struct cf_struct_analysis **listed =
+      CF_NEW(&scratch, struct cf_struct_analysis *, analysis->struct_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    struct cf_struct_analysis *one = &analysis->structs[i];
+    uint32_t index = cf_struct_index(adviser, one);
+    if (analysis->basis != CF_BASIS_SAMPLES ||
+        (!has_site[index] && !adviser->nestings[index].is_embedded &&
+         (double)one->count >= SURELY_SAMPLED_SHARE * (double)analysis->accesses))
+      listed[count++] = one;
+  }
+  cf_advise_from_counts(adviser, listed, count);
+  cf_arena_release(&scratch);
+}
+
+static int compare_findings(const void *left, const void *right, const void *context) {
+  (void)context;
+  return CF_COMPARE(((const struct cf_finding *)right)->avoidable_misses,
+                    ((const struct cf_finding *)left)->avoidable_misses);
+}
+
+static uint64_t sharing_misses(const struct cf_finding *findings, uint32_t count) {
+  uint64_t misses = 0;
+  for (uint32_t i = 0; i < count; i++)
+    if (findings[i].kind == CF_FINDING_FALSE_SHARING)
+      misses = cf_add_saturating(misses, findings[i].avoidable_misses);
+  return misses;
+}
+
+/* The simulated cache is one thread's, so misses from sharing come on top of its. */
+static void add_sharing(const struct cf_adviser *adviser) {
+  struct cf_analysis *analysis = adviser->analysis;
+  cf_sharing_add_findings(adviser->arena, adviser->sharing, analysis);
+  analysis->misses = cf_add_saturating(
+      analysis->misses, sharing_misses(analysis->loose_findings, analysis->loose_finding_count));
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    struct cf_struct_analysis *one = &analysis->structs[i];
+    uint64_t misses = sharing_misses(one->findings, one->finding_count);
+    one->misses = cf_add_saturating(one->misses, misses);
+    one->avoidable_misses = cf_add_saturating(one->avoidable_misses, misses);
+    analysis->misses = cf_add_saturating(analysis->misses, misses);
+    cf_sort(adviser->arena, one->findings, one->finding_count, sizeof *one->findings,
+            compare_findings, NULL);
+  }
+}
+
+static int compare_worst_first(const void *left, const void *right, const void *context) {
+  (void)context;
+  const struct cf_struct_analysis *a = left;
+  const struct cf_struct_analysis *b = right;
+  const uint64_t keys[][2] = {
+      {a->avoidable_misses, b->avoidable_misses},
+      {a->avoidable_line_uses, b->avoidable_line_uses},
+      {a->misses, b->misses},
+      {a->difference_score, b->difference_score},
+      {a->count, b->count},
+      {a->record->id, b->record->id},
+  };
+  for (size_t i = 0; i < CF_LENGTH(keys); i++)
+    if (keys[i][0] != keys[i][1])
+      return CF_COMPARE(keys[i][1], keys[i][0]);
+  return 0;
+}
+
+struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *profile,
+                               const struct cf_analysis_options *options) {
+  struct cf_analysis *analysis = CF_NEW(arena, struct cf_analysis, 1);
+  analysis->profile = profile;
+  analysis->cache = cf_choose_cache(profile, &options->cache);
+  list_touched_structs(arena, analysis);
+  struct cf_adviser adviser = {
+      .arena = arena,
+      .options = options,
+      .analysis = analysis,
+      .nestings = cf_nesting_new(arena, profile),
+      .sharing = cf_find_sharing(arena, profile, &analysis->cache),
+      .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
+  };
+  analyse_samples(&adviser);
+  analyse_counts(&adviser);
+  add_sharing(&adviser);
   cf_sort(arena, analysis->structs, analysis->struct_count, sizeof *analysis->structs,
           compare_worst_first, NULL);
   return analysis;

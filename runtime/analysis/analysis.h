@@ -83,8 +83,10 @@ struct cf_struct_analysis {
   const struct cf_struct *record;
   uint64_t count; /* cf_struct_count */
   uint64_t difference_score;
-  bool has_misses; /* whether the samples say enough for the figures below */
+  bool has_misses; /* whether the samples say enough for the figures per visit */
   uint64_t misses, avoidable_misses;
+  uint64_t misses_error;        /* one standard error of `misses`, from sampling */
+  uint64_t avoidable_line_uses; /* ranks suggestions that rest on counts */
   double lines_per_visit, fewest_lines_per_visit;
   double used_share;                 /* of the bytes fetched */
   double *field_visit_shares;        /* per field; null without has_misses */
@@ -107,6 +109,7 @@ struct cf_analysis {
   struct cf_cache cache;
   enum cf_basis basis;
   uint64_t accesses, misses;          /* of all instrumented code */
+  uint64_t misses_error;              /* one standard error of `misses` */
   struct cf_struct_analysis *structs; /* every touched struct, worst first */
   struct cf_finding *loose_findings;  /* false sharing in which no struct takes part */
   uint32_t struct_count, loose_finding_count;

@@ -22,6 +22,8 @@ struct tracer {
   struct cf_simulator simulator;
   struct cf_touch_origin *origins;
   struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
+  uint32_t *missing_structs;
+  uint32_t missing_struct_count;
   uint64_t work;
 };
 
@@ -76,7 +78,7 @@ static void tally_stretch(struct tracer *tracer, const struct cf_stretch *stretc
   struct cf_trace *trace = tracer->trace;
   for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
     const struct cf_touch *touch = &trace->touches[index];
-    trace->misses += touch->missed ? stretch->weight : 0;
+    trace->spread.stretch_misses += touch->missed ? stretch->weight : 0;
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(trace, touch, objects);
     for (uint32_t i = 0; i < count; i++) {
@@ -89,12 +91,33 @@ static void tally_stretch(struct tracer *tracer, const struct cf_stretch *stretc
         tally->hits += stretch->weight;
         continue;
       }
-      tally->sampled_misses++;
-      tally->misses += stretch->weight;
+      if (!tally->sampled_misses++)
+        CF_APPEND(tracer->scratch, tracer->missing_structs, tracer->missing_struct_count,
+                  objects[i].struct_index);
+      tally->spread.stretch_misses += stretch->weight;
       tally_site(tracer, objects[i].struct_index, tracer->origins[index - stretch->first].site,
                  stretch->weight);
     }
   }
+}
+
+/* Returns the stretch's misses. */
+static double end_stretch(const struct cf_trace *trace, struct cf_spread *spread, double accesses) {
+  double misses = spread->stretch_misses;
+  double difference = misses - spread->last_rate * accesses;
+  if (trace->stretch_count > 1)
+    spread->variance += difference * difference / 2;
+  spread->last_rate = misses / accesses;
+  spread->stretch_misses = 0;
+  return misses;
+}
+
+uint64_t cf_standard_error(const struct cf_spread *spread) {
+  uint64_t root = 0;
+  for (uint64_t bit = UINT64_C(1) << 62; bit; bit >>= 1)
+    if ((double)(root | bit) * (double)(root | bit) <= spread->variance)
+      root |= bit;
+  return root;
 }
 
 /* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that
@@ -139,6 +162,11 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   trace->sampled_accesses += list.event_count;
   trace->accesses += accesses;
   tally_stretch(tracer, stretch);
+  trace->misses += end_stretch(trace, &trace->spread, accesses);
+  for (uint32_t i = 0; i < tracer->missing_struct_count; i++) {
+    struct cf_struct_tally *tally = &trace->tallies[tracer->missing_structs[i]];
+    tally->misses += end_stretch(trace, &tally->spread, accesses);
+  }
 }
 
 static int compare_by_thread(const void *left, const void *right, const void *context) {

@@ -11,9 +11,17 @@ struct cf_stretch {
   double weight; /* how often the whole run does what each counted touch does */
 };
 
+/* The sampling error of a sum of misses, from how much each stretch differs from the one before. */
+struct cf_spread {
+  double stretch_misses; /* of the current stretch, scaled */
+  double last_rate;      /* misses per access */
+  double variance;
+};
+
 /* What the samples say of one struct, its embedded objects included. */
 struct cf_struct_tally {
   double misses, hits; /* touches, scaled to the whole run */
+  struct cf_spread spread;
   uint32_t sampled_misses, sampled_touches;
   uint32_t last_touch; /* the latest that was counted, plus 1 */
   uint32_t site_count;
@@ -35,6 +43,7 @@ struct cf_trace {
   struct cf_struct_tally *tallies; /* per struct */
   uint64_t sampled_accesses;
   double accesses, misses; /* scaled to the whole run */
+  struct cf_spread spread;
 };
 
 /* Where the bursts are more than `effort` pays for, some spread over the run stand for all. */
@@ -57,6 +66,8 @@ uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch 
 static inline int64_t cf_block_address(const struct cf_trace *trace, const struct cf_touch *touch) {
   return (int64_t)((uint64_t)touch->block << trace->block_shift);
 }
+
+uint64_t cf_standard_error(const struct cf_spread *spread);
 
 /* An estimate as a whole number. */
 static inline uint64_t cf_whole_number(double estimate) {

@@ -1,0 +1,289 @@
+#include "analysis/search.h"
+
+#include "analysis/layout.h"
+#include "analysis/score.h"
+#include "support/numbers.h"
+#include "support/sort.h"
+
+#include <float.h>
+
+/* Temperatures, as shares of the present misses. */
+#define FIRST_TEMPERATURE 0.04
+#define COOLING 0.72
+enum {
+  COOLING_STAGES = 12,
+  MAX_RUN = 4,
+  /* More steps than this for each pair of movers go to fresh starts. */
+  STEPS_PER_PAIR = 30,
+  MAX_STARTS_PER_MOVER = 5,
+};
+
+struct candidate {
+  uint32_t *order;
+  struct cf_verdict verdict;
+};
+
+struct searcher {
+  struct cf_arena *arena;
+  const struct cf_moves *moves;
+  struct cf_objective objective;
+  uint32_t count;
+  double *heats; /* per mover */
+  struct candidate best, current, trial;
+  uint64_t random;
+};
+
+static void copy_candidate(const struct searcher *searcher, struct candidate *to,
+                           const struct candidate *from) {
+  memcpy(to->order, from->order, searcher->count * sizeof *to->order);
+  to->verdict = from->verdict;
+}
+
+/* Takes the trial as the current order if its price is at most `limit`. */
+static void try_order(struct searcher *searcher, double limit) {
+  struct candidate trial = searcher->trial;
+  trial.verdict = cf_judge(&searcher->objective, trial.order, limit);
+  if (trial.verdict.is_usable && trial.verdict.price < searcher->best.verdict.price)
+    copy_candidate(searcher, &searcher->best, &trial);
+  if (trial.verdict.price <= limit) {
+    searcher->trial = searcher->current;
+    searcher->current = trial;
+  }
+}
+
+/* ---- Orders to start from ---- */
+
+static int compare_by_rank(const void *left, const void *right, const void *context) {
+  const struct searcher *searcher = ((const void *const *)context)[0];
+  const double *ranks = ((const void *const *)context)[1];
+  uint32_t a = *(const uint32_t *)left;
+  uint32_t b = *(const uint32_t *)right;
+  const struct cf_mover *movers = searcher->moves->movers;
+  return movers[a].first_position != movers[b].first_position
+             ? CF_COMPARE(movers[a].first_position, movers[b].first_position)
+             : CF_COMPARE(ranks[b], ranks[a]);
+}
+
+/* Tries the movers by falling rank, as far as the pins allow. */
+static void try_ranks(struct searcher *searcher, double *ranks) {
+  const struct cf_moves *moves = searcher->moves;
+  for (uint32_t i = 0; i < moves->precedence_count; i++) {
+    const struct cf_precedence *precedence = &moves->precedences[i];
+    ranks[precedence->earlier] = CF_MAX(ranks[precedence->earlier], ranks[precedence->later]);
+  }
+  for (uint32_t i = 0; i < searcher->count; i++)
+    searcher->trial.order[i] = i;
+  const void *context[] = {searcher, ranks};
+  cf_sort(searcher->arena, searcher->trial.order, searcher->count, sizeof(uint32_t),
+          compare_by_rank, (const void *)context);
+  try_order(searcher, searcher->current.verdict.price);
+}
+
+/* How much of the present order a start gives up to leave no holes. */
+enum packing { HOT_AS_DECLARED, HOT_BY_HEAT, HOT_BY_ALIGNMENT, ALL_BY_ALIGNMENT, PACKING_COUNT };
+
+/* Hot movers by falling alignment and then cold ones by rising alignment leave the fewest holes. */
+static double rank_of(double heat_share, double hot_share, uint32_t align_bytes,
+                      enum packing packing) {
+  double alignment = 2.0 * cf_floor_log2(align_bytes);
+  if (heat_share <= hot_share)
+    return packing == ALL_BY_ALIGNMENT ? -alignment : 0;
+  if (packing == HOT_AS_DECLARED)
+    return 1;
+  return heat_share + (packing == HOT_BY_HEAT ? 0 : alignment);
+}
+
+static void try_starts(struct searcher *searcher) {
+  static const double hot_shares[] = {0, 0.05, 0.45};
+  double *ranks = CF_NEW(searcher->arena, double, searcher->count);
+  double hottest = DBL_MIN;
+  for (uint32_t i = 0; i < searcher->count; i++)
+    hottest = CF_MAX(hottest, searcher->heats[i]);
+  uint32_t last_hot_count = 0;
+  for (size_t level = 0; level < CF_LENGTH(hot_shares); level++) {
+    uint32_t hot_count = 0;
+    for (uint32_t i = 0; i < searcher->count; i++)
+      hot_count += searcher->heats[i] / hottest > hot_shares[level];
+    for (enum packing packing = 0; hot_count != last_hot_count && packing < PACKING_COUNT;
+         packing++) {
+      for (uint32_t i = 0; i < searcher->count; i++)
+        ranks[i] = rank_of(searcher->heats[i] / hottest, hot_shares[level],
+                           searcher->moves->movers[i].align_bytes, packing);
+      try_ranks(searcher, ranks);
+    }
+    last_hot_count = hot_count;
+  }
+}
+
+/* ---- Steps ---- */
+
+static void reverse(uint32_t *order, uint32_t first, uint32_t end) {
+  for (; first + 1 < end; first++, end--) {
+    uint32_t mover = order[first];
+    order[first] = order[end - 1];
+    order[end - 1] = mover;
+  }
+}
+
+/* Exchanges first..middle with middle..end. */
+static void rotate(uint32_t *order, uint32_t first, uint32_t middle, uint32_t end) {
+  reverse(order, first, middle);
+  reverse(order, middle, end);
+  reverse(order, first, end);
+}
+
+/* Most often one of a mover that is used, since cold ones only fill the gaps. */
+static uint32_t pick_position(struct searcher *searcher, uint32_t first, uint32_t end) {
+  uint32_t position = first;
+  for (int attempt = 0; attempt < 3; attempt++) {
+    position = first + cf_random_below(&searcher->random, end - first);
+    if (searcher->heats[searcher->trial.order[position]] > 0)
+      break;
+  }
+  return position;
+}
+
+/* Where the mover would stand next to the one that it follows or precedes at present. */
+static uint32_t home_position(const uint32_t *order, uint32_t position, uint32_t first,
+                              uint32_t end) {
+  for (uint32_t i = first; i < end; i++)
+    if (order[i] + 1 == order[position])
+      return i < position ? i + 1 : i;
+  return first;
+}
+
+/* Changes the trial order at random, and tells whether there was anything to change. */
+static bool mutate(struct searcher *searcher) {
+  uint32_t *order = searcher->trial.order;
+  uint32_t from = pick_position(searcher, 0, searcher->count);
+  const struct cf_mover *mover = &searcher->moves->movers[order[from]];
+  uint32_t step = cf_random_below(&searcher->random, 20);
+  uint32_t to = step == 0 ? home_position(order, from, mover->first_position, mover->end_position)
+                          : pick_position(searcher, mover->first_position, mover->end_position);
+  if (from == to)
+    return false;
+  uint32_t low = CF_MIN(from, to);
+  uint32_t high = CF_MAX(from, to);
+  uint32_t distance = high - low;
+  uint32_t run = 1;
+  if (step < 7) { /* move one */
+  } else if (step < 11) {
+    run += cf_random_below(&searcher->random, CF_MIN(distance, MAX_RUN));
+  } else if (step < 13) {
+    run += cf_random_below(&searcher->random, distance);
+  } else if (step < 15) {
+    reverse(order, low, high + 1);
+    return true;
+  } else { /* swap two runs */
+    uint32_t longest = step < 18 ? 1 : CF_MIN((distance + 1) / 2, 3);
+    uint32_t low_run = 1 + cf_random_below(&searcher->random, longest);
+    uint32_t high_run = 1 + cf_random_below(&searcher->random, longest);
+    reverse(order, low, low + low_run);
+    reverse(order, low + low_run, high + 1 - high_run);
+    reverse(order, high + 1 - high_run, high + 1);
+    reverse(order, low, high + 1);
+    return true;
+  }
+  rotate(order, low, from < to ? low + run : high + 1 - run, high + 1);
+  return true;
+}
+
+/* About -ln of a uniform random number: the count of its leading zeros, and a fraction. */
+static double random_exponential(uint64_t *state) {
+  uint64_t bits = cf_random(state);
+  return 0.693 * (63 - cf_floor_log2(bits | 1) + (double)(bits & 255) / 256);
+}
+
+static void walk(struct searcher *searcher, uint64_t steps, double temperature) {
+  for (uint64_t step = 0; step < steps; step++) {
+    copy_candidate(searcher, &searcher->trial, &searcher->current);
+    if (mutate(searcher))
+      try_order(searcher, searcher->current.verdict.price +
+                              temperature * random_exponential(&searcher->random));
+  }
+}
+
+/* A short walk must start cooler, or it never gets back to where it started. As it cools, broken
+ * rules grow dearer, so that it ends among usable orders. */
+static void anneal(struct searcher *searcher, uint64_t steps) {
+  uint64_t pairs = (uint64_t)searcher->count * searcher->count;
+  double temperature = searcher->objective.present_misses * FIRST_TEMPERATURE *
+                       CF_MIN((double)steps / (double)(pairs * STEPS_PER_PAIR), 1.0);
+  uint64_t stage_steps = steps / (COOLING_STAGES + 2);
+  struct cf_objective *objective = &searcher->objective;
+  double first_breach_price = objective->breach_price;
+  for (int stage = 0; stage < COOLING_STAGES; stage++) {
+    searcher->current.verdict = cf_judge(objective, searcher->current.order, DBL_MAX);
+    walk(searcher, stage_steps, temperature);
+    temperature *= COOLING;
+    objective->breach_price /= COOLING;
+  }
+  copy_candidate(searcher, &searcher->current, &searcher->best);
+  walk(searcher, 2 * stage_steps, 0);
+  objective->breach_price = first_breach_price;
+}
+
+/* Puts back each mover whose move gains less than it costs. */
+static void undo_needless_moves(struct searcher *searcher, uint64_t steps) {
+  copy_candidate(searcher, &searcher->current, &searcher->best);
+  for (uint32_t from = 0; from < searcher->count && steps; from++) {
+    copy_candidate(searcher, &searcher->trial, &searcher->current);
+    uint32_t *order = searcher->trial.order;
+    const struct cf_mover *mover = &searcher->moves->movers[order[from]];
+    uint32_t to = home_position(order, from, mover->first_position, mover->end_position);
+    if (to == from)
+      continue;
+    rotate(order, CF_MIN(from, to), from < to ? from + 1 : from, CF_MAX(from, to) + 1);
+    try_order(searcher, searcher->current.verdict.price);
+    steps--;
+  }
+}
+
+static void search_from_starts(struct searcher *searcher, uint64_t steps) {
+  try_starts(searcher);
+  uint64_t steps_per_start = (uint64_t)searcher->count * searcher->count * STEPS_PER_PAIR;
+  uint64_t starts = CF_MAX(steps / steps_per_start, 1);
+  for (uint64_t start = 0; start < CF_MIN(starts, (uint64_t)searcher->count * MAX_STARTS_PER_MOVER);
+       start++) {
+    if (start > 0) {
+      walk(searcher, (uint64_t)2 * searcher->count, searcher->objective.present_misses);
+      steps = steps_per_start;
+    }
+    anneal(searcher, starts > 1 ? steps_per_start : steps);
+  }
+  undo_needless_moves(searcher, steps / 8);
+}
+
+struct cf_search_result cf_search(struct cf_arena *arena, const struct cf_goal *goal,
+                                  uint64_t work) {
+  const struct cf_moves *moves = goal->moves;
+  uint32_t count = moves->mover_count;
+  struct searcher searcher = {
+      .arena = arena,
+      .moves = moves,
+      .objective = cf_objective_new(arena, goal),
+      .count = count,
+      .heats = CF_NEW(arena, double, count),
+      .best.order = CF_NEW(arena, uint32_t, count),
+      .current.order = CF_NEW(arena, uint32_t, count),
+      .trial.order = CF_NEW(arena, uint32_t, count),
+  };
+  for (uint32_t i = 0; i < count; i++) {
+    searcher.best.order[i] = i;
+    for (uint32_t member = moves->movers[i].first_member; member < moves->movers[i].end_member;
+         member++)
+      searcher.heats[i] = CF_MAX(searcher.heats[i], cf_member_heat(goal->model, member));
+  }
+  struct cf_verdict present = cf_judge(&searcher.objective, searcher.best.order, DBL_MAX);
+  struct cf_search_result result = {NULL, present.misses, present.misses};
+  if (!moves->can_move || !present.is_usable || present.misses <= 0)
+    return result;
+  searcher.best.verdict = present;
+  copy_candidate(&searcher, &searcher.current, &searcher.best);
+  search_from_starts(&searcher, work / cf_judge_work(&searcher.objective));
+  if (searcher.best.verdict.price < present.price) {
+    result.misses = cf_judge(&searcher.objective, searcher.best.order, DBL_MAX).misses;
+    result.layout = searcher.objective.layout;
+  }
+  return result;
+}

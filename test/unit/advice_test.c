@@ -1,0 +1,240 @@
+/* The whole analysis, on made-up workloads whose misses are known. */
+#include "analysis/analysis.h"
+
+#include "support/numbers.h"
+#include "unit.h"
+#include "workload.h"
+
+enum { VISITS = 30000 };
+
+#define WORKLOAD_TEST(name)                                                                        \
+  static void name##_body(struct workload *workload);                                              \
+  TEST(name) {                                                                                     \
+    struct workload workload = {0};                                                                \
+    name##_body(&workload);                                                                        \
+    cf_arena_release(&workload.arena);                                                             \
+  }                                                                                                \
+  static void name##_body(struct workload *workload)
+
+#define assert_near(value, expected)                                                               \
+  assert_float_equal((float)(value), (float)(expected), (float)(0.04 * (expected)))
+
+/* Two members, one at each end of two lines. */
+static uint32_t add_far_pair(struct workload *workload) {
+  return ADD_STRUCT(workload, SCALAR(8), CHARS(56), CHARS(56), SCALAR(8));
+}
+
+static void visit_ends(struct workload *workload, uint32_t struct_index, uint64_t object) {
+  load_member(workload, struct_index, object, 0);
+  load_member(workload, struct_index, object, 3);
+}
+
+static uint32_t visit_far_pairs(struct workload *workload, uint32_t visits) {
+  uint32_t pair = add_far_pair(workload);
+  for (uint32_t i = 0; i < visits; i++)
+    visit_ends(workload, pair, random_element(workload, pair));
+  return pair;
+}
+
+static void assert_ends_together(const struct cf_struct_analysis *analysis) {
+  assert_int_equal(new_offset(analysis, 0) / 64, new_offset(analysis, 3) / 64);
+}
+
+WORKLOAD_TEST(misses_are_scaled_to_the_whole_run) {
+  visit_far_pairs(workload, VISITS);
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  const struct cf_struct_analysis *pair = &analysis->structs[0];
+  assert_int_equal(analysis->basis, CF_BASIS_SAMPLES);
+  assert_near(analysis->accesses, 2 * VISITS * WORKLOAD_SCALE);
+  assert_near(pair->misses, 2 * VISITS * WORKLOAD_SCALE);
+  assert_true(pair->misses_error < pair->misses / 100);
+  assert_near(pair->avoidable_misses, VISITS * WORKLOAD_SCALE);
+  assert_int_equal(pair->suggestion->misses_before - pair->suggestion->misses_after,
+                   pair->avoidable_misses);
+  assert_ends_together(pair);
+}
+
+WORKLOAD_TEST(visits_are_described) {
+  visit_far_pairs(workload, VISITS);
+  const struct cf_struct_analysis *pair = &analyse(workload, NULL)->structs[0];
+  assert_near(pair->lines_per_visit, 2);
+  assert_near(pair->fewest_lines_per_visit, 1);
+  assert_near(pair->used_share, 0.125);
+  assert_near(pair->field_visit_shares[3], 1);
+  assert_true(pair->field_visit_shares[1] == 0);
+  assert_int_equal(pair->affinity_count, 1);
+  assert_int_equal(pair->affinities[0].fields[1], 3);
+  assert_int_equal(pair->miss_site_count, 2);
+  assert_near(pair->miss_sites[1].misses, VISITS * WORKLOAD_SCALE);
+  assert_int_equal(pair->finding_count, 1);
+  assert_memory_equal(pair->findings[0].fields, ((uint32_t[]){0, 3}), 2 * sizeof(uint32_t));
+}
+
+WORKLOAD_TEST(the_start_of_a_burst_is_not_taken_for_misses) {
+  uint32_t pair = add_far_pair(workload);
+  /* Each burst works on other objects, which fit the cache and were in use before it began. */
+  for (uint32_t i = 0; i < VISITS; i++)
+    visit_ends(workload, pair,
+               element(workload, pair, workload->profile.burst_count * 200 + i % 200));
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  assert_int_equal(analysis->misses, 0);
+  assert_true(analysis->structs[0].has_misses);
+  assert_null(analysis->structs[0].suggestion);
+}
+
+WORKLOAD_TEST(another_cache_gives_other_advice) {
+  uint32_t pair = add_far_pair(workload);
+  for (uint32_t i = 0; i < VISITS; i++)
+    visit_ends(workload, pair, element(workload, pair, i % 600));
+  struct cf_analysis_options large = {.cache = {.size_bytes = 96 * 1024, .ways = 12}};
+  struct cf_analysis_options long_lines = {.cache = {.line_bytes = 128}};
+  struct cf_analysis_options short_lines = {.cache = {.line_bytes = 32}};
+  assert_non_null(analyse(workload, NULL)->structs[0].suggestion);
+  assert_int_equal(analyse(workload, &large)->misses, 0);
+  assert_near(analyse(workload, &long_lines)->misses, VISITS * WORKLOAD_SCALE);
+  assert_null(analyse(workload, &long_lines)->structs[0].suggestion);
+  const struct cf_struct_analysis *for_short = &analyse(workload, &short_lines)->structs[0];
+  assert_int_equal(new_offset(for_short, 0) / 32, new_offset(for_short, 3) / 32);
+}
+
+WORKLOAD_TEST(an_access_without_a_name_belongs_to_the_object_around_it) {
+  uint32_t pair = add_far_pair(workload);
+  for (uint32_t i = 0; i < VISITS; i++) {
+    uint64_t object = random_element(workload, pair);
+    load_bytes(workload, object + 120, 8);
+    load_member(workload, pair, object, 0);
+  }
+  assert_ends_together(&analyse(workload, NULL)->structs[0]);
+}
+
+WORKLOAD_TEST(an_embedded_struct_is_reordered_and_its_saving_counts_once) {
+  uint32_t inner = add_far_pair(workload);
+  uint32_t outer = ADD_STRUCT(workload, embedded(workload, inner, 3), CHARS(56), SCALAR(8));
+  for (uint32_t i = 0; i < VISITS; i++) {
+    uint64_t object = random_element(workload, outer);
+    load_member(workload, outer, object, 2);
+    visit_ends(workload, inner, object + (uint64_t)128 * (i % 3));
+  }
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  assert_ends_together(analysis_of(analysis, inner));
+  assert_near(analysis_of(analysis, outer)->misses, 3 * VISITS * WORKLOAD_SCALE);
+  /* At best one element in three shares its line with the outer struct's member. */
+  assert_in_range(analysis->structs[0].avoidable_misses + analysis->structs[1].avoidable_misses,
+                  0.96 * VISITS * WORKLOAD_SCALE, 1.36 * VISITS * WORKLOAD_SCALE);
+}
+
+WORKLOAD_TEST(a_line_that_neighbours_share_counts_once) {
+  /* In a sweep each object's end lies on the line that the next one's start needs anyway. */
+  uint32_t pair = add_far_pair(workload);
+  for (uint32_t i = 0; i < VISITS; i++)
+    visit_ends(workload, pair, element(workload, pair, i) + 16);
+  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+  assert_near(analysis->misses, VISITS * WORKLOAD_SCALE);
+  assert_null(analysis->suggestion);
+}
+
+WORKLOAD_TEST(a_sweep_over_mostly_cold_objects_calls_for_a_split) {
+  uint32_t particle = ADD_STRUCT(workload, SCALAR(8), CHARS(24), SCALAR(8), SCALAR(8), CHARS(16));
+  add_pin(&workload->arena, &workload->profile.structs[particle], CF_PIN_BLOCK, 2, 3);
+  for (uint32_t i = 0; i < 2 * VISITS; i++)
+    load_member(workload, particle, element(workload, particle, i), 0);
+  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+  assert_null(analysis->suggestion);
+  assert_int_equal(analysis->finding_count, 1);
+  assert_int_equal(analysis->findings[0].kind, CF_FINDING_SPLIT);
+  assert_int_equal(analysis->findings[0].field_count, 2);
+  assert_memory_equal(analysis->findings[0].fields, ((uint32_t[]){1, 4}), 2 * sizeof(uint32_t));
+  assert_near(analysis->avoidable_misses, (double)analysis->misses * 40 / 64);
+}
+
+WORKLOAD_TEST(a_swept_array_with_holes_shrinks) {
+  uint32_t holed = ADD_STRUCT(workload, SCALAR(1), SCALAR(8), SCALAR(1));
+  for (uint32_t i = 0; i < 3 * VISITS; i++)
+    load_member(workload, holed, element(workload, holed, i / 3), i % 3);
+  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+  assert_non_null(analysis->suggestion);
+  assert_int_equal(analysis->suggestion->size_bytes, 16);
+  assert_near(analysis->avoidable_misses, (double)analysis->misses / 3);
+
+  ADD_STRUCT(workload, embedded(workload, holed, 1), SCALAR(8));
+  assert_null(analyse(workload, NULL)->structs[0].suggestion);
+}
+
+WORKLOAD_TEST(a_gain_in_one_burst_is_noise) {
+  uint32_t pair = add_far_pair(workload);
+  for (uint32_t i = 0; i < VISITS; i++)
+    visit_ends(workload, pair,
+               i < 3000 ? random_element(workload, pair) : element(workload, pair, 0));
+  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+  assert_true(analysis->misses > 0);
+  assert_null(analysis->suggestion);
+}
+
+WORKLOAD_TEST(few_samples_leave_the_advice_to_counts) {
+  visit_far_pairs(workload, 10000);
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  assert_int_equal(analysis->basis, CF_BASIS_TOO_FEW_SAMPLES);
+  assert_ends_together(&analysis->structs[0]);
+  assert_false(analysis->structs[0].suggestion->has_misses);
+  assert_int_equal(analysis->structs[0].suggestion->size_bytes, 128);
+  workload->profile.burst_count = 0;
+  assert_int_equal(analyse(workload, NULL)->basis, CF_BASIS_NO_SAMPLES);
+}
+
+WORKLOAD_TEST(some_structs_never_get_advice) {
+  uint32_t index = visit_far_pairs(workload, VISITS);
+  struct cf_struct *pair = &workload->profile.structs[index];
+  const uint32_t flags[] = {CF_STRUCT_SYSTEM, CF_STRUCT_UNION, CF_STRUCT_IRREGULAR};
+  for (size_t i = 0; i < CF_LENGTH(flags); i++) {
+    pair->flags = flags[i];
+    assert_int_equal(analyse(workload, NULL)->structs[0].finding_count, 0);
+  }
+  pair->flags = 0;
+  pair->members[1].size_bits -= 8; /* now the engine would put the next member elsewhere */
+  assert_int_equal(analyse(workload, NULL)->structs[0].finding_count, 0);
+  pair->members[1].size_bits += 8;
+  add_pin(&workload->arena, pair, CF_PIN_PREFIX, 0, 3);
+  assert_int_equal(analyse(workload, NULL)->structs[0].finding_count, 0);
+}
+
+WORKLOAD_TEST(absurd_profiles_are_survived) {
+  uint32_t pair = add_far_pair(workload);
+  uint32_t loop = ADD_STRUCT(workload, embedded(workload, pair, 1), embedded(workload, pair, 1));
+  uint32_t huge = add_far_pair(workload);
+  workload->profile.structs[loop].members[0].type_id = workload->profile.structs[loop].id;
+  workload->profile.structs[huge].size_bytes = UINT64_MAX;
+  for (uint32_t i = 0; i < VISITS; i++) {
+    visit_ends(workload, pair, random_element(workload, pair));
+    load_member(workload, loop, random_element(workload, loop), i % 2);
+    load_member(workload, huge, cf_random(&workload->random), 0);
+    if (i % 1000 == 0) {
+      load_bytes(workload, UINT64_MAX - i / 1000, UINT32_MAX);
+      visit_ends(workload, pair, i / 1000);
+    }
+  }
+  for (uint32_t i = 0; i < workload->profile.burst_count; i++)
+    workload->profile.bursts[i].header.represented_ticks = UINT64_MAX;
+  assert_ends_together(analysis_of(analyse(workload, NULL), pair));
+  struct cf_analysis_options odd = {
+      .cache = {.line_bytes = 3, .size_bytes = 1, .ways = UINT32_MAX}};
+  assert_int_equal(analyse(workload, &odd)->cache.ways, 1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(misses_are_scaled_to_the_whole_run),
+      cmocka_unit_test(visits_are_described),
+      cmocka_unit_test(the_start_of_a_burst_is_not_taken_for_misses),
+      cmocka_unit_test(another_cache_gives_other_advice),
+      cmocka_unit_test(an_access_without_a_name_belongs_to_the_object_around_it),
+      cmocka_unit_test(an_embedded_struct_is_reordered_and_its_saving_counts_once),
+      cmocka_unit_test(a_line_that_neighbours_share_counts_once),
+      cmocka_unit_test(a_sweep_over_mostly_cold_objects_calls_for_a_split),
+      cmocka_unit_test(a_swept_array_with_holes_shrinks),
+      cmocka_unit_test(a_gain_in_one_burst_is_noise),
+      cmocka_unit_test(few_samples_leave_the_advice_to_counts),
+      cmocka_unit_test(some_structs_never_get_advice),
+      cmocka_unit_test(absurd_profiles_are_survived),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
