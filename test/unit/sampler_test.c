@@ -1,0 +1,115 @@
+/* The schedule and the kept bursts, driven as the sampler drives them but without a host. */
+#include "collect/sampler_schedule.c" /* NOLINT(bugprone-suspicious-include): host-only code */
+#include "collect/sampler_slots.c"    /* NOLINT(bugprone-suspicious-include) */
+#include "unit.h"
+
+#define BILLION UINT64_C(1000000000)
+
+/* The bursts here hold no events, so a chunk needs only its header. */
+static struct cf_burst_chunk chunks[CF_KEPT_BURSTS];
+static uint32_t chunk_count;
+
+void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
+                   size_t content_bytes) {
+  (void)payload_bytes, (void)content, (void)content_bytes;
+  assert_int_equal(kind, CF_CHUNK_BURST);
+  assert_in_range(chunk_count, 0, CF_KEPT_BURSTS - 1);
+  return &chunks[chunk_count++];
+}
+
+/* A run in which the threads work equally hard. A burst's start time is the clock. */
+static struct cf_schedule simulate(uint64_t run_ticks, uint32_t thread_count, uint64_t seed) {
+  cf_slots_forget();
+  memset(chunks, 0, sizeof chunks);
+  chunk_count = 0;
+  kept.random_state = ~seed;
+  struct cf_schedule schedule = {.random_state = seed};
+  struct cf_account accounts[MAX_JOINED] = {0};
+  while (schedule.clock_ticks < run_ticks) {
+    bool is_due = cf_schedule_is_due(&schedule);
+    if (is_due)
+      cf_schedule_begin_round(&schedule, 100);
+    for (uint32_t thread = 0; thread < thread_count; thread++) {
+      uint64_t ticks = cf_schedule_allowance_ticks(&schedule, thread_count);
+      if (is_due && cf_schedule_admit(&schedule, false)) {
+        ticks = CF_BURST_TICKS;
+        cf_slots_keep(&accounts[thread],
+                      &(struct cf_burst_chunk){.start_ns = schedule.clock_ticks,
+                                               .traced_ticks = ticks,
+                                               .thread = thread,
+                                               .round = schedule.round,
+                                               .event_count = 1},
+                      (const uint8_t *)"");
+      } else {
+        cf_slots_credit(&accounts[thread], ticks);
+      }
+      schedule.clock_ticks += ticks;
+    }
+  }
+  return schedule;
+}
+
+/* The share of the run that the kept bursts put between two shares of it. */
+static double estimated_share(uint64_t run_ticks, double from, double to) {
+  double ticks = 0;
+  for (uint32_t i = 0; i < chunk_count; i++) {
+    double at = (double)chunks[i].start_ns / (double)run_ticks;
+    if (chunks[i].event_count && at >= from && at < to)
+      ticks += (double)chunks[i].represented_ticks;
+  }
+  return ticks / (double)run_ticks;
+}
+
+TEST(the_rate_falls_as_a_run_grows) {
+  assert_in_range(simulate(BILLION / 1000, 1, 0).round, 8, 14);
+  assert_in_range(simulate(BILLION / 10, 1, 0).round, 35, 50);
+  assert_in_range(simulate(BILLION, 1, 0).round, 100, 125);
+  assert_in_range(simulate(1000 * BILLION, 1, 0).round, 700, 950);
+}
+
+TEST(the_kept_bursts_stand_for_the_whole_run_wherever_it_stops) {
+  for (uint64_t run_ticks = 100000; run_ticks < 2000 * BILLION; run_ticks *= 7)
+    for (uint32_t thread_count = 1; thread_count <= MAX_JOINED; thread_count *= 4) {
+      uint64_t clock_ticks = simulate(run_ticks, thread_count, 0).clock_ticks;
+      assert_float_equal(estimated_share(clock_ticks, 0, 1), 1, 1e-3);
+    }
+}
+
+TEST(every_tenth_of_a_long_run_gets_its_share) {
+  for (uint64_t run_ticks = BILLION; run_ticks < 2000 * BILLION; run_ticks *= 10) {
+    simulate(run_ticks, 1, 0);
+    for (int tenth = 0; tenth < 10; tenth++)
+      assert_float_equal(estimated_share(run_ticks, tenth / 10.0, (tenth + 1) / 10.0), 0.1, 0.025);
+  }
+}
+
+TEST(a_phase_shorter_than_the_spacing_is_estimated_without_bias) {
+  enum { RUNS = 200 };
+  double share = 0;
+  for (uint64_t seed = 0; seed < RUNS; seed++) {
+    simulate(20 * BILLION, 1, cf_mix(seed));
+    share += estimated_share(20 * BILLION, 0.1, 0.105) / RUNS;
+  }
+  assert_float_equal(share, 0.005, 0.001);
+}
+
+TEST(rounds_are_kept_whole) {
+  simulate(100 * BILLION, 4, 0);
+  for (uint32_t i = 0; i < chunk_count; i++) {
+    uint32_t party_count = 0;
+    for (uint32_t j = 0; j < chunk_count; j++)
+      party_count += chunks[j].event_count && chunks[j].round == chunks[i].round;
+    assert_int_equal(party_count, chunks[i].event_count ? 4 : 0);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_rate_falls_as_a_run_grows),
+      cmocka_unit_test(the_kept_bursts_stand_for_the_whole_run_wherever_it_stops),
+      cmocka_unit_test(every_tenth_of_a_long_run_gets_its_share),
+      cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
+      cmocka_unit_test(rounds_are_kept_whole),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
