@@ -164,9 +164,14 @@ bool cf_profile_file_commit(char *pages, size_t size_bytes) {
       return fail(errno == EFAULT ? ENOSPC : errno);
     *probe = (struct timespec){0};
   }
-  /* The pages stay in the file, and count as the host's memory only once they are used. */
-  syscall(SYS_madvise, pages, size_bytes, MADV_DONTNEED);
   return true;
+}
+
+void cf_profile_file_evict(char *bytes, size_t size_bytes) {
+  size_t page_bytes = cf_page_bytes();
+  size_t lead_bytes = -(uintptr_t)bytes % page_bytes;
+  if (size_bytes >= lead_bytes + page_bytes)
+    syscall(SYS_madvise, bytes + lead_bytes, size_bytes - lead_bytes, MADV_DONTNEED);
 }
 
 void cf_profile_file_trim(uint64_t size_bytes) {

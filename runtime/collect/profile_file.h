@@ -25,6 +25,9 @@ bool cf_profile_file_extend(uint64_t offset_bytes, size_t least_bytes, struct cf
 /* Gets disk blocks for whole pages of a window, so that storing to them raises no SIGBUS. */
 bool cf_profile_file_commit(char *pages, size_t size_bytes);
 
+/* The bytes stay in the file, but count as the host's memory only once they are used again. */
+void cf_profile_file_evict(char *bytes, size_t size_bytes);
+
 /* Cuts off the sparse tail. Later windows are no longer than they need to be. */
 void cf_profile_file_trim(uint64_t size_bytes);
 

@@ -126,6 +126,25 @@ void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *co
   if (content_bytes != 0)
     memcpy(payload, content, content_bytes);
   append_chunk(kind, payload_bytes);
+  if (store.saved)
+    cf_profile_file_evict(payload, payload_bytes);
+  return payload;
+}
+
+const void *cf_store_inherit(const void *payload) {
+  struct cf_chunk_header *header = (struct cf_chunk_header *)payload - 1;
+  if (store.saved)
+    return cf_store_add(header->kind, header->payload_bytes, payload, header->payload_bytes);
+  /* Memory is shared with the parent, so the chunk becomes a segment where it lies. */
+  struct segment *segment = cf_allocate_forever(sizeof *segment);
+  if (!segment)
+    return NULL;
+  segment->start = (char *)header;
+  segment->cursor = segment->limit = (char *)payload + header->payload_bytes;
+  segment->newer = store.oldest;
+  store.oldest = segment;
+  if (!store.newest)
+    store.newest = segment;
   return payload;
 }
 

@@ -12,6 +12,10 @@
 void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
                    size_t content_bytes);
 
+/* In a forked child: takes over a chunk of the parent's that never changes and needs none before
+ * it. Returns its payload from now on, or null. */
+const void *cf_store_inherit(const void *payload);
+
 /* Whether chunks go to a file, so that somebody may read them even if there is no exit report. */
 bool cf_store_is_saved(void);
 

@@ -19,12 +19,10 @@ struct unit {
 static struct unit *_Atomic buckets[BUCKET_COUNT];
 static uint32_t counter_total, site_total;
 
-static bool save(struct unit *unit) {
-  uint32_t size_bytes = unit->tables->size_bytes;
-  const void *copy = cf_store_add(CF_CHUNK_TABLES, size_bytes, unit->tables, size_bytes);
-  if (!copy)
+static bool save(struct unit *unit, const struct cf_abi_tables *stored_tables) {
+  if (!stored_tables)
     return false;
-  unit->tables = copy;
+  unit->tables = stored_tables;
   return cf_store_add(CF_CHUNK_UNIT, sizeof unit->numbering, &unit->numbering,
                       sizeof unit->numbering) != NULL;
 }
@@ -38,8 +36,8 @@ static const struct unit *find_or_add(const struct cf_abi_tables *tables) {
   struct unit *unit = cf_allocate_forever(sizeof *unit);
   if (!unit)
     return NULL;
-  *unit = (struct unit){*bucket, tables, {tables->hash, counter_total, site_total}};
-  if (!save(unit))
+  *unit = (struct unit){*bucket, NULL, {tables->hash, counter_total, site_total}};
+  if (!save(unit, cf_store_add(CF_CHUNK_TABLES, tables->size_bytes, tables, tables->size_bytes)))
     return NULL;
   counter_total += tables->counter_count;
   site_total += tables->tables[CF_TABLE_SITES].count;
@@ -69,5 +67,5 @@ size_t cf_units_counter_count(void) { return counter_total; }
 void cf_units_save_again(void) {
   for (size_t i = 0; i < BUCKET_COUNT; i++)
     for (struct unit *unit = buckets[i]; unit; unit = unit->next_in_bucket)
-      save(unit);
+      save(unit, cf_store_inherit(unit->tables));
 }

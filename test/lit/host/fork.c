@@ -5,6 +5,8 @@
 // Without %p the parent has the plain name.
 // RUN: env CACHEFRAG_OPTIONS=profile=plain ./host && %counts plain* | FileCheck %s
 // RUN: %counts plain | FileCheck %s --check-prefix=PARENT
+// Without a profile, each child's exit report holds its own counts.
+// RUN: ./host 2>&1 | grep -c ' child  *0  *10 ' | grep -x 4
 // CHECK: work.after loads=0 stores=5;
 // CHECK-NEXT: work.before loads=0 stores=1000;
 // CHECK-NEXT: work.child loads=0 stores=40;

@@ -1,7 +1,8 @@
-// Collecting takes at most 32 MiB, and no more when the run goes on for ten times as long.
+// Collecting takes at most 32 MiB, and no more when the run goes on for ten times as long. The
+// high sampling rate fills the room for samples early.
 // RUN: %fresh && %cc -O2 %s -o host
-// RUN: env CACHEFRAG_OPTIONS=report=0 ./host
-// RUN: env CACHEFRAG_OPTIONS=report=0:profile=run ./host
+// RUN: env CACHEFRAG_OPTIONS=report=0:sampling_rate=5000 ./host
+// RUN: env CACHEFRAG_OPTIONS=report=0:sampling_rate=5000:profile=run ./host
 #include "Inputs/host.h"
 
 enum { ITEM_COUNT = 4096, MIB = 1024 };
@@ -20,8 +21,8 @@ static long peak_kib_after(long steps) {
 }
 
 int main(void) {
-  long short_run_kib = peak_kib_after(50000000);
-  long long_run_kib = peak_kib_after(450000000);
+  long short_run_kib = peak_kib_after(3000000);
+  long long_run_kib = peak_kib_after(27000000);
   printf("%ld %ld\n", short_run_kib, long_run_kib);
-  REQUIRE(long_run_kib < 32L * MIB);
+  REQUIRE(long_run_kib < 32L * MIB && long_run_kib < short_run_kib + MIB);
 }

@@ -15,6 +15,13 @@
 // GROW: warning: cannot extend the profile {{.*}}: File too large; it will be incomplete
 // GROW-NOT: warning
 // GROW: SUMMARY: cachefrag:
+//
+// One that has outgrown its first mapping gets another, here once the limit is lifted.
+// RUN: rm run.* && (ulimit -S -f 64 && exec %profiled ./host lift) 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LIFT
+// RUN: %counts run.* | grep 'server.requests loads=0 stores=2000000;'
+// LIFT-NOT: warning
+// LIFT: SUMMARY: cachefrag:
 #include "Inputs/host.h"
 
 enum { THREAD_COUNT = 100 };
@@ -30,7 +37,16 @@ static void *serve(void *unused) {
   return unused;
 }
 
-int main(void) {
+static void lift_size_limit(void) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_FSIZE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  REQUIRE(setrlimit(RLIMIT_FSIZE, &limit) == 0);
+}
+
+int main(int argc, char **argv) {
+  if (strcmp(argv[argc - 1], "lift") == 0)
+    lift_size_limit();
   pthread_t threads[THREAD_COUNT];
   pthread_barrier_init(&barrier, NULL, THREAD_COUNT);
   for (int i = 0; i < THREAD_COUNT; i++)
