@@ -30,9 +30,9 @@ bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_
   /* After a fork in a signal handler, the cursor may lie in the parent's buffer. */
   size_t position = ((uintptr_t)cursor - (uintptr_t)trace->events) / sizeof *cursor;
   uint32_t event_count = position <= CF_TRACE_EVENTS ? (uint32_t)position : 0;
-  struct cf_encoded_size added = cf_burst_encode_more(
-      &trace->history, trace->events, event_count, trace->encoded + header->encoded_bytes,
-      CF_SLOT_ENCODED_BYTES - header->encoded_bytes);
+  struct cf_encoded_size added = cf_burst_encode(&trace->history, trace->events, event_count,
+                                                 trace->encoded + header->encoded_bytes,
+                                                 CF_SLOT_ENCODED_BYTES - header->encoded_bytes);
   bool is_full = added.event_count < event_count;
   uint64_t now_ns = cf_monotonic_ns();
 

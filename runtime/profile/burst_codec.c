@@ -59,13 +59,6 @@ static inline uint8_t *put_address(uint8_t *out, uint64_t address, uint64_t of_s
 struct cf_encoded_size cf_burst_encode(struct cf_codec_history *history,
                                        const struct cf_event *events, uint32_t event_count,
                                        uint8_t *encoded, uint32_t capacity_bytes) {
-  memset(history, 0, sizeof *history);
-  return cf_burst_encode_more(history, events, event_count, encoded, capacity_bytes);
-}
-
-struct cf_encoded_size cf_burst_encode_more(struct cf_codec_history *history,
-                                            const struct cf_event *events, uint32_t event_count,
-                                            uint8_t *encoded, uint32_t capacity_bytes) {
   uint64_t previous_address = history->previous_address;
   uint32_t previous_site = history->previous_site;
   const struct cf_event *next = events;

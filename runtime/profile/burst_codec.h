@@ -12,7 +12,7 @@
 
 #define CF_CODEC_SITE_SLOTS 1024
 
-/* What the events so far predict. It is too large for a host's stack. */
+/* What the events so far predict. It is all zeros at the start of a burst. */
 struct cf_codec_history {
   uint64_t previous_address;
   uint32_t previous_site;
@@ -23,15 +23,10 @@ struct cf_encoded_size {
   uint32_t event_count, size_bytes;
 };
 
-/* Starts a burst with as many of the first events as fit. The history needs no initialisation. */
+/* Encodes as many as fit of a burst's next events. Async-signal-safe. */
 struct cf_encoded_size cf_burst_encode(struct cf_codec_history *history,
                                        const struct cf_event *events, uint32_t event_count,
                                        uint8_t *encoded, uint32_t capacity_bytes);
-
-/* The same for further events of that burst. Both are async-signal-safe. */
-struct cf_encoded_size cf_burst_encode_more(struct cf_codec_history *history,
-                                            const struct cf_event *events, uint32_t event_count,
-                                            uint8_t *encoded, uint32_t capacity_bytes);
 
 /* Decodes up to event_count events and returns how many there were. Any bytes are safe to give it;
  * the caller checks the sites. */

@@ -88,7 +88,7 @@ struct cf_event make_event(struct workload *workload, enum cf_site_kind kind, ui
 }
 
 static void end_burst(struct workload *workload) {
-  static struct cf_codec_history history;
+  struct cf_codec_history history = {0};
   uint32_t count = workload->event_count;
   uint32_t capacity_bytes = count * CF_EVENT_MAX_ENCODED_BYTES;
   uint8_t *encoded = CF_NEW(&workload->arena, uint8_t, capacity_bytes);
