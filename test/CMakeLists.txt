@@ -25,3 +25,4 @@ foreach(version IN LISTS CACHEFRAG_OTHER_CLANGS)
   set_tests_properties("clang-${version}" PROPERTIES RUN_SERIAL ON
     ENVIRONMENT "CMAKE_BUILD_PARALLEL_LEVEL=${cores}")
 endforeach()
+add_subdirectory(lit/pins)

@@ -39,13 +39,16 @@ bool isRegisterBlock(const RecordDecl *record) {
 }
 
 bool mayRunPastItsEnd(Layouts &layouts, QualType type) {
+  const RecordDecl *record = layouts.elementRecord(type);
+  // The C library declares jmp_buf and va_list as arrays of one.
+  if (record && layouts.isInSystemHeader(record) && !record->hasFlexibleArrayMember() &&
+      !isa<ArrayType>(type))
+    return false;
   if (type->isArrayType()) {
     const auto *bounded = layouts.context.getAsConstantArrayType(type);
     return !bounded || bounded->getSize().ule(1);
   }
-  const RecordDecl *record = definitionOf(type);
-  // The C library declares jmp_buf and the like as arrays of one.
-  if (!record || (layouts.isInSystemHeader(record) && !record->hasFlexibleArrayMember()))
+  if (!record)
     return false;
   ArrayRef<Part> parts = layouts.parts(record);
   return llvm::any_of(record->isUnion() ? parts : parts.take_back(),

@@ -1,9 +1,13 @@
 // Walks the unit once, and hands each construct to the rules that concern it.
 #include "frontend/pins.h"
 
+#include "frontend/pins/byte_uses.h"
+#include "frontend/pins/casts.h"
 #include "frontend/pins/declarations.h"
-#include "frontend/pins/overlays.h"
+#include "frontend/pins/member_order.h"
+#include "frontend/pins/offsets.h"
 #include "frontend/pins/walker.h"
+#include "frontend/record_description.h"
 #include "clang/Basic/Diagnostic.h"
 
 using namespace clang;
@@ -14,9 +18,17 @@ namespace {
 
 class Finder : public Walker {
 public:
-  explicit Finder(PinSet &pins) : Walker(pins.layouts), pins(pins) {}
+  explicit Finder(PinSet &pins)
+      : Walker(pins.layouts), pins(pins), flow(pins.layouts), casts(pins, flow), bytes(pins, flow),
+        order(pins) {}
 
-  void finish() { pinMacroHeaders(pins, records); }
+  // Of two pins on the same members the first is kept, so the most telling reasons come first.
+  void finish() {
+    flow.solve();
+    bytes.finish();
+    casts.finish(records);
+    pinMacroHeaders(pins, records);
+  }
 
 private:
   void visitDeclaration(const Decl *declaration) override {
@@ -25,19 +37,32 @@ private:
       records.push_back(record);
       pinDeclaration(pins, record);
     }
+    flow.visitDeclaration(declaration);
+    order.visitDeclaration(declaration);
   }
 
-  void visitStatement(const Stmt *statement, const Position &) override {
-    const auto *cast = dyn_cast<CastExpr>(statement);
-    if (!cast || cast->getCastKind() != CK_BitCast)
+  void visitStatement(const Stmt *statement, const Position &position) override {
+    if (const auto *member = dyn_cast<MemberExpr>(statement))
+      if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl()))
+        pins.keepIfInSystemHeader(owningRecord(field));
+    if (std::optional<Call> call = Call::of(statement, pins.layouts)) {
+      flow.visitCall(*call);
+      casts.visitCall(*call);
+      bytes.visitCall(*call, position);
+      order.visitCall(*call);
       return;
-    QualType from = cast->getSubExpr()->getType()->getPointeeType();
-    QualType to = cast->getType()->getPointeeType();
-    if (definitionOf(from) && definitionOf(to))
-      keepCommonStart(pins, from, to, "cast to or from", cast->getExprLoc());
+    }
+    flow.visitStatement(statement, position);
+    casts.visitStatement(statement, position);
+    bytes.visitStatement(statement, position);
+    pinOffsetArithmetic(pins, statement, position);
   }
 
   PinSet &pins;
+  PointerFlow flow;
+  CastRules casts;
+  ByteRules bytes;
+  MemberOrderRules order;
   std::vector<const RecordDecl *> records;
 };
 
@@ -46,12 +71,17 @@ private:
 
 std::vector<Pin> findPins(ASTContext &context) {
   // Records that failed to compile have no layout.
-  if (context.getDiagnostics().hasUncompilableErrorOccurred())
+  DiagnosticsEngine &diagnostics = context.getDiagnostics();
+  if (diagnostics.hasUncompilableErrorOccurred())
     return {};
+  // Laying out a record that the program never uses would add warnings, as from -Wpadded.
+  bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
+  diagnostics.setSuppressAllDiagnostics(true);
   pins::PinSet found(context);
   pins::Finder finder(found);
   finder.walk(context.getTranslationUnitDecl());
   finder.finish();
+  diagnostics.setSuppressAllDiagnostics(wasSuppressed);
   return found.take();
 }
 

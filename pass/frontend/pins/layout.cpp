@@ -40,6 +40,15 @@ QualType typeOf(const RecordDecl *record) {
 
 bool isByte(QualType type) { return type->isCharType() || type->isStdByteType(); }
 
+std::optional<int64_t> constantValue(const ASTContext &context, const Expr *expression) {
+  Expr::EvalResult result;
+  if (!expression || expression->isValueDependent() ||
+      !expression->getType()->isIntegralOrEnumerationType() ||
+      !expression->EvaluateAsInt(result, context))
+    return std::nullopt;
+  return result.Val.getInt().extOrTrunc(64).getSExtValue();
+}
+
 std::string nameOf(QualType type) {
   const RecordDecl *record = type->getAsRecordDecl();
   if (!record)

@@ -6,6 +6,7 @@
 #include "clang/AST/DeclCXX.h"
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,8 @@ struct Leaf {
 
   uint64_t endBits() const { return offsetBits + elementBits * count; }
   bool holdsSame(const Leaf &other) const {
-    return kind == other.kind && (elementBits == other.elementBits || kind == Union);
+    return kind == Union || other.kind == Union ||
+           (kind == other.kind && elementBits == other.elementBits);
   }
 };
 
@@ -75,6 +77,10 @@ private:
 const clang::RecordDecl *definitionOf(clang::QualType type);
 clang::QualType typeOf(const clang::RecordDecl *record);
 bool isByte(clang::QualType type);
+
+// The value of an integer expression, if it is constant.
+std::optional<int64_t> constantValue(const clang::ASTContext &context,
+                                     const clang::Expr *expression);
 
 // The name for a reason's text.
 std::string nameOf(clang::QualType type);

@@ -29,16 +29,13 @@ uint64_t commonBits(ArrayRef<Leaf> left, ArrayRef<Leaf> right) {
   return common;
 }
 
-// The type itself or, if it starts with a union, each thing that it may start with.
+// The type itself, or a union's alternatives.
 void addReadings(Layouts &layouts, QualType type, SmallVectorImpl<QualType> &readings) {
-  const RecordDecl *record = layouts.elementRecord(type);
+  const RecordDecl *record = definitionOf(type);
   if (!record || !record->isUnion())
-    readings.push_back(type);
-  const std::vector<Leaf> &leaves = layouts.leaves(type);
-  if (record && !leaves.empty() && leaves.front().kind == Leaf::Union)
-    for (const Part &part : layouts.parts(record))
-      if (part.offsetBits == 0)
-        addReadings(layouts, part.type, readings);
+    return readings.push_back(type);
+  for (const Part &part : layouts.parts(record))
+    addReadings(layouts, part.type, readings);
 }
 
 uint64_t commonBits(Layouts &layouts, QualType left, QualType right) {
@@ -122,8 +119,7 @@ uint64_t endOfRun(Layouts &layouts, QualType record, uint64_t beginBits, QualTyp
   if (wanted.empty())
     return end;
   for (const Leaf &leaf : layouts.leaves(record))
-    if (leaf.offsetBits <= end && leaf.endBits() > end &&
-        (leaf.holdsSame(wanted.front()) || leaf.kind == Leaf::Union))
+    if (leaf.offsetBits <= end && leaf.endBits() > end && leaf.holdsSame(wanted.front()))
       end = leaf.endBits();
   return end;
 }

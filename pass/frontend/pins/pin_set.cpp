@@ -26,8 +26,9 @@ void PinSet::add(const RecordDecl *record, cf_pin_kind kind, const FieldDecl *fi
     pins.push_back({record, kind, first, last, cause.reason, cause.location});
 }
 
-void PinSet::keepSystemRecord(const RecordDecl *record) {
-  if (isDescribable(record) && added.emplace(record, CF_PIN_PREFIX, nullptr, nullptr).second)
+void PinSet::keepIfInSystemHeader(const RecordDecl *record) {
+  if (isDescribable(record) && layouts.isInSystemHeader(record) &&
+      added.emplace(record, CF_PIN_PREFIX, nullptr, nullptr).second)
     pins.push_back({record, CF_PIN_PREFIX, nullptr, nullptr, "defined in a system header",
                     record->getLocation()});
 }
@@ -93,6 +94,20 @@ void PinSet::keepStartAt(QualType type, uint64_t bits, const Cause &cause, QualT
     keepThrough(last, cause);
 }
 
+void PinSet::keepFront(QualType type, uint64_t bits, const Cause &cause) {
+  const RecordDecl *record = layouts.elementRecord(type);
+  if (!record || bits >= layouts.sizeBits(typeOf(record)))
+    return;
+  const FieldDecl *last = nullptr;
+  for (const Part &part : layouts.parts(record))
+    if (part.offsetBits < bits) {
+      last = part.field;
+      keepFront(part.type, bits - part.offsetBits, cause);
+    }
+  if (last)
+    keepThrough(last, cause);
+}
+
 void PinSet::keepSpan(const RecordDecl *record, uint64_t beginBits, uint64_t endBits,
                       const Cause &cause) {
   const FieldDecl *first = nullptr;
@@ -102,8 +117,8 @@ void PinSet::keepSpan(const RecordDecl *record, uint64_t beginBits, uint64_t end
       continue;
     first = first ? first : part.field;
     last = part.field;
-    if (part.offsetBits >= beginBits && part.endBits() > endBits)
-      keepStart(part.type, endBits - part.offsetBits, cause);
+    if (part.offsetBits >= beginBits)
+      keepFront(part.type, endBits - part.offsetBits, cause);
   }
   if (first != last)
     add(record, CF_PIN_BLOCK, first, last, cause);

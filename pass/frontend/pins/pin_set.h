@@ -25,6 +25,8 @@ public:
   // that is laid over this one, holds the same struct in the same place.
   void keepStart(clang::QualType type, uint64_t bits, const Cause &cause,
                  clang::QualType twin = {});
+  // The members that overlap the first bits stay there. Only one that is cut keeps its own start.
+  void keepFront(clang::QualType type, uint64_t bits, const Cause &cause);
   // The members that overlap these bits stay together.
   void keepSpan(const clang::RecordDecl *record, uint64_t beginBits, uint64_t endBits,
                 const Cause &cause);
@@ -37,7 +39,7 @@ public:
   void keepSides(const clang::FieldDecl *field, const Cause &cause);
 
   // A struct of a system header gets this pin and no other.
-  void keepSystemRecord(const clang::RecordDecl *record);
+  void keepIfInSystemHeader(const clang::RecordDecl *record);
 
   std::vector<Pin> take();
 

@@ -53,6 +53,21 @@ bool anyWithin(const Stmt *root, llvm::function_ref<bool(const Stmt *)> test) {
   return false;
 }
 
+void forEachInitializedField(const InitListExpr *list,
+                             llvm::function_ref<void(const FieldDecl *, const Expr *)> visit) {
+  const RecordDecl *record = definitionOf(list->getType());
+  if (!record || list->getNumInits() == 0 || !list->isSemanticForm() || list->isTransparent())
+    return;
+  if (const FieldDecl *chosen = list->getInitializedFieldInUnion())
+    return visit(chosen, list->getInit(0));
+  const auto *derived = dyn_cast<CXXRecordDecl>(record);
+  unsigned index = derived ? derived->getNumBases() : 0;
+  for (const FieldDecl *field : record->fields())
+    if ((!field->isBitField() || field->getIdentifier()) && index < list->getNumInits())
+      if (const Expr *value = list->getInit(index++))
+        visit(field, value);
+}
+
 void Walker::walk(const Decl *declaration) {
   if (!declaration || declaration->isInvalidDecl())
     return;

@@ -28,6 +28,11 @@ const clang::ValueDecl *namedBy(const clang::Expr *expression);
 // Whether the test holds for the statement or any below it.
 bool anyWithin(const clang::Stmt *root, llvm::function_ref<bool(const clang::Stmt *)> test);
 
+// Visits the fields to which a braced list gives a value, with their values.
+void forEachInitializedField(
+    const clang::InitListExpr *list,
+    llvm::function_ref<void(const clang::FieldDecl *, const clang::Expr *)> visit);
+
 class Walker {
 public:
   explicit Walker(const Layouts &layouts) : layouts(layouts) {}

@@ -1,0 +1,131 @@
+// RUN: %pins %s
+#include <stddef.h>
+#include <string.h>
+
+struct cell {
+  long value, flags;
+  void *owner;
+  long spare;
+};
+void copy_cell(struct cell *to, const struct cell *from) {
+  // expected-remark@+1 {{cell[|owner|]: its offset is used as a length}}
+  memcpy(to, from, offsetof(struct cell, owner));
+}
+
+struct parser {
+  long kept, first, second, third;
+};
+void reset(struct parser *parser) {
+  // expected-remark@+1 {{parser[|first|]}}
+  memset(&parser->first, 0, sizeof *parser - offsetof(struct parser, first));
+}
+
+struct state {
+  long id, begin, middle, end, other;
+};
+void clear(struct state *state) {
+  // expected-remark@+2 {{state[|begin|]}}
+  // expected-remark@+1 {{state[|end|]}}
+  memset(&state->begin, 0, (char *)&state->end - (char *)&state->begin);
+}
+
+struct by_hand {
+  long a, b, c;
+};
+size_t short_size(void) {
+  // expected-remark@+1 {{by_hand[|c|]}}
+  return (size_t)&((struct by_hand *)0)->c;
+}
+
+struct totals {
+  long id, reads, writes, other;
+};
+void zero(struct totals *totals) {
+  // expected-remark@+1 {{totals[reads..writes]: memset runs from one field into the next}}
+  memset(&totals->reads, 0, 2 * sizeof(long));
+}
+
+struct front {
+  long a, b, c, d;
+};
+void zero_front(struct front *front) {
+  // expected-remark@+1 {{front[..b]: memset covers only its first bytes}}
+  memset(front, 0, 16);
+}
+
+struct compact {
+  long id;
+  void *first, *second;
+};
+void keep_text(struct compact *compact, const char *text, size_t length) {
+  char *room = (char *)&compact->first;
+  // expected-remark@+1 {{compact[first..second]}}
+  memcpy(room, text, length);
+}
+
+struct checked {
+  long a, b, c;
+};
+// expected-remark@+1 {{checked[|b|]: a static assertion}}
+_Static_assert(offsetof(struct checked, b) == 8, "");
+struct checked_the_old_way {
+  long a, b, c;
+};
+// expected-remark@+1 {{checked_the_old_way[|b|]: its offset is compared}}
+typedef char check[offsetof(struct checked_the_old_way, b) == 8 ? 1 : -1];
+
+struct vector {
+  long id;
+  float x, y, z;
+  int flags;
+};
+float axis(struct vector *vector, int index) {
+  // expected-remark@+1 {{vector[x..z]: walked as an array of fields}}
+  return (&vector->x)[index];
+}
+
+struct stats {
+  long hits, misses, errors;
+};
+static long sum(const long *values, int count) {
+  long total = 0;
+  while (count--)
+    total += *values++;
+  return total;
+}
+long total(struct stats *stats) {
+  // expected-remark@+1 {{stats[all]: used as an array of long}}
+  return sum((long *)stats, 3);
+}
+
+struct peeked {
+  int a, b, c, d;
+};
+int second(struct peeked *peeked) {
+  // expected-remark@+1 {{peeked[..b]: reached at a fixed distance}}
+  return *(int *)((char *)peeked + 4);
+}
+
+// Harmless from here on.
+struct options {
+  long width, height;
+  char name[16];
+  int depth;
+};
+static const struct {
+  const char *name;
+  size_t at;
+} table[] = {{"width", offsetof(struct options, width)}};
+void register_field(size_t where);
+static void add_one(long *value) { ++*value; }
+void set(struct options *options, const char *name, size_t length, size_t offset) {
+  *(long *)((char *)options + table[0].at) = 1;
+  *(long *)((char *)options + offsetof(struct options, height)) = 2;
+  *((char *)options + offset) = 3;
+  register_field(offsetof(struct options, depth));
+  memcpy(options->name, name, length);
+  memset(&options->depth, 0, sizeof options->depth);
+  options->name[length] = options->name[3];
+  add_one(&options->width);
+}
+long name_length(struct options *options, const char *end) { return end - options->name; }
