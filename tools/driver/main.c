@@ -29,8 +29,14 @@ static void add_plugin(struct cf_arguments *command, const struct cf_request *re
   }
 }
 
-/* The runtime is offered to every link, and is taken only if an object refers to it. The shared one
- * has no soname, so the program records its full path and needs no rpath. */
+static bool may_need_runtime(const struct cf_request *request) {
+  /* The mere offer of a shared library would give such a program a dynamic loader. */
+  bool is_freestanding = request->omits_libc && !request->names_libc && !request->is_shared;
+  return request->links && !request->foreign_target && (request->instruments || !is_freestanding);
+}
+
+/* The linker takes the runtime only if an object refers to it. The shared one has no soname, so the
+ * program records its full path and needs no rpath. */
 static void add_runtime(struct cf_arguments *command, const struct cf_request *request,
                         const struct cf_installation *installation) {
   bool from_archive = request->is_static || request->embeds_runtime;
@@ -39,7 +45,7 @@ static void add_runtime(struct cf_arguments *command, const struct cf_request *r
     CF_ADD_ARGUMENTS(command, "-Xlinker", installation->static_runtime);
   else
     CF_ADD_ARGUMENTS(command, "-Wl,-Bdynamic", "-Xlinker", installation->shared_runtime);
-  if (from_archive && request->instruments && request->omits_libc)
+  if (from_archive && request->omits_libc)
     cf_arguments_add(command, "-lc");
   cf_arguments_add(command, "-Wl,--pop-state");
 
@@ -71,7 +77,7 @@ static struct cf_arguments clang_command(struct cf_arena *arena, const struct cf
   cf_arguments_add(&command, "--end-no-unused-arguments");
 
   cf_arguments_add_all(&command, &request->for_clang);
-  if (request->links && !request->foreign_target)
+  if (may_need_runtime(request))
     add_runtime(&command, request, &installation);
   if (is_cached && request->preprocesses_only)
     cf_add_ccache_key(&command, CACHEFRAG_CLANG, request, plugin_hash);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((used)) static const char stamp[] = CF_PLUGIN_STAMP CACHEFRAG_CLANG_MAJOR;
+__attribute__((used)) static char stamp[] = CF_PLUGIN_STAMP CACHEFRAG_CLANG_MAJOR;
 
 /* Runs before the plugin's own constructors, which call into Clang. */
 __attribute__((constructor(101))) static void refuse_other_clang(void) {

@@ -82,6 +82,8 @@ static void note_link_mode(struct cf_request *request, const char *flag) {
     request->embeds_runtime = false;
   else if (equals(flag, "-nostdlib") || equals(flag, "-nodefaultlibs") || equals(flag, "-nolibc"))
     request->omits_libc = true;
+  else if (equals(flag, "-lc"))
+    request->names_libc = true;
 }
 
 /* The value of an option that has a short and a long name, in any of its four spellings. */

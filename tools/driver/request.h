@@ -17,6 +17,7 @@ struct cf_request {
   bool is_static;             /* -static or -static-pie */
   bool embeds_runtime;        /* -static-libsan */
   bool omits_libc;            /* -nostdlib and its kin */
+  bool names_libc;            /* -lc */
   const char *foreign_target; /* as the user named it, if the runtime cannot serve it */
 };
 
