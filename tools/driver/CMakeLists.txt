@@ -9,7 +9,7 @@ add_library(cachefrag_driver STATIC arguments.c ccache.c clang_options.c install
 target_link_libraries(cachefrag_driver PUBLIC cachefrag_core)
 
 # The links in bin/ are what `cachefrag env` puts on the PATH.
-file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin")
+file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 function(add_driver name clang)
   add_executable("${name}" main.c)
   target_compile_definitions("${name}" PRIVATE
@@ -23,16 +23,21 @@ add_driver(cachefrag-cc clang)
 add_driver(cachefrag-c++ clang++)
 add_dependencies(cachefrag-cc cachefrag-c++)
 
+# CMake takes `cachefrag-` for a cross-compiler's prefix, and so looks under these names for the
+# tools that archive objects under link-time optimisation.
+foreach(tool IN ITEMS llvm-ar llvm-ranlib)
+  set(link "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cachefrag-${tool}")
+  file(CREATE_LINK "${CACHEFRAG_LLVM_BINDIR}/${tool}" "${link}" SYMBOLIC)
+  install(FILES "${link}" DESTINATION bin)
+endforeach()
+
 # The drivers search a folder of their own for the public header: the prefix's whole include/
 # could hide the headers that a build means to use.
 file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/include")
 file(CREATE_LINK ../../../include/cachefrag "${CACHEFRAG_PRIVATE_DIR}/include/cachefrag" SYMBOLIC)
 
 add_library(cachefrag_plugin_stamp OBJECT plugin_stamp.c)
-if(TARGET cachefrag_plugin)
-  target_sources(cachefrag_plugin PRIVATE "$<TARGET_OBJECTS:cachefrag_plugin_stamp>")
-endif()
-if(TARGET cachefrag_shared)
-  # Without a soname, programs record the runtime's full path and need no rpath.
-  set_target_properties(cachefrag_shared PROPERTIES NO_SONAME ON)
-endif()
+target_sources(cachefrag_plugin PRIVATE "$<TARGET_OBJECTS:cachefrag_plugin_stamp>")
+
+# Without a soname, programs record the runtime's full path and need no rpath.
+set_target_properties(cachefrag_shared PROPERTIES NO_SONAME ON)
