@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -15,7 +16,7 @@
 /* A higher descriptor would make the kernel grow the process's table further. */
 enum { HIGHEST_COPY = 1023, COPY_CHOICES = 16, LOWEST_COPY = 32, LINE_BYTES = 512 };
 
-static struct cf_file_identity first_stderr; /* all zeros if it was closed */
+static struct cf_file_identity first_stdin, first_stderr; /* all zeros if closed */
 static int stderr_copy = -1;
 static char log_file[CF_PATH_BYTES + sizeof(struct cf_digits)]; /* empty if there is none */
 static bool uses_stdout;
@@ -45,6 +46,7 @@ static bool copy_is_ours(void) {
 
 void cf_log_start(void) {
   name_log_file();
+  cf_identify(STDIN_FILENO, &first_stdin);
   if (cf_identify(STDERR_FILENO, &first_stderr) && cf_options.report && !log_file[0] &&
       !uses_stdout)
     copy_stderr();
@@ -58,17 +60,37 @@ void cf_log_after_fork(void) {
   name_log_file();
 }
 
-/* A host that closed descriptor 2 may have got it back for a data file or a socket. So a changed
- * one is trusted only if it looks like a log: a terminal or /dev/null, a file that is appended to,
- * or the same file as standard output. */
+/* After a host has closed everything, the first file that it opens becomes standard input. */
+static bool stdin_was_reused(void) {
+  struct cf_file_identity current;
+  return cf_identify(STDIN_FILENO, &current) && !S_ISCHR(current.type) &&
+         !cf_is_file(STDIN_FILENO, &first_stdin);
+}
+
+/* The stream starts unbuffered, and freopen makes it an ordinary one. */
+static bool stderr_was_reopened(void) {
+  enum { GLIBC_UNBUFFERED_FLAG = 2 };
+  return (stderr->_flags & GLIBC_UNBUFFERED_FLAG) == 0;
+}
+
+static bool looks_like_a_log(const struct cf_file_identity *file) {
+  long flags = syscall(SYS_fcntl, STDERR_FILENO, F_GETFL);
+  if (S_ISFIFO(file->type))
+    return (flags & O_ACCMODE) == O_WRONLY;
+  return S_ISREG(file->type) &&
+         ((flags & O_APPEND) != 0 || cf_is_file(STDOUT_FILENO, file) || stderr_was_reopened());
+}
+
+/* A host that closed descriptor 2 may have got it back for a data file or a socket, which a report
+ * would corrupt. So a changed one is trusted only where the change looks deliberate. */
 static bool stderr_is_trusted(void) {
   struct cf_file_identity current;
   if (cf_is_file(STDERR_FILENO, &first_stderr))
     return true;
-  if (!cf_identify(STDERR_FILENO, &current) || syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) != 0)
+  if (!cf_identify(STDERR_FILENO, &current) || syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) != 0 ||
+      !stderr || fileno_unlocked(stderr) != STDERR_FILENO)
     return false;
-  return S_ISCHR(current.type) || (syscall(SYS_fcntl, STDERR_FILENO, F_GETFL) & O_APPEND) != 0 ||
-         (S_ISREG(current.type) && cf_is_file(STDOUT_FILENO, &current));
+  return S_ISCHR(current.type) || (!stdin_was_reused() && looks_like_a_log(&current));
 }
 
 /* -1 if there is none. */

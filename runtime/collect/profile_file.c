@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WINDOW_BYTES = 32 << 20 };
+enum { WINDOW_BYTES = 32 << 20, WINDOWS_PER_ADDRESS_SPACE = 256 };
 
 /* Static, since a forked child may create its file on a small stack. */
 static char path[CF_PATH_BYTES];
@@ -74,10 +74,18 @@ static int create_unused_name(char *name) {
   return -1;
 }
 
+/* Under a limit on address space, nearly all of it is left to the host. */
+static size_t usual_window_bytes(void) {
+  struct rlimit limit;
+  if (is_trimmed || getrlimit(RLIMIT_AS, &limit) != 0)
+    return 0;
+  return CF_MIN(limit.rlim_cur / WINDOWS_PER_ADDRESS_SPACE, WINDOW_BYTES);
+}
+
 static bool map_window(int descriptor, uint64_t offset_bytes, size_t least_bytes,
                        struct cf_window *window) {
   size_t page_bytes = cf_page_bytes();
-  size_t size_bytes = cf_round_up(CF_MAX(least_bytes, is_trimmed ? 0 : WINDOW_BYTES), page_bytes);
+  size_t size_bytes = cf_round_up(CF_MAX(least_bytes, usual_window_bytes()), page_bytes);
   /* Going past the limit would raise SIGXFSZ. */
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < offset_bytes + size_bytes) {

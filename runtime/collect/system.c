@@ -156,6 +156,12 @@ void cf_word_clear(atomic_uint *word) {
   syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
+/* Waking and moving no waiters leaves only the comparison. */
+bool cf_word_equals(const void *word, uint32_t value) {
+  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, value) >= 0 ||
+         (errno != EAGAIN && errno != EFAULT);
+}
+
 const char *cf_decimal(struct cf_digits *digits, uint32_t number) {
   char *first = &digits->text[sizeof digits->text - 1];
   *first = '\0';

@@ -65,6 +65,9 @@ void cf_word_unlock(atomic_uint *word);
 bool cf_word_await_zero(atomic_uint *word, time_t limit_seconds);
 void cf_word_clear(atomic_uint *word);
 
+/* False also where the word is not mapped. */
+bool cf_word_equals(const void *word, uint32_t value);
+
 /* Room for any 32-bit number in decimal. */
 struct cf_digits {
   char text[11];

@@ -119,6 +119,7 @@ struct cf_thread *cf_thread_adopt(void) {
   thread->id = cf_process_id() == cf_process_owner() ? cf_thread_id() : 0;
   thread->stage = CF_THREAD_NEW;
   thread->attach_count = 0;
+  thread->published_base = 0;
   if (has_end_key)
     pthread_setspecific(end_key, thread);
   cf_own_thread = thread;
@@ -149,20 +150,28 @@ void cf_thread_publish_counters(void) {
     return;
   thread->stage = CF_THREAD_RUNNING;
   const struct cf_block *block = cf_thread_block(thread);
-  if (block->counters && block->capacity >= cf_units_counter_count())
-    __atomic_store_n(&__cachefrag_thread.counters_base, (int64_t)block->counters, __ATOMIC_RELAXED);
+  if (!block->counters || block->capacity < cf_units_counter_count())
+    return;
+  thread->published_base = (int64_t)block->counters;
+  __atomic_store_n(&__cachefrag_thread.counters_base, thread->published_base, __ATOMIC_RELAXED);
+}
+
+/* Even a trusted thread can die unannounced, as by the exit system call. And the kernel still knows
+ * a thread for a moment after it was joined, when its memory may be gone. */
+static void detach(struct cf_thread *thread) {
+  int64_t *base = &thread->state->counters_base;
+  if (!cf_thread_is_alive(thread->id))
+    retire(thread, CF_THREAD_DEAD);
+  else if (cf_word_equals(base, (uint32_t)thread->published_base))
+    __atomic_store_n(base, CF_UNATTACHED, __ATOMIC_SEQ_CST);
+  thread->published_base = 0;
 }
 
 void cf_threads_detach_below(size_t counter_count) {
-  for (struct cf_thread *thread = registry.newest; thread; thread = thread->next) {
-    if (thread->stage != CF_THREAD_RUNNING || cf_thread_block(thread)->capacity >= counter_count)
-      continue;
-    /* Even a trusted thread can die unannounced, by the exit system call. */
-    if (cf_thread_is_alive(thread->id))
-      __atomic_store_n(&thread->state->counters_base, CF_UNATTACHED, __ATOMIC_SEQ_CST);
-    else
-      retire(thread, CF_THREAD_DEAD);
-  }
+  for (struct cf_thread *thread = registry.newest; thread; thread = thread->next)
+    if (thread->stage == CF_THREAD_RUNNING && thread->published_base != 0 &&
+        cf_thread_block(thread)->capacity < counter_count)
+      detach(thread);
 }
 
 void cf_threads_forget(void) {

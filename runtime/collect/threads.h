@@ -27,6 +27,7 @@ struct cf_thread {
   pid_t id;                          /* 0 while unknown */
   enum cf_thread_stage stage;
   uint32_t attach_count;
+  int64_t published_base; /* 0 once it has been taken back */
   struct cf_block counted;
   struct cf_block discarded; /* takes the counts while collection is paused */
 };

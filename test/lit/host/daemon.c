@@ -20,7 +20,7 @@ static void reuse_every_descriptor(void) {
   closefrom(0);
   char name[] = "data.0";
   for (int i = 0; i < 3; i++, name[5]++)
-    REQUIRE(open(name, O_WRONLY | O_CREAT, 0600) == i);
+    REQUIRE(open(name, O_WRONLY | O_CREAT | O_APPEND, 0600) == i);
   for (int descriptor = 3; descriptor < 1024; descriptor++)
     dup2(0, descriptor);
   close(3);

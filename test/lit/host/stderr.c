@@ -2,7 +2,9 @@
 // RUN: %fresh && %cc -O1 %s -o host
 // RUN: ./host close 2>&1 | grep SUMMARY:
 // RUN: ./host reuse 2>&1 | grep SUMMARY: && test ! -s data
-// RUN: ./host log 2> err && grep SUMMARY: log && test ! -s err
+// RUN: ./host raw_reuse 2>&1 | grep SUMMARY: && test ! -s data
+// RUN: ./host freopen 2> err && grep SUMMARY: log && test ! -s err && rm log
+// RUN: ./host dup2 2> err && grep SUMMARY: log && test ! -s err
 // RUN: ./host fork 2> err && test "$(grep -c SUMMARY: err)" = 1
 // RUN: ./host close 2>&-
 // RUN: ./host close 2> /dev/full
@@ -35,8 +37,12 @@ int main(int argc, char **argv) {
       await_success(child);
   }
   TOUCH(10, state, value);
-  if (strcmp(argv[1], "log") == 0)
-    return freopen("log", "a", stderr) == NULL;
+  if (strcmp(argv[1], "freopen") == 0)
+    return freopen("log", "w", stderr) == NULL;
+  if (strcmp(argv[1], "dup2") == 0)
+    return dup2(open("log", O_WRONLY | O_CREAT | O_APPEND, 0600), 2) != 2;
+  if (strcmp(argv[1], "raw_reuse") == 0)
+    return close(2) != 0 || open("data", O_WRONLY | O_CREAT, 0600) != 2;
   fclose(stderr);
   return strcmp(argv[1], "reuse") == 0 && open("data", O_WRONLY | O_CREAT, 0600) != 2;
 }

@@ -1,6 +1,7 @@
 // Code that runs in every round of a thread's key destructors counts, even where it is the thread's
 // first. Pausing afterwards must not store into the dead threads' stacks, which are unmapped.
-// RUN: %fresh && %cc -O1 -pthread %s -o host && %profiled ./host && %counts run.* | FileCheck %s
+// RUN: %fresh && %cc -O1 -fno-sanitize-cachefrag-sampling -pthread %s -o host
+// RUN: %profiled ./host && %counts run.* | FileCheck %s
 // CHECK: ending.body loads=0 stores=20000;
 // CHECK: ending.last_round loads=0 stores=40000;
 #include "Inputs/host.h"

@@ -1,0 +1,7 @@
+"""Turns what help=1 prints into the rows of the table in docs/options.md."""
+
+import re
+import sys
+
+for name, default, text in re.findall(r"^  (\w+)=(.*)\n +(.*)$", sys.stdin.read(), re.MULTILINE):
+    print(f"| `{name}` | {f'`{default}`' if default else 'none'} | {text} |")
