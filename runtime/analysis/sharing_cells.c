@@ -9,6 +9,7 @@ enum {
   MAX_TALLIES = TABLE_SLOTS / 2,
   MAX_PROBES = 32,
   SPIN_LOADS = 8,
+  TOKEN_LOADS = 2,
   LOCK_WORD_BYTES = 4,
 };
 
@@ -31,10 +32,12 @@ struct cf_cell_maker {
   struct tally tallies[MAX_TALLIES];
 };
 
-/* Finds the longest run of loads from one address with nothing else between. */
+/* Follows runs of loads from one address with nothing else between. */
 struct spin_watch {
-  uint64_t address, longest_address;
+  struct cf_flags flags;
+  uint64_t address;
   uint32_t loads, longest_loads;
+  bool began_with_store;
 };
 
 struct cf_cell_maker *cf_cell_maker_new(struct cf_arena *arena, const struct cf_profile *profile,
@@ -108,16 +111,23 @@ static bool hands_over_lock(struct cf_cell_maker *maker, uint32_t site_index) {
   return *verdict == LOCK_YES;
 }
 
-static void watch_for_spin(struct spin_watch *watch, uint64_t address, unsigned kind) {
-  watch->loads = kind == CF_SITE_LOAD && address == watch->address ? watch->loads + 1 : 0;
-  watch->address = address;
+static void watch_for_spin(struct spin_watch *watch, uint64_t address, const struct cf_site *site) {
+  unsigned kind = site->kind;
+  if (kind != CF_SITE_LOAD || address != watch->address) {
+    watch->address = address;
+    watch->loads = 0;
+    watch->began_with_store = kind == CF_SITE_STORE && (site->flags & CF_SITE_ATOMIC);
+    return;
+  }
+  if (++watch->loads == TOKEN_LOADS && watch->began_with_store)
+    watch->flags.token = address;
   if (watch->loads > watch->longest_loads) {
     watch->longest_loads = watch->loads;
-    watch->longest_address = address;
+    watch->flags.spun_on = address;
   }
 }
 
-static uint64_t count_events(struct cf_cell_maker *maker, uint32_t event_count) {
+static struct cf_flags count_events(struct cf_cell_maker *maker, uint32_t event_count) {
   struct spin_watch watch = {.longest_loads = SPIN_LOADS};
   uint64_t slices_per_event = (UINT64_C(64) << 32) / CF_MAX(event_count, 1);
   for (uint32_t i = 0; i < event_count; i++) {
@@ -133,18 +143,18 @@ static uint64_t count_events(struct cf_cell_maker *maker, uint32_t event_count) 
     if (kind > CF_SITE_UPDATE)
       continue;
     if (!(site->flags & CF_SITE_STACK))
-      watch_for_spin(&watch, event.address, kind);
+      watch_for_spin(&watch, event.address, site);
     count_access(maker, event, kind, UINT64_C(1) << (i * slices_per_event >> 32));
   }
-  return watch.longest_address;
+  return watch.flags;
 }
 
-uint64_t cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst, uint8_t party,
-                       struct cf_arena *arena, struct cf_cells *cells) {
+struct cf_flags cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst,
+                              uint8_t party, struct cf_arena *arena, struct cf_cells *cells) {
   memset(maker->slots, 0, sizeof maker->slots);
   maker->tally_count = 0;
   cf_objects_begin_burst(maker->objects, burst);
-  uint64_t spin_address =
+  struct cf_flags flags =
       count_events(maker, cf_burst_events(maker->profile, burst, maker->events));
 
   float ticks = (float)burst->header.traced_ticks;
@@ -164,5 +174,5 @@ uint64_t cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst
       cell.object = object_of_site(&maker->profile->sites[cell.site], cell.address);
     CF_APPEND(arena, cells->cells, cells->count, cell);
   }
-  return spin_address;
+  return flags;
 }

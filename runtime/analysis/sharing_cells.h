@@ -34,9 +34,15 @@ struct cf_cell_maker;
 struct cf_cell_maker *cf_cell_maker_new(struct cf_arena *arena, const struct cf_profile *profile,
                                         uint32_t line_bytes);
 
-/* Appends the burst's cells. Returns the address of a flag that it spins on, or 0. */
-uint64_t cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst, uint8_t party,
-                       struct cf_arena *arena, struct cf_cells *cells);
+/* The flags that a thread waits on without the kernel's help, as addresses or 0. */
+struct cf_flags {
+  uint64_t spun_on;
+  uint64_t token; /* it sets this one and at once waits on it, so it passes a turn to another */
+};
+
+/* Appends the burst's cells. */
+struct cf_flags cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst,
+                              uint8_t party, struct cf_arena *arena, struct cf_cells *cells);
 
 static inline float cf_cell_rate(const struct cf_cell *cell) { return cell->reads + cell->writes; }
 

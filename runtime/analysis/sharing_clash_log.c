@@ -20,7 +20,7 @@ enum {
 
 struct thread_habits {
   double ticks, spinning_ticks;
-  uint64_t spin_address;
+  struct cf_flags flags;
 };
 
 /* How many rounds showed something. */
@@ -75,7 +75,7 @@ static uint64_t thread_key(const struct cf_burst *burst) {
 }
 
 void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *burst,
-                            uint64_t spin_address) {
+                            struct cf_flags flags) {
   uint32_t *index = cf_map_entry(log->arena, &log->habit_indices, thread_key(burst));
   if (*index == CF_MAP_ABSENT) {
     *index = log->habit_count;
@@ -85,9 +85,11 @@ void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *bur
   double ticks = (double)burst->header.represented_ticks;
   log->ticks += ticks;
   habits->ticks += ticks;
-  if (spin_address) {
+  if (flags.token)
+    habits->flags.token = flags.token;
+  if (flags.spun_on) {
     habits->spinning_ticks += ticks;
-    habits->spin_address = spin_address;
+    habits->flags.spun_on = flags.spun_on;
   }
 }
 
@@ -176,17 +178,22 @@ void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *rou
     add_false_sharing(log, round, clash);
 }
 
-/* Two threads that both spin on a flag take turns, though the kernel sees neither wait. Where they
- * spin on the very fields, as on a ring's ends, they are using them. */
+/* A thread that spins on the very fields, as on a ring's ends, is using them. */
+static bool is_other_flag(const struct testimony *testimony, uint64_t address) {
+  return address && address != testimony->addresses[0] && address != testimony->addresses[1];
+}
+
+/* Threads that pass a token, or that both spin, take turns though the kernel sees neither wait. */
 static bool take_turns(const struct cf_clash_log *log, const struct testimony *testimony) {
+  bool both_spin = true;
   for (int side = 0; side < 2; side++) {
     const struct thread_habits *habits = &log->habits[testimony->habits[side]];
-    if (habits->spinning_ticks * SPINNING_PARTS < habits->ticks ||
-        habits->spin_address == testimony->addresses[0] ||
-        habits->spin_address == testimony->addresses[1])
-      return false;
+    if (is_other_flag(testimony, habits->flags.token))
+      return true;
+    both_spin &= habits->spinning_ticks * SPINNING_PARTS >= habits->ticks &&
+                 is_other_flag(testimony, habits->flags.spun_on);
   }
-  return true;
+  return both_spin;
 }
 
 static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_count) {

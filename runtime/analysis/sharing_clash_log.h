@@ -36,7 +36,7 @@ struct cf_clash_log *cf_clash_log_new(struct cf_arena *arena, const struct cf_pr
 
 /* Call it for each party of a round, before the round's clashes. */
 void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *burst,
-                            uint64_t spin_address);
+                            struct cf_flags flags);
 
 void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *round,
                             const struct cf_clash *clash);

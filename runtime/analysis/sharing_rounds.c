@@ -42,14 +42,15 @@ static double span_ns(uint64_t start_ns, uint64_t end_ns) {
 enum cf_overlap cf_overlap_of(const struct cf_burst_chunk *one,
                               const struct cf_burst_chunk *other) {
   uint64_t first_end_ns = CF_MIN(one->end_ns, other->end_ns);
-  /* However their waits fell, both ran for this long at once. */
+  /* Wherever their idle times fell, both ran for this long at once. */
   double together_ns = span_ns(CF_MAX(one->start_ns, other->start_ns), first_end_ns) -
-                       (double)one->waited_ns - (double)other->waited_ns;
+                       (double)one->idle_ns - (double)other->idle_ns;
   double shorter_ns =
       CF_MIN(span_ns(one->start_ns, one->end_ns), span_ns(other->start_ns, other->end_ns));
   if (together_ns > 0 && together_ns >= shorter_ns / 2)
     return CF_OVERLAP_RUNNING;
-  if (!one->waited_ns && !other->waited_ns &&
+  /* A thread that wakes another may lose its core to it, and so seem never to wait itself. */
+  if (CF_MAX(one->awake_ns, other->awake_ns) <= CF_MIN(one->ready_ns, other->ready_ns) &&
       CF_MAX(one->ready_ns, other->ready_ns) <= first_end_ns)
     return CF_OVERLAP_RUNNABLE;
   return CF_OVERLAP_NONE;

@@ -44,8 +44,8 @@ static void survey_round(struct survey *survey, const struct cf_round *round) {
   survey->round = round;
   for (uint32_t party = 0; party < round->party_count; party++) {
     const struct cf_burst *burst = round->parties[party];
-    uint64_t spin_address = cf_make_cells(survey->maker, burst, (uint8_t)party, &scratch, &all);
-    cf_clash_log_add_burst(survey->log, burst, spin_address);
+    struct cf_flags flags = cf_make_cells(survey->maker, burst, (uint8_t)party, &scratch, &all);
+    cf_clash_log_add_burst(survey->log, burst, flags);
   }
   for (uint32_t i = 0; i < all.count; i++) {
     const struct cf_cell *cell = &all.cells[i];

@@ -57,8 +57,10 @@ static void close_burst(struct cf_thread_sampler *sampler) {
     return;
   struct cf_burst_chunk *header = &sampler->trace->header;
   /* Whether another thread waited is unknown, so assume that it did. */
-  if (!cf_own_thread || sampler != cf_own_thread->sampler)
-    header->waited_ns = header->end_ns - header->start_ns;
+  if (!cf_own_thread || sampler != cf_own_thread->sampler) {
+    header->awake_ns = header->end_ns;
+    header->idle_ns = header->end_ns - header->start_ns;
+  }
   schedule.clock_ticks += cf_trace_close(sampler->trace, &sampler->account, !report_count);
   if (polled.thread_count > FEW_THREADS)
     cf_trace_shrink(sampler->trace);
@@ -93,7 +95,8 @@ static void open_burst(struct cf_thread *thread) {
     return;
   cf_trace_open(sampler->trace, thread->number, schedule.round);
   sampler->is_tracing = true;
-  if (polled.has_had_threads && sampler->waits.ready_ns)
+  sampler->trace->start_cpu_ns = polled.has_had_threads ? cf_thread_cpu_ns() : 0;
+  if (sampler->waits.ready_ns)
     sampler->trace->header.ready_ns = sampler->waits.ready_ns;
 }
 
@@ -149,20 +152,15 @@ static uint64_t take_ticks(struct cf_thread_sampler *sampler) {
   return ticks > 0 ? (uint64_t)ticks : 0;
 }
 
-static void start_watching_waits(struct cf_thread_sampler *sampler) {
+static void note_waits(struct cf_thread_sampler *sampler) {
   if (!polled.has_had_threads)
     return;
   cf_waits_check(&sampler->waits);
-  sampler->trace->start_cpu_ns = cf_thread_cpu_ns();
-}
-
-static void note_waits(struct cf_thread_sampler *sampler) {
-  if (!polled.has_had_threads || !cf_waits_check(&sampler->waits))
-    return;
   struct cf_trace *trace = sampler->trace;
   uint64_t wall_ns = trace->header.end_ns - trace->header.start_ns;
   uint64_t cpu_ns = trace->start_cpu_ns ? cf_thread_cpu_ns() - trace->start_cpu_ns : 0;
-  trace->header.waited_ns = wall_ns - CF_MIN(cpu_ns, wall_ns) + 1;
+  trace->header.idle_ns = wall_ns - CF_MIN(cpu_ns, wall_ns);
+  trace->header.awake_ns = sampler->waits.awake_ns;
 }
 
 /* Encodes the events so far. Where the burst ends here, `close_burst` is still to be called. */
@@ -243,8 +241,8 @@ static void sample_with_lock(struct cf_unit_handle *unit) {
     stop_tracing(IDLE_TICKS);
   } else if (!sampler->is_tracing) {
     take_part(cf_own_thread);
-    if (sampler->is_tracing)
-      start_watching_waits(sampler);
+    if (polled.has_had_threads)
+      cf_waits_excuse(&sampler->waits);
     resume(sampler);
   }
   cf_leave(&shield);

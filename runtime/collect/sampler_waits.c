@@ -1,5 +1,6 @@
 #include "collect/sampler_waits.h"
 
+#include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -29,7 +30,7 @@ void cf_waits_glance(struct cf_waits *waits) {
     waits->seen_ns = waits->ready_ns = now_ns;
 }
 
-bool cf_waits_check(struct cf_waits *waits) {
+void cf_waits_check(struct cf_waits *waits) {
   struct rusage usage = {0};
   bool has_waited = syscall(SYS_getrusage, RUSAGE_THREAD, &usage) != 0 || !waits->seen_ns ||
                     usage.ru_nvcsw != waits->voluntary_switches ||
@@ -37,7 +38,14 @@ bool cf_waits_check(struct cf_waits *waits) {
   uint64_t now_ns = cf_monotonic_ns();
   *waits = (struct cf_waits){.seen_ns = now_ns,
                              .ready_ns = has_waited ? now_ns : waits->seen_ns,
+                             .awake_ns = has_waited ? now_ns : waits->awake_ns,
                              .voluntary_switches = usage.ru_nvcsw,
                              .involuntary_switches = usage.ru_nivcsw};
-  return has_waited;
+}
+
+void cf_waits_excuse(struct cf_waits *waits) {
+  uint64_t awake_ns = waits->awake_ns;
+  cf_waits_check(waits);
+  if (awake_ns)
+    waits->awake_ns = awake_ns;
 }

@@ -4,13 +4,13 @@
 #ifndef CF_COLLECT_SAMPLER_WAITS_H
 #define CF_COLLECT_SAMPLER_WAITS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* One thread's own; it starts as all zeros. Every call may change errno. */
 struct cf_waits {
   uint64_t seen_ns;  /* when it was last seen running */
   uint64_t ready_ns; /* the time before that, unless it has waited since */
+  uint64_t awake_ns; /* when it was first seen after its last wait */
   long voluntary_switches, involuntary_switches;
 };
 
@@ -20,7 +20,10 @@ uint64_t cf_thread_cpu_ns(void);
 /* Notes that the thread is running. It asks the kernel only after a long absence. */
 void cf_waits_glance(struct cf_waits *waits);
 
-/* The same, but it always asks, and returns whether the thread has waited since it last did. */
-bool cf_waits_check(struct cf_waits *waits);
+/* The same, but it always asks. */
+void cf_waits_check(struct cf_waits *waits);
+
+/* The same where only the runtime's own lock can have made the thread wait. */
+void cf_waits_excuse(struct cf_waits *waits);
 
 #endif

@@ -59,7 +59,8 @@ struct cf_burst_chunk {
   uint64_t checksum;          /* cf_hash_bytes of the encoded events */
   uint64_t start_ns, end_ns;  /* monotonic clock */
   uint64_t ready_ns;          /* since then the thread had been runnable and about to start it */
-  uint64_t waited_ns;         /* time off the CPU, if the thread ever chose to wait during it */
+  uint64_t awake_ns;          /* since then, and up to its end, the thread never chose to wait */
+  uint64_t idle_ns;           /* the time during it that the thread was off the CPU */
   uint64_t traced_ticks;      /* the work done during the burst */
   uint64_t represented_ticks; /* the work that it stands for, its own included */
   uint32_t thread;            /* numbered from 0 in order of appearance, never reused */

@@ -8,22 +8,30 @@ enum { LINE_BYTES = 64, MAX_MEMBERS = 12 };
 
 /* ---- Overlap in time ---- */
 
-static enum cf_overlap overlap_with_first(struct cf_burst_chunk second) {
-  struct cf_burst_chunk first = {.ready_ns = 1000, .start_ns = 1000, .end_ns = 2000};
+#define BURST(awake, ready, start, end, idle)                                                      \
+  ((struct cf_burst_chunk){.awake_ns = (awake),                                                    \
+                           .ready_ns = (ready),                                                    \
+                           .start_ns = (start),                                                    \
+                           .end_ns = (end),                                                        \
+                           .idle_ns = (idle)})
+
+/* With a thread that woke at 400 and was sampled from 1000 to 2000. */
+static enum cf_overlap overlap(struct cf_burst_chunk second) {
+  struct cf_burst_chunk first = BURST(400, 1000, 1000, 2000, 0);
   assert_int_equal(cf_overlap_of(&first, &second), cf_overlap_of(&second, &first));
   return cf_overlap_of(&first, &second);
 }
 
-#define BURST(ready, start, end, waited)                                                           \
-  ((struct cf_burst_chunk){                                                                        \
-      .ready_ns = (ready), .start_ns = (start), .end_ns = (end), .waited_ns = (waited)})
-
 TEST(threads_overlap_unless_one_may_have_waited_for_the_other) {
-  assert_int_equal(overlap_with_first(BURST(1100, 1100, 2100, 0)), CF_OVERLAP_RUNNING);
-  assert_int_equal(overlap_with_first(BURST(1100, 1100, 2100, 100)), CF_OVERLAP_RUNNING);
-  assert_int_equal(overlap_with_first(BURST(1100, 1100, 2100, 600)), CF_OVERLAP_NONE);
-  assert_int_equal(overlap_with_first(BURST(500, 5000, 6000, 0)), CF_OVERLAP_RUNNABLE);
-  assert_int_equal(overlap_with_first(BURST(5000, 5000, 6000, 0)), CF_OVERLAP_NONE);
+  assert_int_equal(overlap(BURST(0, 1100, 1100, 2100, 0)), CF_OVERLAP_RUNNING);
+  assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 100)), CF_OVERLAP_RUNNING);
+  assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 600)), CF_OVERLAP_NONE);
+  /* Preempted in mid-burst, and before it. */
+  assert_int_equal(overlap(BURST(0, 500, 500, 3000, 1500)), CF_OVERLAP_RUNNABLE);
+  assert_int_equal(overlap(BURST(0, 500, 5000, 6000, 0)), CF_OVERLAP_RUNNABLE);
+  /* Preempted by the thread that it woke, and woken by it. */
+  assert_int_equal(overlap(BURST(0, 300, 5000, 6000, 0)), CF_OVERLAP_NONE);
+  assert_int_equal(overlap(BURST(5000, 5000, 5000, 6000, 0)), CF_OVERLAP_NONE);
 }
 
 /* ---- One line ---- */

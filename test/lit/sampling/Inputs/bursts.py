@@ -15,7 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 BURST_CHUNK, STACK_CHUNK = 5, 7
-BURST_HEADER = "checksum start end ready waited traced represented thread round events".split()
+BURST_HEADER = "checksum start end ready awake idle traced represented thread round events".split()
 
 
 def chunks(path):
@@ -31,7 +31,7 @@ def chunks(path):
 
 def summarise(path):
     payloads = list(chunks(path))
-    slots = [SimpleNamespace(**dict(zip(BURST_HEADER, struct.unpack_from("<7Q3I", payload))))
+    slots = [SimpleNamespace(**dict(zip(BURST_HEADER, struct.unpack_from("<8Q3I", payload))))
              for kind, payload in payloads if kind == BURST_CHUNK]
     kept = [burst for burst in slots if burst.events]
 
