@@ -23,8 +23,7 @@ enum side { BEFORE, OWN, AFTER, SIDE_COUNT };
 
 /* A byte of a member. Its column gives, per lane, CF_PIECE_USED, CF_PIECE_CACHED or 0. */
 struct mark {
-  uint32_t offset_bytes; /* in the member */
-  bool is_last_byte;     /* of a bit-field, wherever that falls */
+  uint64_t offset_bits; /* in the member */
   const lanes *column;
 };
 
@@ -36,7 +35,7 @@ struct marks {
 
 struct point {
   const lanes *column;
-  uint8_t step; /* from the point before, modulo the line */
+  uint8_t step; /* from the point before, modulo 256 */
   int8_t reach; /* a lane that lands at or below this offset has entered a new line */
 };
 
@@ -52,8 +51,6 @@ struct cf_cost_model {
   double *heats;
   struct marks sides[SIDE_COUNT];
   struct point *points;
-  uint32_t point_count;
-  int64_t position; /* of the last point */
 };
 
 struct builder {
@@ -89,7 +86,7 @@ static void add_mark(const struct builder *builder, struct marks *marks, uint32_
   if (marks->count - marks->first[member] >= 2) {
     struct mark *last = &marks->marks[marks->count - 1];
     size_t bytes = model->vector_count * sizeof(lanes);
-    if (mark.offset_bytes - last[-1].offset_bytes <= model->line_bytes &&
+    if ((mark.offset_bits - last[-1].offset_bits) / 8 <= model->line_bytes &&
         !memcmp(mark.column, last->column, bytes) && !memcmp(mark.column, last[-1].column, bytes)) {
       *last = mark;
       return;
@@ -109,14 +106,14 @@ static void add_piece(const struct builder *builder, struct marks *marks, uint32
   uint32_t last = first + (piece->end_bytes - piece->start_bytes) - 1;
   if (member->flags & CF_MEMBER_BIT_FIELD) {
     if (first == 0) {
-      add_mark(builder, marks, piece->member, (struct mark){0, false, column});
-      add_mark(builder, marks, piece->member, (struct mark){0, true, column});
+      add_mark(builder, marks, piece->member, (struct mark){0, column});
+      add_mark(builder, marks, piece->member, (struct mark){member->size_bits - 1, column});
     }
     return;
   }
-  add_mark(builder, marks, piece->member, (struct mark){first, false, column});
+  add_mark(builder, marks, piece->member, (struct mark){(uint64_t)first * 8, column});
   if (first / member->align_bytes != last / member->align_bytes)
-    add_mark(builder, marks, piece->member, (struct mark){last, false, column});
+    add_mark(builder, marks, piece->member, (struct mark){(uint64_t)last * 8, column});
 }
 
 static void add_side(const struct builder *builder, enum side side) {
@@ -189,47 +186,69 @@ struct cf_cost_model *cf_cost_model_new(struct cf_arena *arena, const struct cf_
   return model;
 }
 
-/* Positions count from one line below the object's start. */
-static inline void add_point(struct cf_cost_model *model, int64_t offset_bytes,
-                             const lanes *column) {
-  int64_t line = model->line_bytes >> model->coarseness;
-  int64_t position = CF_MAX((offset_bytes >> model->coarseness) + line, model->position);
-  int64_t step = position - model->position;
-  model->position = position;
-  model->points[model->point_count++] =
-      (struct point){column, (uint8_t)(step & (line - 1)), (int8_t)(CF_MIN(step, line) - 1)};
+/* The points of one layout. Positions count from one line below the object's start. */
+struct path {
+  struct point *end;
+  int64_t position, line;
+  uint32_t coarseness;
+};
+
+static inline void add_point(struct path *path, int64_t offset_bytes, const lanes *column) {
+  int64_t step = CF_MAX((offset_bytes >> path->coarseness) + path->line - path->position, 0);
+  path->position += step;
+  *path->end++ = (struct point){column, (uint8_t)step, (int8_t)(CF_MIN(step, path->line) - 1)};
 }
 
-/* Adds the points of an object at `base` that lie within a line of the visited one. */
-static void add_points(struct cf_cost_model *model, const struct cf_placement *placements,
-                       enum side side, int64_t base) {
-  const struct marks *marks = &model->sides[side];
-  const struct cf_struct *record = model->record;
+/* Adds the points that some members have in an object at `base`, as far as they lie within a line
+ * of the visited object. */
+static inline void add_points(struct path *path, const struct cf_cost_model *model, enum side side,
+                              const struct cf_placement *placement, const struct cf_placement *end,
+                              int64_t base) {
+  const struct marks marks = model->sides[side];
   int64_t lowest = -(int64_t)model->line_bytes;
-  int64_t highest = side == AFTER ? (int64_t)record->size_bytes + model->line_bytes : INT64_MAX;
-  for (uint32_t i = 0; marks->count && i < record->member_count; i++) {
-    uint32_t member = placements[i].member;
-    uint64_t offset_bits = placements[i].offset_bits;
-    for (uint32_t index = marks->first[member]; index < marks->first[member + 1]; index++) {
-      const struct mark *mark = &marks->marks[index];
-      uint64_t bits =
-          offset_bits + (mark->is_last_byte ? record->members[member].size_bits - 1 : 0);
-      int64_t offset = base + (int64_t)(bits / 8) + mark->offset_bytes;
-      if (offset >= highest)
+  int64_t highest = (int64_t)model->record->size_bytes + model->line_bytes;
+  for (; placement < end; placement++) {
+    const struct mark *mark = marks.marks + marks.first[placement->member];
+    for (const struct mark *last = marks.marks + marks.first[placement->member + 1]; mark < last;
+         mark++) {
+      int64_t offset = base + (int64_t)((placement->offset_bits + mark->offset_bits) / 8);
+      if (side == AFTER && offset >= highest)
         return;
-      if (offset > lowest)
-        add_point(model, offset, mark->column);
+      if (side != BEFORE || offset > lowest)
+        add_point(path, offset, mark->column);
     }
   }
 }
 
-static float vector_cost(const struct cf_cost_model *model, uint32_t vector) {
+/* Returns the end of the points. */
+static const struct point *trace_path(const struct cf_cost_model *model,
+                                      const struct cf_placement *placements) {
+  struct path path = {model->points, 0, model->line_bytes >> model->coarseness, model->coarseness};
+  const struct cf_placement *end = placements + model->record->member_count;
+  int64_t stride = model->stride_bytes;
+  if (model->sides[BEFORE].count) {
+    const struct cf_placement *near = end - 1;
+    while (near > placements &&
+           (!near->offset_bits || (int64_t)(near->offset_bits / 8) + model->line_bytes > stride))
+      near--;
+    add_points(&path, model, BEFORE, near, end, -stride);
+  }
+  add_point(&path, 0, model->head_column);
+  if (model->sides[OWN].count)
+    add_points(&path, model, OWN, placements, end, 0);
+  add_point(&path, (int64_t)model->record->size_bytes - 1, model->tail_column);
+  if (model->sides[AFTER].count)
+    add_points(&path, model, AFTER, placements, end, stride);
+  return path.end;
+}
+
+static float vector_cost(const struct cf_cost_model *model, const struct point *end,
+                         uint32_t vector) {
   uint8_t line_mask = (uint8_t)((model->line_bytes >> model->coarseness) - 1);
   lanes offsets = model->line_offsets[vector];
   lanes seen = {0}; /* on the current line */
   lanes fetched = {0};
-  for (uint32_t i = 0; i < model->point_count; i++) {
-    const struct point *point = &model->points[i];
+  for (const struct point *point = model->points; point < end; point++) {
     offsets = (offsets + point->step) & line_mask;
     lanes stays = (lanes)((signed_lanes)offsets > point->reach);
     fetched =
@@ -253,16 +272,10 @@ static float vector_cost(const struct cf_cost_model *model, uint32_t vector) {
 }
 
 double cf_cost(struct cf_cost_model *model, const struct cf_placement *placements) {
-  model->point_count = 0;
-  model->position = 0;
-  add_points(model, placements, BEFORE, -(int64_t)model->stride_bytes);
-  add_point(model, 0, model->head_column);
-  add_points(model, placements, OWN, 0);
-  add_point(model, (int64_t)model->record->size_bytes - 1, model->tail_column);
-  add_points(model, placements, AFTER, model->stride_bytes);
+  const struct point *end = trace_path(model, placements);
   double share = 0;
   for (uint32_t vector = 0; vector < model->vector_count; vector++)
-    share += vector_cost(model, vector);
+    share += vector_cost(model, end, vector);
   return share * model->total_weight;
 }
 

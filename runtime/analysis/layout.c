@@ -35,7 +35,7 @@ bool cf_layout_is_predictable(const struct cf_struct *record) {
     if ((member->flags & CF_MEMBER_BASE) &&
         (member->offset_bits < end_bits || (i > 0 && !(member[-1].flags & CF_MEMBER_BASE))))
       return false;
-    end_bits = CF_MAX(end_bits, member->offset_bits + member->size_bits);
+    end_bits = cf_end_bits_after(member, member->offset_bits, end_bits);
   }
   return size_for_end(record, end_bits, record->align_bytes) == record->size_bytes;
 }
@@ -67,7 +67,7 @@ void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layou
     const struct cf_member *member = &record->members[placement->member];
     end_bits = after_padding(end_bits, placement->padding_before_bytes);
     placement->offset_bits = cf_member_offset_bits(member, end_bits);
-    end_bits = CF_MAX(end_bits, placement->offset_bits + member->size_bits);
+    end_bits = cf_end_bits_after(member, placement->offset_bits, end_bits);
   }
   layout->align_bytes = CF_MAX(layout->align_bytes, record->align_bytes);
   layout->size_bytes = size_for_end(record, after_padding(end_bits, layout->padding_after_bytes),

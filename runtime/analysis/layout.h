@@ -26,6 +26,12 @@ static inline uint64_t cf_member_offset_bits(const struct cf_member *member, uin
   return (end_bits + align_mask) & ~align_mask;
 }
 
+/* Where the members end once this one is at `offset_bits`. An empty one still closes the byte. */
+static inline uint64_t cf_end_bits_after(const struct cf_member *member, uint64_t offset_bits,
+                                         uint64_t end_bits) {
+  return member->flags & CF_MEMBER_EMPTY ? (end_bits + 7) / 8 * 8 : offset_bits + member->size_bits;
+}
+
 /* The present order and offsets, as a start for changes. */
 struct cf_suggestion *cf_layout_present(struct cf_arena *arena, const struct cf_struct *record);
 

@@ -189,7 +189,7 @@ uint64_t cf_moves_place(const struct cf_moves *moves, const uint32_t *order,
       if ((duties & KEEPS_DISTANCE) && placement->offset_bits - placement[-1].offset_bits !=
                                            member->offset_bits - member[-1].offset_bits)
         breach += BREACH_BYTES;
-      end_bits = CF_MAX(end_bits, placement->offset_bits + member->size_bits);
+      end_bits = cf_end_bits_after(member, placement->offset_bits, end_bits);
       previous = member->flags & CF_MEMBER_EMPTY ? previous : member;
     }
   }

@@ -5,7 +5,7 @@
 /* A larger array of bytes is a pool or a buffer, not the storage of one embedded object. */
 enum { MAX_STORAGE_BYTES = 256 };
 
-enum { MAX_SMALL_BYTES = 16 };
+enum { MAX_SMALL_BYTES = 16, MAX_UNION_BYTES = 32 };
 
 static bool can_hold_objects(const struct cf_member *member) {
   return member->type_id || (member->flags & CF_MEMBER_ANONYMOUS) ||
@@ -46,10 +46,17 @@ static void add_parts(struct cf_arena *arena, const struct cf_profile *profile,
   }
 }
 
+/* Programs cast to a large union what they allocated as one of its smaller alternatives, so it says
+ * nothing of where the object ends. */
+static bool is_followed(const struct cf_struct *record) {
+  return record->size_bytes <=
+         (record->flags & CF_STRUCT_UNION ? MAX_UNION_BYTES : CF_MAX_OBJECT_BYTES);
+}
+
 const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_profile *profile) {
   struct cf_nesting *nestings = CF_NEW(arena, struct cf_nesting, profile->struct_count);
   for (uint32_t i = 0; i < profile->struct_count; i++)
-    if (profile->structs[i].size_bytes <= CF_MAX_OBJECT_BYTES)
+    if (is_followed(&profile->structs[i]))
       nestings[i].size_bytes = (uint32_t)profile->structs[i].size_bytes;
   for (uint32_t i = 0; i < profile->struct_count; i++)
     add_parts(arena, profile, nestings, i);

@@ -35,7 +35,7 @@ struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_struct_ana
     if (is_cold[i])
       continue;
     placements[i].offset_bits = cf_member_offset_bits(member, end_bits);
-    end_bits = CF_MAX(end_bits, placements[i].offset_bits + member->size_bits);
+    end_bits = cf_end_bits_after(member, placements[i].offset_bits, end_bits);
     align_bytes = CF_MAX(align_bytes, member->align_bytes);
   }
   /* An array's cold parts can form a second array; a separate allocation must point at its own. */

@@ -7,7 +7,7 @@ enum {
   MALLOC_HEADER_BYTES = 8,
   MALLOC_MIN_BYTES = 32,
   REGULAR_PERCENT = 85,
-  MAX_STEPS_PER_STRETCH = 64,
+  TOUCHES_PER_STRETCH = 256,
 };
 
 static uint32_t malloc_stride(uint64_t size_bytes) {
@@ -24,13 +24,13 @@ static void count_steps(const struct cf_trace *trace, const struct cf_stretch *s
                         uint32_t struct_index, struct steps *steps) {
   int64_t size_bytes = trace->nestings[struct_index].size_bytes;
   int64_t previous = INT64_MIN;
-  uint32_t enough = steps->all + MAX_STEPS_PER_STRETCH;
-  for (uint32_t i = stretch->first; i < stretch->end && steps->all < enough; i++) {
+  uint32_t end = CF_MIN(stretch->end, stretch->first_counted + TOUCHES_PER_STRETCH);
+  for (uint32_t i = stretch->first_counted; i < end; i++) {
     const struct cf_touch *touch = &trace->touches[i];
-    int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
-    if (touch->owner != struct_index || !touch->missed || address == previous)
+    if (touch->owner != struct_index || !touch->missed)
       continue;
-    if (previous != INT64_MIN) {
+    int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
+    if (previous != INT64_MIN && address != previous) {
       steps->all++;
       steps->of_array += (address - previous) % size_bytes == 0;
       steps->of_malloc += (address - previous) % malloc_stride(size_bytes) == 0;

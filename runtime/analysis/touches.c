@@ -16,6 +16,7 @@ enum {
   MAX_ACCESS_BYTES = 32768,
   /* Bounds the time that long copies can take. */
   MAX_BLOCKS_PER_TOUCH = 64,
+  DECODES_PER_ACCESS = 3, /* in time */
 };
 
 #define NO_BLOCK UINT64_MAX
@@ -191,5 +192,5 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
     close_touch(condenser,
                 &condenser->window[(condenser->next_slot + slot) % condenser->window_size]);
   list->event_count = i;
-  list->work += count;
+  list->work += i + (count - i) / DECODES_PER_ACCESS;
 }

@@ -9,10 +9,12 @@
 enum {
   /* The budget of one unit of effort. */
   MAX_TOUCHES = 360 * 1000,
-  MAX_WORK = 3200 * 1000,
+  MAX_WORK = 4000 * 1000,
   MAX_TRACE_EFFORT = 64,
   WORK_PER_BURST = 1000, /* besides its events */
+  MIN_BURST_TOUCHES = 2048,
   MAX_BURST_TOUCHES = 1 << 16,
+  MIN_CACHEFULS_PER_BURST = 5,
 };
 
 struct tracer {
@@ -139,11 +141,11 @@ static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list
   return warming;
 }
 
-static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks) {
+static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks,
+                      uint32_t room) {
   struct cf_trace *trace = tracer->trace;
-  struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
-                               .origins = tracer->origins,
-                               .capacity = MAX_BURST_TOUCHES};
+  struct cf_touch_list list = {
+      .touches = trace->touches + trace->touch_count, .origins = tracer->origins, .capacity = room};
   cf_condense(tracer->condenser, burst, &list);
   tracer->work += list.work + WORK_PER_BURST;
   if (!list.event_count)
@@ -177,6 +179,16 @@ static int compare_by_thread(const void *left, const void *right, const void *co
                                   : CF_COMPARE(a->header.thread, b->header.thread);
 }
 
+/* Many short bursts tell more than few long ones, so bursts are cut short before any is left out.
+ * Each must still outlast the warming of the cache. */
+static uint32_t room_for_burst(const struct cf_trace *trace, uint32_t effort,
+                               uint32_t bursts_left) {
+  uint32_t budget = effort * MAX_TOUCHES;
+  uint32_t share = (budget - CF_MIN(trace->touch_count, budget)) / bursts_left;
+  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * MIN_CACHEFULS_PER_BURST;
+  return CF_MIN(CF_MAX(share, CF_MAX(least, MIN_BURST_TOUCHES)), MAX_BURST_TOUCHES);
+}
+
 /* Spends the budget evenly over the run. The next burst that is taken stands in for those that are
  * left out; the last is always taken. */
 static void add_bursts(struct tracer *tracer, uint32_t effort) {
@@ -202,7 +214,7 @@ static void add_bursts(struct tracer *tracer, uint32_t effort) {
     if (i + 1 < count && (tracer->trace->touch_count > allowance * MAX_TOUCHES ||
                           (double)tracer->work > allowance * MAX_WORK))
       continue;
-    add_burst(tracer, burst, ticks_waiting);
+    add_burst(tracer, burst, ticks_waiting, room_for_burst(tracer->trace, effort, count - i));
     ticks_waiting = 0;
   }
 }
