@@ -13,7 +13,6 @@ endforeach()
 
 # A plugin fits one Clang, so each of the others gets a build of its own.
 set(CACHEFRAG_OTHER_CLANGS "" CACHE STRING "More Clang versions to build for and test, as in 16;22")
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 foreach(version IN LISTS CACHEFRAG_OTHER_CLANGS)
   add_test(NAME "clang-${version}" COMMAND "${CMAKE_CTEST_COMMAND}"
     --build-and-test "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/clang-${version}"
@@ -22,7 +21,6 @@ foreach(version IN LISTS CACHEFRAG_OTHER_CLANGS)
       -DBUILD_TESTING=ON
     --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error
       -R "^lit[.](counts|pass)$")
-  set_tests_properties("clang-${version}" PROPERTIES RUN_SERIAL ON
-    ENVIRONMENT "CMAKE_BUILD_PARALLEL_LEVEL=${cores}")
+  set_tests_properties("clang-${version}" PROPERTIES RUN_SERIAL ON)
 endforeach()
 add_subdirectory(lit/pins)

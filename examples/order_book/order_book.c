@@ -17,7 +17,7 @@ struct order {
   char audit_trail[56];
 };
 
-static struct order orders[ORDER_COUNT];
+static _Alignas(64) struct order orders[ORDER_COUNT];
 
 static struct order *fill_book(void) {
   struct order *book = NULL;
