@@ -13,6 +13,9 @@
 /* Over all the profiles that are read together; processes of one program count once. */
 #define CF_MAX_SITES (UINT32_C(1) << 26)
 
+/* Beyond this, only some processes' bursts are kept. */
+#define CF_MAX_KEPT_BURST_BYTES (UINT64_C(256) << 20)
+
 /* How many times over the rows of a unit's table may be referred to by ranges. */
 #define CF_MAX_ROW_REUSE 64U
 

@@ -1,5 +1,6 @@
 /* Sums saved processes into a cf_profile. A process costs its own size: it only adds to how often
  * each run ran, and the uses are multiplied out once, at the end. */
+#include "profile/burst_budget.h"
 #include "profile/input_limits.h"
 #include "profile/process_reader.h"
 #include "profile/struct_builder.h"
@@ -17,6 +18,7 @@ struct loader {
   struct cf_profile *profile;
   struct cf_process_reader reader;
   struct cf_struct_builder structs;
+  struct cf_burst_budget bursts;
   struct unit_totals *totals;
   uint32_t totals_count;
   struct cf_map site_maps; /* by the hash of a process's units: a process that has their map */
@@ -174,11 +176,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
     return false;
   for (uint32_t i = 0; i < saved->unit_count; i++)
     add_counts(loader, saved, &saved->units[i]);
-  for (uint32_t i = 0; i < saved->burst_count; i++) {
-    struct cf_burst burst = saved->bursts[i];
-    burst.process = profile->process_count;
-    CF_APPEND(loader->arena, profile->bursts, profile->burst_count, burst);
-  }
+  cf_budget_add(&loader->bursts, profile->process_count, saved->bursts, saved->burst_count,
+                &reader->burst_arena);
   add_stacks(loader, saved, &process);
   CF_APPEND(loader->arena, profile->processes, profile->process_count, process);
   return true;
@@ -209,11 +208,13 @@ static void start(struct loader *loader, struct cf_arena *arena) {
       .arena = arena,
       .scratch = cf_arena_scratch(arena),
       .profile = profile,
-      .reader = {.arena = arena, .burst_arena = arena, .take = add_process, .context = loader},
+      .reader = {.arena = arena, .take = add_process, .context = loader},
+      .bursts = {.scratch = &loader->scratch, .limit_bytes = CF_MAX_KEPT_BURST_BYTES},
       .structs = {.arena = arena, .scratch = &loader->scratch, .profile = profile}};
 }
 
 static struct cf_profile *finish(struct loader *loader, bool whole) {
+  cf_budget_finish(&loader->bursts, loader->arena, loader->profile);
   struct cf_profile *profile = whole ? loader->profile : NULL;
   if (profile) {
     profile->sites = CF_NEW(loader->arena, struct cf_site, profile->site_count);

@@ -75,7 +75,6 @@ bool cf_profile_merge(struct cf_arena *arena, const char *const *paths, size_t p
       .out = out, .header = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof merger.header}};
   memcpy(merger.header.magic, CF_FORMAT_MAGIC, sizeof merger.header.magic);
   struct cf_process_reader reader = {.arena = arena, .take = write_process, .context = &merger};
-  reader.burst_arena = &reader.process_arena;
   (void)fwrite(&merger.header, sizeof merger.header, 1, out);
   if (!cf_read_files(&reader, paths, path_count, error))
     return false;

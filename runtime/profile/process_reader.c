@@ -39,6 +39,7 @@ static bool counters_are_apart(const struct cf_process_reader *reader) {
 
 static void forget_process(struct cf_process_reader *reader) {
   cf_arena_release(&reader->process_arena);
+  cf_arena_release(&reader->burst_arena);
   reader->process = NULL;
 }
 
@@ -129,7 +130,7 @@ static bool read_burst(struct cf_process_reader *reader, const struct cf_chunk *
     return cf_chunks_over_limit(&reader->stream, CF_MAX_BURST_EVENTS, "accesses in a burst");
   header->end_ns = CF_MAX(header->end_ns, header->start_ns);
   header->traced_ticks = CF_MAX(header->traced_ticks, 1);
-  burst.encoded = keep(reader, reader->burst_arena, encoded, header->encoded_bytes);
+  burst.encoded = keep(reader, &reader->burst_arena, encoded, header->encoded_bytes);
   CF_APPEND(&reader->process_arena, reader->process->bursts, reader->process->burst_count, burst);
   return true;
 }
@@ -189,7 +190,7 @@ static bool read_chunk(struct cf_process_reader *reader, const struct cf_chunk *
 }
 
 static bool read_stream(struct cf_process_reader *reader) {
-  reader->process_arena = cf_arena_scratch(reader->arena);
+  reader->process_arena = reader->burst_arena = cf_arena_scratch(reader->arena);
   struct cf_chunk chunk;
   while (cf_chunks_next(&reader->stream, &chunk) && read_chunk(reader, &chunk))
     continue;

@@ -23,8 +23,7 @@ struct cf_saved_process {
 };
 
 struct cf_process_reader {
-  struct cf_arena *arena;       /* keeps the tables that come from files, and the error */
-  struct cf_arena *burst_arena; /* keeps the encoded events that come from files */
+  struct cf_arena *arena; /* keeps the tables that come from files, and the error */
   /* Gets each process, which lasts only for the call. To stop, it fails the stream. */
   bool (*take)(struct cf_process_reader *reader, const struct cf_saved_process *process);
   void *context;
@@ -34,6 +33,7 @@ struct cf_process_reader {
   struct cf_map tables_by_hash;
   struct cf_chunk_stream stream;
   struct cf_arena process_arena;
+  struct cf_arena burst_arena;      /* the process's encoded events, which `take` may take over */
   struct cf_saved_process *process; /* null before a stream's first */
 };
 

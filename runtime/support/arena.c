@@ -56,6 +56,15 @@ struct cf_arena cf_arena_scratch(const struct cf_arena *parent) {
   return (struct cf_arena){.on_exhaustion = parent->on_exhaustion};
 }
 
+void cf_arena_adopt(struct cf_arena *arena, struct cf_arena *child) {
+  struct cf_arena_block **end = &child->newest;
+  while (*end)
+    end = &(*end)->older;
+  *end = arena->newest;
+  arena->newest = child->newest;
+  *child = cf_arena_scratch(child);
+}
+
 void cf_arena_release(struct cf_arena *arena) {
   for (struct cf_arena_block *block = arena->newest; block;) {
     struct cf_arena_block *older = block->older;

@@ -24,6 +24,9 @@ char *cf_arena_string(struct cf_arena *arena, const char *text);
 /* An empty arena for short-lived work, which fails the way its parent does. */
 struct cf_arena cf_arena_scratch(const struct cf_arena *parent);
 
+/* Makes all that `child` holds last as long as `arena` does, and leaves `child` empty. */
+void cf_arena_adopt(struct cf_arena *arena, struct cf_arena *child);
+
 /* Frees everything; the arena can be used again. */
 void cf_arena_release(struct cf_arena *arena);
 
