@@ -68,7 +68,7 @@ void cf_print_wrapped(const struct cf_printer *printer, size_t indent_columns, c
 /* The parts of the report that have a file of their own. */
 void cf_print_field_table(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
-                     uint32_t rank);
+                     uint32_t rank, bool with_evidence);
 void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_finding *finding);
 void cf_print_stack(const struct cf_printer *printer, const struct cf_named_stack *stack);

@@ -142,9 +142,10 @@ static size_t line_count(const struct cf_text *text) {
   return count;
 }
 
-/* Prints structs and loose findings, worst first, and returns how many structs fitted. */
+/* Prints structs and loose findings, worst first, while they fit; returns how many structs did.
+ * Only the first `evident_count` structs come with their fields and source lines. */
 static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_count,
-                              size_t max_lines) {
+                              uint32_t evident_count, size_t max_lines) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t loose_count = analysis->loose_finding_count;
   if (max_lines != SIZE_MAX)
@@ -158,7 +159,7 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
     if (is_loose)
       print_loose_finding(printer, loose);
     else
-      cf_print_struct(printer, &analysis->structs[structs], structs + 1);
+      cf_print_struct(printer, &analysis->structs[structs], structs + 1, structs < evident_count);
     if (max_lines != SIZE_MAX && structs + loose && line_count(printer->out) > max_lines) {
       printer->out->size_bytes = start_bytes;
       break;
@@ -169,24 +170,36 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
   return structs;
 }
 
+/* Later structs give up their evidence so that more advice fits. */
+static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t struct_count,
+                                     size_t max_lines) {
+  const struct cf_struct_analysis *structs = printer->report->analysis.structs;
+  size_t start_bytes = printer->out->size_bytes;
+  for (uint32_t evident_count = struct_count;; evident_count--) {
+    printer->out->size_bytes = start_bytes;
+    uint32_t count = print_details(printer, struct_count, evident_count, max_lines);
+    if (count == struct_count || evident_count == 1 || !cf_has_advice(&structs[count]) ||
+        printer->report->options.ranking != CF_RANK_MISSES)
+      return count;
+  }
+}
+
+static void print_step(const struct cf_printer *printer, const char *step) {
+  cf_text_printf(printer->out, "%s%s%s\n", printer->color.faint, step, printer->color.plain);
+}
+
 static void print_next_steps(const struct cf_printer *printer, const struct totals *totals,
                              uint32_t described_structs) {
   if (printer->full)
     return;
-  const char *patch = totals->has_suggestion ? "`cachefrag apply PROFILE` makes the patch. " : "";
-  const char *more = described_structs < printer->report->analysis.struct_count
-                         ? "`cachefrag report --struct=NAME PROFILE` shows any struct in full. "
-                         : "";
-  const char *save = printer->report->options.pid && !printer->report->options.has_profile
-                         ? "CACHEFRAG_OPTIONS=profile=FILE saves a profile. "
-                         : "";
-  if (!*patch && !*more)
-    return;
-  const char *const steps[] = {save, patch, more};
-  for (size_t i = 0; i < CF_LENGTH(steps); i++)
-    if (*steps[i])
-      cf_text_printf(printer->out, "%s%.*s%s\n", printer->color.faint, (int)strlen(steps[i]) - 1,
-                     steps[i], printer->color.plain);
+  const struct cf_report_options *options = &printer->report->options;
+  bool has_more = described_structs < printer->report->analysis.struct_count;
+  if ((totals->has_suggestion || has_more) && options->pid && !options->has_profile)
+    print_step(printer, "CACHEFRAG_OPTIONS=profile=PROFILE saves a profile.");
+  if (totals->has_suggestion)
+    print_step(printer, "`cachefrag apply PROFILE` makes the patch.");
+  if (has_more)
+    print_step(printer, "`cachefrag report --struct=NAME PROFILE` shows any struct in full.");
 }
 
 static void print_summary(const struct cf_printer *printer, const struct totals *totals) {
@@ -236,7 +249,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
   print_headline(&printer, &totals);
   print_caveats(&printer);
   print_list(&printer, &totals);
-  uint32_t described_structs = print_details(&printer, struct_count, max_lines);
+  uint32_t described_structs = print_details_to_fit(&printer, struct_count, max_lines);
   cf_text_printf(&text, "\n");
   print_next_steps(&printer, &totals, described_structs);
   print_summary(&printer, &totals);

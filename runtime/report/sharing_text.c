@@ -6,10 +6,18 @@
 
 enum { SHOWN_FRAMES = 4, NAME_COLUMNS = 60 };
 
+/* From here on, the frames are the C library's and say nothing. */
+static bool starts_thread(const char *function) {
+  static const char prefix[] = "__libc_start";
+  return strcmp(function, "start_thread") == 0 || strncmp(function, prefix, strlen(prefix)) == 0;
+}
+
 void cf_print_stack(const struct cf_printer *printer, const struct cf_named_stack *stack) {
   for (uint32_t i = 0; stack && i < cf_shown_count(printer, stack->frame_count, SHOWN_FRAMES);
        i++) {
     const struct cf_named_frame *frame = &stack->frames[i];
+    if (i && !printer->full && starts_thread(frame->place.function))
+      break;
     cf_text_printf(printer->out, "       #%u ", i);
     if (*frame->place.file || !*frame->module)
       cf_text_printf(printer->out, "%s\n", cf_shown_place(printer, &frame->place));

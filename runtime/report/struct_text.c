@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#define LEAST_SHOWN_SHARE 0.02
+
 enum {
   SHOWN_LINES = 3,
   FULLY_SHOWN_LINES = 20,
@@ -44,14 +46,14 @@ static const char *why_to_leave(const struct cf_report *report,
   if (is_wholly_pinned(record))
     return "its order is pinned";
   if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
-    return "too few of its misses were seen";
+    return "it seldom misses";
   return "no order is clearly better";
 }
 
 const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
   const struct cf_finding *sharing = find(entry, CF_FINDING_FALSE_SHARING);
   if (sharing && sharing->scope == CF_SHARING_ONE_OBJECT)
-    return "part the fields that threads write";
+    return "keep apart what different threads write";
   if (sharing)
     return "give each object its own cache line";
   if (entry->suggestion)
@@ -100,6 +102,8 @@ static void print_measures(const struct cf_printer *printer,
 
 static void print_source_line(const struct cf_printer *printer, const char *label, uint32_t index,
                               double share, const struct cf_place *place) {
+  if (index && share < LEAST_SHOWN_SHARE && !printer->full)
+    return;
   cf_text_printf(printer->out, "   %-11s %4s in %s\n", index ? "" : label,
                  cf_percent(printer->arena, share), cf_shown_place(printer, place));
 }
@@ -213,7 +217,7 @@ static void print_sharing(const struct cf_printer *printer,
 }
 
 void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
-                     uint32_t rank) {
+                     uint32_t rank, bool with_evidence) {
   const struct cf_struct *record = entry->record;
   cf_text_printf(printer->out, "\n%s#%u %s %s%s  %s  %s\n",
                  cf_has_advice(entry) ? printer->color.bad : printer->color.bold, rank,
@@ -221,12 +225,16 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
                  printer->color.plain, cf_shown_line(printer, &record->place),
                  cf_counted(printer->arena, record->size_bytes, "byte"));
   print_advice(printer, entry);
-  print_measures(printer, entry);
-  cf_text_printf(printer->out, "\n");
-  cf_print_field_table(printer, entry);
-  cf_text_printf(printer->out, "\n");
+  if (with_evidence) {
+    print_measures(printer, entry);
+    cf_text_printf(printer->out, "\n");
+    cf_print_field_table(printer, entry);
+    cf_text_printf(printer->out, "\n");
+  }
   print_sharing(printer, entry);
-  print_source_lines(printer, entry);
+  if (with_evidence &&
+      (printer->full || !find(entry, CF_FINDING_FALSE_SHARING) || find(entry, CF_FINDING_HOT_COLD)))
+    print_source_lines(printer, entry);
   print_pins(printer, record);
   const struct cf_finding *split = find(entry, CF_FINDING_SPLIT);
   if (split)
