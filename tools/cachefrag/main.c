@@ -34,10 +34,8 @@ static const struct {
   const char *name;
   int (*run)(struct cf_arena *arena, int argc, char **argv);
 } commands[] = {
-    {"report", cf_report_command},
-    {"merge", cf_merge_command},
-    {"apply", cf_apply_command},
-    {"env", cf_env_command},
+    {"report", cf_report_command}, {"merge", cf_merge_command}, {"apply", cf_apply_command},
+    {"diff", cf_diff_command},     {"env", cf_env_command},
 };
 
 /* With it, no call to jansson fails for want of memory and leaves a gap in a document. */

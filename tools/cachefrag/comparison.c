@@ -1,0 +1,191 @@
+#include "comparison.h"
+
+#include "support/numbers.h"
+#include "support/sort.h"
+
+#include <limits.h>
+#include <math.h>
+
+/* A rise smaller than this share of the program's cost is never a regression. */
+#define LEAST_SHARE_THAT_MATTERS 0.005
+#define NOISE_STANDARD_ERRORS 3.0
+
+enum { MAX_NESTING = 64 };
+
+/* Structs that share a name are told apart by the strictest likeness that they have. */
+enum likeness { SAME_LAYOUT, SAME_PATH, SAME_FILE_NAME, SAME_NAME, LIKENESS_COUNT };
+
+static uint64_t hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
+
+static uint64_t key_of(const struct cf_struct *record, enum likeness likeness) {
+  const char *file = likeness == SAME_PATH ? record->place.file : basename(record->place.file);
+  if (likeness == SAME_LAYOUT)
+    return record->id;
+  return cf_mix(hash_text(record->name)) ^ (likeness == SAME_NAME ? 0 : hash_text(file));
+}
+
+/* Returns, for each struct of `after`, its index in `before` or CF_NONE. */
+static uint32_t *match_structs(struct cf_arena *arena, const struct cf_analysis *before,
+                               const struct cf_analysis *after) {
+  uint32_t *origins = CF_NEW(arena, uint32_t, after->struct_count);
+  memset(origins, 0xff, after->struct_count * sizeof *origins);
+  uint32_t *next_alike = CF_NEW(arena, uint32_t, before->struct_count);
+  bool *taken = CF_NEW(arena, bool, before->struct_count);
+  for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++) {
+    struct cf_map free_structs = {0};
+    for (uint32_t i = before->struct_count; i-- > 0;) {
+      if (taken[i])
+        continue;
+      uint32_t *first =
+          cf_map_entry(arena, &free_structs, key_of(before->structs[i].record, likeness));
+      next_alike[i] = *first;
+      *first = i;
+    }
+    for (uint32_t i = 0; i < after->struct_count; i++) {
+      uint32_t *first =
+          cf_map_entry(arena, &free_structs, key_of(after->structs[i].record, likeness));
+      if (origins[i] != CF_NONE || *first == CF_NONE)
+        continue;
+      origins[i] = *first;
+      taken[*first] = true;
+      *first = next_alike[*first];
+    }
+  }
+  return origins;
+}
+
+/* Each line of an aligned object is touched at least as often as its busiest field. */
+static double lines_touched(const struct cf_struct *record, uint32_t line_bytes) {
+  double whole_lines = ceil((double)record->size_bytes / line_bytes);
+  double lines = ((double)record->whole_loads + (double)record->whole_stores) * whole_lines;
+  uint64_t line = 0, busiest_count = 0;
+  for (uint32_t i = 0; i < record->field_count; i++) {
+    uint64_t field_line = record->fields[i].offset_bits / CHAR_BIT / line_bytes;
+    if (field_line != line) {
+      lines += (double)busiest_count;
+      line = field_line;
+      busiest_count = 0;
+    }
+    busiest_count = CF_MAX(busiest_count, cf_field_count(&record->fields[i]));
+  }
+  return lines + (double)busiest_count;
+}
+
+struct cost {
+  double value, standard_error;
+};
+
+static struct cost struct_cost(const struct cf_comparison *comparison,
+                               const struct cf_struct_analysis *entry, uint32_t line_bytes) {
+  if (comparison->has_misses)
+    return (struct cost){(double)entry->misses, (double)entry->misses_error};
+  return (struct cost){lines_touched(entry->record, line_bytes), 0};
+}
+
+static struct cost total_cost(const struct cf_comparison *comparison,
+                              const struct cf_analysis *analysis) {
+  if (comparison->has_misses)
+    return (struct cost){(double)analysis->misses, (double)analysis->misses_error};
+  struct cost cost = {0};
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    cost.value += lines_touched(analysis->structs[i].record, analysis->cache.line_bytes);
+  return cost;
+}
+
+static struct cf_cost_change for_same_work(const struct cf_comparison *comparison,
+                                           struct cost before, struct cost after) {
+  double ratio = comparison->work_ratio > 0 ? comparison->work_ratio : 1;
+  return (struct cf_cost_change){before.value, after.value / ratio,
+                                 NOISE_STANDARD_ERRORS *
+                                     hypot(before.standard_error, after.standard_error / ratio)};
+}
+
+static int largest_rise_first(const void *left, const void *right, const void *context) {
+  (void)context;
+  const struct cf_struct_change *a = left, *b = right;
+  return CF_COMPARE(b->cost.after - b->cost.before, a->cost.after - a->cost.before);
+}
+
+static void find_changes(struct cf_arena *arena, struct cf_comparison *comparison,
+                         const struct cf_analysis *before, const struct cf_analysis *after) {
+  const uint32_t *origins = match_structs(arena, before, after);
+  double work_before = 0, work_after = 0;
+  for (uint32_t i = 0; i < after->struct_count; i++) {
+    if (origins[i] == CF_NONE)
+      continue;
+    struct cf_struct_change change = {.before = &before->structs[origins[i]],
+                                      .after = &after->structs[i]};
+    const struct cf_struct *old_record = change.before->record, *record = change.after->record;
+    change.layout = cf_compare_layouts(arena, old_record, record, after->cache.line_bytes);
+    work_before += (double)change.layout.count_before;
+    work_after += (double)change.layout.count_after;
+    comparison->matched_count++;
+    if (change.layout.edit_count || change.layout.shifted_count ||
+        old_record->size_bytes != record->size_bytes ||
+        old_record->align_bytes != record->align_bytes)
+      CF_APPEND(arena, comparison->changes, comparison->change_count, change);
+  }
+  comparison->added_count = after->struct_count - comparison->matched_count;
+  comparison->removed_count = before->struct_count - comparison->matched_count;
+  comparison->work_ratio = work_before > 0 ? work_after / work_before : 0;
+}
+
+struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis *before,
+                                const struct cf_analysis *after) {
+  struct cf_comparison comparison = {.has_misses = before->basis == CF_BASIS_SAMPLES &&
+                                                   after->basis == CF_BASIS_SAMPLES};
+  find_changes(arena, &comparison, before, after);
+  comparison.total =
+      for_same_work(&comparison, total_cost(&comparison, before), total_cost(&comparison, after));
+  for (uint32_t i = 0; i < comparison.change_count; i++) {
+    struct cf_struct_change *change = &comparison.changes[i];
+    change->cost = for_same_work(&comparison,
+                                 struct_cost(&comparison, change->before, before->cache.line_bytes),
+                                 struct_cost(&comparison, change->after, after->cache.line_bytes));
+  }
+  cf_sort(arena, comparison.changes, comparison.change_count, sizeof *comparison.changes,
+          largest_rise_first, NULL);
+  for (uint32_t i = 0; i < comparison.change_count; i++)
+    *cf_map_entry(arena, &comparison.changes_by_new_id, comparison.changes[i].after->record->id) =
+        i;
+  return comparison;
+}
+
+static bool rises(const struct cf_cost_change *cost, double percent) {
+  double rise = cost->after - cost->before;
+  return rise > cost->before * percent / 100 && rise > cost->noise;
+}
+
+bool cf_is_regression(const struct cf_comparison *comparison, const struct cf_struct_change *change,
+                      double percent) {
+  double rise = change->cost.after - change->cost.before;
+  if (rise <= comparison->total.before * LEAST_SHARE_THAT_MATTERS)
+    return false;
+  /* A layout can also do its harm by pushing other data out of the cache. */
+  return rises(&change->cost, percent) ||
+         (change == comparison->changes && rises(&comparison->total, percent));
+}
+
+/* The struct that grew inside this one, or under it as a base, if that is the first suspect. */
+static uint64_t grown_part(const struct cf_struct_change *change) {
+  const struct cf_struct *record = change->after->record;
+  const struct cf_field_edit *edit = change->layout.edits;
+  if (edit)
+    return edit->kind == CF_EDIT_RESIZED ? record->members[edit->after->member].type_id : 0;
+  const struct cf_struct *old_record = change->before->record;
+  for (uint32_t i = 0; i < CF_MIN(record->member_count, old_record->member_count); i++)
+    if (record->members[i].size_bits != old_record->members[i].size_bits)
+      return record->members[i].type_id;
+  return 0;
+}
+
+const struct cf_struct_change *cf_root_cause(const struct cf_comparison *comparison,
+                                             const struct cf_struct_change *change) {
+  for (int depth = 0; depth < MAX_NESTING; depth++) {
+    uint32_t inner = cf_map_find(&comparison->changes_by_new_id, grown_part(change));
+    if (inner == CF_MAP_ABSENT)
+      break;
+    change = &comparison->changes[inner];
+  }
+  return change;
+}

@@ -1,0 +1,42 @@
+/* Two analyses side by side: which layouts changed, and what that did for the same amount of work.
+ * Work is measured by the exact counts of the fields that both builds have. */
+#ifndef CF_TOOLS_COMPARISON_H
+#define CF_TOOLS_COMPARISON_H
+
+#include "analysis/analysis.h"
+#include "layout_change.h"
+
+/* Misses; without samples, the cache lines touched, as far as counts tell. */
+struct cf_cost_change {
+  double before, after; /* both for the earlier run's amount of work */
+  double noise;         /* a difference that sampling alone can make */
+};
+
+struct cf_struct_change {
+  const struct cf_struct_analysis *before, *after;
+  struct cf_layout_change layout;
+  struct cf_cost_change cost;
+};
+
+struct cf_comparison {
+  struct cf_struct_change *changes; /* where the layout differs; the largest rise in cost first */
+  uint32_t change_count;
+  uint32_t matched_count, added_count, removed_count; /* touched structs */
+  struct cf_map changes_by_new_id;
+  double work_ratio; /* later to earlier; 0 where the runs have no counts in common */
+  bool has_misses;
+  struct cf_cost_change total;
+};
+
+struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis *before,
+                                const struct cf_analysis *after);
+
+/* Whether a changed layout costs over `percent` more: beyond the noise, and enough to matter. */
+bool cf_is_regression(const struct cf_comparison *comparison, const struct cf_struct_change *change,
+                      double percent);
+
+/* The change whose first edit best explains this one: an embedded struct's, or its own. */
+const struct cf_struct_change *cf_root_cause(const struct cf_comparison *comparison,
+                                             const struct cf_struct_change *change);
+
+#endif
