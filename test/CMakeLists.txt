@@ -1,5 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 

@@ -1,0 +1,40 @@
+// One random walk over a struct that a macro edits. Its argument is the number of steps.
+#include "case.h"
+
+enum { ORDERS = 8192 };
+
+struct amount {
+  long cents;
+#ifdef NESTED
+  char currency[64];
+#endif
+};
+
+struct order {
+  struct amount price;
+#ifdef ADDED
+  char audit[64];
+#endif
+#ifndef MOVED
+  long quantity;
+#endif
+#ifdef RENAMED
+  char remark[112];
+#else
+  char comment[112];
+#endif
+#ifdef MOVED
+  long quantity;
+#endif
+};
+
+int main(int argc, char **argv) {
+  struct order *orders = line_aligned(ORDERS, sizeof *orders);
+  uint64_t state = 1;
+  long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+  for (long step = 0; step < steps; step++) {
+    struct order *order = &orders[next_index(&state, ORDERS)];
+    order->quantity += order->price.cents;
+    KEEP(order);
+  }
+}

@@ -1,0 +1,309 @@
+/* Reading, checking, summing and merging saved profiles. */
+#include "profile/burst_budget.h"
+#include "profile/input_limits.h"
+#include "profile/merge.h"
+#include "saved_profile.h"
+#include "support/numbers.h"
+#include "unit.h"
+
+#include <unistd.h>
+
+static struct cf_arena arena;
+static struct cf_error error;
+
+static struct cf_profile *load(struct cf_text file) {
+  int descriptor = -1;
+  const char *path = saved_path(&arena, file.bytes, file.size_bytes, &descriptor);
+  struct cf_profile *profile = cf_profile_load(&arena, &path, 1, &error);
+  close(descriptor);
+  if (!profile)
+    assert_memory_equal(error.message, path, strlen(path));
+  return profile;
+}
+
+static void assert_refused(struct cf_text file, const char *cause) {
+  assert_null(load(file));
+  if (!strstr(error.message, cause))
+    fail_msg("'%s' lacks '%s'", error.message, cause);
+}
+
+static struct cf_text with_unit(struct saved_unit unit) {
+  struct cf_text file = saved_profile(&arena);
+  save_unit(&file, unit, 0, 0);
+  return file;
+}
+
+static struct cf_text with_counters(uint64_t first, uint64_t second) {
+  struct cf_text file = with_unit(saved_unit_example());
+  save_counters(&file, first, second);
+  return file;
+}
+
+static uint64_t quantity_stores(struct cf_text file) {
+  return load(file)->structs->fields[2].counts[CF_USE_STORE];
+}
+
+TEST(uses_are_multiplied_by_their_runs) {
+  const struct cf_profile *profile = load(with_counters(10, 3));
+  const struct cf_struct *order =
+      &profile->structs[cf_profile_find_struct(profile, SAVED_STRUCT_ID)];
+  assert_string_equal(order->name, "order");
+  assert_int_equal(order->fields[0].counts[CF_USE_LOAD], 20);
+  assert_int_equal(order->fields[2].counts[CF_USE_STORE], 7);
+  assert_int_equal(order->whole_stores, 10);
+  assert_int_equal(cf_struct_count(order), 37);
+  assert_int_equal(order->line_count, 2);
+  assert_int_equal(order->lines[0].place.line, 10);
+  assert_int_equal(order->lines[1].count, 17);
+  assert_int_equal(cf_profile_find_struct(profile, 1), CF_NONE);
+}
+
+TEST(threads_add_up_before_a_run_is_clamped) {
+  struct cf_text file = with_counters(0, 5);
+  assert_int_equal(quantity_stores(file), 0);
+  save_counters(&file, 8, 0);
+  assert_int_equal(quantity_stores(file), 3);
+  save_counters(&file, UINT64_MAX, 0);
+  assert_int_equal(quantity_stores(file), 2);
+}
+
+TEST(processes_add_up_after_a_run_is_clamped) {
+  struct cf_text file = with_counters(0, 5);
+  save_process(&file);
+  save_unit(&file, saved_unit_example(), 0, 0);
+  save_counters(&file, 8, 0);
+  assert_int_equal(quantity_stores(file), 8);
+  assert_int_equal(load(file)->unit_count, 1);
+}
+
+TEST(sums_saturate) {
+  struct cf_text file = with_counters(INT64_MAX, 0);
+  save_process(&file);
+  save_unit(&file, saved_unit_example(), 0, 0);
+  save_counters(&file, INT64_MAX, 0);
+  assert_int_equal(load(file)->structs->fields[0].counts[CF_USE_LOAD], UINT64_MAX);
+}
+
+TEST(units_share_a_struct_and_its_pins) {
+  struct saved_unit other = saved_unit_example();
+  other.sources[0].size_bytes++;
+  struct cf_text file = with_unit(saved_unit_example());
+  save_unit(&file, other, 2, SAVED_SITES);
+  const uint64_t counters[] = {5, 1, 30};
+  save_chunk(&file, CF_CHUNK_COUNTERS, counters, sizeof counters);
+  const struct cf_profile *profile = load(file);
+  assert_int_equal(profile->unit_count, 2);
+  assert_int_equal(profile->struct_count, 1);
+  assert_int_equal(profile->structs->pin_count, 1);
+  assert_int_equal(quantity_stores(file), 34);
+}
+
+TEST(an_impossible_pin_holds_the_whole_struct) {
+  struct saved_unit unit = saved_unit_example();
+  unit.pins[0] = (struct cf_abi_pin){SAVED_STRUCT_ID, CF_PIN_ORDER, .first = 2, .last = 1};
+  const struct cf_pin *pin = load(with_unit(unit))->structs->pins;
+  assert_int_equal(pin->kind, CF_PIN_PREFIX);
+  assert_int_equal(pin->last, 2);
+}
+
+TEST(a_member_past_the_end_is_cut_and_makes_the_struct_irregular) {
+  struct saved_unit unit = saved_unit_example();
+  unit.members[2].size_bits = unit.fields[2].size_bytes = UINT64_MAX;
+  const struct cf_struct *order = load(with_unit(unit))->structs;
+  assert_int_equal(order->members[2].size_bits, 64);
+  assert_int_equal(order->fields[2].size_bytes, 8);
+  assert_true(order->flags & CF_STRUCT_IRREGULAR);
+}
+
+TEST(events_get_the_profiles_sites_and_sizes) {
+  struct cf_text file = saved_profile(&arena);
+  save_unit(&file, saved_unit_example(), 0, 100);
+  struct cf_event events[] = {{64, 101, 0}, {72, 99, 0}, {80, 104, 0}, {88, 103, 500}};
+  save_burst(&file, 0, 0, events, CF_LENGTH(events));
+  const struct cf_profile *profile = load(file);
+  assert_int_equal(cf_burst_events(profile, profile->bursts, events), 2);
+  assert_int_equal(profile->sites[events[0].site].offset_bytes, 128);
+  assert_int_equal(events[0].size_bytes, 8);
+  assert_int_equal(events[1].address, 88);
+  assert_int_equal(events[1].size_bytes, 500);
+}
+
+TEST(bursts_are_sorted_and_a_torn_one_is_skipped) {
+  struct cf_text file = with_counters(1, 0);
+  const struct cf_event event = {64, 0, 0};
+  save_burst(&file, 0, 9, &event, 1);
+  save_burst(&file, 0, 2, &event, 1);
+  save_burst(&file, 0, 5, &event, 1);
+  file.bytes[file.size_bytes - sizeof(uint64_t)] ^= 1;
+  const struct cf_profile *profile = load(file);
+  assert_int_equal(profile->burst_count, 2);
+  assert_int_equal(profile->bursts[0].header.round, 2);
+  assert_int_equal(profile->bursts[1].header.round, 9);
+}
+
+TEST(spans_load_as_a_file_does) {
+  struct cf_text file = with_counters(10, 3);
+  size_t split_bytes = file.size_bytes;
+  save_counters(&file, 1, 0);
+  const struct cf_chunk_span spans[] = {
+      {file.bytes + sizeof(struct cf_file_header), split_bytes - sizeof(struct cf_file_header)},
+      {NULL, 0},
+      {file.bytes + split_bytes, file.size_bytes - split_bytes}};
+  const struct cf_profile *profile =
+      cf_profile_from_chunks(&arena, spans, CF_LENGTH(spans), &error);
+  assert_int_equal(profile->structs->fields[2].counts[CF_USE_STORE], 8);
+}
+
+TEST(bytes_past_the_used_ones_are_not_read) {
+  struct cf_text file = with_counters(10, 3);
+  cf_text_printf(&file, "a chunk that is half written");
+  assert_int_equal(quantity_stores(file), 7);
+}
+
+/* A pipe has no size to check first, just as if the file shrank while it was read. */
+TEST(every_truncation_is_refused) {
+  struct cf_text file = with_counters(10, 3);
+  for (file.size_bytes--; file.size_bytes; file.size_bytes--) {
+    assert_refused(file, "truncated");
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], file.bytes, file.size_bytes), file.size_bytes);
+    close(ends[1]);
+    const char *path = cf_format(&arena, "/proc/self/fd/%d", ends[0]);
+    assert_null(cf_profile_load(&arena, &path, 1, &error));
+    assert_non_null(strstr(error.message, "truncated"));
+    close(ends[0]);
+  }
+  assert_refused(file, "empty");
+}
+
+TEST(bad_headers_name_their_cause) {
+  struct cf_text file = with_counters(1, 0);
+  struct cf_file_header *header = (void *)file.bytes;
+  header->used_bytes = CF_MAX_FILE_BYTES + 8;
+  assert_refused(file, "over the limit of 64 GiB");
+  header->used_bytes = file.size_bytes - 8;
+  assert_refused(file, "a chunk runs past the end");
+  header->version++;
+  assert_refused(file, "version 2 is newer");
+  header->magic[7] = '?';
+  assert_refused(file, "not a cachefrag profile");
+}
+
+TEST(inconsistent_chunks_name_their_cause) {
+  struct cf_text file = with_unit(saved_unit_example());
+  file.bytes[file.size_bytes / 2] ^= 1;
+  assert_refused(file, "checksum");
+
+  file = with_unit(saved_unit_example());
+  save_unit(&file, saved_unit_example(), 1, SAVED_SITES);
+  assert_refused(file, "two units share counters");
+
+  file = saved_profile(&arena);
+  save_unit(&file, saved_unit_example(), 0, CF_MAX_SITES);
+  assert_refused(file, "over the limit");
+
+  struct saved_unit namesake = saved_unit_example();
+  namesake.structs[0].field_count = 2;
+  namesake.uses[2].field = 1;
+  file = with_unit(saved_unit_example());
+  save_unit(&file, namesake, 2, SAVED_SITES);
+  assert_refused(file, "two different structs have one id");
+}
+
+#define ASSERT_TABLE_REFUSED(change, cause)                                                        \
+  do {                                                                                             \
+    struct saved_unit unit = saved_unit_example();                                                 \
+    unit.change;                                                                                   \
+    assert_refused(with_unit(unit), cause);                                                        \
+  } while (0)
+
+TEST(indices_that_lead_nowhere_are_refused) {
+  ASSERT_TABLE_REFUSED(strings[63] = 'x', "bad string table");
+  ASSERT_TABLE_REFUSED(arguments[1] = 64, "bad argument table");
+  ASSERT_TABLE_REFUSED(sources[0].path = 64, "bad source table");
+  ASSERT_TABLE_REFUSED(places[3].function = 64, "bad place table");
+  ASSERT_TABLE_REFUSED(structs[0].first_field = 1, "bad struct table");
+  ASSERT_TABLE_REFUSED(fields[2].member = 3, "bad struct table");
+  ASSERT_TABLE_REFUSED(members[1].align_bytes = 3, "bad member table");
+  ASSERT_TABLE_REFUSED(fields[0].type = 64, "bad field table");
+  ASSERT_TABLE_REFUSED(pins[0].kind = CF_PIN_KIND_COUNT, "bad pin table");
+  ASSERT_TABLE_REFUSED(runs[1].first_term = UINT32_MAX, "bad run table");
+  ASSERT_TABLE_REFUSED(terms[2].counter = 2, "bad term table");
+  ASSERT_TABLE_REFUSED(uses[0].field = 3, "bad use table");
+  ASSERT_TABLE_REFUSED(sites[0].struct_index = 1, "bad site table");
+  ASSERT_TABLE_REFUSED(header.tables[CF_TABLE_SITES].count++, "bad site table");
+}
+
+TEST(a_merged_file_holds_everything_and_its_tables_once) {
+  struct cf_text file = saved_profile_example(&arena);
+  int input = -1, output = -1;
+  const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
+  const char *merged_path = saved_path(&arena, "", 0, &output);
+  FILE *out = fdopen(output, "wb");
+  assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out, &error));
+  assert_int_equal(fflush(out), 0);
+  assert_true((size_t)lseek(output, 0, SEEK_END) < 2 * file.size_bytes - sizeof(struct saved_unit));
+
+  const struct cf_profile *one = load(file);
+  const struct cf_profile *both = cf_profile_load(&arena, &merged_path, 1, &error);
+  assert_int_equal(both->process_count, 2);
+  assert_int_equal(both->module_count, 1);
+  assert_int_equal(both->site_count, one->site_count);
+  assert_int_equal(both->burst_count, 2 * one->burst_count);
+  assert_int_equal(both->stacks[1].process, 1);
+  assert_int_equal(both->stacks[1].frames[1].offset_bytes, 0x1200);
+  assert_int_equal(cf_struct_count(both->structs), 2 * cf_struct_count(one->structs));
+  assert_int_equal(fclose(out), 0);
+  close(input);
+}
+
+TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
+  enum { PROCESSES = 20000, BURST_BYTES = 1000, KEPT_AT_MOST = 2000, BUSIEST = 123 };
+  struct cf_burst_budget budget = {.scratch = &arena,
+                                   .limit_bytes = (uint64_t)KEPT_AT_MOST * BURST_BYTES};
+  struct cf_arena encoded = {0};
+  uint64_t ticks = 0, kept_ticks = 0;
+  for (uint32_t process = 0; process < PROCESSES; process++) {
+    struct cf_burst burst = {
+        .header = {.represented_ticks = process == BUSIEST ? 1000000 : 1000 + process % 500,
+                   .encoded_bytes = BURST_BYTES}};
+    ticks += burst.header.represented_ticks;
+    cf_budget_add(&budget, process, &burst, 1, &encoded);
+  }
+  struct cf_profile profile = {0};
+  cf_budget_finish(&budget, &arena, &profile);
+  assert_in_range(profile.burst_count, KEPT_AT_MOST / 2, KEPT_AT_MOST);
+  uint64_t busiest_ticks = 0;
+  for (uint32_t i = 0; i < profile.burst_count; i++) {
+    assert_true(i == 0 || profile.bursts[i - 1].process < profile.bursts[i].process);
+    kept_ticks += profile.bursts[i].header.represented_ticks;
+    busiest_ticks +=
+        profile.bursts[i].process == BUSIEST ? profile.bursts[i].header.represented_ticks : 0;
+  }
+  assert_int_equal(busiest_ticks, 1000000);
+  assert_in_range(kept_ticks, ticks / 100 * 92, ticks / 100 * 108);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(uses_are_multiplied_by_their_runs),
+      cmocka_unit_test(threads_add_up_before_a_run_is_clamped),
+      cmocka_unit_test(processes_add_up_after_a_run_is_clamped),
+      cmocka_unit_test(sums_saturate),
+      cmocka_unit_test(units_share_a_struct_and_its_pins),
+      cmocka_unit_test(an_impossible_pin_holds_the_whole_struct),
+      cmocka_unit_test(a_member_past_the_end_is_cut_and_makes_the_struct_irregular),
+      cmocka_unit_test(events_get_the_profiles_sites_and_sizes),
+      cmocka_unit_test(bursts_are_sorted_and_a_torn_one_is_skipped),
+      cmocka_unit_test(spans_load_as_a_file_does),
+      cmocka_unit_test(bytes_past_the_used_ones_are_not_read),
+      cmocka_unit_test(every_truncation_is_refused),
+      cmocka_unit_test(bad_headers_name_their_cause),
+      cmocka_unit_test(inconsistent_chunks_name_their_cause),
+      cmocka_unit_test(indices_that_lead_nowhere_are_refused),
+      cmocka_unit_test(a_merged_file_holds_everything_and_its_tables_once),
+      cmocka_unit_test(many_processes_stay_within_the_budget_and_keep_their_weight),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

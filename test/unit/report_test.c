@@ -1,0 +1,242 @@
+/* The text report, from analyses that are written out here, so that no model stands between. */
+#include "report/printer.h"
+#include "support/numbers.h"
+#include "support/printable.h"
+#include "unit.h"
+
+enum { STRUCTS = 12, MAX_LINES = 120 };
+
+static struct cf_arena arena;
+
+/* Fields f0, f1, ... of 8 bytes each; every `hot_period`th is hot. */
+static struct cf_struct *make_record(const char *name, uint32_t field_count, uint32_t hot_period) {
+  struct cf_struct *record = CF_NEW(&arena, struct cf_struct, 1);
+  *record = (struct cf_struct){.id = cf_hash_bytes(name, strlen(name)),
+                               .name = name,
+                               .place = {"src/book.h", "", 12},
+                               .size_bytes = field_count * UINT64_C(8),
+                               .align_bytes = 8,
+                               .members = CF_NEW(&arena, struct cf_member, field_count),
+                               .fields = CF_NEW(&arena, struct cf_field, field_count),
+                               .member_count = field_count,
+                               .field_count = field_count};
+  for (uint32_t i = 0; i < field_count; i++) {
+    const char *field = cf_format(&arena, "f%u", i);
+    record->members[i] = (struct cf_member){field, i * UINT64_C(64), 64, .align_bytes = 8};
+    record->fields[i] = (struct cf_field){
+        field, "long", i * UINT64_C(64), 8, .member = i, .counts = {i % hot_period ? 0 : 4000000}};
+  }
+  return record;
+}
+
+static struct cf_analysis *make_analysis(void) {
+  static struct cf_site site = {CF_NONE, .variable = "hits", .place = {"src/book.c", "match", 88}};
+  static const struct cf_profile profile = {.sites = &site, .site_count = 1};
+  struct cf_analysis *analysis = CF_NEW(&arena, struct cf_analysis, 1);
+  *analysis = (struct cf_analysis){.profile = &profile,
+                                   .cache = {64, 32768, 8},
+                                   .misses = 19000000,
+                                   .structs = CF_NEW(&arena, struct cf_struct_analysis, STRUCTS)};
+  return analysis;
+}
+
+static struct cf_struct_analysis *add_struct(struct cf_analysis *analysis,
+                                             const struct cf_struct *record) {
+  struct cf_struct_analysis *entry = &analysis->structs[analysis->struct_count++];
+  *entry = (struct cf_struct_analysis){
+      .record = record, .count = cf_struct_count(record), .has_misses = true, .misses = 16000000};
+  return entry;
+}
+
+static struct cf_finding make_finding(enum cf_finding_kind kind, uint64_t misses) {
+  static uint32_t first_field;
+  struct cf_sharing_side side = {CF_NONE, CF_NONE, .stack = CF_NONE, .writes = true};
+  return (struct cf_finding){.kind = kind,
+                             .fields = &first_field,
+                             .field_count = 1,
+                             .avoidable_misses = misses,
+                             .stack = CF_NONE,
+                             .sides = {side, side}};
+}
+
+/* With a suggestion that reverses the fields. */
+static void add_finding(struct cf_struct_analysis *entry, enum cf_finding_kind kind,
+                        uint64_t misses) {
+  uint32_t count = entry->record->member_count;
+  CF_APPEND(&arena, entry->findings, entry->finding_count, make_finding(kind, misses));
+  entry->avoidable_misses += misses;
+  entry->suggestion = CF_NEW(&arena, struct cf_suggestion, 1);
+  entry->suggestion->size_bytes = entry->record->size_bytes;
+  entry->suggestion->placements = CF_NEW(&arena, struct cf_placement, count);
+  for (uint32_t i = 0; i < count; i++)
+    entry->suggestion->placements[i] =
+        (struct cf_placement){.member = count - 1 - i, .offset_bits = i * UINT64_C(64)};
+}
+
+static const char *text_of(const struct cf_analysis *analysis, struct cf_report_options options) {
+  struct cf_text text = {.arena = &arena};
+  cf_report_text(&text, cf_report_make(&arena, analysis, &options));
+  return text.bytes;
+}
+
+static const char *default_text(const struct cf_analysis *analysis) {
+  return text_of(analysis, (struct cf_report_options){0});
+}
+
+static void assert_holds(const char *text, const char *part) {
+  if (!strstr(text, part))
+    fail_msg("no '%s' in:\n%s", part, text);
+}
+
+static struct cf_report *suppressed(const struct cf_analysis *analysis, const char *rules) {
+  struct cf_error error;
+  struct cf_report_options options = {
+      .suppressions = cf_suppressions_parse(&arena, "", rules, strlen(rules), &error)};
+  return cf_report_make(&arena, analysis, &options);
+}
+
+TEST(numbers_are_rounded_to_few_digits) {
+  assert_string_equal(cf_rounded(&arena, 9999), "9999");
+  assert_string_equal(cf_rounded(&arena, 12499), "12K");
+  assert_string_equal(cf_rounded(&arena, 999500), "1.0M");
+  assert_string_equal(cf_rounded(&arena, 9960000), "10M");
+  assert_string_equal(cf_rounded(&arena, UINT64_MAX), "18E");
+  assert_string_equal(cf_percent(&arena, 0.001), "<1%");
+}
+
+TEST(only_harmless_characters_are_printed) {
+  assert_string_equal(cf_printable(&arena, "caf\xc3\xa9 \xf0\x9f\x8d\xb5"),
+                      "caf\xc3\xa9 \xf0\x9f\x8d\xb5");
+  assert_string_equal(cf_printable(&arena, "a\033[2J\n"), "a\\x1b[2J\\x0a");
+  assert_string_equal(cf_printable(&arena, "\xc2\x9b\xe9"), "\\xc2\\x9b\\xe9");
+  assert_string_equal(cf_printable(&arena, "\xc0\xaf\xed\xa0\x80"), "\\xc0\\xaf\\xed\\xa0\\x80");
+}
+
+TEST(it_leads_with_what_to_do_and_ends_with_the_summary) {
+  struct cf_analysis *analysis = make_analysis();
+  add_finding(add_struct(analysis, make_record("order", 9, 8)), CF_FINDING_HOT_COLD, 12000000);
+  const char *text =
+      text_of(analysis, (struct cf_report_options){.pid = 7, .strip_path_prefix = "src/"});
+  assert_ptr_equal(strstr(text, "==7== cachefrag: 1 of 1 struct wastes cache lines\n"), text);
+  assert_holds(text, "#1 struct order  book.h:12  72 bytes\n   Reorder its fields to avoid 12M of");
+  assert_holds(text, "- line 1\n       64     8  f8      4.0M      0  ########\n");
+  assert_holds(text, "f8, f7, f6, f5, f4, f3, f2, f1 | f0\n");
+  assert_string_equal(strstr(text, "SUMMARY"),
+                      "SUMMARY: cachefrag: 1 struct, 12M of 19M L1 misses avoidable\n");
+  assert_null(strchr(text, '\033'));
+  assert_non_null(strchr(text_of(analysis, (struct cf_report_options){.color = true}), '\033'));
+}
+
+TEST(it_says_when_there_is_nothing_to_do_and_when_samples_are_few) {
+  struct cf_analysis *analysis = make_analysis();
+  add_struct(analysis, make_record("order", 2, 1));
+  analysis->basis = CF_BASIS_TOO_FEW_SAMPLES;
+  assert_holds(default_text(analysis), "Too few samples");
+  assert_holds(default_text(analysis), "SUMMARY: cachefrag: nothing to do in 1 struct\n");
+}
+
+TEST(holes_are_shown) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *record = make_record("order", 2, 1);
+  record->fields[0].size_bytes = 1;
+  record->fields[1].size_bytes = 4;
+  add_struct(analysis, record);
+  assert_holds(default_text(analysis), "        1     7  (hole)\n");
+  assert_holds(default_text(analysis), "       12     4  (hole)\n");
+}
+
+TEST(cold_runs_are_folded_unless_the_struct_is_asked_for) {
+  struct cf_analysis *analysis = make_analysis();
+  add_struct(analysis, make_record("order", 101, 50));
+  assert_holds(default_text(analysis), "        8   392  f1 +48 more");
+  assert_holds(default_text(analysis), "      400     8  f50 ");
+  const char *pattern = "ord*";
+  const char *full =
+      text_of(analysis, (struct cf_report_options){.patterns = &pattern, .pattern_count = 1});
+  assert_holds(full, "f49");
+  assert_holds(full, " 4000000 ");
+}
+
+TEST(names_cannot_drive_the_terminal) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *record = make_record("a\033[2J", 2, 1);
+  record->place.file = record->fields[0].name = record->members[0].name = "b\033\r";
+  CF_APPEND(&arena, record->pins, record->pin_count,
+            (struct cf_pin){CF_PIN_LAST, 1, 1, "c\033", record->place});
+  add_finding(add_struct(analysis, record), CF_FINDING_HOT_COLD, 1);
+  assert_null(strpbrk(default_text(analysis), "\033\r"));
+}
+
+TEST(a_suppression_takes_its_advice_and_its_rank_along) {
+  struct cf_analysis *analysis = make_analysis();
+  add_finding(add_struct(analysis, make_record("order", 9, 8)), CF_FINDING_HOT_COLD, 900);
+  add_finding(add_struct(analysis, make_record("trade", 9, 8)), CF_FINDING_HOT_COLD, 100);
+  CF_APPEND(&arena, analysis->loose_findings, analysis->loose_finding_count,
+            make_finding(CF_FINDING_FALSE_SHARING, 5));
+  assert_int_equal(suppressed(analysis, "split:*")->finding_count, 3);
+  assert_int_equal(suppressed(analysis, "*:*")->finding_count, 0);
+  const struct cf_report *report = suppressed(analysis, "hot-cold:order\nfalse-sharing:hits");
+  assert_int_equal(report->finding_count, 1);
+  assert_int_equal(report->suppressed_count, 2);
+  assert_string_equal(report->analysis.structs[0].record->name, "trade");
+  assert_null(report->analysis.structs[1].suggestion);
+  assert_int_equal(analysis->structs[0].finding_count, 1);
+}
+
+TEST(structs_are_ranked_by_the_chosen_key) {
+  struct cf_analysis *analysis = make_analysis();
+  add_struct(analysis, make_record("busy", 9, 1));
+  add_struct(analysis, make_record("uneven", 9, 8))->difference_score = 5;
+  add_finding(add_struct(analysis, make_record("missing", 9, 8)), CF_FINDING_HOT_COLD, 100);
+  assert_holds(default_text(analysis), "#1 struct missing");
+  assert_holds(text_of(analysis, (struct cf_report_options){.ranking = CF_RANK_COUNT}),
+               "#1 struct busy");
+  assert_holds(text_of(analysis, (struct cf_report_options){.ranking = CF_RANK_SCORE}),
+               "#1 struct uneven");
+}
+
+static void add_random_struct(struct cf_analysis *analysis, uint64_t *seed) {
+  uint32_t field_count = 1 + cf_random_below(seed, 1U << cf_random_below(seed, 11));
+  struct cf_struct *record = make_record("big", field_count, 1 + cf_random_below(seed, 30));
+  char *long_text = CF_NEW(&arena, char, 2001);
+  for (uint32_t i = 0; i < 2000; i++)
+    long_text[i] = i % 10 == 9 ? ' ' : 'x';
+  for (uint32_t i = 0; i < field_count; i++) {
+    if (cf_random_below(seed, 2))
+      record->fields[i].name = record->members[i].name = long_text;
+    CF_APPEND(&arena, record->pins, record->pin_count,
+              (struct cf_pin){CF_PIN_BLOCK, i / 2, i, long_text, {long_text, "", 1}});
+  }
+  struct cf_struct_analysis *entry = add_struct(analysis, record);
+  for (uint32_t left = cf_random_below(seed, 8); left; left--)
+    add_finding(entry, (enum cf_finding_kind)cf_random_below(seed, 3), cf_random_below(seed, 1000));
+}
+
+TEST(the_default_report_always_fits) {
+  for (uint64_t seed = 0, round = 0; round < 100; round++) {
+    struct cf_analysis *analysis = make_analysis();
+    for (uint32_t i = 0; i < STRUCTS; i++)
+      add_random_struct(analysis, &seed);
+    uint32_t lines = 0;
+    for (const char *next = default_text(analysis); *next; next++)
+      lines += *next == '\n';
+    assert_in_range(lines, 10, MAX_LINES);
+    cf_arena_release(&arena);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(numbers_are_rounded_to_few_digits),
+      cmocka_unit_test(only_harmless_characters_are_printed),
+      cmocka_unit_test(it_leads_with_what_to_do_and_ends_with_the_summary),
+      cmocka_unit_test(it_says_when_there_is_nothing_to_do_and_when_samples_are_few),
+      cmocka_unit_test(holes_are_shown),
+      cmocka_unit_test(cold_runs_are_folded_unless_the_struct_is_asked_for),
+      cmocka_unit_test(names_cannot_drive_the_terminal),
+      cmocka_unit_test(a_suppression_takes_its_advice_and_its_rank_along),
+      cmocka_unit_test(structs_are_ranked_by_the_chosen_key),
+      cmocka_unit_test(the_default_report_always_fits),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
