@@ -1,2 +1,3 @@
 add_subdirectory(driver)
 add_subdirectory(cachefrag)
+add_subdirectory(apply)

@@ -1,0 +1,14 @@
+// What a new order may affect that no parsed unit shows.
+#ifndef CF_APPLY_BLIND_SPOTS_H
+#define CF_APPLY_BLIND_SPOTS_H
+
+#include "target.h"
+
+namespace cachefrag {
+
+// Adds notes to each target on files that were not compiled, inactive #if branches, and its ABI.
+void noteBlindSpots(Project &project, ArrayRef<Target *> targets);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,14 @@
+// The C that reads profiles and options, and finds orders.
+#ifndef CF_APPLY_CORE_H
+#define CF_APPLY_CORE_H
+
+extern "C" {
+#include "analysis/layout.h"
+#include "cachefrag/command.h"
+#include "cachefrag/output.h"
+#include "report/pattern.h"
+#include "report/report.h"
+#include "support/printable.h"
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "options.h"
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace cachefrag {
+namespace {
+
+constexpr const char *Help =
+    "Usage: cachefrag apply [OPTION]... PROFILE...\n"
+    "Turns the report's suggestions into a unified diff that 'git apply' takes. Fields move with\n"
+    "their comments, initialisers keep their meaning, and the result is parsed and checked first.\n"
+    "What was refused, and what could not be seen, goes to standard error.\n"
+    "\n"
+    "Options:\n"
+    "  --write               edit the files in place, all of them or none\n"
+    "  --struct=PATTERN      only these structs: NAME, GLOB or FILE:NAME; repeatable\n"
+    "  -p, --build-dir=DIR   also search every unit in DIR/compile_commands.json; repeatable\n"
+    "  --static-assert       add assertions that keep the hot fields on their cache lines\n"
+    "  --order=NAME=FIELD,...\n"
+    "                        put these fields of NAME first, in place of a suggestion; repeatable\n"
+    "  --suppressions=FILE   leave alone the structs that match a KIND:STRUCT_GLOB line\n"
+    "  --effort=N            search N times as long for better orders (1 to "
+    "1000)\n"
+    "  --line-size=BYTES, --cache-size=BYTES, --cache-ways=N\n"
+    "                        analyse for another L1 data cache, as 'cachefrag report' does\n"
+    "  -h, --help            print this help\n"
+    "\n"
+    "Exit status: 0 if done, 1 if a struct was refused (the others are still applied), and 2 on\n"
+    "bad usage or input, or if the files cannot be written.\n"
+    "\n"
+    "Examples:\n"
+    "  cachefrag apply app.profile > layout.diff\n"
+    "  cachefrag apply --write -p build app.*.profile\n"
+    "  cachefrag apply --struct=order --static-assert app.profile\n"
+    "  cachefrag apply --order=order=price,quantity app.profile\n";
+
+enum { Write = CF_OPTION_FIRST_FREE, Struct, StaticAssert, Order, Suppressions, Effort };
+
+constexpr option Known[] = {
+    {"write", no_argument, nullptr, Write},
+    {"struct", required_argument, nullptr, Struct},
+    {"build-dir", required_argument, nullptr, 'p'},
+    {"static-assert", no_argument, nullptr, StaticAssert},
+    {"order", required_argument, nullptr, Order},
+    {"suppressions", required_argument, nullptr, Suppressions},
+    {"effort", required_argument, nullptr, Effort},
+    {"line-size", required_argument, nullptr, CF_OPTION_LINE_SIZE},
+    {"cache-size", required_argument, nullptr, CF_OPTION_CACHE_SIZE},
+    {"cache-ways", required_argument, nullptr, CF_OPTION_CACHE_WAYS},
+    {"help", no_argument, nullptr, 'h'},
+    {},
+};
+
+ImposedOrder parseOrder(llvm::StringRef text) {
+  auto [pattern, list] = text.rsplit('=');
+  llvm::SmallVector<llvm::StringRef> fields;
+  list.split(fields, ',');
+  ImposedOrder order = {pattern.str(), {}};
+  for (llvm::StringRef field : fields) {
+    if (pattern.empty() || field.trim().empty())
+      cf_fail("--order takes NAME=FIELD,FIELD,..., not '%s'", optarg);
+    order.fields.push_back(field.trim().str());
+  }
+  return order;
+}
+
+void takeOption(cf_arena &arena, int code, Options &options) {
+  cf_error error{};
+  switch (code) {
+  case Write:
+    options.write = true;
+    break;
+  case Struct:
+    options.patterns.push_back(optarg);
+    break;
+  case 'p':
+    options.databases.emplace_back(optarg);
+    break;
+  case StaticAssert:
+    options.assertLines = true;
+    break;
+  case Order:
+    options.orders.push_back(parseOrder(optarg));
+    break;
+  case Suppressions:
+    if (options.suppressions)
+      cf_fail("--suppressions may be given only once");
+    options.suppressions = cf_suppressions_load(&arena, optarg, &error);
+    if (!options.suppressions)
+      cf_fail("%s", error.message);
+    break;
+  case Effort:
+    options.shared.analysis.effort = cf_option_number("effort", 1, 1000);
+    break;
+  default:
+    cf_take_shared_option(&options.shared, code);
+  }
+}
+
+} // namespace
+
+Options parseOptions(cf_arena &arena, int argc, char **argv) {
+  argv[0] = cf_arena_string(&arena, "apply");
+  Options options;
+  for (int code = 0; (code = cf_next_option(argc, argv, ":hp:", Known, Help)) != -1;)
+    takeOption(arena, code, options);
+  options.profiles.assign(argv + optind, argv + argc);
+  if (options.profiles.empty())
+    cf_fail("apply needs a profile; save one with CACHEFRAG_OPTIONS=profile=FILE");
+  return options;
+}
+
+} // namespace cachefrag

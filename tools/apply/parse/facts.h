@@ -1,0 +1,175 @@
+// What parsing one translation unit tells about the structs of interest. It is plain data that
+// outlives the syntax tree, so that each unit is parsed once however many orders are tried.
+#ifndef CF_APPLY_PARSE_FACTS_H
+#define CF_APPLY_PARSE_FACTS_H
+
+#include "cachefrag_abi.h"
+#include "text/source_file.h"
+
+#include <set>
+
+namespace cachefrag {
+
+// The start of the name of each padding member that is added.
+constexpr llvm::StringLiteral PaddingPrefix = "cachefrag_padding";
+
+// The languages in which a piece of text is compiled.
+struct Dialect {
+  bool c = false, cxx = false;
+  bool designators = true; // C99 or C++20
+  bool cxx11 = true;       // unless it is compiled as an older C++
+
+  void include(const Dialect &other) {
+    c |= other.c;
+    cxx |= other.cxx;
+    designators &= other.designators;
+    cxx11 &= other.cxx11;
+  }
+};
+
+// A cf_pin that owns its text.
+struct Constraint {
+  cf_pin_kind kind;
+  uint32_t first, last;
+  std::string reason;
+  Place place;
+};
+
+enum class Access { Public, Protected, Private };
+
+// One declaration directly inside a struct's braces. Offsets are those of tokens in its file.
+struct Declaration {
+  enum Kind { Field, Label, Function, Other };
+
+  Kind kind = Other;
+  unsigned first = 0, last = 0;
+  unsigned declarator = NoOffset; // a field's own part of `int a, *b;`, unless a macro spells it
+  unsigned body = NoOffset;       // a function's, its member initialisers included
+  Access access = Access::Public;
+  std::vector<std::string> names; // that it declares
+};
+
+struct Member {
+  // What it is, as far as the value goes that it has when an initialiser leaves it out.
+  enum Omission { Number, Pointer, Enumeration, Aggregate, Object, DefaultValue, Unspellable };
+
+  std::string name;
+  std::string type; // the same in every order, though not in every language
+  cf_abi_member layout{};
+  unsigned offset = NoOffset; // within its declaration; none for a base
+  Omission omission = Unspellable;
+  Access access = Access::Public;
+};
+
+// A definition has several layouts if it is a template, or is compiled with different macros.
+struct LayoutKey {
+  Position definition; // the opening brace
+  uint64_t id = 0;
+
+  bool operator==(const LayoutKey &other) const {
+    return definition == other.definition && id == other.id;
+  }
+  bool operator<(const LayoutKey &other) const {
+    return std::tie(definition, id) < std::tie(other.definition, other.id);
+  }
+};
+
+struct Layout {
+  LayoutKey key;
+  std::string name;     // as in the profile
+  std::string spelling; // as a type, where it has one
+  Place place;
+  std::string obstacle; // why its text cannot be edited; then the offsets below mean nothing
+  uint64_t sizeBytes = 0;
+  uint32_t alignBytes = 0;
+  std::vector<Member> members;
+  std::vector<Constraint> constraints;
+
+  Dialect dialect;
+  unsigned keyword = NoOffset, closingBrace = 0;
+  unsigned outermostClosingBrace = NoOffset; // its own, or that of the struct around it
+  std::vector<Declaration> declarations;
+  std::vector<Range> inactive;
+  std::set<std::string> aliases; // its tag and its typedefs
+  bool isClass = false, isTemplate = false, isInHeader = false, isStandardLayout = true;
+  bool mustInitialiseAll = false; // a member without a value would be read or rejected
+};
+
+// One step from an object down to a part of it.
+struct Step {
+  enum Kind { Field, Element, Base };
+
+  Kind kind = Field;
+  uint64_t index = 0; // where the layout is set, a field's is that of its member
+  std::string name;   // a field's, unless it is anonymous
+  LayoutKey layout;   // of the struct that holds the field, if it is of interest
+
+  bool operator==(const Step &other) const {
+    return std::tie(kind, index, name, layout) ==
+           std::tie(other.kind, other.index, other.name, other.layout);
+  }
+};
+
+struct ListElement {
+  unsigned first = NoOffset, last = NoOffset; // tokens, or the macros that hold them
+  unsigned designators = 0;
+  std::vector<Step> path; // to what it initialises; empty if a later element overrides it
+
+  bool operator==(const ListElement &other) const {
+    return std::tie(first, last, designators, path) ==
+           std::tie(other.first, other.last, other.designators, other.path);
+  }
+};
+
+// An initialiser list, as one use of its text reads it.
+struct List {
+  // Unresolved is a list in a template, of which only the struct is known.
+  enum Kind { Braces, Parentheses, Constructor, Unresolved };
+
+  Kind kind = Braces;
+  Position anchor; // the same for every use of its text: its last token, or its constructor's name
+  Place place;
+  Dialect dialect;
+  bool isZero = false; // {0}
+  std::vector<ListElement> elements;
+};
+
+// Text that would depend on a struct's order if a branch that is inactive in it were compiled.
+struct Dependent {
+  Position definition;
+  const SourceFile *file;
+  Range range;
+};
+
+// What a list gives to which field. The hash does not depend on the order of any struct.
+struct Value {
+  uint64_t hash;
+  Place place;
+};
+
+struct FileUse {
+  unsigned times = 0;
+  std::vector<Range> inactive; // over all those times
+};
+
+struct UnitFacts {
+  bool isParsed = false; // with no error but warnings that -Werror makes errors
+  std::vector<std::string> errors;
+  std::vector<Layout> layouts;
+  std::vector<List> lists;
+  std::set<Position> otherLists; // in macros and templates, for types of no interest
+  std::vector<Dependent> dependents;
+  std::vector<Value> values;
+  std::map<const SourceFile *, FileUse> files; // but system headers
+};
+
+// Which structs to report on. It may take in too many.
+struct Interest {
+  std::set<std::string> names;                      // without scopes and template arguments
+  std::set<std::pair<std::string, unsigned>> lines; // with the file's own name
+  bool needsPins = true;
+};
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,26 @@
+// Runs Clang on translation units, several at a time.
+#ifndef CF_APPLY_PARSE_PARSER_H
+#define CF_APPLY_PARSE_PARSER_H
+
+#include "parse/facts.h"
+
+namespace cachefrag {
+
+struct Unit {
+  std::string directory;
+  std::string mainFile;               // real
+  std::vector<std::string> arguments; // a compiler, then "-cc1" or else a driver's arguments
+};
+
+// Text to parse in place of what is on disk, by real path.
+using Overlay = std::map<std::string, std::string>;
+
+std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const Interest &interest,
+                                  const Overlay &overlay, SourceFiles &files);
+
+// Appends every C and C++ unit of a folder's compile_commands.json. Returns an error, or nothing.
+std::string loadCompilationDatabase(const std::string &path, std::vector<Unit> &units);
+
+} // namespace cachefrag
+
+#endif

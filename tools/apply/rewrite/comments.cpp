@@ -1,0 +1,139 @@
+#include "rewrite/comments.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace cachefrag {
+namespace {
+
+// Doxygen's marks for a comment that follows its subject.
+bool pointsBack(StringRef comment) {
+  return comment.size() > 3 && comment[3] == '<' && StringRef("*!/").contains(comment[2]);
+}
+
+// Where the comments that stand on lines of their own can only be read one way: more than 0 if most
+// follow their field, less if most precede it.
+int countVotes(const SourceFile &file, Range body) {
+  int votes = 0;
+  int depth = 0;
+  ArrayRef<Token> tokens = file.tokens(body);
+  for (const Token *first = tokens.begin(); first < tokens.end(); first++) {
+    depth += first->inDirective ? 0 : first->nesting();
+    if (depth || first->kind != Token::Comment || !file.startsLine(first->begin))
+      continue;
+    const Token *last = first;
+    while (last[1].kind == Token::Comment && file.lineBreaks({last->end, last[1].begin}) < 2)
+      last++;
+    bool followsField =
+        file.previousCode(first)->is(";") && file.lineBreaks({first[-1].end, first->begin}) < 2;
+    bool precedesField = !last[1].is("}") && file.lineBreaks({last->end, last[1].begin}) < 2;
+    bool continuesComment = first[-1].kind == Token::Comment && followsField;
+    if (!continuesComment && !pointsBack(first->text))
+      votes += static_cast<int>(followsField) - static_cast<int>(precedesField);
+    first = last;
+  }
+  return votes;
+}
+
+int countVotesOfFile(const SourceFile &file) {
+  int votes = 0;
+  std::vector<const Token *> open;
+  for (const Token &token : file.tokens()) {
+    if (token.inDirective)
+      continue;
+    if (token.is("{"))
+      open.push_back(&token);
+    if (!token.is("}") || open.empty())
+      continue;
+    const Token *name = file.previousCode(open.back());
+    if (name->is("struct") || file.previousCode(name)->isOneOf({"struct", "class"}))
+      votes += countVotes(file, {open.back()->end, token.begin});
+    open.pop_back();
+  }
+  return votes;
+}
+
+// Shares out what lies between two neighbours, either of which may be a brace instead.
+class Gap {
+public:
+  Gap(const SourceFile &file, Range range, Item *previous, Item *next)
+      : file(file), range(range), previous(previous), next(next) {
+    for (const Token &token : file.tokens(range))
+      if (token.startsDirective || !token.inDirective)
+        remarks.push_back(withDirective(&token));
+    rest = remarks;
+  }
+
+  void attach(bool commentsFollow) {
+    takeBeside();
+    if (previous && !previous->members.empty())
+      give(countBelow(commentsFollow));
+    for (; next && !rest.empty() && breaks(rest.back().end, next->extent.begin) < 2;
+         rest = rest.drop_back())
+      next->extent.begin = rest.back().begin;
+  }
+
+private:
+  unsigned breaks(unsigned begin, unsigned end) const { return file.lineBreaks({begin, end}); }
+
+  void give(size_t count) {
+    if (count)
+      range.begin = rest[count - 1].end;
+    if (previous)
+      previous->extent.end = range.begin;
+    rest = rest.drop_front(count);
+  }
+
+  void takeBeside() {
+    bool leadsOnThisLine = !previous || (previous->extent.begin < previous->code.begin &&
+                                         !file.startsLine(previous->code.begin));
+    if (next && leadsOnThisLine && !breaks(range.begin, range.end))
+      return;
+    while (!rest.empty() && !breaks(range.begin, rest.front().begin))
+      give(1);
+  }
+
+  size_t countBelow(bool commentsFollow) const {
+    size_t indent = std::max(file.indentation(previous->code.begin).size(),
+                             next ? file.indentation(next->code.begin).size() : 0);
+    size_t below = 0;
+    unsigned end = range.begin;
+    for (size_t index = 0; index < rest.size() && breaks(end, rest[index].begin) < 2; index++) {
+      StringRef text = file.slice(rest[index]);
+      bool isIndented = below == index && file.indentation(rest[index].begin).size() > indent;
+      if (commentsFollow || text.front() == '#' || pointsBack(text) || isIndented)
+        below = index + 1;
+      end = rest[index].end;
+    }
+    return below;
+  }
+
+  const SourceFile &file;
+  Range range;
+  Item *previous, *next;
+  std::vector<Range> remarks;
+  ArrayRef<Range> rest;
+};
+
+} // namespace
+
+Range withDirective(const Token *token) {
+  const Token *last = token;
+  while (token->startsDirective && last[1].inDirective && !last[1].startsDirective)
+    last++;
+  return {token->begin, last->end};
+}
+
+void attachComments(const SourceFile &file, Range body, std::vector<Item> &items) {
+  int votes = countVotes(file, body);
+  bool commentsFollow = (votes ? votes : countVotesOfFile(file)) > 0;
+  Item *previous = nullptr;
+  for (size_t index = 0; index <= items.size(); index++) {
+    Item *next = index < items.size() ? &items[index] : nullptr;
+    Range between = {previous ? previous->code.end : body.begin,
+                     next ? next->code.begin : body.end};
+    Gap(file, between, previous, next).attach(commentsFollow);
+    previous = next;
+  }
+}
+
+} // namespace cachefrag
