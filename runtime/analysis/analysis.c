@@ -45,7 +45,8 @@ static void analyse_samples(const struct cf_adviser *adviser) {
       cf_describe_usage(adviser->arena, trace,
                         &visits[cf_struct_index(adviser, &analysis->structs[i])],
                         &analysis->structs[i]);
-    cf_advise_from_samples(adviser, trace, visits);
+    if (!adviser->options->measure_only)
+      cf_advise_from_samples(adviser, trace, visits);
   }
   cf_arena_release(&scratch);
 }
@@ -139,7 +140,8 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
   };
   analyse_samples(&adviser);
-  analyse_counts(&adviser);
+  if (!options->measure_only)
+    analyse_counts(&adviser);
   add_sharing(&adviser);
   cf_sort(arena, analysis->structs, analysis->struct_count, sizeof *analysis->structs,
           compare_worst_first, NULL);

@@ -23,6 +23,9 @@ static const char help[] =
 
 enum { FAIL_ABOVE = CF_OPTION_FIRST_FREE, SHOWN_EDITS = 12 };
 
+/* Enough to use every burst of a long run. */
+enum { MEASURING_EFFORT = 16 };
+
 static double parse_percent(const char *text) {
   char *end = NULL;
   double percent = strtod(text, &end);
@@ -49,7 +52,8 @@ static const char *shown_cost(const struct cf_printer *printer,
         cf_format(printer->arena, "%s%s%s", rise > 0 ? printer->color.bad : printer->color.good,
                   verdict, printer->color.plain);
   else if (rise != 0)
-    verdict = cf_format(printer->arena, "%s, within the noise", verdict);
+    verdict = cf_format(printer->arena, "%s, within the noise of %s", verdict,
+                        cf_percent(printer->arena, cost->noise / CF_MAX(cost->before, 1)));
   return cf_format(printer->arena, "%s -> %s %s (%s)", rounded_cost(printer->arena, cost->before),
                    rounded_cost(printer->arena, cost->after),
                    comparison->has_misses ? "L1 misses" : "lines touched", verdict);
@@ -169,7 +173,8 @@ static uint32_t print_comparison(const struct cf_printer *printer,
 int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
   static const struct option options[] = {
       {"fail-above", required_argument, NULL, FAIL_ABOVE}, CF_SHARED_OPTIONS, {0}};
-  struct cf_shared_options shared = {0};
+  struct cf_shared_options shared = {
+      .analysis = {.effort = MEASURING_EFFORT, .measure_only = true}};
   double percent = -1;
   for (int option; (option = cf_next_option(argc, argv, ":h", options, help)) != -1;) {
     if (option == FAIL_ABOVE)
