@@ -7,6 +7,8 @@
 #include <jansson.h>
 
 void cf_write_json(struct cf_text *out, const struct cf_report *report);
+void cf_write_html(struct cf_text *out, const struct cf_report *report);
+void cf_write_sarif(struct cf_text *out, const struct cf_report *report);
 
 /* The document that cf_write_json prints. */
 json_t *cf_report_json(struct cf_arena *arena, const struct cf_report *report);

@@ -35,6 +35,8 @@ static const struct {
 } formats[] = {
     {"text", cf_report_text},
     {"json", cf_write_json},
+    {"html", cf_write_html},
+    {"sarif", cf_write_sarif},
 };
 
 enum { FORMAT = CF_OPTION_FIRST_FREE, STRUCT, SORT, TOP, SUPPRESSIONS, STRIP_PATH_PREFIX, EFFORT };

@@ -1,0 +1,193 @@
+/* The SARIF 2.1.0 report: one result for each finding of the JSON report. */
+#include "sarif_location.h"
+#include "support/numbers.h"
+
+enum { MAX_NAMES = 12, MAX_MISSING_LINES = 5 };
+
+/* In the order of enum cf_finding_kind. */
+static const struct {
+  const char *name, *level, *summary, *help;
+} rules[] = {
+    [CF_FINDING_HOT_COLD] = {"HotFieldsAmongCold", "warning",
+                             "Fields that are used together lie on more cache lines than they need",
+                             "Reorder the fields. `cachefrag apply` makes the patch."},
+    [CF_FINDING_SPLIT] = {"ColdFieldsInHotStruct", "note",
+                          "Fields that are seldom used make a hot struct larger than it need be",
+                          "Move the cold fields to a struct of their own."},
+    [CF_FINDING_FALSE_SHARING] = {"FalseSharing", "warning",
+                                  "Threads write and use different data on one cache line",
+                                  "Part the data with padding or alignment."},
+};
+
+static const char *text_of(const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text ? text : "";
+}
+
+static long long number_of(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
+/* In a message, braces mark arguments and brackets mark links. */
+static json_t *message(struct cf_arena *arena, const char *text) {
+  struct cf_text escaped = {.arena = arena};
+  for (; *text; text++) {
+    if (strchr("{}[]", *text))
+      cf_text_append(&escaped, strchr("{}", *text) ? text : "\\", 1);
+    cf_text_append(&escaped, text, 1);
+  }
+  return json_pack("{so}", "text", cf_json_text(arena, escaped.bytes));
+}
+
+/* `fields` holds names, or objects that have one. */
+static void append_names(struct cf_text *out, const json_t *fields, size_t limit) {
+  size_t count = json_array_size(fields);
+  for (size_t i = 0; i < CF_MIN(count, limit); i++) {
+    const json_t *field = json_array_get(fields, i);
+    cf_text_printf(out, "%s", i ? ", " : "");
+    if (number_of(field, "padding_before"))
+      cf_text_printf(out, "(%lld bytes of padding), ", number_of(field, "padding_before"));
+    cf_text_printf(out, "%s",
+                   json_is_string(field) ? json_string_value(field) : text_of(field, "name"));
+  }
+  if (count > limit)
+    cf_text_printf(out, " and %zu more", count - limit);
+}
+
+static const char *describe_side(struct cf_arena *arena, const json_t *side) {
+  const char *data = text_of(side, "variable");
+  if (*text_of(side, "field"))
+    data = cf_format(arena, "%s.%s", text_of(side, "struct"), text_of(side, "field"));
+  return cf_format(arena, "thread %lld %s %s", number_of(side, "thread"),
+                   json_is_true(json_object_get(side, "writes")) ? "writes" : "reads",
+                   *data ? data : "other data");
+}
+
+static void append_suggestion(struct cf_text *out, const json_t *suggestion) {
+  cf_text_printf(out, " Suggested order: ");
+  append_names(out, json_object_get(suggestion, "fields"), SIZE_MAX);
+  if (number_of(suggestion, "padding_after"))
+    cf_text_printf(out, ", (%lld bytes of padding)", number_of(suggestion, "padding_after"));
+  cf_text_printf(out, ".");
+}
+
+static const char *describe(struct cf_arena *arena, enum cf_finding_kind kind,
+                            const json_t *finding, const json_t *record) {
+  struct cf_text out = {.arena = arena};
+  const json_t *sides = json_object_get(finding, "sides");
+  const json_t *suggestion = json_object_get(record, "suggestion");
+  if (record)
+    cf_text_printf(&out, "%s %s: ", text_of(record, "keyword"), text_of(record, "name"));
+  if (kind == CF_FINDING_FALSE_SHARING) {
+    cf_text_printf(&out, "%s while %s on the same cache line.",
+                   describe_side(arena, json_array_get(sides, 0)),
+                   describe_side(arena, json_array_get(sides, 1)));
+  } else {
+    cf_text_printf(&out, "%s",
+                   kind == CF_FINDING_SPLIT ? "these cold fields could move out: "
+                                            : "these hot fields lie among cold ones: ");
+    append_names(&out, json_object_get(finding, "fields"), MAX_NAMES);
+    cf_text_printf(&out, ".");
+  }
+  if (number_of(finding, "avoidable_misses"))
+    cf_text_printf(&out, " An estimated %lld L1 misses can be avoided.",
+                   number_of(finding, "avoidable_misses"));
+  if (kind != CF_FINDING_SPLIT && json_is_object(suggestion))
+    append_suggestion(&out, suggestion);
+  return out.bytes;
+}
+
+static void add_related(const struct cf_sarif_paths *paths, json_t *related, const json_t *place,
+                        const char *directory, const char *text) {
+  json_t *location = cf_sarif_location(paths, place, directory);
+  if (!location)
+    return;
+  json_object_set_new(location, "id", cf_json_count(json_array_size(related)));
+  json_object_set_new(location, "message", message(paths->arena, text));
+  json_array_append_new(related, location);
+}
+
+static json_t *related_locations(const struct cf_sarif_paths *paths, const json_t *finding,
+                                 const json_t *record, const char *directory) {
+  json_t *related = json_array();
+  const json_t *sides = json_object_get(finding, "sides");
+  const json_t *lines = sides ? NULL : json_object_get(record, "missing_lines");
+  for (size_t i = 0; i < json_array_size(sides); i++)
+    add_related(paths, related, json_array_get(sides, i), directory,
+                describe_side(paths->arena, json_array_get(sides, i)));
+  for (size_t i = 0; i < CF_MIN(json_array_size(lines), MAX_MISSING_LINES); i++)
+    add_related(paths, related, json_array_get(lines, i), directory,
+                cf_format(paths->arena, "an estimated %lld L1 misses",
+                          number_of(json_array_get(lines, i), "misses")));
+  return related;
+}
+
+/* It leaves out lines, threads and figures, so that a finding stays the same from run to run. */
+static json_t *fingerprint(struct cf_arena *arena, const json_t *finding, const json_t *record) {
+  const char *names[2];
+  for (size_t i = 0; i < CF_LENGTH(names); i++) {
+    const json_t *side = json_array_get(json_object_get(finding, "sides"), i);
+    names[i] = text_of(side, *text_of(side, "field") ? "field" : "variable");
+  }
+  bool is_swapped = strcmp(names[0], names[1]) > 0;
+  return cf_json_text(arena,
+                      cf_format(arena, "%s:%s:%s:%s", text_of(finding, "kind"),
+                                text_of(record, "name"), names[is_swapped], names[!is_swapped]));
+}
+
+/* `record` is null for a finding in which no struct takes part. */
+static void add_results(const struct cf_sarif_paths *paths, json_t *results, const json_t *findings,
+                        const json_t *record) {
+  const char *directory = record ? text_of(record, "directory") : ".";
+  for (size_t i = 0; i < json_array_size(findings); i++) {
+    const json_t *finding = json_array_get(findings, i);
+    size_t kind = 0;
+    while (kind + 1 < CF_LENGTH(rules) &&
+           strcmp(cf_finding_kind_name(kind), text_of(finding, "kind")) != 0)
+      kind++;
+    const json_t *place = record ? record : json_array_get(json_object_get(finding, "sides"), 0);
+    json_array_append_new(
+        results,
+        json_pack("{ss si ss so s[o*] so s{so}}", "ruleId", cf_finding_kind_name(kind), "ruleIndex",
+                  (int)kind, "level", rules[kind].level, "message",
+                  message(paths->arena, describe(paths->arena, kind, finding, record)), "locations",
+                  cf_sarif_location(paths, place, directory), "relatedLocations",
+                  related_locations(paths, finding, record, directory), "partialFingerprints",
+                  "cachefrag/v1", fingerprint(paths->arena, finding, record)));
+  }
+}
+
+static json_t *describe_rules(void) {
+  json_t *descriptors = json_array();
+  for (size_t kind = 0; kind < CF_LENGTH(rules); kind++)
+    json_array_append_new(descriptors,
+                          json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[s]}}", "id",
+                                    cf_finding_kind_name(kind), "name", rules[kind].name,
+                                    "shortDescription", "text", rules[kind].summary,
+                                    "fullDescription", "text", rules[kind].summary, "help", "text",
+                                    rules[kind].help, "defaultConfiguration", "level",
+                                    rules[kind].level, "properties", "tags", "performance"));
+  return descriptors;
+}
+
+void cf_write_sarif(struct cf_text *out, const struct cf_report *report) {
+  struct cf_sarif_paths paths = cf_sarif_paths_make(out->arena, report);
+  json_t *document = cf_report_json(out->arena, report);
+  const json_t *structs = json_object_get(document, "structs");
+  json_t *results = json_array();
+  for (size_t i = 0; i < json_array_size(structs); i++)
+    add_results(&paths, results, json_object_get(json_array_get(structs, i), "findings"),
+                json_array_get(structs, i));
+  add_results(&paths, results, json_object_get(document, "other_findings"), NULL);
+  json_decref(document);
+
+  json_t *tool = json_pack("{s{ss ss so}}", "driver", "name", "cachefrag", "version",
+                           CACHEFRAG_VERSION, "rules", describe_rules());
+  cf_json_append(out,
+                 json_pack("{ss ss s[{so so so}]}", "$schema",
+                           "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
+                           "runs", "tool", tool, "originalUriBaseIds", cf_sarif_base_uris(&paths),
+                           "results", results),
+                 JSON_INDENT(2));
+  cf_text_printf(out, "\n");
+}
