@@ -2,6 +2,7 @@
 
 #include "support/numbers.h"
 #include "support/sort.h"
+#include "undo.h"
 
 #include <limits.h>
 #include <math.h>
@@ -95,9 +96,10 @@ static struct cost total_cost(const struct cf_comparison *comparison,
 static struct cf_cost_change for_same_work(const struct cf_comparison *comparison,
                                            struct cost before, struct cost after) {
   double ratio = comparison->work_ratio > 0 ? comparison->work_ratio : 1;
-  return (struct cf_cost_change){before.value, after.value / ratio,
-                                 NOISE_STANDARD_ERRORS *
-                                     hypot(before.standard_error, after.standard_error / ratio)};
+  return (struct cf_cost_change){
+      .before = before.value,
+      .after = after.value / ratio,
+      .noise = NOISE_STANDARD_ERRORS * hypot(before.standard_error, after.standard_error / ratio)};
 }
 
 static int largest_rise_first(const void *left, const void *right, const void *context) {
@@ -143,6 +145,8 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
                                  struct_cost(&comparison, change->before, before->cache.line_bytes),
                                  struct_cost(&comparison, change->after, after->cache.line_bytes));
   }
+  if (comparison.has_misses && comparison.work_ratio > 0)
+    cf_replay_old_layouts(arena, after, &comparison);
   cf_sort(arena, comparison.changes, comparison.change_count, sizeof *comparison.changes,
           largest_rise_first, NULL);
   for (uint32_t i = 0; i < comparison.change_count; i++)

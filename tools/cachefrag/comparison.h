@@ -6,10 +6,14 @@
 #include "analysis/analysis.h"
 #include "layout_change.h"
 
+/* An effort for the analysis that is enough to use every burst of a long run. */
+enum { CF_MEASURING_EFFORT = 16 };
+
 /* Misses; without samples, the cache lines touched, as far as counts tell. */
 struct cf_cost_change {
   double before, after; /* both for the earlier run's amount of work */
   double noise;         /* a difference that sampling alone can make */
+  bool is_replayed;     /* `before` comes from the later run's samples with the earlier layout */
 };
 
 struct cf_struct_change {

@@ -23,9 +23,6 @@ static const char help[] =
 
 enum { FAIL_ABOVE = CF_OPTION_FIRST_FREE, SHOWN_EDITS = 12 };
 
-/* Enough to use every burst of a long run. */
-enum { MEASURING_EFFORT = 16 };
-
 static double parse_percent(const char *text) {
   char *end = NULL;
   double percent = strtod(text, &end);
@@ -52,8 +49,9 @@ static const char *shown_cost(const struct cf_printer *printer,
         cf_format(printer->arena, "%s%s%s", rise > 0 ? printer->color.bad : printer->color.good,
                   verdict, printer->color.plain);
   else if (rise != 0)
-    verdict = cf_format(printer->arena, "%s, within the noise of %s", verdict,
-                        cf_percent(printer->arena, cost->noise / CF_MAX(cost->before, 1)));
+    verdict = cf_format(printer->arena, "%s, within the noise", verdict);
+  if (cost->is_replayed)
+    verdict = cf_format(printer->arena, "%s, by replay", verdict);
   return cf_format(printer->arena, "%s -> %s %s (%s)", rounded_cost(printer->arena, cost->before),
                    rounded_cost(printer->arena, cost->after),
                    comparison->has_misses ? "L1 misses" : "lines touched", verdict);
@@ -89,9 +87,6 @@ static void print_change(const struct cf_printer *printer, const struct cf_compa
     cf_text_printf(printer->out, "%" PRIu64 " -> ", before->size_bytes);
   cf_text_printf(printer->out, "%s\n", cf_counted(printer->arena, after->size_bytes, "byte"));
   CF_SAY(printer, "%s", shown_cost(printer, comparison, &change->cost));
-  if (change->before->has_misses && change->after->has_misses)
-    CF_SAY(printer, "%.1f -> %.1f lines a visit", change->before->lines_per_visit,
-           change->after->lines_per_visit);
   if (before->align_bytes != after->align_bytes)
     CF_SAY(printer, "its alignment went from %u to %u", before->align_bytes, after->align_bytes);
   for (uint32_t i = 0; i < CF_MIN(change->layout.edit_count, SHOWN_EDITS); i++)
@@ -174,7 +169,7 @@ int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
   static const struct option options[] = {
       {"fail-above", required_argument, NULL, FAIL_ABOVE}, CF_SHARED_OPTIONS, {0}};
   struct cf_shared_options shared = {
-      .analysis = {.effort = MEASURING_EFFORT, .measure_only = true}};
+      .analysis = {.effort = CF_MEASURING_EFFORT, .measure_only = true}};
   double percent = -1;
   for (int option; (option = cf_next_option(argc, argv, ":h", options, help)) != -1;) {
     if (option == FAIL_ABOVE)

@@ -129,6 +129,7 @@ struct cf_layout_change cf_compare_layouts(struct cf_arena *arena, const struct 
       .survives = CF_NEW(arena, bool, before->field_count),
       .change = {.count_before = cf_add_saturating(before->whole_loads, before->whole_stores),
                  .count_after = cf_add_saturating(after->whole_loads, after->whole_stores)}};
+  comparer.change.origins = comparer.origins;
   match_fields(&comparer);
   const bool *unmoved = find_unmoved(&comparer);
   const double *parted_heat = find_parted_heat(arena, after);

@@ -1,0 +1,13 @@
+/* Replays the later run's samples with the earlier layouts. Two runs sample different moments,
+ * which can hide a real change; a replay compares the layouts on the very same accesses. */
+#ifndef CF_TOOLS_UNDO_H
+#define CF_TOOLS_UNDO_H
+
+#include "comparison.h"
+
+/* Where a measured change is lost in its noise, replaces it by the replayed one, if that agrees
+ * with it and its struct is among those that miss most. */
+void cf_replay_old_layouts(struct cf_arena *arena, const struct cf_analysis *after,
+                           struct cf_comparison *comparison);
+
+#endif
