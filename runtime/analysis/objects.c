@@ -217,6 +217,7 @@ static const struct node *node_at(const struct cf_objects *objects, uint64_t add
 static void reveal(struct cf_objects *objects, struct cf_object object, uint64_t address) {
   address = CF_MIN(address, object.address + object.size_bytes - 1);
   const struct node *node = node_at(objects, address);
+  bool may_overlap = true;
   if (node) {
     struct cf_object known = object_of(node);
     if (is_object(node, &object) || holds(objects, &known, &object)) {
@@ -224,11 +225,13 @@ static void reveal(struct cf_objects *objects, struct cf_object object, uint64_t
         return;
       objects->lifetimes[known.struct_index].survivors++;
       object = known;
+      may_overlap = known.size_bytes > REACH_BYTES;
     }
   }
   struct regions regions = regions_of(&object, address);
   for (uint64_t region = regions.first; region <= regions.last; region++) {
-    clear_region(objects, &object, region);
+    if (may_overlap)
+      clear_region(objects, &object, region);
     add_to_region(objects, &object, region);
   }
 }

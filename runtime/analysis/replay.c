@@ -6,7 +6,6 @@
 #include "support/numbers.h"
 
 enum {
-  TOUCHES_PER_EFFORT = 3 * 1000 * 1000,
   MIN_STRETCHES = 12,
   MIN_SAMPLED_SAVING = 24,
   /* A saving is steady if it is this many standard errors above none. */
@@ -228,9 +227,9 @@ static void run(struct cf_replay *replay, uint32_t *misses) {
 }
 
 struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
-                                uint32_t trial_count, uint32_t effort) {
+                                uint32_t trial_count, uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
-  uint64_t step = (uint64_t)trace->touch_count * trial_count / TOUCHES_PER_EFFORT / effort + 1;
+  uint64_t step = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
   *replay = (struct cf_replay){
       .arena = arena,
       .trace = trace,
@@ -241,7 +240,11 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
       .tried_misses = CF_NEW(arena, uint32_t, trace->stretch_count),
       .scratch = cf_arena_scratch(arena),
   };
-  run(replay, replay->kept_misses);
+  if (replay->stretch_step > 1)
+    run(replay, replay->kept_misses);
+  else
+    for (uint32_t i = 0; i < trace->stretch_count; i++)
+      replay->kept_misses[i] = trace->stretches[i].misses;
   double misses = 0;
   for (uint32_t i = 0; i < trace->stretch_count; i += replay->stretch_step)
     misses += replay->kept_misses[i] * trace->stretches[i].weight;

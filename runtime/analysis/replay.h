@@ -22,9 +22,9 @@ struct cf_saving {
 
 struct cf_replay;
 
-/* Where that many trials would cost more than `effort` pays for, they use part of the trace. */
+/* Where that many trials would replay more than `max_touches`, they use part of the trace. */
 struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
-                                uint32_t trial_count, uint32_t effort);
+                                uint32_t trial_count, uint64_t max_touches);
 
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change);
 

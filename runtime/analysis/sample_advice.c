@@ -14,6 +14,8 @@ enum {
   /* For one unit of effort. */
   ALL_WORK = 320 * 1000 * 1000,
   MAX_STRUCT_WORK = 120 * 1000 * 1000,
+  ORDER_REPLAY_TOUCHES = 2400 * 1000,
+  SPLIT_REPLAY_TOUCHES = 400 * 1000,
 };
 
 /* A saving below either share is not worth an edit, and may not survive another heap or input. */
@@ -86,7 +88,7 @@ static bool could_shrink(const struct session *session, const struct candidate *
   return cf_resized_stride(record, candidate->stride_bytes, size_bytes) < candidate->stride_bytes;
 }
 
-/* Null unless the model promises at least half of the least saving. */
+/* Null unless the model promises most of the least saving. */
 static struct cf_suggestion *search(const struct session *session, struct candidate *candidate,
                                     const struct cf_visits *visits, bool may_shrink,
                                     uint64_t work) {
@@ -96,7 +98,7 @@ static struct cf_suggestion *search(const struct session *session, struct candid
   cf_arena_release(&scratch);
   double promise = result.present_misses - result.misses;
   candidate->promised_misses = CF_MAX(candidate->promised_misses, promise);
-  return promise >= least_saving(session, candidate) / 2 ? result.layout : NULL;
+  return promise >= least_saving(session, candidate) * 0.75 ? result.layout : NULL;
 }
 
 /* Returns how many replays it will need. */
@@ -110,12 +112,7 @@ static uint32_t prepare(const struct session *session, struct candidate *candida
     if (candidate->smaller && candidate->smaller->size_bytes == record->size_bytes)
       candidate->smaller = NULL;
   }
-  if (candidate->stride_bytes &&
-      (double)candidate->analysis->misses > MIN_SPLIT_SHARE_OF_ALL * session->trace->misses)
-    candidate->split = cf_plan_split(session->adviser->arena, candidate->analysis,
-                                     candidate->struct_index, candidate->stride_bytes);
-  uint32_t orders = (candidate->same_size ? 1 : 0) + (candidate->smaller ? 2 : 0);
-  return orders ? orders : candidate->split.change.placements != NULL;
+  return (candidate->same_size ? 1 : 0) + (candidate->smaller ? 2 : 0);
 }
 
 /* What a layout saves, or 0 where that is too little or too unsteady. */
@@ -172,8 +169,6 @@ static void confirm_order(const struct session *session, const struct candidate 
 
 static void confirm_split(const struct session *session, const struct candidate *candidate) {
   const struct cf_split *split = &candidate->split;
-  if (candidate->analysis->suggestion || !split->change.placements)
-    return;
   struct cf_saving saving = cf_replay_try(session->replay, &split->change);
   if (saving.is_steady && saving.misses >= MIN_SPLIT_SHARE_OF_ALL * session->trace->misses &&
       saving.misses >= MIN_SPLIT_SHARE_OF_STRUCT * (double)candidate->analysis->misses)
@@ -185,12 +180,9 @@ static void confirm_split(const struct session *session, const struct candidate 
                 saving.misses);
 }
 
-void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_trace *trace,
-                            const struct cf_visits *visits) {
-  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
-  struct session session = {adviser, trace, &scratch, NULL};
-  struct candidate *candidates = NULL;
-  uint32_t count = list_candidates(&session, &candidates);
+static void advise_orders(struct session *session, const struct cf_visits *visits,
+                          struct candidate *candidates, uint32_t count) {
+  const struct cf_adviser *adviser = session->adviser;
   double all_misses = 0;
   for (uint32_t i = 0; i < count; i++)
     all_misses += (double)candidates[i].analysis->misses + 1;
@@ -199,18 +191,45 @@ void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_tr
     /* Mostly by misses, but each gets enough for a fair try. */
     double share = 0.8 * (double)candidates[i].analysis->misses / all_misses + 0.2 / count;
     uint64_t work = (uint64_t)CF_MIN(ALL_WORK * share, MAX_STRUCT_WORK) * adviser->effort;
-    trial_count += prepare(&session, &candidates[i], &visits[candidates[i].struct_index], work);
+    trial_count += prepare(session, &candidates[i], &visits[candidates[i].struct_index], work);
     cf_report_progress(adviser, i + 1, 2 * count);
   }
   /* Where two changes get in each other's way, the better must be the one that stays. */
-  cf_sort(&scratch, candidates, count, sizeof *candidates, compare_by_promise, NULL);
-  if (trial_count)
-    session.replay = cf_replay_new(&scratch, trace, trial_count, adviser->effort);
+  cf_sort(session->scratch, candidates, count, sizeof *candidates, compare_by_promise, NULL);
+  session->replay = cf_replay_new(session->scratch, session->trace, trial_count,
+                                  (uint64_t)ORDER_REPLAY_TOUCHES * adviser->effort);
   for (uint32_t i = 0; i < count; i++) {
-    confirm_order(&session, &candidates[i]);
+    confirm_order(session, &candidates[i]);
     cf_report_progress(adviser, count + i + 1, 2 * count);
   }
+}
+
+static void advise_splits(struct session *session, struct candidate *candidates, uint32_t count) {
+  uint32_t trial_count = 0;
+  for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+    const struct cf_struct_analysis *analysis = candidate->analysis;
+    if (!analysis->suggestion && candidate->stride_bytes &&
+        (double)analysis->misses > MIN_SPLIT_SHARE_OF_ALL * session->trace->misses)
+      candidate->split = cf_plan_split(session->adviser->arena, analysis, candidate->struct_index,
+                                       candidate->stride_bytes);
+    trial_count += candidate->split.change.placements != NULL;
+  }
+  session->replay = cf_replay_new(session->scratch, session->trace, trial_count,
+                                  (uint64_t)SPLIT_REPLAY_TOUCHES * session->adviser->effort);
   for (uint32_t i = 0; i < count; i++)
-    confirm_split(&session, &candidates[i]);
+    if (candidates[i].split.change.placements)
+      confirm_split(session, &candidates[i]);
+}
+
+void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_trace *trace,
+                            const struct cf_visits *visits) {
+  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
+  struct session session = {adviser, trace, &scratch, NULL};
+  struct candidate *candidates = NULL;
+  uint32_t count = list_candidates(&session, &candidates);
+  if (count) {
+    advise_orders(&session, visits, candidates, count);
+    advise_splits(&session, candidates, count);
+  }
   cf_arena_release(&scratch);
 }

@@ -16,7 +16,7 @@ enum {
   MAX_ACCESS_BYTES = 32768,
   /* Bounds the time that long copies can take. */
   MAX_BLOCKS_PER_TOUCH = 64,
-  DECODES_PER_ACCESS = 3, /* in time */
+  SETTLING_BURSTS = 8,
 };
 
 #define NO_BLOCK UINT64_MAX
@@ -34,6 +34,7 @@ struct cf_condenser {
   struct cf_objects *objects;
   struct cf_event *events;
   uint32_t event_capacity;
+  uint64_t events_so_far, touches_so_far;
   uint32_t block_shift;
   struct cf_touch_list *list;
   uint32_t window_size, next_slot;
@@ -151,17 +152,23 @@ struct cf_condenser *cf_condenser_new(struct cf_arena *arena, const struct cf_pr
   return condenser;
 }
 
-static uint32_t decode(struct cf_condenser *condenser, const struct cf_burst *burst) {
-  if (burst->header.event_count > condenser->event_capacity) {
-    condenser->event_capacity = CF_MAX(burst->header.event_count, 2 * condenser->event_capacity);
+/* Decodes little more than is likely to fill the room, going by the bursts so far. */
+static uint32_t decode(struct cf_condenser *condenser, struct cf_burst burst, uint32_t room) {
+  uint32_t *count = &burst.header.event_count;
+  if (condenser->touches_so_far > (uint64_t)room * SETTLING_BURSTS) {
+    uint64_t events_per_touch = condenser->events_so_far * 3 / 2 / condenser->touches_so_far + 1;
+    *count = (uint32_t)CF_MIN(*count, room * events_per_touch);
+  }
+  if (*count > condenser->event_capacity) {
+    condenser->event_capacity = CF_MAX(*count, 2 * condenser->event_capacity);
     condenser->events = CF_NEW(condenser->arena, struct cf_event, condenser->event_capacity);
   }
-  return cf_burst_events(condenser->profile, burst, condenser->events);
+  return cf_burst_events(condenser->profile, &burst, condenser->events);
 }
 
 void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
                  struct cf_touch_list *list) {
-  uint32_t count = decode(condenser, burst);
+  uint32_t count = decode(condenser, *burst, list->capacity);
   const struct cf_site *sites = condenser->profile->sites;
   const struct cf_event *events = condenser->events;
   uint32_t block_shift = condenser->block_shift;
@@ -192,5 +199,7 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
     close_touch(condenser,
                 &condenser->window[(condenser->next_slot + slot) % condenser->window_size]);
   list->event_count = i;
-  list->work += i + (count - i) / DECODES_PER_ACCESS;
+  list->work += count;
+  condenser->events_so_far += i;
+  condenser->touches_so_far += list->count;
 }

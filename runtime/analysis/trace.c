@@ -8,7 +8,7 @@
 
 enum {
   /* The budget of one unit of effort. */
-  MAX_TOUCHES = 360 * 1000,
+  MAX_TOUCHES = 300 * 1000,
   MAX_WORK = 4000 * 1000,
   MAX_TRACE_EFFORT = 64,
   WORK_PER_BURST = 1000, /* besides its events */
@@ -76,11 +76,11 @@ static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t si
   tally->sites[*index].misses += weight;
 }
 
-static void tally_stretch(struct tracer *tracer, const struct cf_stretch *stretch) {
+static void tally_stretch(struct tracer *tracer, struct cf_stretch *stretch) {
   struct cf_trace *trace = tracer->trace;
   for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
     const struct cf_touch *touch = &trace->touches[index];
-    trace->spread.stretch_misses += touch->missed ? stretch->weight : 0;
+    stretch->misses += touch->missed;
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(trace, touch, objects);
     for (uint32_t i = 0; i < count; i++) {
@@ -158,12 +158,13 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   double accesses = burst->header.event_count * ticks / (double)burst->header.traced_ticks;
   struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
   *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
-                                 trace->touch_count + list.count,
-                                 accesses / (list.event_count - warming_events)};
+                                 trace->touch_count + list.count, 0,
+ accesses / (list.event_count - warming_events)};
   trace->touch_count = stretch->end;
   trace->sampled_accesses += list.event_count;
   trace->accesses += accesses;
   tally_stretch(tracer, stretch);
+  trace->spread.stretch_misses = stretch->misses * stretch->weight;
   trace->misses += end_stretch(trace, &trace->spread, accesses);
   for (uint32_t i = 0; i < tracer->missing_struct_count; i++) {
     struct cf_struct_tally *tally = &trace->tallies[tracer->missing_structs[i]];

@@ -8,6 +8,7 @@
 /* One burst's touches. Those before `first_counted` only warm the cache. */
 struct cf_stretch {
   uint32_t first, first_counted, end;
+  uint32_t misses; /* among the counted */
   double weight; /* how often the whole run does what each counted touch does */
 };
 
