@@ -132,10 +132,10 @@ static void rotate(uint32_t *order, uint32_t first, uint32_t middle, uint32_t en
   reverse(order, first, end);
 }
 
-/* Most often one of a mover that is used, since cold ones only fill the gaps. */
+/* Half the time it prefers movers that are used, which may be few among many. */
 static uint32_t pick_position(struct searcher *searcher, uint32_t first, uint32_t end) {
   uint32_t position = first;
-  for (int attempt = 0; attempt < 3; attempt++) {
+  for (int attempts = cf_random(&searcher->random) % 2 ? 4 : 1; attempts; attempts--) {
     position = first + cf_random_below(&searcher->random, end - first);
     if (searcher->heats[searcher->trial.order[position]] > 0)
       break;
