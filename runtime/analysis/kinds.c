@@ -1,6 +1,7 @@
 #include "analysis/kinds.h"
 
 #include "analysis/stride.h"
+#include "analysis/thinning.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -91,35 +92,17 @@ static double total_weight(const struct cf_kinds *kinds) {
   return total;
 }
 
-/* Heavy kinds stay as they are; light ones are thinned out evenly, and those left weigh more. */
-static void thin_out(struct cf_kinds *kinds, uint32_t max_kinds) {
-  if (kinds->count <= max_kinds)
-    return;
-  double step = total_weight(kinds) / max_kinds;
-  for (int round = 0; round < 4; round++) {
-    double light = 0;
-    uint32_t heavy = 0;
-    for (uint32_t i = 0; i < kinds->count; i++)
-      if (kinds->visits[i].weight >= step)
-        heavy++;
-      else
-        light += kinds->visits[i].weight;
-    if (heavy < max_kinds)
-      step = light / (max_kinds - heavy);
-  }
+static void thin_out(struct cf_arena *arena, struct cf_kinds *kinds, uint32_t max_kinds) {
+  double *weights = CF_NEW(arena, double, kinds->count);
+  for (uint32_t i = 0; i < kinds->count; i++)
+    weights[i] = kinds->visits[i].weight;
+  cf_thin_out(weights, kinds->count, max_kinds);
   uint32_t kept = 0;
-  double gathered = step / 2;
-  for (uint32_t i = 0; i < kinds->count && kept < max_kinds; i++) {
-    struct cf_visit visit = kinds->visits[i];
-    if (visit.weight < step) {
-      gathered += visit.weight;
-      if (gathered < step)
-        continue;
-      gathered -= step;
-      visit.weight = step;
+  for (uint32_t i = 0; i < kinds->count; i++)
+    if (weights[i] > 0) {
+      kinds->visits[kept] = kinds->visits[i];
+      kinds->visits[kept++].weight = weights[i];
     }
-    kinds->visits[kept++] = visit;
-  }
   kinds->count = kept;
 }
 
@@ -168,8 +151,8 @@ struct cf_kinds cf_visit_kinds(struct cf_arena *arena, const struct cf_visits *v
       kinds.visits[kinds.count - 1].weight += keyed[i].visit.weight;
     else
       kinds.visits[kinds.count++] = keyed[i].visit;
-  thin_out(&kinds, max_kinds);
+  thin_out(arena, &kinds, max_kinds);
   add_shifted(&kinds, visits->record->align_bytes, line_bytes);
-  thin_out(&kinds, max_kinds);
+  thin_out(arena, &kinds, max_kinds);
   return kinds;
 }

@@ -16,6 +16,7 @@ enum {
   MAX_ACCESS_BYTES = 32768,
   /* Bounds the time that long copies can take. */
   MAX_BLOCKS_PER_TOUCH = 64,
+  MAX_BURST_EVENTS = 1 << 16,
   SETTLING_BURSTS = 8,
 };
 
@@ -34,6 +35,7 @@ struct cf_condenser {
   struct cf_objects *objects;
   struct cf_event *events;
   uint32_t event_capacity;
+  int64_t blocks_left; /* for accesses that span several */
   uint64_t events_so_far, touches_so_far;
   uint32_t block_shift;
   struct cf_touch_list *list;
@@ -134,7 +136,7 @@ static void touch_blocks(struct cf_condenser *condenser, const struct cf_event *
   for (int64_t end = start + CF_MIN(event->size_bytes, MAX_ACCESS_BYTES); end > 0;
        end -= block_bytes, start = 0) {
     touch_block(condenser, block++, cf_byte_range(start, CF_MIN(end, block_bytes)), origin);
-    condenser->list->work++;
+    condenser->blocks_left--;
   }
 }
 
@@ -155,6 +157,7 @@ struct cf_condenser *cf_condenser_new(struct cf_arena *arena, const struct cf_pr
 /* Decodes little more than is likely to fill the room, going by the bursts so far. */
 static uint32_t decode(struct cf_condenser *condenser, struct cf_burst burst, uint32_t room) {
   uint32_t *count = &burst.header.event_count;
+  *count = CF_MIN(*count, MAX_BURST_EVENTS);
   if (condenser->touches_so_far > (uint64_t)room * SETTLING_BURSTS) {
     uint64_t events_per_touch = condenser->events_so_far * 3 / 2 / condenser->touches_so_far + 1;
     *count = (uint32_t)CF_MIN(*count, room * events_per_touch);
@@ -173,7 +176,7 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
   const struct cf_event *events = condenser->events;
   uint32_t block_shift = condenser->block_shift;
   uint64_t block_bytes = UINT64_C(1) << block_shift;
-  uint64_t max_work = (uint64_t)list->capacity * MAX_BLOCKS_PER_TOUCH;
+  condenser->blocks_left = (int64_t)list->capacity * MAX_BLOCKS_PER_TOUCH;
   condenser->list = list;
   cf_objects_begin_burst(condenser->objects, burst);
   uint32_t i = 0;
@@ -191,7 +194,7 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
                   UINT64_MAX >> (64 - event->size_bytes) << start, origin);
     } else {
       touch_blocks(condenser, event, origin);
-      if (list->work > max_work)
+      if (condenser->blocks_left < 0)
         break;
     }
   }
@@ -199,7 +202,6 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
     close_touch(condenser,
                 &condenser->window[(condenser->next_slot + slot) % condenser->window_size]);
   list->event_count = i;
-  list->work += count;
   condenser->events_so_far += i;
   condenser->touches_so_far += list->count;
 }

@@ -30,7 +30,6 @@ struct cf_touch_list {
   struct cf_touch_origin *origins;
   uint32_t count, capacity;
   uint32_t event_count; /* those that the touches stand for: all, unless the room ran out */
-  uint64_t work;        /* blocks looked at */
 };
 
 struct cf_condenser;

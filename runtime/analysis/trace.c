@@ -2,6 +2,7 @@
 
 #include "analysis/score.h"
 #include "analysis/simulator.h"
+#include "analysis/thinning.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -9,12 +10,11 @@
 enum {
   /* The budget of one unit of effort. */
   MAX_TOUCHES = 300 * 1000,
-  MAX_WORK = 4000 * 1000,
   MAX_TRACE_EFFORT = 64,
-  WORK_PER_BURST = 1000, /* besides its events */
-  MIN_BURST_TOUCHES = 2048,
+  MIN_BURST_TOUCHES = 2400,
+  ENOUGH_BURST_TOUCHES = 8192,
   MAX_BURST_TOUCHES = 1 << 16,
-  MIN_CACHEFULS_PER_BURST = 5,
+  MIN_CACHEFULS_PER_BURST = 3,
 };
 
 struct tracer {
@@ -26,7 +26,6 @@ struct tracer {
   struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
   uint32_t *missing_structs;
   uint32_t missing_struct_count;
-  uint64_t work;
 };
 
 static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *touch,
@@ -147,7 +146,6 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   struct cf_touch_list list = {
       .touches = trace->touches + trace->touch_count, .origins = tracer->origins, .capacity = room};
   cf_condense(tracer->condenser, burst, &list);
-  tracer->work += list.work + WORK_PER_BURST;
   if (!list.event_count)
     return;
   uint32_t warming = simulate(tracer, &list);
@@ -159,7 +157,7 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
   *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
                                  trace->touch_count + list.count, 0,
- accesses / (list.event_count - warming_events)};
+                                 accesses / (list.event_count - warming_events)};
   trace->touch_count = stretch->end;
   trace->sampled_accesses += list.event_count;
   trace->accesses += accesses;
@@ -182,42 +180,33 @@ static int compare_by_thread(const void *left, const void *right, const void *co
 
 /* Many short bursts tell more than few long ones, so bursts are cut short before any is left out.
  * Each must still outlast the warming of the cache. */
-static uint32_t room_for_burst(const struct cf_trace *trace, uint32_t effort,
-                               uint32_t bursts_left) {
-  uint32_t budget = effort * MAX_TOUCHES;
-  uint32_t share = (budget - CF_MIN(trace->touch_count, budget)) / bursts_left;
+static uint32_t max_bursts(const struct cf_trace *trace, uint32_t effort) {
   uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * MIN_CACHEFULS_PER_BURST;
-  return CF_MIN(CF_MAX(share, CF_MAX(least, MIN_BURST_TOUCHES)), MAX_BURST_TOUCHES);
+  return effort * MAX_TOUCHES / CF_MIN(CF_MAX(least, MIN_BURST_TOUCHES), ENOUGH_BURST_TOUCHES);
 }
 
-/* Spends the budget evenly over the run. The next burst that is taken stands in for those that are
- * left out; the last is always taken. */
 static void add_bursts(struct tracer *tracer, uint32_t effort) {
-  const struct cf_profile *profile = tracer->trace->profile;
-  uint32_t *order = CF_NEW(tracer->scratch, uint32_t, profile->burst_count);
+  const struct cf_trace *trace = tracer->trace;
+  const struct cf_burst *bursts = trace->profile->bursts;
+  uint32_t *order = CF_NEW(tracer->scratch, uint32_t, trace->profile->burst_count);
   uint32_t count = 0;
-  double all_ticks = 0;
-  for (uint32_t i = 0; i < profile->burst_count; i++) {
-    const struct cf_burst_chunk *header = &profile->bursts[i].header;
-    if (header->event_count && header->traced_ticks && header->represented_ticks) {
+  for (uint32_t i = 0; i < trace->profile->burst_count; i++)
+    if (bursts[i].header.event_count && bursts[i].header.traced_ticks)
       order[count++] = i;
-      all_ticks += (double)header->represented_ticks;
+  cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, bursts);
+  double *ticks = CF_NEW(tracer->scratch, double, count);
+  for (uint32_t i = 0; i < count; i++)
+    ticks[i] = (double)bursts[order[i]].header.represented_ticks;
+  cf_thin_out(ticks, count, max_bursts(trace, effort));
+
+  uint32_t bursts_left = 0;
+  for (uint32_t i = 0; i < count; i++)
+    bursts_left += ticks[i] > 0;
+  for (uint32_t i = 0; i < count && bursts_left; i++)
+    if (ticks[i] > 0) {
+      uint32_t room = (effort * MAX_TOUCHES - trace->touch_count) / bursts_left--;
+      add_burst(tracer, &bursts[order[i]], ticks[i], CF_MIN(room, MAX_BURST_TOUCHES));
     }
-  }
-  cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, profile->bursts);
-  double ticks_passed = 0;
-  double ticks_waiting = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const struct cf_burst *burst = &profile->bursts[order[i]];
-    ticks_passed += (double)burst->header.represented_ticks;
-    ticks_waiting += (double)burst->header.represented_ticks;
-    double allowance = effort * CF_MIN(CF_MAX(ticks_passed / all_ticks, (i + 1.0) / count), 1.0);
-    if (i + 1 < count && (tracer->trace->touch_count > allowance * MAX_TOUCHES ||
-                          (double)tracer->work > allowance * MAX_WORK))
-      continue;
-    add_burst(tracer, burst, ticks_waiting, room_for_burst(tracer->trace, effort, count - i));
-    ticks_waiting = 0;
-  }
 }
 
 struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
@@ -236,9 +225,7 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
   };
   if (!profile->burst_count)
     return trace;
-  /* The burst that passes the budget and the last one may each add a full list. */
-  trace->touches =
-      CF_NEW(arena, struct cf_touch, (size_t)effort * MAX_TOUCHES + (size_t)2 * MAX_BURST_TOUCHES);
+  trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * MAX_TOUCHES);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct tracer tracer = {
       .arena = arena,
