@@ -23,10 +23,10 @@ struct thread_habits {
   struct cf_flags flags;
 };
 
-/* How many rounds showed something. */
+/* Whether something was seen in more than one round. */
 struct recurrence {
-  const struct cf_round *last_round;
-  uint32_t count;
+  const struct cf_round *first_round;
+  bool recurs;
 };
 
 /* The false sharing between two fields that one pair of threads showed. */
@@ -48,7 +48,7 @@ struct true_sharing {
 struct case_file {
   struct testimony heaviest;
   double misses;
-  uint32_t round_count;
+  struct recurrence rounds;
 };
 
 struct cf_clash_log {
@@ -94,8 +94,9 @@ void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *bur
 }
 
 static void count_round(struct recurrence *rounds, const struct cf_round *round) {
-  rounds->count += rounds->last_round != round;
-  rounds->last_round = round;
+  if (!rounds->first_round)
+    rounds->first_round = round;
+  rounds->recurs |= rounds->first_round != round;
 }
 
 static void add_true_sharing(struct cf_clash_log *log, const struct cf_round *round,
@@ -167,7 +168,7 @@ static void add_false_sharing(struct cf_clash_log *log, const struct cf_round *r
   /* One round may have caught a hand-over, but not if both kept at it side by side throughout. */
   if (clash->overlap == CF_OVERLAP_RUNNING &&
       CF_MIN(cells[0]->slices, cells[1]->slices) >= CF_SLICES_OF_WHOLE_BURST)
-    testimony->rounds.count++;
+    testimony->rounds.recurs = true;
 }
 
 void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *round,
@@ -212,13 +213,14 @@ static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_cou
     if (testimony->conflict.misses > file->heaviest.conflict.misses)
       file->heaviest = *testimony;
     file->misses += testimony->conflict.misses;
-    file->round_count += testimony->rounds.count;
+    file->rounds.recurs |= testimony->rounds.recurs;
+    count_round(&file->rounds, testimony->rounds.first_round);
   }
   return cases;
 }
 
-static bool matters(const struct cf_clash_log *log, double misses, uint32_t round_count) {
-  return round_count >= 2 && misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= log->ticks;
+static bool matters(const struct cf_clash_log *log, double misses, struct recurrence rounds) {
+  return rounds.recurs && misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= log->ticks;
 }
 
 static double true_misses(const struct cf_clash_log *log, uint64_t identity) {
@@ -241,7 +243,7 @@ struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_c
     const uint64_t *identities = file->heaviest.innermost_identities;
     double least_true_misses =
         CF_MIN(true_misses(log, identities[0]), true_misses(log, identities[1]));
-    if (!matters(log, file->misses, file->round_count) ||
+    if (!matters(log, file->misses, file->rounds) ||
         least_true_misses > TRUE_PER_FALSE_MISSES * file->misses)
       continue;
     CF_APPEND(arena, verdict.conflicts, verdict.conflict_count, file->heaviest.conflict);
@@ -252,8 +254,7 @@ struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_c
 
   for (uint32_t i = 0; i < log->true_sharing_count; i++) {
     const struct true_sharing *sharing = &log->true_sharings[i];
-    if (sharing->field.struct_index != CF_NONE &&
-        matters(log, sharing->misses, sharing->rounds.count))
+    if (sharing->field.struct_index != CF_NONE && matters(log, sharing->misses, sharing->rounds))
       CF_APPEND(arena, verdict.contentions, verdict.contention_count, sharing->field);
   }
   return verdict;
