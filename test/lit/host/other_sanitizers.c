@@ -2,7 +2,7 @@
 // RUN: %fresh && %cc -O1 -shared -fPIC %S/Inputs/plugin.c -o plugin.so
 // RUN: for other in address,undefined thread; do \
 // RUN:   %cc -O1 -pthread -fsanitize=$other %s -o host && \
-// RUN:   env CACHEFRAG_OPTIONS=profile=run setarch -R ./host 2> err && \
+// RUN:   env CACHEFRAG_OPTIONS=profile=run ./host 2> err && \
 // RUN:   FileCheck %s --check-prefix=ERR --implicit-check-not='{{Sanitizer|ASan}}' < err && \
 // RUN:   %counts run | FileCheck %s || exit 1; \
 // RUN: done
