@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A held thread may own a lock that the report needs, so it is not held for ever. */
+/* A held thread may own a lock that the exiting one needs, so it is not held for ever. */
 enum { HOLD_LIMIT_SECONDS = 5 };
 
 /* The kernel zeroes this page in a child, however it was forked. So the child finds the locks free,
@@ -26,6 +26,8 @@ struct fork_page {
 };
 
 static struct fork_page *_Atomic page; /* null until the runtime has started */
+
+static CF_THREAD_LOCAL bool is_exiting_thread;
 
 atomic_bool cf_paused;
 
@@ -73,8 +75,8 @@ void cf_unlock(void) { cf_word_unlock(&page->lock); }
 bool cf_enter(struct cf_shield *shield) {
   if (!page || !cf_shield_raise(shield))
     return false;
-  if (!cf_word_await_zero(&page->is_holding_threads, HOLD_LIMIT_SECONDS))
-    cf_release_other_threads();
+  if (cf_caller_is_held() && !cf_word_await_zero(&page->is_holding_threads, HOLD_LIMIT_SECONDS))
+    cf_word_clear(&page->is_holding_threads);
   cf_lock();
   return true;
 }
@@ -91,15 +93,15 @@ void cf_unlock_reporting(void) { cf_word_unlock(&page->reporting_lock); }
 
 void cf_hold_other_threads(void) {
   cf_lock();
+  is_exiting_thread = true;
   page->is_holding_threads = true;
   cf_threads_detach_below(SIZE_MAX);
   cf_unlock();
 }
 
-void cf_release_other_threads(void) { cf_word_clear(&page->is_holding_threads); }
-
-bool cf_threads_are_held(void) {
-  return atomic_load_explicit(&page->is_holding_threads, memory_order_relaxed);
+bool cf_caller_is_held(void) {
+  return atomic_load_explicit(&page->is_holding_threads, memory_order_relaxed) &&
+         !is_exiting_thread;
 }
 
 void cf_process_start(void) {

@@ -30,11 +30,10 @@ void cf_lock_reporting(void);
 void cf_unlock_reporting(void);
 
 /* The exit report runs after the host's destructors. Other threads, which would have had no time
- * left, could use what those destroyed. So between these two calls they wait when they next count.
- * Both need the shield but not the lock. */
+ * left, could use what those destroyed. So from this call on they wait when they next count. It
+ * needs the shield but not the lock. */
 void cf_hold_other_threads(void);
-void cf_release_other_threads(void);
-bool cf_threads_are_held(void);
+bool cf_caller_is_held(void);
 
 /* Reads the options and opens the profile. Only the first call does anything. */
 void cf_process_start(void);

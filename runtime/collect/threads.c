@@ -141,12 +141,12 @@ static bool is_trusted(const struct cf_thread *thread) {
 
 bool cf_thread_note_attach(struct cf_thread *thread) {
   thread->attach_count += thread->attach_count < ATTACHES_BEFORE_TRUST;
-  return is_trusted(thread) || cf_threads_are_held();
+  return is_trusted(thread) || cf_caller_is_held();
 }
 
 void cf_thread_publish_counters(void) {
   struct cf_thread *thread = cf_own_thread;
-  if (!thread || !is_trusted(thread) || cf_threads_are_held())
+  if (!thread || !is_trusted(thread) || cf_caller_is_held())
     return;
   thread->stage = CF_THREAD_RUNNING;
   const struct cf_block *block = cf_thread_block(thread);

@@ -113,16 +113,14 @@ static void run_shielded(struct job *job) {
   if (!cf_shield_raise(&shield))
     return;
   cf_lock_reporting();
-  if (job->is_at_exit)
-    cf_hold_other_threads();
-  if (!cf_run_on_own_stack(run_job, job))
-    CF_WARN("no report: ", cf_error_text(ENOMEM));
   if (job->is_at_exit) {
-    /* Without the report, the process would have ended before its timers fired again. */
+    /* Without the report, the process would have ended before a thread or a timer did more. */
+    cf_hold_other_threads();
     shield.host_signal_mask |=
         CF_SIGNAL_BIT(SIGALRM) | CF_SIGNAL_BIT(SIGVTALRM) | CF_SIGNAL_BIT(SIGPROF);
-    cf_release_other_threads();
   }
+  if (!cf_run_on_own_stack(run_job, job))
+    CF_WARN("no report: ", cf_error_text(ENOMEM));
   cf_unlock_reporting();
   cf_shield_lower(&shield);
 }

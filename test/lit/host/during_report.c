@@ -1,7 +1,8 @@
 // The exit report gives the host no more time to run. A thread that wakes during it waits at its
 // next access, and a timer's signal is not delivered. The program's own isatty, which the report
 // calls, marks the moment.
-// RUN: %fresh && %cc -O1 -pthread %s -o host && ./host 2>&1 | FileCheck %s
+// RUN: %fresh && %cc -O1 -pthread %s -o host && %profiled ./host 2>&1 | FileCheck %s
+// RUN: %counts run.* | grep 'service.requests loads=0 stores=1000;'
 // CHECK: the thread waits
 // CHECK: SUMMARY: cachefrag:
 #include "Inputs/host.h"
