@@ -1,4 +1,4 @@
-// The headers that most of the C++ includes. They are precompiled, once for all of it.
+// The headers that most of the C++ includes, to be precompiled.
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
