@@ -3,17 +3,7 @@
 #ifndef CF_ANALYSIS_REPLAY_H
 #define CF_ANALYSIS_REPLAY_H
 
-#include "analysis/trace.h"
-
-/* An offset for a member that leaves the struct. */
-#define CF_MOVED_OUT UINT64_MAX
-
-struct cf_change {
-  uint32_t struct_index;
-  const struct cf_placement *placements; /* every member */
-  /* Where these differ, objects that lie stride_bytes apart move closer together. */
-  uint32_t stride_bytes, new_stride_bytes;
-};
+#include "analysis/remap.h"
 
 struct cf_saving {
   double misses;  /* of the whole program; negative for a loss */

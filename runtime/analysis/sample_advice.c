@@ -2,6 +2,7 @@
 #include "analysis/advice.h"
 
 #include "analysis/layout.h"
+#include "analysis/replay.h"
 #include "analysis/split.h"
 #include "analysis/stride.h"
 #include "analysis/usage.h"

@@ -2,7 +2,7 @@
 #ifndef CF_ANALYSIS_SPLIT_H
 #define CF_ANALYSIS_SPLIT_H
 
-#include "analysis/replay.h"
+#include "analysis/remap.h"
 
 struct cf_split {
   struct cf_change change; /* without placements where nothing worth a replay could move out */
