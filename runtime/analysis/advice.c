@@ -3,7 +3,7 @@
 #include "analysis/layout.h"
 #include "support/numbers.h"
 
-enum { MIN_KINDS = 64, MAX_KINDS = 1024, WORK_PER_KIND = 300 * 1000 };
+enum { MIN_KINDS = 64, MAX_KINDS = 1024, WORK_PER_KIND = 220 * 1000 };
 
 uint32_t cf_struct_index(const struct cf_adviser *adviser,
                          const struct cf_struct_analysis *analysis) {

@@ -37,7 +37,7 @@ struct cf_remap {
   struct cf_arena *arena;
   const struct cf_trace *trace;
   const struct cf_change *changes;
-  struct mapping *mappings; /* per struct */
+  struct mapping *mappings;     /* per struct */
   struct cf_landings *landings; /* being filled */
   struct cf_landings of_resized;
   struct memo memos[1 << MEMO_BITS];
@@ -146,10 +146,10 @@ static uint32_t segment_at(const struct mapping *mapping, int64_t offset) {
 }
 
 static void land_object(struct cf_remap *remap, const struct mapping *mapping,
-                      struct moved_bytes moved, uint32_t depth);
+                        struct moved_bytes moved, uint32_t depth);
 
 static void land_elements(struct cf_remap *remap, const struct cf_part *part,
-                         struct moved_bytes moved, uint32_t depth) {
+                          struct moved_bytes moved, uint32_t depth) {
   const struct cf_nesting *nestings = remap->trace->nestings;
   while (moved.bytes) {
     int64_t first = CF_MAX(moved.offset + __builtin_ctzll(moved.bytes), (int64_t)part->start_bytes);
@@ -157,15 +157,15 @@ static void land_elements(struct cf_remap *remap, const struct cf_part *part,
     uint64_t element =
         cf_byte_range(0, start + nestings[part->struct_index].size_bytes - moved.offset);
     land_object(remap, &remap->mappings[part->struct_index],
-              (struct moved_bytes){moved.bytes & element, moved.offset - start,
-                                   moved.address + start, moved.outside_address + start},
-              depth + 1);
+                (struct moved_bytes){moved.bytes & element, moved.offset - start,
+                                     moved.address + start, moved.outside_address + start},
+                depth + 1);
     moved.bytes &= ~element;
   }
 }
 
 static void land_object(struct cf_remap *remap, const struct mapping *mapping,
-                      struct moved_bytes moved, uint32_t depth) {
+                        struct moved_bytes moved, uint32_t depth) {
   uint64_t left = moved.bytes;
   for (uint32_t i = segment_at(mapping, moved.offset + __builtin_ctzll(left));
        left && i < mapping->segment_count; i++) {
@@ -178,20 +178,21 @@ static void land_object(struct cf_remap *remap, const struct mapping *mapping,
         segment->is_outside ? moved.outside_address : moved.address + segment->shift_bytes;
     if (segment->part && depth < CF_MAX_NESTING_DEPTH)
       land_elements(remap, segment->part,
-                   (struct moved_bytes){bytes, moved.offset, address, moved.outside_address},
-                   depth);
+                    (struct moved_bytes){bytes, moved.offset, address, moved.outside_address},
+                    depth);
     else
       land_bytes(remap, address + moved.offset, bytes);
   }
 }
 
 /* The touch's object now starts at `address`, counted from the touch's block. */
-static const struct cf_landings *land(struct cf_remap *remap, const struct cf_touch *touch, int64_t address, struct cf_landings *landings) {
+static const struct cf_landings *land(struct cf_remap *remap, const struct cf_touch *touch,
+                                      int64_t address, struct cf_landings *landings) {
   int64_t outside_address = (OUTSIDE_BLOCKS << remap->trace->block_shift) - touch->offset_bytes;
   remap->landings = landings;
   landings->count = 0;
   land_object(remap, &remap->mappings[touch->owner],
-      (struct moved_bytes){touch->bytes, touch->offset_bytes, address, outside_address}, 0);
+              (struct moved_bytes){touch->bytes, touch->offset_bytes, address, outside_address}, 0);
   return landings;
 }
 

@@ -21,7 +21,8 @@ struct cf_replay {
   uint32_t *kept_misses, *tried_misses; /* per stretch */
 };
 
-static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *remap, uint32_t first, uint32_t end) {
+static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *remap, uint32_t first,
+                             uint32_t end) {
   const struct cf_simulator simulator = replay->simulator;
   const struct cf_touch *touches = replay->trace->touches;
   uint32_t blocks_shift = replay->trace->line_shift - replay->trace->block_shift;
@@ -32,7 +33,8 @@ static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *re
     if (!landings)
       misses += cf_simulator_misses(&simulator, block >> blocks_shift);
     for (uint32_t i = 0; landings && i < landings->count; i++)
-      misses += cf_simulator_misses(&simulator, ((block + landings->blocks[i]) & INT32_MAX) >> blocks_shift);
+      misses += cf_simulator_misses(&simulator,
+                                    ((block + landings->blocks[i]) & INT32_MAX) >> blocks_shift);
   }
   return misses;
 }

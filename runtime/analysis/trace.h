@@ -9,7 +9,7 @@
 struct cf_stretch {
   uint32_t first, first_counted, end;
   uint32_t misses; /* among the counted */
-  double weight; /* how often the whole run does what each counted touch does */
+  double weight;   /* how often the whole run does what each counted touch does */
 };
 
 /* The sampling error of a sum of misses, from how much each stretch differs from the one before. */
