@@ -63,10 +63,10 @@ static void add_field(struct table *table, const struct cf_field *field, double 
 
 static void add_base(struct table *table, const struct cf_member *member) {
   uint64_t start_bytes = member->offset_bits / CHAR_BIT;
-  const char *name = *member->name ? cf_shown(table->printer, member->name, NAME_COLUMNS) : "base";
+  const char *name = cf_shown(table->printer, member->name, NAME_COLUMNS);
   add_hole_before(table, start_bytes);
-  add_filler(table, cf_format(table->printer->arena, "(%s)", name), start_bytes,
-             start_bytes + member->size_bits / CHAR_BIT);
+  add_filler(table, *name == '(' ? name : cf_format(table->printer->arena, "(base %s)", name),
+             start_bytes, start_bytes + member->size_bits / CHAR_BIT);
 }
 
 static void add_rows(struct table *table, const struct cf_struct_analysis *entry) {
