@@ -10,8 +10,8 @@
 #define CF_MAX_BURST_EVENTS (UINT32_C(1) << 22)
 #define CF_MAX_STACK_FRAMES UINT32_C(1024)
 
-/* Over all the profiles that are read together; processes of one program count once. */
-#define CF_MAX_SITES (UINT32_C(1) << 26)
+/* Over all the different units that are read together. */
+#define CF_MAX_SITES (UINT32_C(1) << 30)
 
 /* Beyond this, only some processes' bursts are kept. */
 #define CF_MAX_KEPT_BURST_BYTES (UINT64_C(256) << 20)

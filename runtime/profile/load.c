@@ -5,6 +5,7 @@
 #include "profile/process_reader.h"
 #include "profile/struct_builder.h"
 #include "support/numbers.h"
+#include "support/sort.h"
 
 /* Parallel to the reader's tables and the profile's units. */
 struct unit_totals {
@@ -21,8 +22,6 @@ struct loader {
   struct cf_burst_budget bursts;
   struct unit_totals *totals;
   uint32_t totals_count;
-  struct cf_map site_maps; /* by the hash of a process's units: a process that has their map */
-  uint64_t site_map_entries;
   struct cf_map modules; /* by path and build id */
 };
 
@@ -86,49 +85,32 @@ static void add_counts(struct loader *loader, const struct cf_saved_process *pro
   }
 }
 
-static uint32_t site_count_of(const struct loader *loader, const struct cf_saved_unit *unit) {
-  return loader->reader.tables[unit->tables].counts[CF_TABLE_SITES];
+static int by_first_own_site(const void *left, const void *right, const void *context) {
+  (void)context;
+  const struct cf_site_range *a = left, *b = right;
+  return CF_COMPARE(a->first_own_site, b->first_own_site);
 }
 
-static void fill_site_map(struct loader *loader, const struct cf_saved_process *saved,
-                          struct cf_process *process) {
-  process->site_map = CF_NEW(loader->arena, uint32_t, process->site_map_count);
-  memset(process->site_map, 0xff, process->site_map_count * sizeof *process->site_map);
+static bool map_sites(struct loader *loader, const struct cf_saved_process *saved,
+                      struct cf_process *process) {
+  struct cf_profile *profile = loader->profile;
+  process->site_ranges = CF_NEW(loader->arena, struct cf_site_range, saved->unit_count);
   for (uint32_t i = 0; i < saved->unit_count; i++) {
     const struct cf_saved_unit *unit = &saved->units[i];
     struct unit_totals *totals = &loader->totals[unit->tables];
-    uint32_t site_count = site_count_of(loader, unit);
+    uint32_t count = loader->reader.tables[unit->tables].counts[CF_TABLE_SITES];
     if (totals->first_site == CF_NONE) {
-      totals->first_site = loader->profile->site_count;
-      loader->profile->site_count += site_count;
+      if (count > CF_MAX_SITES - profile->site_count)
+        return cf_chunks_over_limit(&loader->reader.stream, CF_MAX_SITES, "traced instructions");
+      totals->first_site = profile->site_count;
+      profile->site_count += count;
     }
-    for (uint32_t site = 0; site < site_count; site++)
-      process->site_map[unit->first_site + site] = totals->first_site + site;
+    if (count)
+      process->site_ranges[process->site_range_count++] =
+          (struct cf_site_range){unit->first_site, totals->first_site, count};
   }
-}
-
-/* Processes of one program share a map. */
-static bool map_sites(struct loader *loader, const struct cf_saved_process *saved,
-                      struct cf_process *process) {
-  uint64_t listed_sites = 0;
-  for (uint32_t i = 0; i < saved->unit_count; i++) {
-    uint32_t site_count = site_count_of(loader, &saved->units[i]);
-    listed_sites += site_count;
-    process->site_map_count =
-        CF_MAX(process->site_map_count, saved->units[i].first_site + site_count);
-  }
-  uint64_t key = cf_hash_bytes(saved->units, saved->unit_count * sizeof *saved->units);
-  uint32_t *owner = cf_map_entry(&loader->scratch, &loader->site_maps, key);
-  if (*owner != CF_MAP_ABSENT) {
-    process->site_map = loader->profile->processes[*owner].site_map;
-    process->site_map_count = loader->profile->processes[*owner].site_map_count;
-    return true;
-  }
-  *owner = loader->profile->process_count;
-  loader->site_map_entries += CF_MAX(listed_sites, process->site_map_count);
-  if (loader->site_map_entries > CF_MAX_SITES)
-    return cf_chunks_over_limit(&loader->reader.stream, CF_MAX_SITES, "traced instructions");
-  fill_site_map(loader, saved, process);
+  cf_sort(loader->arena, process->site_ranges, process->site_range_count,
+          sizeof *process->site_ranges, by_first_own_site, NULL);
   return true;
 }
 
@@ -230,11 +212,18 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
   return profile;
 }
 
-struct cf_profile *cf_profile_load(struct cf_arena *arena, const char *const *paths,
-                                   size_t path_count, struct cf_error *error) {
+struct cf_profile *cf_profile_load_watched(struct cf_arena *arena, const char *const *paths,
+                                           size_t path_count, struct cf_reading_progress progress,
+                                           struct cf_error *error) {
   struct loader loader;
   start(&loader, arena);
+  loader.reader.progress = progress;
   return finish(&loader, cf_read_files(&loader.reader, paths, path_count, error));
+}
+
+struct cf_profile *cf_profile_load(struct cf_arena *arena, const char *const *paths,
+                                   size_t path_count, struct cf_error *error) {
+  return cf_profile_load_watched(arena, paths, path_count, (struct cf_reading_progress){0}, error);
 }
 
 struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct cf_chunk_span *spans,

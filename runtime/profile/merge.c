@@ -70,11 +70,12 @@ static bool write_process(struct cf_process_reader *reader,
 }
 
 bool cf_profile_merge(struct cf_arena *arena, const char *const *paths, size_t path_count,
-                      FILE *out, struct cf_error *error) {
+                      FILE *out, struct cf_reading_progress progress, struct cf_error *error) {
   struct merger merger = {
       .out = out, .header = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof merger.header}};
   memcpy(merger.header.magic, CF_FORMAT_MAGIC, sizeof merger.header.magic);
-  struct cf_process_reader reader = {.arena = arena, .take = write_process, .context = &merger};
+  struct cf_process_reader reader = {
+      .arena = arena, .take = write_process, .context = &merger, .progress = progress};
   (void)fwrite(&merger.header, sizeof merger.header, 1, out);
   if (!cf_read_files(&reader, paths, path_count, error))
     return false;

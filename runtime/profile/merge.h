@@ -9,6 +9,6 @@
 
 /* `out` must be empty and able to seek. Errors in writing are left in it for the caller. */
 bool cf_profile_merge(struct cf_arena *arena, const char *const *paths, size_t path_count,
-                      FILE *out, struct cf_error *error);
+                      FILE *out, struct cf_reading_progress progress, struct cf_error *error);
 
 #endif

@@ -92,8 +92,6 @@ static bool read_unit(struct cf_process_reader *reader, const struct cf_chunk *c
   uint32_t tables = cf_map_find(&reader->tables_by_hash, unit.tables_hash);
   if (tables == CF_MAP_ABSENT)
     return cf_chunks_damaged(&reader->stream, "a unit has no tables");
-  if ((uint64_t)unit.first_site + reader->tables[tables].counts[CF_TABLE_SITES] > CF_MAX_SITES)
-    return cf_chunks_over_limit(&reader->stream, CF_MAX_SITES, "traced instructions");
   CF_APPEND(&reader->process_arena, reader->process->units, reader->process->unit_count,
             (struct cf_saved_unit){tables, unit.first_counter, unit.first_site});
   return true;
@@ -206,6 +204,8 @@ bool cf_read_files(struct cf_process_reader *reader, const char *const *paths, s
     whole =
         cf_chunks_open_file(&reader->stream, reader->arena, paths[i], error) && read_stream(reader);
     cf_chunks_close(&reader->stream);
+    if (reader->progress.tell)
+      reader->progress.tell(reader->progress.context, (uint32_t)i + 1, (uint32_t)path_count);
   }
   return whole;
 }

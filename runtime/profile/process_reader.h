@@ -27,6 +27,7 @@ struct cf_process_reader {
   /* Gets each process, which lasts only for the call. To stop, it fails the stream. */
   bool (*take)(struct cf_process_reader *reader, const struct cf_saved_process *process);
   void *context;
+  struct cf_reading_progress progress; /* optional */
 
   struct cf_tables *tables; /* each once, in order of appearance */
   uint32_t tables_count;

@@ -3,23 +3,44 @@
 #include "profile/burst_codec.h"
 #include "support/numbers.h"
 
+/* The last range that starts at or before the site; an empty one if there is none. */
+static struct cf_site_range find_range(const struct cf_process *process, uint32_t own_site) {
+  uint32_t end = 0;
+  for (uint32_t limit = process->site_range_count; end < limit;) {
+    uint32_t middle = end + (limit - end) / 2;
+    if (process->site_ranges[middle].first_own_site <= own_site)
+      end = middle + 1;
+    else
+      limit = middle;
+  }
+  return end ? process->site_ranges[end - 1] : (struct cf_site_range){0};
+}
+
+static uint32_t site_in_range(struct cf_site_range range, uint32_t own_site) {
+  uint32_t index = own_site - range.first_own_site;
+  return index < range.count ? range.first_site + index : CF_NONE;
+}
+
 uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site) {
-  return own_site < process->site_map_count ? process->site_map[own_site] : CF_NONE;
+  return site_in_range(find_range(process, own_site), own_site);
 }
 
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events) {
-  const struct cf_process process = profile->processes[burst->process];
   uint32_t decoded_count = cf_burst_decode(burst->encoded, burst->header.encoded_bytes, events,
                                            burst->header.event_count);
+  const struct cf_site *sites = profile->sites;
+  struct cf_site_range range = {0}; /* most events are in the unit of the one before */
   uint32_t count = 0;
   for (uint32_t i = 0; i < decoded_count; i++) {
     struct cf_event event = events[i];
-    event.site = cf_process_site(&process, event.site);
+    if (site_in_range(range, event.site) == CF_NONE)
+      range = find_range(&profile->processes[burst->process], event.site);
+    event.site = site_in_range(range, event.site);
     if (event.site == CF_NONE)
       continue;
-    if (profile->sites[event.site].size_bytes)
-      event.size_bytes = profile->sites[event.site].size_bytes;
+    if (sites[event.site].size_bytes)
+      event.size_bytes = sites[event.site].size_bytes;
     events[count++] = event;
   }
   return count;

@@ -90,10 +90,15 @@ struct cf_site {
   struct cf_place place;
 };
 
+/* One unit's sites: where they start in a process's own numbering, and among the profile's. */
+struct cf_site_range {
+  uint32_t first_own_site, first_site, count;
+};
+
 struct cf_process {
   struct cf_process_chunk header;
-  uint32_t *site_map; /* its own site numbers, as indices of the profile's sites or CF_NONE */
-  uint32_t site_map_count;
+  struct cf_site_range *site_ranges; /* by first_own_site */
+  uint32_t site_range_count;
 };
 
 /* Addresses and thread numbers compare only within one process. */
@@ -144,7 +149,17 @@ struct cf_error {
 struct cf_profile *cf_profile_load(struct cf_arena *arena, const char *const *paths,
                                    size_t path_count, struct cf_error *error);
 
-/* The same for a live process's own chunks, which must outlast the result. */
+/* Told how many of the files have been read. */
+struct cf_reading_progress {
+  void (*tell)(void *context, uint32_t done, uint32_t total);
+  void *context;
+};
+
+struct cf_profile *cf_profile_load_watched(struct cf_arena *arena, const char *const *paths,
+                                           size_t path_count, struct cf_reading_progress progress,
+                                           struct cf_error *error);
+
+/* Sums a live process's own chunks, which must outlast the result. */
 struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct cf_chunk_span *spans,
                                           size_t span_count, struct cf_error *error);
 

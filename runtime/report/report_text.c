@@ -57,21 +57,30 @@ static void print_headline(const struct cf_printer *printer, const struct totals
   cf_text_printf(printer->out, "%s\n", printer->color.plain);
 }
 
-static void print_caveats(const struct cf_printer *printer) {
+static void print_basis(const struct cf_printer *printer) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t unfinished = 0, incomplete = 0;
   for (uint32_t i = 0; i < analysis->profile->process_count; i++) {
     unfinished += !(analysis->profile->processes[i].header.flags & CF_PROCESS_EXITED);
     incomplete += !!(analysis->profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
   }
+  if (analysis->struct_count && analysis->basis == CF_BASIS_SAMPLES)
+    CF_SAY(printer, "About %s of %s accesses miss an L1 cache of %u KiB with %u-byte lines.",
+           cf_rounded(printer->arena, analysis->misses),
+           cf_rounded(printer->arena, CF_MAX(analysis->accesses, analysis->misses)),
+           analysis->cache.size_bytes >> 10, analysis->cache.line_bytes);
   if (analysis->struct_count && analysis->basis == CF_BASIS_TOO_FEW_SAMPLES)
     CF_SAY(printer, "Too few samples to estimate misses, so this rests on counts. A longer run "
                     "gives better advice.");
   if (analysis->struct_count && analysis->basis == CF_BASIS_NO_SAMPLES)
     CF_SAY(printer, "No samples (a very short run, or sampling is off), so this rests on counts.");
   if (unfinished && !printer->report->options.pid)
-    CF_SAY(printer, "Not at exit: %u of %u processes were still running, or ended abruptly.",
-           unfinished, analysis->profile->process_count);
+    CF_SAY(printer, "%s still running or ended abruptly; these are the counts so far.",
+           analysis->profile->process_count == 1
+               ? "The process is"
+               : cf_format(printer->arena, "Of %u processes, %u %s",
+                           analysis->profile->process_count, unfinished,
+                           unfinished == 1 ? "is" : "are"));
   if (incomplete && !printer->report->options.pid)
     CF_SAY(printer, "Some counts are missing: %s could not grow, perhaps on a full disk.",
            cf_counted(printer->arena, incomplete, "profile"));
@@ -247,7 +256,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
     max_lines = MAX_IDLE_LINES - CLOSING_LINES;
 
   print_headline(&printer, &totals);
-  print_caveats(&printer);
+  print_basis(&printer);
   print_list(&printer, &totals);
   uint32_t described_structs = print_details_to_fit(&printer, struct_count, max_lines);
   cf_text_printf(&text, "\n");

@@ -42,7 +42,8 @@ static void check_merge(struct cf_arena *arena, const char *path,
   int descriptor = -1;
   const char *merged_path = saved_path(arena, "", 0, &descriptor);
   FILE *out = fdopen(descriptor, "wb");
-  require(out && cf_profile_merge(arena, &path, 1, out, &error) && fflush(out) == 0);
+  require(out && cf_profile_merge(arena, &path, 1, out, (struct cf_reading_progress){0}, &error) &&
+          fflush(out) == 0);
   const struct cf_profile *merged = cf_profile_load(arena, &merged_path, 1, &error);
   require(fclose(out) == 0 && merged && merged->struct_count == profile->struct_count &&
           merged->burst_count == profile->burst_count &&

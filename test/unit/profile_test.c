@@ -118,10 +118,14 @@ TEST(a_member_past_the_end_is_cut_and_makes_the_struct_irregular) {
 TEST(events_get_the_profiles_sites_and_sizes) {
   struct cf_text file = saved_profile(&arena);
   save_unit(&file, saved_unit_example(), 0, 100);
-  struct cf_event events[] = {{64, 101, 0}, {72, 99, 0}, {80, 104, 0}, {88, 103, 500}};
+  struct saved_unit other = saved_unit_example();
+  other.sites[0].offset_bytes = 16;
+  save_unit(&file, other, 2, 7);
+  struct cf_event events[] = {{64, 101, 0}, {72, 99, 0}, {80, 104, 0}, {88, 103, 500}, {96, 7, 0}};
   save_burst(&file, 0, 0, events, CF_LENGTH(events));
   const struct cf_profile *profile = load(file);
-  assert_int_equal(cf_burst_events(profile, profile->bursts, events), 2);
+  assert_int_equal(cf_burst_events(profile, profile->bursts, events), 3);
+  assert_int_equal(profile->sites[events[2].site].offset_bytes, 16);
   assert_int_equal(profile->sites[events[0].site].offset_bytes, 128);
   assert_int_equal(events[0].size_bytes, 8);
   assert_int_equal(events[1].address, 88);
@@ -199,10 +203,6 @@ TEST(inconsistent_chunks_name_their_cause) {
   save_unit(&file, saved_unit_example(), 1, SAVED_SITES);
   assert_refused(file, "two units share counters");
 
-  file = saved_profile(&arena);
-  save_unit(&file, saved_unit_example(), 0, CF_MAX_SITES);
-  assert_refused(file, "over the limit");
-
   struct saved_unit namesake = saved_unit_example();
   namesake.structs[0].field_count = 2;
   namesake.uses[2].field = 1;
@@ -241,7 +241,8 @@ TEST(a_merged_file_holds_everything_and_its_tables_once) {
   const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
   const char *merged_path = saved_path(&arena, "", 0, &output);
   FILE *out = fdopen(output, "wb");
-  assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out, &error));
+  assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out,
+                               (struct cf_reading_progress){0}, &error));
   assert_int_equal(fflush(out), 0);
   assert_true((size_t)lseek(output, 0, SEEK_END) < 2 * file.size_bytes - sizeof(struct saved_unit));
 

@@ -139,9 +139,8 @@ struct cf_analysis *analyse(struct workload *workload, const struct cf_analysis_
   static const struct cf_analysis_options defaults = {0};
   struct cf_profile *profile = &workload->profile;
   struct cf_process *process = CF_NEW(&workload->arena, struct cf_process, 1);
-  process->site_map = CF_NEW(&workload->arena, uint32_t, profile->site_count);
-  for (; process->site_map_count < profile->site_count; process->site_map_count++)
-    process->site_map[process->site_map_count] = process->site_map_count;
+  CF_APPEND(&workload->arena, process->site_ranges, process->site_range_count,
+            (struct cf_site_range){0, 0, profile->site_count});
   profile->processes = process;
   profile->process_count = 1;
   return cf_analyse(&workload->arena, profile, options ? options : &defaults);

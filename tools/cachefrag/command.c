@@ -19,6 +19,7 @@ void cf_fail(const char *format, ...) {
   int length = vasprintf(&message, format, arguments);
   va_end(arguments);
   struct cf_arena arena = {0};
+  cf_end_progress();
   (void)fprintf(stderr, "cachefrag: %s\n",
                 length < 0 ? "out of memory" : cf_printable(&arena, message));
   exit(CF_EXIT_BAD_INPUT);
@@ -91,10 +92,11 @@ bool cf_wants_color(const struct cf_shared_options *options, const char *output_
   return !output_path && is_capable_terminal(STDOUT_FILENO) && !(no_color && *no_color);
 }
 
-struct progress {
+/* There is one terminal, so there is one of these. */
+static struct {
   int64_t next_ms;
   bool shown;
-};
+} progress;
 
 static int64_t now_ms(void) {
   struct timespec now;
@@ -102,28 +104,41 @@ static int64_t now_ms(void) {
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static void show_progress(void *context, uint32_t done, uint32_t total) {
-  struct progress *progress = context;
-  if (now_ms() < progress->next_ms || total == 0)
+static void show_progress(void *activity, uint32_t done, uint32_t total) {
+  if (!progress.next_ms)
+    progress.next_ms = now_ms() + PROGRESS_DELAY_MS;
+  if (now_ms() < progress.next_ms || total == 0)
     return;
-  *progress = (struct progress){now_ms() + PROGRESS_PERIOD_MS, true};
-  (void)fprintf(stderr, "\rcachefrag: analysing, %u%%\033[K", (unsigned)(100ULL * done / total));
+  progress.next_ms = now_ms() + PROGRESS_PERIOD_MS;
+  progress.shown = true;
+  (void)fprintf(stderr, "\rcachefrag: %s, %u%%\033[K", (const char *)activity,
+                (unsigned)(100ULL * done / total));
+}
+
+struct cf_reading_progress cf_start_progress(const char *activity) {
+  if (!is_capable_terminal(STDERR_FILENO))
+    return (struct cf_reading_progress){0};
+  show_progress((void *)activity, 0, 1);
+  return (struct cf_reading_progress){show_progress, (void *)activity};
+}
+
+void cf_end_progress(void) {
+  if (progress.shown)
+    (void)fputs("\r\033[K", stderr);
+  progress.shown = false;
 }
 
 struct cf_analysis *cf_analyse_files(struct cf_arena *arena, char **paths, size_t path_count,
                                      struct cf_analysis_options options) {
-  struct progress progress = {.next_ms = now_ms() + PROGRESS_DELAY_MS};
   struct cf_error error;
-  const struct cf_profile *profile =
-      cf_profile_load(arena, (const char *const *)paths, path_count, &error);
+  const struct cf_profile *profile = cf_profile_load_watched(
+      arena, (const char *const *)paths, path_count, cf_start_progress("reading"), &error);
   if (!profile)
     cf_fail("%s", error.message);
-  if (is_capable_terminal(STDERR_FILENO)) {
-    options.progress = show_progress;
-    options.progress_context = &progress;
-  }
+  struct cf_reading_progress watcher = cf_start_progress("analysing");
+  options.progress = watcher.tell;
+  options.progress_context = watcher.context;
   struct cf_analysis *analysis = cf_analyse(arena, profile, &options);
-  if (progress.shown)
-    (void)fputs("\r\033[K", stderr);
+  cf_end_progress();
   return analysis;
 }

@@ -64,7 +64,11 @@ void cf_take_shared_option(struct cf_shared_options *options, int option);
 /* `output_path` is null for standard output. */
 bool cf_wants_color(const struct cf_shared_options *options, const char *output_path);
 
-/* Fails on a profile that cannot be used. Long work shows its progress on a terminal. */
+/* Progress shows on a terminal, once the work has taken a moment, and is wiped at its end. */
+struct cf_reading_progress cf_start_progress(const char *activity);
+void cf_end_progress(void);
+
+/* Fails on a profile that cannot be used. */
 struct cf_analysis *cf_analyse_files(struct cf_arena *arena, char **paths, size_t path_count,
                                      struct cf_analysis_options options);
 

@@ -29,8 +29,9 @@ int cf_merge_command(struct cf_arena *arena, int argc, char **argv) {
     cf_fail("cannot write %s: a profile needs a file, not a pipe or a terminal", path);
   struct cf_error error;
   if (!cf_profile_merge(arena, (const char *const *)argv + optind, (size_t)(argc - optind), out,
-                        &error))
+                        cf_start_progress("merging"), &error))
     cf_fail("%s", error.message);
   cf_close_output(out);
+  cf_end_progress();
   return CF_EXIT_DONE;
 }
