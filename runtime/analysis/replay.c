@@ -5,9 +5,12 @@
 
 enum {
   MIN_STRETCHES = 12,
+  /* A small saving must show in enough bursts to stand out from the sampling error. */
   MIN_SAMPLED_SAVING = 24,
-  /* A saving is steady if it is this many standard errors above none. */
   STANDARD_ERRORS = 2,
+  /* One from a short phase of the run shows in few, so it must be large there and lose little. */
+  PLAIN_SAMPLED_SAVING = 200,
+  PLAIN_SAVING_PER_LOSS = 8,
 };
 
 struct cf_replay {
@@ -77,25 +80,32 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
   return replay;
 }
 
-struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {
-  replay->tried = *change;
-  struct cf_change kept = replay->changes[change->struct_index];
-  replay->changes[change->struct_index] = *change;
-  run(replay, replay->tried_misses);
-  replay->changes[change->struct_index] = kept;
+static struct cf_saving weigh(const struct cf_replay *replay) {
   int64_t sampled = 0;
   double sum = 0;
+  double losses = 0;
   double squares = 0;
   for (uint32_t i = 0; i < replay->trace->stretch_count; i += replay->stretch_step) {
     int64_t saved = (int64_t)replay->kept_misses[i] - replay->tried_misses[i];
     double scaled = (double)saved * replay->trace->stretches[i].weight;
     sampled += saved;
     sum += scaled;
+    losses -= CF_MIN(scaled, 0);
     squares += scaled * scaled;
   }
-  return (struct cf_saving){sum * replay->scale,
-                            sampled >= MIN_SAMPLED_SAVING && sum > 0 &&
-                                sum * sum > STANDARD_ERRORS * STANDARD_ERRORS * squares};
+  bool is_widespread =
+      sampled >= MIN_SAMPLED_SAVING && sum * sum > STANDARD_ERRORS * STANDARD_ERRORS * squares;
+  bool is_plain = sampled >= PLAIN_SAMPLED_SAVING && sum > PLAIN_SAVING_PER_LOSS * losses;
+  return (struct cf_saving){sum * replay->scale, sum > 0 && (is_widespread || is_plain)};
+}
+
+struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {
+  replay->tried = *change;
+  struct cf_change kept = replay->changes[change->struct_index];
+  replay->changes[change->struct_index] = *change;
+  run(replay, replay->tried_misses);
+  replay->changes[change->struct_index] = kept;
+  return weigh(replay);
 }
 
 void cf_replay_keep(struct cf_replay *replay) {

@@ -7,7 +7,7 @@
 
 struct cf_saving {
   double misses;  /* of the whole program; negative for a loss */
-  bool is_steady; /* large enough, and spread over enough bursts, not to be chance */
+  bool is_steady; /* too large or too widespread to be chance */
 };
 
 struct cf_replay;

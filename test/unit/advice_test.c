@@ -160,14 +160,26 @@ WORKLOAD_TEST(a_swept_array_with_holes_shrinks) {
   assert_null(analyse(workload, NULL)->structs[0].suggestion);
 }
 
-WORKLOAD_TEST(a_gain_in_one_burst_is_noise) {
+/* The objects miss only in the second half of one burst. */
+static const struct cf_struct_analysis *with_short_phase(struct workload *workload,
+                                                         uint32_t visits) {
   uint32_t pair = add_far_pair(workload);
-  for (uint32_t i = 0; i < VISITS; i++)
+  for (uint32_t i = 0; i < VISITS; i++) {
+    bool is_in_phase = i >= 2000 && i < 2000 + visits;
     visit_ends(workload, pair,
-               i < 3000 ? random_element(workload, pair) : element(workload, pair, 0));
-  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+               is_in_phase ? random_element(workload, pair) : element(workload, pair, 0));
+  }
+  return &analyse(workload, NULL)->structs[0];
+}
+
+WORKLOAD_TEST(a_small_gain_in_one_burst_is_noise) {
+  const struct cf_struct_analysis *analysis = with_short_phase(workload, 100);
   assert_true(analysis->misses > 0);
   assert_null(analysis->suggestion);
+}
+
+WORKLOAD_TEST(a_large_gain_in_one_burst_is_not) {
+  assert_ends_together(with_short_phase(workload, 900));
 }
 
 WORKLOAD_TEST(few_samples_leave_the_advice_to_counts) {
@@ -231,7 +243,8 @@ int main(void) {
       cmocka_unit_test(a_line_that_neighbours_share_counts_once),
       cmocka_unit_test(a_sweep_over_mostly_cold_objects_calls_for_a_split),
       cmocka_unit_test(a_swept_array_with_holes_shrinks),
-      cmocka_unit_test(a_gain_in_one_burst_is_noise),
+      cmocka_unit_test(a_small_gain_in_one_burst_is_noise),
+      cmocka_unit_test(a_large_gain_in_one_burst_is_not),
       cmocka_unit_test(few_samples_leave_the_advice_to_counts),
       cmocka_unit_test(some_structs_never_get_advice),
       cmocka_unit_test(absurd_profiles_are_survived),
