@@ -2,11 +2,13 @@
 
 #include "analysis/layout.h"
 #include "support/numbers.h"
+#include "support/sort.h"
 
 /* The members that one member must stay away from. */
 struct rivals {
   uint32_t *members;
   uint32_t count;
+  uint64_t misses;
 };
 
 struct problem {
@@ -69,14 +71,23 @@ static struct cf_suggestion *pad(const struct problem *problem, struct cf_sugges
   return place_if_allowed(problem, layout);
 }
 
-/* Gives each member that has rivals the first group, from 1, that holds none of them. */
+static int by_falling_misses(const void *left, const void *right, const void *context) {
+  const struct rivals *rivals = context;
+  return CF_COMPARE(rivals[((const struct cf_placement *)right)->member].misses,
+                    rivals[((const struct cf_placement *)left)->member].misses);
+}
+
+/* Gives each member that has rivals the first group, from 1, that holds none of them. The costliest
+ * choose first, so that each thread's lesser members join its main one. */
 static uint32_t *choose_groups(const struct problem *problem, const struct cf_suggestion *start,
                                uint32_t *group_count) {
   uint32_t count = problem->record->member_count;
+  struct cf_placement *order = copy_layout(problem, start)->placements;
+  cf_sort(problem->arena, order, count, sizeof *order, by_falling_misses, problem->rivals);
   uint32_t *groups = CF_NEW(problem->arena, uint32_t, count);
   uint32_t *barred_for = CF_NEW(problem->arena, uint32_t, count + 1);
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t member = start->placements[i].member;
+    uint32_t member = order[i].member;
     const struct rivals *rivals = &problem->rivals[member];
     for (uint32_t j = 0; j < rivals->count; j++)
       barred_for[groups[rivals->members[j]]] = i + 1;
@@ -144,6 +155,7 @@ struct cf_suggestion *cf_part_members(struct cf_arena *arena, const struct cf_st
     for (int side = 0; side < 2 && needs_parting(&problem, pair); side++) {
       struct rivals *of_member = &rivals[pair->members[side]];
       CF_APPEND(arena, of_member->members, of_member->count, pair->members[!side]);
+      of_member->misses = cf_add_saturating(of_member->misses, pair->misses);
     }
   }
   struct cf_suggestion *padded = pad(&problem, copy_layout(&problem, start));

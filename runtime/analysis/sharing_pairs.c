@@ -73,17 +73,29 @@ static bool disturbs(const struct cf_census *census, const struct cf_member_use 
          __builtin_popcountll(others_writes | other->users) > 1;
 }
 
-void cf_census_close(struct cf_census *census, struct cf_pair_table *table, uint32_t line_bytes) {
+static void add_unweighed_pair(struct cf_pair_table *table, const struct cf_member_use *one,
+                               const struct cf_member_use *other) {
+  if (table->indices.count < MAX_PAIRS)
+    cf_add_pair(table, one->spot.struct_index, one->spot.member, other->spot.member, 0);
+}
+
+void cf_census_close(struct cf_census *census, struct cf_pair_table *apart,
+                     struct cf_pair_table *strangers, uint32_t line_bytes) {
   struct cf_member_use *uses = census->uses;
   cf_sort(&census->arena, uses, census->use_count, sizeof *uses, by_object, NULL);
-  for (uint32_t i = 0; i < census->use_count; i++)
-    for (uint32_t j = i + 1; j < census->use_count && !by_object(&uses[i], &uses[j], NULL) &&
-                             table->indices.count < MAX_PAIRS && table->work++ < MAX_WORK;
-         j++)
-      if (uses[i].address / line_bytes != uses[j].address / line_bytes &&
-          (disturbs(census, &uses[i], &uses[j]) || disturbs(census, &uses[j], &uses[i])))
-        cf_add_pair(table, uses[i].spot.struct_index, uses[i].spot.member, uses[j].spot.member, 0);
-
+  for (uint32_t i = 0; i < census->use_count; i++) {
+    for (uint32_t j = i + 1;
+         j < census->use_count && !by_object(&uses[i], &uses[j], NULL) && census->work++ < MAX_WORK;
+         j++) {
+      const struct cf_member_use *one = &uses[i], *other = &uses[j];
+      if (one->address / line_bytes != other->address / line_bytes) {
+        if (disturbs(census, one, other) || disturbs(census, other, one))
+          add_unweighed_pair(apart, one, other);
+      } else if (!(one->users & other->users)) {
+        add_unweighed_pair(strangers, one, other);
+      }
+    }
+  }
   cf_arena_release(&census->arena);
   census->uses = NULL;
   census->use_count = 0;

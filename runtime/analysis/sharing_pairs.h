@@ -18,7 +18,6 @@ struct cf_pair_table {
   const struct cf_profile *profile;
   struct cf_pair_list *lists; /* per struct */
   struct cf_map indices;
-  uint64_t work;
 };
 
 /* Adds to the pair's misses. */
@@ -35,12 +34,15 @@ struct cf_census {
   struct cf_member_use *uses;
   uint32_t use_count;
   struct cf_map indices;
+  uint64_t work;
 };
 
 void cf_census_add(struct cf_census *census, const struct cf_profile *profile,
                    const struct cf_cell *cell, uint32_t thread);
 
-/* Adds the pairs that lie on different lines today, and empties the census. */
-void cf_census_close(struct cf_census *census, struct cf_pair_table *table, uint32_t line_bytes);
+/* Empties the census into the pairs that lie on different lines today, and the strangers: members
+ * on one line that no thread uses both of. */
+void cf_census_close(struct cf_census *census, struct cf_pair_table *apart,
+                     struct cf_pair_table *strangers, uint32_t line_bytes);
 
 #endif

@@ -5,12 +5,16 @@
 #include "support/numbers.h"
 #include "support/sort.h"
 
+/* A field with fewer stores than this in the whole run is only set up. */
+enum { MIN_STORES = 64 };
+
 struct survey {
   const struct cf_profile *profile;
   struct cf_sharing *sharing;
   struct cf_cell_maker *maker;
   struct cf_clash_log *log;
   struct cf_census round_census, process_census;
+  struct cf_pair_table strangers;
   const struct cf_round *round;
 };
 
@@ -54,10 +58,43 @@ static void survey_round(struct survey *survey, const struct cf_round *round) {
     if (round->party_count > 1)
       cf_census_add(&survey->round_census, survey->profile, cell, cell->party);
   }
-  cf_census_close(&survey->round_census, &survey->sharing->pairs, survey->sharing->line_bytes);
+  cf_census_close(&survey->round_census, &survey->sharing->pairs, &survey->strangers,
+                  survey->sharing->line_bytes);
   if (round->party_count > 1)
     judge_lines(survey, &scratch, all);
   cf_arena_release(&scratch);
+}
+
+static bool is_rewritten(const struct cf_struct *record, uint32_t member) {
+  for (uint32_t i = 0; i < record->field_count; i++)
+    if (record->fields[i].member == member && record->fields[i].counts[CF_USE_STORE] >= MIN_STORES)
+      return true;
+  return false;
+}
+
+/* A struct that is padded anyway also has its strangers parted. The samples show them written too
+ * seldom to matter, but that can change once the threads run at full speed. */
+static void add_strangers(struct cf_pair_table *pairs, uint32_t struct_index,
+                          struct cf_pair_list *strangers) {
+  const struct cf_struct *record = &pairs->profile->structs[struct_index];
+  for (uint32_t i = 0; i < strangers->count; i++) {
+    const uint32_t *members = strangers->pairs[i].members;
+    if (is_rewritten(record, members[0]) || is_rewritten(record, members[1]))
+      cf_add_pair(pairs, struct_index, members[0], members[1], 1);
+  }
+  strangers->count = 0;
+}
+
+static void add_costly_pairs(struct cf_sharing *sharing, struct cf_pair_table *strangers) {
+  for (uint32_t i = 0; i < sharing->verdict.conflict_count; i++) {
+    const struct cf_conflict *conflict = &sharing->verdict.conflicts[i];
+    uint32_t index = conflict->structs[0];
+    if (conflict->scope != CF_SHARING_ONE_OBJECT || conflict->members[0] == conflict->members[1])
+      continue;
+    cf_add_pair(&sharing->pairs, index, conflict->members[0], conflict->members[1],
+                cf_whole_misses(conflict->misses));
+    add_strangers(&sharing->pairs, index, &strangers->lists[index]);
+  }
 }
 
 static void survey_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
@@ -68,15 +105,19 @@ static void survey_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
       .sharing = sharing,
       .maker = cf_cell_maker_new(scratch, profile, sharing->line_bytes),
       .log = cf_clash_log_new(scratch, profile),
+      .strangers = {scratch, profile,
+                    .lists = CF_NEW(scratch, struct cf_pair_list, profile->struct_count)},
       .round_census = {cf_arena_scratch(scratch), CF_SLICES_OF_HABIT, .is_one_round = true},
       .process_census = {cf_arena_scratch(scratch), CF_SLICES_OF_CERTAINTY, .is_one_round = false},
   };
   for (uint32_t i = 0; i < round_count; i++) {
     survey_round(&survey, &rounds[i]);
     if (i + 1 == round_count || rounds[i + 1].parties[0]->process != rounds[i].parties[0]->process)
-      cf_census_close(&survey.process_census, &sharing->pairs, sharing->line_bytes);
+      cf_census_close(&survey.process_census, &sharing->pairs, &survey.strangers,
+                      sharing->line_bytes);
   }
   sharing->verdict = cf_clash_log_weigh(sharing->pairs.arena, survey.log);
+  add_costly_pairs(sharing, &survey.strangers);
 }
 
 struct cf_sharing *cf_find_sharing(struct cf_arena *arena, const struct cf_profile *profile,
@@ -92,13 +133,6 @@ struct cf_sharing *cf_find_sharing(struct cf_arena *arena, const struct cf_profi
     survey_rounds(sharing, &scratch, rounds, round_count);
   }
   cf_arena_release(&scratch);
-
-  for (uint32_t i = 0; i < sharing->verdict.conflict_count; i++) {
-    const struct cf_conflict *conflict = &sharing->verdict.conflicts[i];
-    if (conflict->scope == CF_SHARING_ONE_OBJECT && conflict->members[0] != conflict->members[1])
-      cf_add_pair(&sharing->pairs, conflict->structs[0], conflict->members[0], conflict->members[1],
-                  cf_whole_misses(conflict->misses));
-  }
   return sharing;
 }
 
