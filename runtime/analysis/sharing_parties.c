@@ -1,10 +1,11 @@
 #include "analysis/sharing_parties.h"
 
 #include "analysis/sharing_spots.h"
+#include "analysis/stride.h"
 #include "support/numbers.h"
 
 /* No two of malloc's blocks start closer than this. */
-enum { MIN_ALLOCATION_STRIDE_BYTES = 32, ALLOCATION_ALIGN_BYTES = 16 };
+enum { MIN_ALLOCATION_STRIDE_BYTES = 32 };
 
 static uint64_t hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
 
@@ -47,7 +48,7 @@ static enum cf_sharing_scope scope_of_unnested(const struct cf_profile *profile,
     uint64_t stride = distance_bytes(one->object_address, other->object_address);
     uint64_t size_bytes = profile->structs[one->struct_index].size_bytes;
     is_array = one->struct_index == other->struct_index &&
-               (stride == size_bytes || stride % ALLOCATION_ALIGN_BYTES != 0);
+               (stride == size_bytes || stride % CF_MALLOC_ALIGN_BYTES != 0);
   } else if (!spots[0].count && !spots[1].count) {
     is_array = cells[0]->site == cells[1]->site &&
                distance_bytes(cells[0]->address, cells[1]->address) < MIN_ALLOCATION_STRIDE_BYTES;

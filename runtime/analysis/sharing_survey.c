@@ -2,6 +2,7 @@
 #include "analysis/sharing_survey.h"
 
 #include "analysis/sharing.h"
+#include "analysis/stride.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -18,10 +19,22 @@ struct survey {
   const struct cf_round *round;
 };
 
-static int by_line(const void *left, const void *right, const void *line_mask) {
-  uint64_t mask = *(const uint64_t *)line_mask;
-  return CF_COMPARE(((const struct cf_cell *)left)->address & mask,
-                    ((const struct cf_cell *)right)->address & mask);
+static uint64_t line_of(const struct survey *survey, uint64_t address) {
+  return address >> __builtin_ctz(survey->sharing->line_bytes);
+}
+
+static int by_line(const void *left, const void *right, const void *survey) {
+  const struct cf_cell *one = left, *other = right;
+  return CF_COMPARE(line_of(survey, one->address), line_of(survey, other->address));
+}
+
+/* By object, and then by the line that the cell would have if the object started on one. */
+static int by_line_of_object(const void *left, const void *right, const void *survey) {
+  const struct cf_cell *one = left, *other = right;
+  if (one->object.address != other->object.address)
+    return CF_COMPARE(one->object.address, other->object.address);
+  return CF_COMPARE(line_of(survey, one->address - one->object.address),
+                    line_of(survey, other->address - other->object.address));
 }
 
 static void take_clash(void *context, const struct cf_clash *clash) {
@@ -29,17 +42,38 @@ static void take_clash(void *context, const struct cf_clash *clash) {
   cf_clash_log_add_clash(survey->log, survey->round, clash);
 }
 
-static void judge_lines(struct survey *survey, struct cf_arena *scratch, struct cf_cells all) {
-  uint64_t line_mask = ~(uint64_t)(survey->sharing->line_bytes - 1);
-  /* The sort is stable, so each line's cells stay in order of party. */
-  cf_sort(scratch, all.cells, all.count, sizeof *all.cells, by_line, &line_mask);
+/* Instrumentation moves globals, so a line's border between two of their fields is luck that the
+ * plain build is unlikely to have. malloc's blocks keep their places. */
+static void take_lucky_escape(void *context, const struct cf_clash *clash) {
+  const struct survey *survey = context;
+  const struct cf_site *sites = survey->profile->sites;
+  bool may_move = *sites[clash->written->site].variable || *sites[clash->victim->site].variable ||
+                  clash->victim->object.address % CF_MALLOC_ALIGN_BYTES != 0;
+  if (may_move && !clash->is_needed && by_line(clash->written, clash->victim, survey))
+    take_clash(context, clash);
+}
+
+/* The cells come by party, and the sort is stable, so each line's stay that way. */
+static void judge_lines(struct survey *survey, struct cf_arena *scratch, struct cf_cells all,
+                        cf_compare_function *compare_lines, cf_clash_handler *handle) {
+  cf_sort(scratch, all.cells, all.count, sizeof *all.cells, compare_lines, survey);
   for (uint32_t first = 0, end; first < all.count; first = end) {
     const struct cf_cell *cells = &all.cells[first];
-    for (end = first + 1; end < all.count && !by_line(cells, &all.cells[end], &line_mask);)
+    for (end = first + 1; end < all.count && !compare_lines(cells, &all.cells[end], survey);)
       end++;
     if (cells->party != all.cells[end - 1].party)
-      cf_judge_line(survey->round, cells, end - first, take_clash, survey);
+      cf_judge_line(survey->round, cells, end - first, handle, survey);
   }
+}
+
+static void judge_round(struct survey *survey, struct cf_arena *scratch, struct cf_cells all) {
+  struct cf_cells unaligned = {0};
+  for (uint32_t i = 0; i < all.count; i++)
+    if (all.cells[i].object.struct_index != CF_NONE &&
+        all.cells[i].object.address % survey->sharing->line_bytes != 0)
+      CF_APPEND(scratch, unaligned.cells, unaligned.count, all.cells[i]);
+  judge_lines(survey, scratch, all, by_line, take_clash);
+  judge_lines(survey, scratch, unaligned, by_line_of_object, take_lucky_escape);
 }
 
 static void survey_round(struct survey *survey, const struct cf_round *round) {
@@ -61,7 +95,7 @@ static void survey_round(struct survey *survey, const struct cf_round *round) {
   cf_census_close(&survey->round_census, &survey->sharing->pairs, &survey->strangers,
                   survey->sharing->line_bytes);
   if (round->party_count > 1)
-    judge_lines(survey, &scratch, all);
+    judge_round(survey, &scratch, all);
   cf_arena_release(&scratch);
 }
 
