@@ -1,5 +1,6 @@
 #include "blind_spots.h"
 
+#include "rewrite/comments.h"
 #include "rewrite/statements.h"
 #include "text/provenance.h"
 
@@ -58,11 +59,14 @@ public:
       }
   }
 
-  void findNames(const std::set<std::string> &names, std::set<Position> &branches) const {
+  std::set<Position> findNames(const std::set<std::string> &names) const {
+    std::set<Position> found;
     for (const auto &[file, use] : files)
       if (!use.inactive.empty())
         for (unsigned offset : findUses(*file, names))
-          add(file, offset, branches);
+          if (branchOf({file, offset}))
+            found.insert({file, offset});
+    return found;
   }
 
   void findWithin(const SourceFile *file, Range range, std::set<Position> &branches) const {
@@ -73,29 +77,34 @@ public:
       return;
     for (const Token &token : file->tokens(range))
       if (token.kind != Token::Comment && !token.inDirective)
-        add(file, token.begin, branches);
+        if (std::optional<Position> branch = branchOf({file, token.begin}))
+          branches.insert(*branch);
   }
 
-private:
-  void add(const SourceFile *file, unsigned offset, std::set<Position> &branches) const {
-    const FileUse &use = files.at(file);
+  // The start of the branch that holds the position, if no unit compiled that.
+  std::optional<Position> branchOf(Position position) const {
+    const FileUse &use = files.at(position.file);
     unsigned times = 0;
     unsigned start = 0;
     for (Range inactive : use.inactive)
-      if (inactive.contains(offset)) {
+      if (inactive.contains(position.offset)) {
         times++;
         start = std::max(start, inactive.begin);
       }
-    if (times && times >= use.times)
-      branches.insert({file, start});
+    if (!times || times < use.times)
+      return std::nullopt;
+    return Position{position.file, start};
   }
 
+private:
   std::map<const SourceFile *, FileUse> files;
 };
 
-void noteInactiveBranches(const Project &project, const InactiveCode &inactive, Target &target) {
+void noteInactiveBranches(const Project &project, const InactiveCode &inactive,
+                          const std::set<Position> &inactiveUses, Target &target) {
   std::set<Position> branches;
-  inactive.findNames(namesOf(target), branches);
+  for (Position use : inactiveUses)
+    branches.insert(inactive.branchOf(use).value_or(use));
   for (const Layout *layout : target.definitions) {
     inactive.findWithin(layout->key.definition.file, bodyOf(*layout), branches);
     for (const auto &[index, facts] : project.facts)
@@ -147,39 +156,109 @@ bool findSources(const std::string &root, std::set<std::string> &paths) {
   return true;
 }
 
-void noteUncompiledFiles(Project &project, ArrayRef<Target *> targets) {
+std::vector<const SourceFile *> findUncompiledFiles(Project &project, ArrayRef<Target *> targets) {
   std::set<std::string> paths;
   for (const std::string &root : findRoots(project, targets))
     if (!findSources(root, paths))
       targets.front()->note("not seen: " + root + " is too large to search for other uses");
   for (const std::string &path : project.knownPaths())
     paths.erase(path);
-  for (Target *target : targets) {
-    std::set<std::string> names = namesOf(*target);
-    std::set<Position> firstUses;
-    for (const std::string &path : paths)
-      if (const SourceFile *file = project.files.load(path))
-        if (std::vector<unsigned> uses = findUses(*file, names); !uses.empty())
-          firstUses.insert({file, uses.front()});
-    if (!firstUses.empty())
-      target->note("not seen: files that name it but were not compiled (-p adds a build's): " +
-                   listPlaces(firstUses));
+  std::vector<const SourceFile *> files;
+  for (const std::string &path : paths)
+    if (const SourceFile *file = project.files.load(path))
+      files.push_back(file);
+  return files;
+}
+
+// Whether a brace opens a list whose first value has no designator.
+bool opensListByPosition(const SourceFile &file, const Token *brace) {
+  if (!brace->is("{"))
+    return false;
+  const Token *first = file.nextCode(brace);
+  if (first->isOneOf({".", "}"}) || (first->is("0") && file.nextCode(first)->is("}")))
+    return false;
+  int depth = 1;
+  for (const Token *token = first; depth > 0; token = file.nextCode(token)) {
+    if (token->is(";") || token->empty())
+      return false;
+    depth += token->nesting();
   }
+  return true;
+}
+
+// Whether a type's name is followed as in `T{1}`, `(T){1}`, `T x{1}` or `T x[2] = {1}`.
+bool seemsInitialised(Position name) {
+  const SourceFile &file = *name.file;
+  const Token *next = file.nextCode(file.tokenAt(name.offset));
+  while (next->kind == Token::Word || next->isOneOf({")", "[", "]", "="}) ||
+         (file.previousCode(next)->is("[") && !next->empty()))
+    next = file.nextCode(next);
+  return opensListByPosition(file, next);
+}
+
+// Macros such as BUFFER_INIT beside `struct buffer`, that hold a list which no parsed unit uses.
+void findUnusedMacros(const Project &project, const Target &target, const SourceFile &file,
+                      std::set<Position> &found) {
+  std::set<std::string> names = namesOf(target);
+  for (const Token &directive : file.tokens()) {
+    StringRef macro = definedName(file, directive);
+    if (llvm::none_of(names, [&](StringRef name) { return macro.contains_insensitive(name); }))
+      continue;
+    ArrayRef<Token> tokens = file.tokens(withDirective(&directive));
+    if (llvm::any_of(tokens,
+                     [&](const Token &token) { return opensListByPosition(file, &token); }) &&
+        llvm::none_of(tokens,
+                      [&](const Token &token) { return project.isListAt({&file, token.begin}); }))
+      found.insert({&file, directive.begin});
+  }
+}
+
+// Of all that is not seen, these would still compile, and then mean something else.
+void noteUnseenInitialisers(const Project &project, const std::set<Position> &unseenUses,
+                            Target &target) {
+  std::set<Position> found;
+  llvm::copy_if(unseenUses, std::inserter(found, found.end()), seemsInitialised);
+  for (const Layout *layout : target.definitions)
+    findUnusedMacros(project, target, *layout->key.definition.file, found);
+  if (!found.empty())
+    target.note("to edit by hand: code that was not compiled seems to initialise it by position: " +
+                listPlaces(found));
 }
 
 } // namespace
 
 void noteBlindSpots(Project &project, ArrayRef<Target *> targets) {
   InactiveCode inactive(project);
-  noteUncompiledFiles(project, targets);
+  std::vector<const SourceFile *> uncompiled = findUncompiledFiles(project, targets);
   for (Target *target : targets) {
-    noteInactiveBranches(project, inactive, *target);
+    std::set<std::string> names = namesOf(*target);
+    std::set<Position> firstUses;
+    std::set<Position> unseenUses = inactive.findNames(names);
+    noteInactiveBranches(project, inactive, unseenUses, *target);
+    for (const SourceFile *file : uncompiled)
+      for (auto [index, offset] : llvm::enumerate(findUses(*file, names))) {
+        if (index == 0)
+          firstUses.insert({file, offset});
+        unseenUses.insert({file, offset});
+      }
+    if (!firstUses.empty())
+      target->note("not seen: files that name it but were not compiled (-p adds a build's): " +
+                   listPlaces(firstUses));
+    noteUnseenInitialisers(project, unseenUses, *target);
+  }
+}
+
+std::string warnOfAbi(ArrayRef<Target *> targets) {
+  std::set<std::string> headers;
+  for (const Target *target : targets)
     for (const Layout *layout : target->definitions)
       if (layout->isInHeader)
-        target->note(
-            "if " + displayPath(layout->key.definition.file->path) +
-            " is an installed header, this changes an ABI: all that includes it must be rebuilt");
-  }
+        headers.insert(displayPath(layout->key.definition.file->path));
+  if (headers.empty())
+    return "";
+  return "a new order in an installed header changes an ABI, and all that includes it must be "
+         "rebuilt: " +
+         llvm::join(headers, ", ");
 }
 
 } // namespace cachefrag

@@ -6,8 +6,12 @@
 
 namespace cachefrag {
 
-// Adds notes to each target on files that were not compiled, inactive #if branches, and its ABI.
+// Adds notes to each target on files that were not compiled, inactive #if branches and unused
+// macros.
 void noteBlindSpots(Project &project, ArrayRef<Target *> targets);
+
+// A warning about the headers that define the targets, or nothing if none does.
+std::string warnOfAbi(ArrayRef<Target *> targets);
 
 } // namespace cachefrag
 

@@ -22,7 +22,7 @@ public:
   void say(const std::string &text) const { print("cachefrag: ", text); }
 
   void tell(const Target &target, const Draft &draft) const {
-    std::string name = describe(*target.record);
+    std::string name = target.title();
     const std::string &refusal = target.leader ? target.leader->refusal : target.refusal;
     if (!refusal.empty()) {
       say("refused " + name + ": " + refusal);
@@ -120,6 +120,8 @@ int main(int argc, char **argv) {
     messages.say(remark);
   for (const Target &target : targets)
     messages.tell(target, draft);
+  if (std::string warning = warnOfAbi(applied); !warning.empty())
+    messages.say(warning);
   if (draft.changes.empty())
     messages.say(targets.empty() ? "no struct has a suggested order; nothing to edit"
                                  : "nothing to edit");

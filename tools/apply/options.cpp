@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace cachefrag {
@@ -18,7 +17,8 @@ constexpr const char *Help =
     "  -p, --build-dir=DIR   also search every unit in DIR/compile_commands.json; repeatable\n"
     "  --static-assert       add assertions that keep the hot fields on their cache lines\n"
     "  --order=NAME=FIELD,...\n"
-    "                        put these fields of NAME first, in place of a suggestion; repeatable\n"
+    "                        put these fields of NAME first, in place of a suggestion; a / for a\n"
+    "                        comma pads up to the next cache line; repeatable\n"
     "  --suppressions=FILE   leave alone the structs that match a KIND:STRUCT_GLOB line\n"
     "  --effort=N            search N times as long for better orders (1 to "
     "1000)\n"
@@ -54,13 +54,16 @@ constexpr option Known[] = {
 
 ImposedOrder parseOrder(llvm::StringRef text) {
   auto [pattern, list] = text.rsplit('=');
-  llvm::SmallVector<llvm::StringRef> fields;
-  list.split(fields, ',');
-  ImposedOrder order = {pattern.str(), {}};
-  for (llvm::StringRef field : fields) {
+  ImposedOrder order = {pattern.str(), {}, {}};
+  for (char separator = ','; separator;) {
+    llvm::StringRef field = list.take_front(list.find_first_of(",/"));
     if (pattern.empty() || field.trim().empty())
       cf_fail("--order takes NAME=FIELD,FIELD,..., not '%s'", optarg);
     order.fields.push_back(field.trim().str());
+    if (separator == '/')
+      order.lineStarts.insert(order.fields.back());
+    separator = field.size() < list.size() ? list[field.size()] : '\0';
+    list = list.substr(field.size() + 1);
   }
   return order;
 }

@@ -4,6 +4,7 @@
 
 #include "core.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace cachefrag {
 
 struct ImposedOrder {
   std::string pattern;
-  std::vector<std::string> fields; // that come first
+  std::vector<std::string> fields;  // that come first
+  std::set<std::string> lineStarts; // those that padding is to push onto a new cache line
 };
 
 struct Options {

@@ -29,6 +29,7 @@ public:
   bool parse(const Units &wanted);
 
   bool isProfiled(size_t unit) const { return unit < profile.unit_count; }
+  bool isListAt(Position anchor) const { return sites.count(anchor) || otherLists.count(anchor); }
   // Every file that a unit is known to read.
   std::set<std::string> knownPaths() const;
 

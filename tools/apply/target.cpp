@@ -3,9 +3,19 @@
 #include "constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace cachefrag {
 namespace {
+
+std::string describe(const cf_struct &record, const Place &place) {
+  return std::string(cf_struct_keyword(&record)) + " " + record.name + " (" + place.describe() +
+         ")";
+}
+
+std::string describe(const cf_struct &record) {
+  return describe(record, {record.place.file, record.place.line});
+}
 
 bool matches(cf_arena &arena, const char *text, const cf_struct &record) {
   cf_pattern pattern = cf_pattern_parse(&arena, text);
@@ -40,11 +50,23 @@ std::vector<uint32_t> orderMembers(const cf_struct &record, const ImposedOrder &
   return members;
 }
 
+void padToLines(const cf_struct &record, const ImposedOrder &order, uint32_t lineBytes,
+                cf_suggestion &layout) {
+  uint64_t endBytes = 0;
+  for (cf_placement &placement : llvm::MutableArrayRef(layout.placements, record.member_count)) {
+    const cf_member &member = record.members[placement.member];
+    if (order.lineStarts.count(member.name)) {
+      placement.padding_before_bytes = llvm::alignTo(endBytes, lineBytes) - endBytes;
+      cf_layout_place(&record, &layout);
+    }
+    endBytes = std::max(endBytes, llvm::divideCeil(placement.offset_bits + member.size_bits, 8));
+  }
+}
+
 } // namespace
 
-std::string describe(const cf_struct &record) {
-  return std::string(cf_struct_keyword(&record)) + " " + record.name + " (" +
-         Place{record.place.file, record.place.line}.describe() + ")";
+std::string Target::title() const {
+  return definitions.empty() ? describe(*record) : describe(*record, definitions.front()->place);
 }
 
 bool Target::has(const LayoutKey &key) const {
@@ -122,7 +144,9 @@ Target Advisor::impose(const ImposedOrder &order) {
   for (auto [position, member] : llvm::enumerate(members))
     layout->placements[position].member = member;
   cf_layout_place(target.record, layout);
+  padToLines(*target.record, order, lineBytes(), *layout);
   target.suggestion = layout;
+  target.padsAgainstSharing = true;
   cf_struct unpinned = *target.record;
   unpinned.pin_count = 0;
   if (!cf_layout_honours_pins(&arena, &unpinned, layout))

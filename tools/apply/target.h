@@ -27,6 +27,8 @@ struct Target {
 
   bool isLive() const { return refusal.empty() && !leader; }
   bool has(const LayoutKey &key) const;
+  // Such as "struct order (book.h:12)".
+  std::string title() const;
   void refuse(std::string reason);
   void note(const std::string &text);
 };
@@ -59,9 +61,6 @@ private:
   cf_profile *loaded = nullptr;
   const cf_report *report = nullptr;
 };
-
-// "struct order (book.h:12)"
-std::string describe(const cf_struct &record);
 
 } // namespace cachefrag
 

@@ -107,7 +107,7 @@ private:
   std::string findObstacle() const {
     if (!layout.key.definition.file)
       return "it is defined in a system header";
-    if (context.getSourceManager().getLocForStartOfFile(frame).isInvalid())
+    if (context.getSourceManager().getLocForStartOfFile(frame.text).isInvalid())
       return "a macro defines it";
     if (!locator.isWrittenIn(frame, pattern->getBraceRange().getEnd()))
       return "a macro or another file closes its definition";
@@ -146,7 +146,7 @@ private:
           locator.firstOffset(frame, outermost->getBraceRange().getEnd());
     layout.isClass = pattern->isClass();
     layout.isTemplate = pattern != record;
-    layout.isInHeader = frame != context.getSourceManager().getMainFileID();
+    layout.isInHeader = frame.text != context.getSourceManager().getMainFileID();
     if (const auto *cxxRecord = dyn_cast<CXXRecordDecl>(record))
       layout.isStandardLayout = cxxRecord->isStandardLayout();
     layout.mustInitialiseAll = mustInitialiseAll(pattern);
@@ -225,7 +225,7 @@ private:
   const RecordDecl *record, *pattern;
   const ASTContext &context;
   Locator &locator;
-  FileID frame;
+  Frame frame;
   Layout layout;
 };
 

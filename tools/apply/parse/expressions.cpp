@@ -1,10 +1,10 @@
 #include "parse/expressions.h"
 
+#include "frontend/pins/effects.h"
 #include "parse/facts.h"
 #include "support/numbers.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -55,24 +55,6 @@ bool isMadeByPreprocessor(const Stmt *value, const SourceManager &sources) {
       !value->getBeginLoc().isMacroID())
     return false;
   return sources.isWrittenInScratchSpace(sources.getSpellingLoc(value->getBeginLoc()));
-}
-
-// Whether a call can change nothing but what its arguments hand it.
-bool isHarmless(const FunctionDecl *function) {
-  if (!function)
-    return false;
-  if (function->hasAttr<ConstAttr>() || function->hasAttr<PureAttr>() || function->isTrivial())
-    return !function->isOverloadedOperator();
-  const auto *method = dyn_cast<CXXMethodDecl>(function);
-  if (!method || method->getOverloadedOperator() == OO_Call ||
-      !method->getASTContext().getSourceManager().isInSystemHeader(method->getLocation()))
-    return false;
-  if (!isa<CXXConstructorDecl>(method) && !method->isConst())
-    return false;
-  return llvm::none_of(method->parameters(), [](const ParmVarDecl *parameter) {
-    QualType type = parameter->getType();
-    return type->isLValueReferenceType() && !type->getPointeeType().isConstQualified();
-  });
 }
 
 bool isMove(const Expr *value) {
@@ -153,8 +135,9 @@ uint64_t ValueHasher::hash(const Stmt *value) {
   return result;
 }
 
-Effects::Effects(const Expr *value, const ASTContext &context, const AddressUses &addressUses)
-    : context(context), addressUses(addressUses) {
+Effects::Effects(const Expr *value, const ASTContext &context, const AddressUses &addressUses,
+                 pins::EffectFinder &callees)
+    : context(context), addressUses(addressUses), callees(callees) {
   add(value);
 }
 
@@ -211,8 +194,8 @@ void Effects::add(const Stmt *statement) {
   else if (const auto *unary = dyn_cast<UnaryOperator>(statement);
            unary && unary->isIncrementDecrementOp())
     addWrite(unary->getSubExpr());
-  else if (isa<VAArgExpr, AtomicExpr, CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, StmtExpr,
-               CoroutineSuspendExpr>(statement) ||
+  else if (isa<VAArgExpr, AtomicExpr, CXXDeleteExpr, CXXThrowExpr, StmtExpr, CoroutineSuspendExpr>(
+               statement) ||
            (value && isMove(value)))
     writesMemory = true;
   else if (isa<CallExpr, CXXConstructExpr>(statement))
@@ -224,11 +207,8 @@ void Effects::add(const Stmt *statement) {
 void Effects::addCall(const Expr *call) {
   if (!call->isValueDependent() && call->isEvaluatable(context))
     return;
-  const auto *construction = dyn_cast<CXXConstructExpr>(call);
-  const FunctionDecl *callee =
-      construction ? construction->getConstructor() : cast<CallExpr>(call)->getDirectCallee();
   readsMemory = true;
-  writesMemory |= !isHarmless(callee);
+  writesMemory |= callees.of(call).changesAnything();
   for (const Stmt *operand : call->children())
     if (isInOwnInitialiser(rootOf(cast<Expr>(operand)), context.getSourceManager()))
       readsOwnObject = true;

@@ -17,6 +17,10 @@ class VarDecl;
 
 namespace cachefrag {
 
+namespace pins {
+class EffectFinder;
+} // namespace pins
+
 struct Part {
   const clang::Expr *value;
   const clang::FieldDecl *field; // null for a base or an element
@@ -43,10 +47,11 @@ private:
 // For each variable, how many of its uses do more than read or assign it.
 using AddressUses = std::map<const clang::VarDecl *, int>;
 
+// Any two places in memory may be the same, unless one is a local variable that shares no address.
 class Effects {
 public:
   Effects(const clang::Expr *value, const clang::ASTContext &context,
-          const AddressUses &addressUses);
+          const AddressUses &addressUses, pins::EffectFinder &callees);
 
   bool canAffectOthers() const { return writesMemory || readsOwnObject || !writtenLocals.empty(); }
   // Whether it matters which of the two is evaluated first.
@@ -62,6 +67,7 @@ private:
 
   const clang::ASTContext &context;
   const AddressUses &addressUses;
+  pins::EffectFinder &callees;
   bool readsMemory = false, writesMemory = false, readsOwnObject = false;
   std::set<const clang::VarDecl *> readLocals, writtenLocals;
 };

@@ -105,7 +105,7 @@ List ListReader::startList(List::Kind kind, SourceLocation anchor, SourceLocatio
 }
 
 ListElement ListReader::locate(SourceLocation anchor, SourceRange range) const {
-  FileID frame = locator.frame(anchor);
+  Frame frame = locator.frame(anchor);
   ListElement element;
   element.first = locator.firstOffset(frame, range.getBegin());
   element.last = locator.lastOffset(frame, range.getEnd());
@@ -140,7 +140,7 @@ void ListReader::keepEvaluationOrder(const Expr *list) {
   for (const Part &part : partsOf(list))
     if (part.field)
       values.emplace_back(definitions.stepTo(part.field).index,
-                          Effects(part.value, context, addressUses));
+                          Effects(part.value, context, addressUses, callees));
   if (llvm::none_of(values, [](const auto &value) { return value.second.canAffectOthers(); }))
     return;
   for (auto earlier = values.begin(); earlier != values.end(); ++earlier)
@@ -156,13 +156,15 @@ void ListReader::readBraces(const InitListExpr *semantic) {
     return;
   keepEvaluationOrder(semantic);
   const InitListExpr *written = semantic->getSyntacticForm();
-  if (!written || !written->getNumInits() || written->getRBraceLoc().isInvalid())
+  if (!written || written->getRBraceLoc().isInvalid())
     return;
   noteValue(semantic);
+  if (!written->getNumInits())
+    return;
   SourceLocation anchor = written->getRBraceLoc();
   List list = startList(List::Braces, anchor, written->getLBraceLoc());
-  const std::set<Layout *> &layouts = definitions.within(semantic->getType());
-  if (!layouts.empty()) {
+  const std::set<Layout *> &contained = definitions.within(semantic->getType());
+  if (!contained.empty()) {
     list.isZero = isZeroIdiom(written);
     for (const Expr *value : written->inits())
       list.elements.push_back(locate(anchor, value->getSourceRange()));
@@ -171,7 +173,7 @@ void ListReader::readBraces(const InitListExpr *semantic) {
   bool isUnclear = llvm::any_of(list.elements, [](const ListElement &element) {
     return element.path.empty() && !element.designators;
   });
-  for (Layout *layout : layouts) {
+  for (Layout *layout : contained) {
     noteDependent(*layout, written->getSourceRange());
     if (isUnclear && !layout->members.empty())
       layout->constraints.push_back(

@@ -2,6 +2,7 @@
 #ifndef CF_APPLY_PARSE_LISTS_H
 #define CF_APPLY_PARSE_LISTS_H
 
+#include "frontend/pins/effects.h"
 #include "parse/definitions.h"
 #include "parse/expressions.h"
 
@@ -18,7 +19,7 @@ public:
   ListReader(const clang::ASTContext &context, const AddressUses &addressUses, Locator &locator,
              Definitions &definitions, UnitFacts &facts)
       : context(context), addressUses(addressUses), locator(locator), definitions(definitions),
-        facts(facts), hasher(context) {}
+        facts(facts), hasher(context), layouts(context), callees(layouts) {}
 
   // Takes the semantic form, also of a list whose braces are left out.
   void readBraces(const clang::InitListExpr *list);
@@ -41,6 +42,8 @@ private:
   Definitions &definitions;
   UnitFacts &facts;
   ValueHasher hasher;
+  pins::Layouts layouts;
+  pins::EffectFinder callees;
 };
 
 } // namespace cachefrag

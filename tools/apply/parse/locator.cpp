@@ -43,40 +43,47 @@ Place Locator::place(SourceLocation location) {
   return {path(sources.getFileID(location)), sources.getSpellingLineNumber(location)};
 }
 
-FileID Locator::frame(SourceLocation location) const {
-  while (sources.isMacroArgExpansion(location))
-    location = sources.getImmediateSpellingLoc(location);
-  return sources.getFileID(location);
+Frame Locator::frame(SourceLocation location) const {
+  Frame result;
+  for (; sources.isMacroArgExpansion(location);
+       location = sources.getImmediateSpellingLoc(location))
+    result.parameters.push_back(sources.getImmediateExpansionRange(location).getBegin());
+  result.text = sources.getFileID(location);
+  return result;
 }
 
-unsigned Locator::offsetIn(FileID frame, SourceLocation location, bool last) const {
-  while (location.isValid() && sources.getFileID(location) != frame) {
-    if (location.isFileID()) {
+bool Locator::isCarried(const Frame &frame, SourceLocation location) const {
+  return sources.isMacroArgExpansion(location) &&
+         llvm::is_contained(frame.parameters,
+                            sources.getImmediateExpansionRange(location).getBegin());
+}
+
+unsigned Locator::offsetIn(const Frame &frame, SourceLocation location, bool last) const {
+  while (location.isValid() && sources.getFileID(location) != frame.text) {
+    if (location.isFileID())
       location = sources.getIncludeLoc(sources.getFileID(location));
-      continue;
-    }
-    // The frame is either the text that gives an argument, or the macro that takes it.
-    if (sources.isMacroArgExpansion(location)) {
-      unsigned given = offsetIn(frame, sources.getImmediateSpellingLoc(location), last);
-      if (given != NoOffset)
-        return given;
-    }
-    clang::CharSourceRange call = sources.getImmediateExpansionRange(location);
-    location = last ? call.getEnd() : call.getBegin();
+    else if (isCarried(frame, location))
+      location = sources.getImmediateSpellingLoc(location);
+    else if (last)
+      location = sources.getImmediateExpansionRange(location).getEnd();
+    else
+      location = sources.getImmediateExpansionRange(location).getBegin();
   }
   return location.isValid() ? sources.getDecomposedSpellingLoc(location).second : NoOffset;
 }
 
-unsigned Locator::firstOffset(FileID frame, SourceLocation location) const {
+unsigned Locator::firstOffset(const Frame &frame, SourceLocation location) const {
   return offsetIn(frame, location, false);
 }
 
-unsigned Locator::lastOffset(FileID frame, SourceLocation location) const {
+unsigned Locator::lastOffset(const Frame &frame, SourceLocation location) const {
   return offsetIn(frame, location, true);
 }
 
-bool Locator::isWrittenIn(FileID frame, SourceLocation location) const {
-  return location.isValid() && this->frame(location) == frame;
+bool Locator::isWrittenIn(const Frame &frame, SourceLocation location) const {
+  while (isCarried(frame, location))
+    location = sources.getImmediateSpellingLoc(location);
+  return location.isValid() && sources.getFileID(location) == frame.text;
 }
 
 } // namespace cachefrag

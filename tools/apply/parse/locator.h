@@ -14,6 +14,13 @@ namespace cachefrag {
 
 Dialect dialectOf(const clang::LangOptions &language);
 
+// The text in which a token is written: a file, or one expansion of a macro.
+struct Frame {
+  clang::FileID text;
+  // The uses of macro parameters that carry the token from there to the parser.
+  std::vector<clang::SourceLocation> parameters;
+};
+
 class Locator {
 public:
   Locator(const clang::SourceManager &sources, SourceFiles &files, std::string directory)
@@ -24,18 +31,18 @@ public:
   // Where it is used, outside all macros.
   Place place(clang::SourceLocation location);
 
-  // The file, or the one expansion of a macro, whose text holds the token.
-  clang::FileID frame(clang::SourceLocation location) const;
-  // The offset of the token in that text, or of the first token of the macro call or #include that
-  // brings it in. NoOffset if it comes from elsewhere.
-  unsigned firstOffset(clang::FileID frame, clang::SourceLocation location) const;
+  Frame frame(clang::SourceLocation location) const;
+  // The offset of the token in the frame's text, or of the first token of the macro call or
+  // #include that brings it in. NoOffset if it comes from elsewhere.
+  unsigned firstOffset(const Frame &frame, clang::SourceLocation location) const;
   // Likewise, with the last token of a macro call.
-  unsigned lastOffset(clang::FileID frame, clang::SourceLocation location) const;
-  bool isWrittenIn(clang::FileID frame, clang::SourceLocation location) const;
+  unsigned lastOffset(const Frame &frame, clang::SourceLocation location) const;
+  bool isWrittenIn(const Frame &frame, clang::SourceLocation location) const;
 
 private:
   const std::string &path(clang::FileID file);
-  unsigned offsetIn(clang::FileID frame, clang::SourceLocation location, bool last) const;
+  bool isCarried(const Frame &frame, clang::SourceLocation location) const;
+  unsigned offsetIn(const Frame &frame, clang::SourceLocation location, bool last) const;
 
   const clang::SourceManager &sources;
   SourceFiles &files;

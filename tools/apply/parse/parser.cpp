@@ -238,7 +238,11 @@ std::vector<std::string> parsingArguments(const tooling::CompileCommand &command
   llvm::erase_if(arguments, [](StringRef argument) {
     return argument.starts_with("-MJ") || argument.starts_with("-gen-cdb-fragment-path");
   });
-  arguments.insert(arguments.begin() + 1, {"-w", "-D__SANITIZE_CACHEFRAG__=1"});
+  // With the macro and the header's folder, as under the drivers, the user's own pins are seen.
+  std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  arguments.insert(arguments.begin() + 1,
+                   {"-w", "-D__SANITIZE_CACHEFRAG__=1", "-idirafter",
+                    realPath(llvm::sys::path::parent_path(program), "../../include")});
   return arguments;
 }
 

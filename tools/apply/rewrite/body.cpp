@@ -189,8 +189,8 @@ private:
                        "char " + name + "[" + std::to_string(sizeBytes) + "]" +
                        (needsValue ? " = {}; " : "; ");
     line += request.padsAgainstSharing
-                ? "/* Against false sharing: keeps threads on separate cache lines. */"
-                : "/* Keeps the size and the offsets that other code relies on. */";
+                ? "/* against false sharing between threads */"
+                : "/* keeps the size and pinned offsets */";
     entries.push_back(lineEntry(line, access));
     result.stretches.push_back({{}, false});
   }

@@ -89,16 +89,18 @@ private:
     place(entry, std::nullopt);
   }
 
-  // A label that would be overruled at once gives way to the one that overrules it.
+  // A label whose fields have gone is dropped, or gives way to the one that their successors need.
   void printBareLabel(const Entry &entry, ArrayRef<Entry> following) {
-    following = following.drop_while([](const Entry &next) { return next.text.pieces.empty(); });
-    if (following.empty() || following.front().isLabel ||
-        following.front().accessBefore == entry.accessAfter)
+    ArrayRef<Entry> rest =
+        following.drop_while([](const Entry &next) { return next.text.pieces.empty(); });
+    bool isEmptied = rest.size() < following.size();
+    bool governsNothing = rest.empty() || rest.front().isLabel;
+    if (governsNothing ? !isEmptied : rest.front().accessBefore == entry.accessAfter)
       place(entry, entry.gap);
-    else if (following.front().accessBefore == access)
+    else if (governsNothing || rest.front().accessBefore == access)
       vacate(*entry.gap);
     else
-      place(label(following.front().accessBefore), entry.gap);
+      place(label(rest.front().accessBefore), entry.gap);
   }
 
   const SourceFile &file;

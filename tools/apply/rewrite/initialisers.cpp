@@ -208,8 +208,9 @@ private:
     llvm::sort(sorted, [&](size_t left, size_t right) {
       const std::vector<Step> &first = elements[left].path;
       const std::vector<Step> &second = elements[right].path;
-      return first == second ? left < right : std::lexicographical_compare(first.begin(), first.end(), second.begin(), second.end(),
-                                          precedes);
+      return first == second ? left < right
+                             : std::lexicographical_compare(first.begin(), first.end(),
+                                                            second.begin(), second.end(), precedes);
     });
     return sorted;
   }

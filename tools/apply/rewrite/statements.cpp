@@ -99,7 +99,8 @@ private:
 
   void mergeOverlaps() {
     llvm::sort(statements, [](const Statement &left, const Statement &right) {
-      return std::tie(left.code.begin, left.code.end, left.declarations) < std::tie(right.code.begin, right.code.end, right.declarations);
+      return std::tie(left.code.begin, left.code.end, left.declarations) <
+             std::tie(right.code.begin, right.code.end, right.declarations);
     });
     std::vector<Statement> merged;
     for (Statement &statement : statements) {

@@ -52,7 +52,8 @@ FileChange changeFile(ArrayRef<Edit> edits) {
 std::vector<FileChange> applyEdits(std::vector<Edit> edits) {
   // An insertion comes before what starts at its place, and an outer edit before those inside it.
   auto rank = [](const Edit &edit) {
-    return std::make_tuple(StringRef(edit.file->path), edit.range.begin, !edit.range.empty(), NoOffset - edit.range.end);
+    return std::make_tuple(StringRef(edit.file->path), edit.range.begin, !edit.range.empty(),
+                           NoOffset - edit.range.end);
   };
   llvm::sort(edits, [&](const Edit &left, const Edit &right) { return rank(left) < rank(right); });
   std::vector<FileChange> changes;

@@ -66,7 +66,9 @@ int Token::nesting() const {
 }
 
 std::string Place::describe() const {
-  return displayPath(path) + (line ? ":" + std::to_string(line) : "");
+  llvm::SmallString<0> plain(path);
+  llvm::sys::path::remove_dots(plain, /*remove_dot_dot=*/true);
+  return displayPath(plain) + (line ? ":" + std::to_string(line) : "");
 }
 
 std::string displayPath(StringRef path) {

@@ -1,0 +1,60 @@
+"""Profiles a program, applies cachefrag's diff with Git, and requires the same output afterwards.
+
+Runs in the program's folder, and prints what `cachefrag apply` says.
+"""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+
+def build_and_run(compiler, sources, flags):
+    """C and C++ may be mixed. Returns the finished run."""
+    objects = [f"{source}.o" for source in sources]
+    for source, target in zip(sources, objects):
+        language = "c++" if source.endswith(".cpp") else "c"
+        own = [flag for flag in flags if not flag.startswith("-std=")
+               or ("++" in flag) == (language == "c++")]
+        subprocess.run([*compiler, *own, "-c", source, "-o", target], check=True)
+    libraries = ["-lstdc++"] if any(source.endswith(".cpp") for source in sources) else []
+    subprocess.run([*compiler, *objects, *libraries, "-pthread", "-o", "program"], check=True)
+    return subprocess.run(["./program"], check=True, capture_output=True,
+                          env=os.environ | {"CACHEFRAG_OPTIONS": "profile=profile:report=0"})
+
+
+def roundtrip(clang, sources, flags, arguments, samples=False):
+    """Returns the run of `apply` and that of the edited program."""
+    compiler = ["cachefrag-cc", "-fsanitize=cachefrag"]
+    if not samples:
+        compiler.append("-fno-sanitize-cachefrag-sampling")
+    before = build_and_run(compiler, sources, flags)
+    applied = subprocess.run(["cachefrag", "apply", *arguments, "profile"], capture_output=True)
+    Path("layout.diff").write_bytes(applied.stdout)
+    if applied.stdout:
+        subprocess.run(["git", "apply", "--whitespace=nowarn", "layout.diff"], check=True)
+    after = build_and_run([clang], sources, flags)
+    if after.stdout != before.stdout:
+        sys.exit(f"The output changed:\n{before.stdout.decode()}\nto\n{after.stdout.decode()}")
+    return applied, after
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("sources", nargs="+")
+    parser.add_argument("--clang", required=True)
+    parser.add_argument("--flags", default="")
+    parser.add_argument("--samples", action="store_true")
+    parser.add_argument("--status", type=int, default=0, help="that `apply` must end with")
+    options, arguments = parser.parse_known_args()
+    applied, _ = roundtrip(options.clang, options.sources, shlex.split(options.flags), arguments,
+                           options.samples)
+    sys.stdout.buffer.write(applied.stderr)
+    if applied.returncode != options.status:
+        sys.exit(f"apply ended with {applied.returncode}:\n{applied.stderr.decode()}")
+
+
+if __name__ == "__main__":
+    main()
