@@ -198,7 +198,7 @@ static bool take_turns(const struct cf_clash_log *log, const struct testimony *t
 }
 
 static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_count) {
-  struct case_file *cases = NULL;
+  struct case_file *cases = CF_NEW(log->arena, struct case_file, log->testimony_count);
   struct cf_map indices = {0};
   for (uint32_t i = 0; i < log->testimony_count; i++) {
     const struct testimony *testimony = &log->testimonies[i];
@@ -206,8 +206,8 @@ static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_cou
       continue;
     uint32_t *index = cf_map_entry(log->arena, &indices, case_key(&testimony->conflict));
     if (*index == CF_MAP_ABSENT) {
-      *index = *case_count;
-      CF_APPEND(log->arena, cases, *case_count, (struct case_file){.heaviest = *testimony});
+      *index = (*case_count)++;
+      cases[*index].heaviest = *testimony;
     }
     struct case_file *file = &cases[*index];
     if (testimony->conflict.misses > file->heaviest.conflict.misses)

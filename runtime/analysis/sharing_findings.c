@@ -185,7 +185,8 @@ void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sh
                      verdict->contentions[i].field);
   }
 
-  struct docket *dockets = CF_NEW(arena, struct docket, profile->struct_count), loose = {0};
+  struct docket *dockets = CF_NEW(arena, struct docket, profile->struct_count);
+  struct docket loose = {0};
   for (uint32_t i = 0; i < verdict->conflict_count; i++) {
     const struct cf_conflict *conflict = &verdict->conflicts[i];
     bool is_filed = false;

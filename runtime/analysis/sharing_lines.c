@@ -74,8 +74,11 @@ static void report(const struct encounter *encounter, const struct cf_cell *writ
 }
 
 static void judge_encounter(const struct encounter *encounter) {
-  const struct use *writer = encounter->writer, *victim = encounter->victim;
-  float needed[MAX_CELLS_PER_PARTY], all_needed = 0, all_innocent = 0;
+  const struct use *writer = encounter->writer;
+  const struct use *victim = encounter->victim;
+  float needed[MAX_CELLS_PER_PARTY] = {0};
+  float all_needed = 0;
+  float all_innocent = 0;
   for (uint32_t i = 0; i < victim->count; i++) {
     needed[i] = needed_rate(&victim->cells[i], writer);
     all_needed += needed[i];

@@ -52,7 +52,8 @@ static struct cf_suggestion *pad(const struct problem *problem, struct cf_sugges
   for (uint32_t i = 0; i < record->member_count; i++) {
     struct cf_placement *placement = &layout->placements[i];
     const struct cf_member *member = &record->members[placement->member];
-    uint64_t end_bytes = (end_bits + 7) / 8, earliest = earliest_bytes[placement->member];
+    uint64_t end_bytes = (end_bits + 7) / 8;
+    uint64_t earliest = earliest_bytes[placement->member];
     if (placement->padding_before_bytes)
       end_bits = (end_bytes + placement->padding_before_bytes) * 8;
     if (cf_member_offset_bits(member, end_bits) < earliest * 8) {
@@ -105,7 +106,10 @@ static uint32_t *choose_groups(const struct problem *problem, const struct cf_su
 static struct cf_suggestion *regroup(const struct problem *problem,
                                      const struct cf_suggestion *start) {
   const struct cf_struct *record = problem->record;
-  uint32_t count = record->member_count, group_count = 0, placed = 0, next_free = 0;
+  uint32_t count = record->member_count;
+  uint32_t group_count = 0;
+  uint32_t placed = 0;
+  uint32_t next_free = 0;
   const uint32_t *groups = choose_groups(problem, start, &group_count);
   struct cf_suggestion *layout = copy_layout(problem, start);
   layout->padding_after_bytes = 0;
@@ -169,7 +173,9 @@ struct cf_suggestion *cf_part_objects(struct cf_arena *arena, const struct cf_st
                                       const struct cf_suggestion *start, const bool *is_marked,
                                       bool is_array, uint32_t line_bytes) {
   struct problem problem = {.arena = arena, .record = record, .line_bytes = line_bytes};
-  uint64_t first_marked_bytes = UINT64_MAX, marked_end_bytes = 0, end_bytes = 0;
+  uint64_t first_marked_bytes = UINT64_MAX;
+  uint64_t marked_end_bytes = 0;
+  uint64_t end_bytes = 0;
   for (uint32_t i = 0; i < record->member_count; i++) {
     const struct cf_placement *placement = &start->placements[i];
     const struct cf_member *member = &record->members[placement->member];

@@ -87,7 +87,8 @@ void cf_census_close(struct cf_census *census, struct cf_pair_table *apart,
     for (uint32_t j = i + 1;
          j < census->use_count && !by_object(&uses[i], &uses[j], NULL) && census->work++ < MAX_WORK;
          j++) {
-      const struct cf_member_use *one = &uses[i], *other = &uses[j];
+      const struct cf_member_use *one = &uses[i];
+      const struct cf_member_use *other = &uses[j];
       if (one->address / line_bytes != other->address / line_bytes) {
         if (disturbs(census, one, other) || disturbs(census, other, one))
           add_unweighed_pair(apart, one, other);

@@ -40,7 +40,8 @@ static enum cf_sharing_scope scope_of_unnested(const struct cf_profile *profile,
                                                const struct cf_spots spots[2]) {
   const char *variables[2] = {profile->sites[cells[0]->site].variable,
                               profile->sites[cells[1]->site].variable};
-  const struct cf_spot *one = spots[0].levels, *other = spots[1].levels;
+  const struct cf_spot *one = spots[0].levels;
+  const struct cf_spot *other = spots[1].levels;
   bool is_array = false;
   if (*variables[0] && *variables[1]) {
     is_array = strcmp(variables[0], variables[1]) == 0;
@@ -57,7 +58,8 @@ static enum cf_sharing_scope scope_of_unnested(const struct cf_profile *profile,
 }
 
 static bool are_in_one_object(const struct cf_spots spots[2], uint32_t level) {
-  const struct cf_spot *one = &spots[0].levels[level], *other = &spots[1].levels[level];
+  const struct cf_spot *one = &spots[0].levels[level];
+  const struct cf_spot *other = &spots[1].levels[level];
   return level < spots[0].count && level < spots[1].count &&
          one->object_address == other->object_address && one->struct_index == other->struct_index;
 }
@@ -66,7 +68,8 @@ static bool are_in_one_object(const struct cf_spots spots[2], uint32_t level) {
 static uint32_t find_parting(const struct cf_profile *profile, const struct cf_spots spots[2],
                              enum cf_sharing_scope *scope) {
   for (uint32_t level = 0;; level++) {
-    const struct cf_spot *one = &spots[0].levels[level], *other = &spots[1].levels[level];
+    const struct cf_spot *one = &spots[0].levels[level];
+    const struct cf_spot *other = &spots[1].levels[level];
     *scope = CF_SHARING_ONE_OBJECT;
     if (one->member != other->member || one->field != other->field)
       return level;

@@ -25,7 +25,7 @@ struct cf_round *cf_list_rounds(struct cf_arena *arena, const struct cf_profile 
     for (uint32_t i = first; has_threads && i < end; i++) {
       uint64_t key = (uint64_t)bursts[i].process << 32 | bursts[i].header.round;
       uint32_t *index = cf_map_entry(arena, &indices, key);
-      if (*index == CF_MAP_ABSENT) {
+      if (*index >= *round_count) {
         *index = *round_count;
         CF_APPEND(arena, rounds, *round_count, (struct cf_round){0});
       }

@@ -5,7 +5,8 @@
 
 /* The last member that starts at or before the offset, if it reaches it; else CF_NONE. */
 static uint32_t member_at(const struct cf_struct *record, uint64_t offset_bytes) {
-  uint32_t low = 0, high = record->member_count;
+  uint32_t low = 0;
+  uint32_t high = record->member_count;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
     if (cf_member_start(&record->members[middle]) <= offset_bytes)
@@ -19,7 +20,8 @@ static uint32_t member_at(const struct cf_struct *record, uint64_t offset_bytes)
 }
 
 static uint32_t field_at(const struct cf_struct *record, uint32_t member, uint64_t offset_bytes) {
-  uint32_t low = 0, high = record->field_count;
+  uint32_t low = 0;
+  uint32_t high = record->field_count;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
     if (record->fields[middle].member < member)

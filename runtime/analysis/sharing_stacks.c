@@ -12,7 +12,8 @@ static bool have_same_callers(const struct cf_stack *one, const struct cf_stack 
 
 uint32_t cf_stack_in_process(const struct cf_profile *profile, uint32_t site, uint32_t process,
                              uint32_t thread) {
-  const struct cf_stack *best = NULL, *of_others = NULL;
+  const struct cf_stack *best = NULL;
+  const struct cf_stack *of_others = NULL;
   uint32_t other_count = 0;
   bool others_agree = true;
   for (uint32_t i = 0; i < profile->stack_count; i++) {
@@ -23,7 +24,7 @@ uint32_t cf_stack_in_process(const struct cf_profile *profile, uint32_t site, ui
         (process == CF_NONE || stack->process == process)) {
       best = best && best->times_seen >= stack->times_seen ? best : stack;
     } else {
-      others_agree &= !of_others || have_same_callers(of_others, stack);
+      others_agree &= !of_others || have_same_callers(stack, of_others);
       of_others = stack;
       other_count++;
     }

@@ -24,13 +24,15 @@ static uint64_t line_of(const struct survey *survey, uint64_t address) {
 }
 
 static int by_line(const void *left, const void *right, const void *survey) {
-  const struct cf_cell *one = left, *other = right;
+  const struct cf_cell *one = left;
+  const struct cf_cell *other = right;
   return CF_COMPARE(line_of(survey, one->address), line_of(survey, other->address));
 }
 
 /* By object, and then by the line that the cell would have if the object started on one. */
 static int by_line_of_object(const void *left, const void *right, const void *survey) {
-  const struct cf_cell *one = left, *other = right;
+  const struct cf_cell *one = left;
+  const struct cf_cell *other = right;
   if (one->object.address != other->object.address)
     return CF_COMPARE(one->object.address, other->object.address);
   return CF_COMPARE(line_of(survey, one->address - one->object.address),

@@ -53,17 +53,17 @@ static struct {
 /* ---- With the lock ---- */
 
 static void close_burst(struct cf_thread_sampler *sampler) {
-  if (!sampler || !sampler->trace || !sampler->trace->is_open)
-    return;
-  struct cf_burst_chunk *header = &sampler->trace->header;
-  /* Whether another thread waited is unknown, so assume that it did. */
-  if (!cf_own_thread || sampler != cf_own_thread->sampler) {
-    header->awake_ns = header->end_ns;
-    header->idle_ns = header->end_ns - header->start_ns;
+  struct cf_trace *trace = sampler->trace;
+  if (trace && trace->is_open) {
+    /* Whether another thread waited is unknown, so assume that it did. */
+    if (!cf_own_thread || sampler != cf_own_thread->sampler) {
+      trace->header.awake_ns = trace->header.end_ns;
+      trace->header.idle_ns = trace->header.end_ns - trace->header.start_ns;
+    }
+    schedule.clock_ticks += cf_trace_close(trace, &sampler->account, !report_count);
   }
-  schedule.clock_ticks += cf_trace_close(sampler->trace, &sampler->account, !report_count);
-  if (polled.thread_count > FEW_THREADS)
-    cf_trace_shrink(sampler->trace);
+  if (trace && polled.thread_count > FEW_THREADS)
+    cf_trace_shrink(trace);
 }
 
 static void close_bursts_until(uint32_t last_round) {

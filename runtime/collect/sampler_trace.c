@@ -2,7 +2,6 @@
 
 #include "collect/sampler_schedule.h"
 #include "collect/sampler_waits.h"
-#include "collect/system.h"
 #include "support/numbers.h"
 
 #include <sys/mman.h>
@@ -22,6 +21,7 @@ void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round) {
   trace->header = (struct cf_burst_chunk){
       .start_ns = now_ns, .end_ns = now_ns, .ready_ns = now_ns, .thread = thread, .round = round};
   memset(&trace->history, 0, sizeof trace->history);
+  trace->version = 0;
   trace->is_open = true;
 }
 
@@ -61,6 +61,6 @@ uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool
 }
 
 void cf_trace_shrink(struct cf_trace *trace) {
-  syscall(SYS_madvise, trace->encoded, sizeof trace->encoded / cf_page_bytes() * cf_page_bytes(),
-          MADV_DONTNEED);
+  if (trace->header.event_count)
+    syscall(SYS_madvise, trace, sizeof *trace, MADV_DONTNEED);
 }

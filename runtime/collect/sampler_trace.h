@@ -33,7 +33,7 @@ bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_
 /* On any thread, with the lock: ends the burst, and keeps it if it is of use. Returns its ticks. */
 uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool may_keep);
 
-/* With the lock: gives the pages of a closed trace's encoded bytes back. */
+/* With the lock: gives a closed trace's pages back. What its thread may still add is never kept. */
 void cf_trace_shrink(struct cf_trace *trace);
 
 #endif

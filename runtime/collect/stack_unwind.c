@@ -59,9 +59,7 @@ static const struct mapping *find_mapping(uint64_t address) {
   return NULL;
 }
 
-static const void *as_pointer(uint64_t address) {
-  return (const void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
-}
+static const void *as_pointer(uint64_t address) { return (const void *)(uintptr_t)address; }
 
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writes,
                        void *context) {

@@ -55,7 +55,6 @@ __attribute__((noinline)) static void take_snapshot(struct cf_snapshot *snapshot
                                                     const struct cf_check *check) {
   getcontext(&table.context);
   cf_copy_registers(&table.context, snapshot->registers);
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
   snapshot->slice_bytes = copy_slice(snapshot->slice, (char *)snapshot->registers[UNW_TDEP_SP]);
   snapshot->thunk = (uintptr_t)check->thunk;
   snapshot->tables = check->unit->tables;
@@ -63,7 +62,8 @@ __attribute__((noinline)) static void take_snapshot(struct cf_snapshot *snapshot
 }
 
 static void count_stack(const struct cf_check *check, const struct entry *seen) {
-  struct entry *set = &table.entries[cf_mix(seen->function_site) % SETS * WAYS], *weakest = set;
+  struct entry *set = &table.entries[cf_mix(seen->function_site) % SETS * WAYS];
+  struct entry *weakest = set;
   for (struct entry *entry = set; entry < set + WAYS; entry++) {
     if (entry->times_seen && entry->function_site == seen->function_site &&
         entry->thread == seen->thread && entry->stack_address == seen->stack_address) {

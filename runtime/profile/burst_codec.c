@@ -18,7 +18,8 @@
 #include "support/numbers.h"
 
 enum { SITE_BIAS = 127, WHOLE_SITE = 254, SITE_AND_SIZE = 255 };
-enum { NEAR_SLOT, NEAR_PREVIOUS, FAR_SLOT, WHOLE_ADDRESS, FORM_BITS = 2, FORM_MASK = 3 };
+enum { NEAR_SLOT, NEAR_PREVIOUS, FAR_SLOT, WHOLE_ADDRESS };
+enum { FORM_BITS = 2, FORM_MASK = 3 };
 enum { NEAR_BIAS = 1 << 13, FAR_BIAS = 1 << 29 };
 
 static inline uint8_t *put(uint8_t *out, uint64_t value, size_t size_bytes) {
@@ -119,7 +120,8 @@ uint32_t cf_burst_decode(const uint8_t *encoded, size_t encoded_bytes, struct cf
     return 0;
   uint64_t last_address[CF_CODEC_SITE_SLOTS] = {0};
   struct cf_event event = {0};
-  const uint8_t *in = encoded, *end = encoded + encoded_bytes;
+  const uint8_t *in = encoded;
+  const uint8_t *end = encoded + encoded_bytes;
   uint32_t count = 0;
   while (count < event_count && end - in >= CF_EVENT_MAX_ENCODED_BYTES) {
     in = get_event(last_address, in, &event);

@@ -89,7 +89,8 @@ static bool write_questions(const struct request *request) {
 
 /* It gets no environment, so it preloads nothing of the host's and asks no debuginfod server. */
 static bool start_symbolizer(void) {
-  char *arguments[] = {"llvm-symbolizer", NULL}, *environment[] = {NULL};
+  char *arguments[] = {"llvm-symbolizer", NULL};
+  char *environment[] = {NULL};
   pid_t child;
   return posix_spawn(&child, CF_SYMBOLIZER_PATH, NULL, NULL, arguments, environment) == 0 ||
          (!getauxval(AT_SECURE) &&
@@ -113,7 +114,8 @@ static void ask(const void *input, void *answers) {
 
 /* The next whole line, without its newline, or null. */
 static char *take_line(char **text) {
-  char *line = *text, *end = strchr(line, '\n');
+  char *line = *text;
+  char *end = strchr(line, '\n');
   if (!end)
     return NULL;
   *end = '\0';
@@ -132,7 +134,8 @@ static uint32_t take_last_number(char *location) {
 /* An answer is pairs of lines, FUNCTION and FILE:LINE:COLUMN, and then an empty one. */
 static struct cf_symbol take_symbol(struct cf_arena *arena, char **answers) {
   struct cf_symbol symbol = {0};
-  char *function, *location;
+  char *function;
+  char *location;
   while ((function = take_line(answers)) && *function && (location = take_line(answers))) {
     take_last_number(location);
     uint32_t line = take_last_number(location);

@@ -7,7 +7,8 @@
 
 /* The part of a function's name that sites and the symbolizer spell alike. */
 static const char *bare_name(const char *name, size_t *size_bytes) {
-  size_t end = strcspn(name, "<("), start = end;
+  size_t end = strcspn(name, "<(");
+  size_t start = end;
   while (start && (isalnum((unsigned char)name[start - 1]) || name[start - 1] == '_'))
     start--;
   *size_bytes = end - start;
@@ -64,9 +65,10 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
   struct cf_stack_frame *frames = NULL;
   size_t frame_count = 0;
   for (size_t i = 0; i < stack_count; i++) {
-    const struct cf_stack *stack =
-        stacks[i].stack == CF_NONE ? NULL : &profile->stacks[stacks[i].stack];
-    for (uint32_t j = 0; stack && j < stack->frame_count; j++)
+    if (stacks[i].stack == CF_NONE)
+      continue;
+    const struct cf_stack *stack = &profile->stacks[stacks[i].stack];
+    for (uint32_t j = 0; j < stack->frame_count; j++)
       CF_APPEND(arena, frames, frame_count, stack->frames[j]);
   }
   const struct cf_symbol *symbols = cf_symbolize(arena, profile, frames, frame_count);

@@ -155,7 +155,8 @@ TEST(parted_members_share_no_line_wherever_the_object_starts) {
   uint64_t seed = 1;
   for (int trial = 0; trial < 300; trial++) {
     struct cf_arena arena = {0};
-    uint32_t sizes_bytes[MAX_MEMBERS], count = 2 + cf_random_below(&seed, MAX_MEMBERS - 1);
+    uint32_t sizes_bytes[MAX_MEMBERS];
+    uint32_t count = 2 + cf_random_below(&seed, MAX_MEMBERS - 1);
     for (uint32_t i = 0; i < count; i++)
       sizes_bytes[i] = 1U << cf_random_below(&seed, 7);
     struct cf_struct record = make_struct(&arena, sizes_bytes, count);

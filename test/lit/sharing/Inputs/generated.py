@@ -139,8 +139,8 @@ class Planted(Program):
     def globals(self):
         place = '__attribute__((section("@data")'
         self.threads = 2
-        return self.crew(f"struct @s {{ long count; }}; struct @s @a {place}, aligned(64))) = {{1}},"
-                         f" @b {place})) = {{1}};",
+        return self.crew("struct @s { long count; };"
+                         f" struct @s @a {place}, aligned(64))) = {{1}}, @b {place})) = {{1}};",
                          [self.write("@a.count"), self.write("@b.count")], "")
 
 
