@@ -23,6 +23,13 @@ enum {
   STALE_ROUNDS = 2,
   /* With more threads than this, none keeps the pages of its last burst. */
   FEW_THREADS = 8,
+  MAX_POLLED_FUNCTIONS = 32, /* between two settlements */
+};
+
+/* The unsettled work that polls found in one function. */
+struct function_work {
+  uint32_t function;
+  uint64_t ticks;
 };
 
 struct cf_thread_sampler {
@@ -38,6 +45,12 @@ struct cf_thread_sampler {
 
 /* Above 0 only while the thread traces. */
 static CF_THREAD_LOCAL int64_t batch_ticks_left;
+
+/* Only while the process has had one thread. */
+static struct {
+  struct function_work functions[MAX_POLLED_FUNCTIONS];
+  uint32_t count, last_function;
+} unsettled;
 
 /* Under the lock. */
 static struct cf_schedule schedule;
@@ -74,7 +87,15 @@ static void close_bursts_until(uint32_t last_round) {
 }
 
 static void settle(struct cf_thread_sampler *sampler) {
-  cf_slots_credit(&sampler->account, sampler->unsettled_ticks);
+  uint64_t left_ticks = sampler->unsettled_ticks;
+  for (uint32_t i = 0; i < unsettled.count && !polled.has_had_threads; i++) {
+    uint64_t ticks = CF_MIN(unsettled.functions[i].ticks, left_ticks);
+    cf_slots_credit_function(&sampler->account, unsettled.functions[i].function, ticks);
+    left_ticks -= ticks;
+  }
+  if (!polled.has_had_threads)
+    unsettled.count = 0;
+  cf_slots_credit(&sampler->account, left_ticks);
   schedule.clock_ticks += sampler->unsettled_ticks;
   sampler->lifetime_ticks += sampler->unsettled_ticks;
   sampler->unsettled_ticks = 0;
@@ -95,6 +116,7 @@ static void open_burst(struct cf_thread *thread) {
     return;
   cf_trace_open(sampler->trace, thread->number, schedule.round);
   sampler->is_tracing = true;
+  sampler->account.burst_function = polled.has_had_threads ? 0 : unsettled.last_function;
   sampler->trace->start_cpu_ns = polled.has_had_threads ? cf_thread_cpu_ns() : 0;
   if (sampler->waits.ready_ns)
     sampler->trace->header.ready_ns = sampler->waits.ready_ns;
@@ -188,7 +210,7 @@ static struct cf_thread_sampler *own_sampler(void) {
   return sampler && sampler->is_running ? sampler : NULL;
 }
 
-/* Each of these two returns whether the thread can go on without the lock. */
+/* Each of these returns whether the thread can go on without the lock. */
 
 /* The shield would cost the thread its counters, and so a turn with the lock at every batch. */
 static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_check *check) {
@@ -207,7 +229,22 @@ static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_ch
   return goes_on;
 }
 
-static bool poll_round(struct cf_thread_sampler *sampler) {
+/* A signal handler that interrupts this can only misplace a poll's ticks. */
+static bool note_function(const struct cf_check *check, uint64_t ticks) {
+  uint32_t function = check->unit->first_site + check->function_site + 1;
+  uint32_t count = CF_MIN(unsettled.count, MAX_POLLED_FUNCTIONS - 1);
+  uint32_t index = 0;
+  while (index < count && unsettled.functions[index].function != function)
+    index++;
+  if (index == count)
+    unsettled.functions[count++] = (struct function_work){.function = function};
+  unsettled.functions[index].ticks += ticks;
+  unsettled.count = count;
+  unsettled.last_function = function;
+  return count < MAX_POLLED_FUNCTIONS;
+}
+
+static bool poll_round(struct cf_thread_sampler *sampler, const struct cf_check *check) {
   uint64_t ticks = take_ticks(sampler);
   if (cf_paused)
     return true;
@@ -221,6 +258,8 @@ static bool poll_round(struct cf_thread_sampler *sampler) {
     else
       cf_waits_check(&sampler->waits);
     errno = host_errno;
+  } else if (!note_function(check, ticks)) {
+    goes_on = false;
   }
   /* A signal handler may have opened a burst a moment ago. */
   if (goes_on && !sampler->is_tracing)
@@ -261,7 +300,8 @@ __attribute__((noinline)) static void sample_slowly(struct cf_unit_handle *unit,
   }
   struct cf_thread_sampler *sampler = own_sampler();
   struct cf_check check = {unit, function_site, thunk};
-  if (sampler && (sampler->is_tracing ? continue_burst(sampler, &check) : poll_round(sampler)))
+  if (sampler &&
+      (sampler->is_tracing ? continue_burst(sampler, &check) : poll_round(sampler, &check)))
     return;
   sample_with_lock(unit);
 }
@@ -322,6 +362,7 @@ void cf_sampler_forget(void) {
   report_count = 0;
   polled.round = polled.thread_count = 0;
   polled.has_had_threads = false;
+  unsettled.count = unsettled.last_function = 0;
   cf_slots_forget();
   cf_stacks_forget();
 }

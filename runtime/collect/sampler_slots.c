@@ -6,14 +6,21 @@
 
 #include <stdatomic.h>
 
+/* How much heavier two bursts of one function may be than two of different ones, and still be
+ * merged first. */
+enum { SAME_FUNCTION_PREFERENCE = 4 };
+
 struct slot {
   struct cf_burst_chunk *chunk; /* null until first needed */
   uint32_t serial;              /* 0 while it is empty */
+  uint32_t function;            /* where the burst began, or 0 */
+  uint64_t function_ticks;      /* credited for that function */
+  uint64_t stray_ticks;         /* credited for functions in which no burst has begun */
 };
 
 struct round {
   uint64_t represented_ticks;
-  uint32_t number;
+  uint32_t number, function;
 };
 
 static struct {
@@ -51,15 +58,57 @@ void cf_slots_credit(struct cf_account *account, uint64_t ticks) {
   account->credited_ticks += ticks;
 }
 
+static struct slot *newest_of_function(uint32_t function) {
+  struct slot *newest = NULL;
+  for (struct slot *slot = kept.slots; slot < kept.slots + CF_KEPT_BURSTS; slot++)
+    if (slot->function == function && slot->serial > (newest ? newest->serial : 0))
+      newest = slot;
+  return newest;
+}
+
+void cf_slots_credit_function(struct cf_account *account, uint32_t function, uint64_t ticks) {
+  struct slot *slot = newest_of_function(function);
+  if (slot) {
+    slot->function_ticks += ticks;
+  } else if (resolve(kept.newest)) {
+    slot = &kept.slots[kept.newest.slot];
+    slot->stray_ticks += ticks;
+  }
+  if (slot)
+    slot->chunk->represented_ticks += ticks;
+  else
+    cf_slots_credit(account, ticks);
+}
+
+static uint64_t take_from(struct cf_burst_chunk *chunk, uint64_t ticks) {
+  ticks = CF_MIN(ticks, chunk->represented_ticks - chunk->traced_ticks);
+  chunk->represented_ticks -= ticks;
+  return ticks;
+}
+
+/* A function's work between two of its bursts is split evenly between them. Its first burst is a
+ * fair sample of the work in functions that had none, and so takes all of that. */
+static uint64_t take_function_ticks(uint32_t function) {
+  struct slot *previous = newest_of_function(function);
+  if (previous) {
+    previous->function_ticks /= 2;
+    return take_from(previous->chunk, previous->function_ticks);
+  }
+  uint64_t ticks = 0;
+  for (struct slot *slot = kept.slots; slot < kept.slots + CF_KEPT_BURSTS; slot++)
+    if (slot->serial) {
+      ticks += take_from(slot->chunk, slot->stray_ticks);
+      slot->stray_ticks = 0;
+    }
+  return ticks;
+}
+
 /* A thread's work between two of its bursts is split evenly between them. */
 static uint64_t take_back_ticks(const struct cf_account *account) {
   struct cf_burst_chunk *chunk = resolve(account->burst);
   if (!chunk)
     return 0;
-  uint64_t ticks = account->is_borrowed ? account->credited_ticks : account->credited_ticks / 2;
-  ticks = CF_MIN(ticks, chunk->represented_ticks - chunk->traced_ticks);
-  chunk->represented_ticks -= ticks;
-  return ticks;
+  return take_from(chunk, account->credited_ticks / (account->is_borrowed ? 1 : 2));
 }
 
 /* Lists the kept rounds in order, all but one, and returns how many there are. */
@@ -73,7 +122,7 @@ static uint32_t list_rounds(uint32_t spared_round) {
       at--;
     if (!at || kept.rounds[at - 1].number != slot->chunk->round) {
       memmove(&kept.rounds[at + 1], &kept.rounds[at], (count - at) * sizeof *kept.rounds);
-      kept.rounds[at++] = (struct round){.number = slot->chunk->round};
+      kept.rounds[at++] = (struct round){.number = slot->chunk->round, .function = slot->function};
       count++;
     }
     kept.rounds[at - 1].represented_ticks += slot->chunk->represented_ticks;
@@ -91,25 +140,42 @@ static void pass_weight(struct round from, struct round to) {
   }
 }
 
-/* Merges the lightest two neighbouring rounds, which keeps the rest evenly spread. Each survives
- * with a chance in line with its weight and then takes both, which keeps estimates unbiased. Whole
- * rounds go, since sharing shows only between the bursts of one. */
+struct round_pair {
+  const struct round *rounds[2];
+  uint64_t price;
+};
+
+static void consider_pair(struct round_pair *best, const struct round *first,
+                          const struct round *second) {
+  uint64_t price = first->represented_ticks + second->represented_ticks;
+  if (first->function == second->function)
+    price /= SAME_FUNCTION_PREFERENCE;
+  if (price < best->price)
+    *best = (struct round_pair){{first, second}, price};
+}
+
+/* Merges the lightest two rounds that are neighbours, in the run or in their function, which keeps
+ * the rest evenly spread. Each survives with a chance in line with its weight and then takes both,
+ * which keeps estimates unbiased. Whole rounds go, since sharing shows only between the bursts of
+ * one. */
 static void drop_a_round(uint32_t spared_round) {
-  uint32_t count = list_rounds(spared_round);
-  const struct round *pair = NULL;
-  uint64_t pair_ticks = UINT64_MAX;
-  for (const struct round *round = kept.rounds; round + 1 < kept.rounds + count; round++) {
-    uint64_t ticks = round[0].represented_ticks + round[1].represented_ticks;
-    if (ticks < pair_ticks) {
-      pair = round;
-      pair_ticks = ticks;
-    }
+  const struct round *end = kept.rounds + list_rounds(spared_round);
+  struct round_pair best = {.price = UINT64_MAX};
+  for (const struct round *round = kept.rounds; round + 1 < end; round++) {
+    const struct round *later = round + 1;
+    consider_pair(&best, round, later);
+    while (later < end && later->function != round->function)
+      later++;
+    if (later < end)
+      consider_pair(&best, round, later);
   }
-  if (!pair)
+  const struct round *const *pair = best.rounds;
+  if (!pair[0])
     return;
+  uint64_t pair_ticks = pair[0]->represented_ticks + pair[1]->represented_ticks;
   bool first_survives =
-      cf_random(&kept.random_state) % CF_MAX(pair_ticks, 1) < pair[0].represented_ticks;
-  pass_weight(pair[first_survives], pair[!first_survives]);
+      cf_random(&kept.random_state) % CF_MAX(pair_ticks, 1) < pair[0]->represented_ticks;
+  pass_weight(*pair[first_survives], *pair[!first_survives]);
 }
 
 static struct slot *find_empty_slot(void) {
@@ -127,6 +193,8 @@ void cf_slots_keep(struct cf_account *account, const struct cf_burst_chunk *head
                    const uint8_t *encoded) {
   kept.unplaced_ticks += take_back_ticks(account) + header->traced_ticks;
   account->credited_ticks = 0;
+  if (account->burst_function)
+    kept.unplaced_ticks += take_function_ticks(account->burst_function);
   struct slot *slot = find_empty_slot();
   if (!slot) {
     drop_a_round(header->round);
@@ -146,7 +214,7 @@ void cf_slots_keep(struct cf_account *account, const struct cf_burst_chunk *head
   slot->chunk->event_count = header->event_count;
 
   kept.unplaced_ticks = 0;
-  slot->serial = ++kept.last_serial;
+  *slot = (struct slot){slot->chunk, ++kept.last_serial, account->burst_function, 0, 0};
   kept.newest = (struct cf_burst_reference){(uint32_t)(slot - kept.slots), slot->serial};
   *account = (struct cf_account){.burst = kept.newest, .has_traced = true};
 }

@@ -1,6 +1,11 @@
 /* The bursts that the profile keeps, and the work that each stands for. Every tick that is credited
  * belongs to one kept burst at all times, so the profile of a killed or running process scales as
- * well as a finished one's. Every call needs the lock. */
+ * well as a finished one's. Every call needs the lock.
+ *
+ * A few phases of a run often hold most of its misses, and a hundred bursts hit them too often or
+ * too seldom. The sampler's polls are far more frequent, and know which function runs. So work goes
+ * to a burst that began in the same function, where the caller names one. Functions are numbered
+ * from 1. */
 #ifndef CF_COLLECT_SAMPLER_SLOTS_H
 #define CF_COLLECT_SAMPLER_SLOTS_H
 
@@ -19,12 +24,17 @@ struct cf_burst_reference {
 struct cf_account {
   struct cf_burst_reference burst;
   uint64_t credited_ticks; /* to that burst, since it was chosen */
+  uint32_t burst_function; /* where the burst under way began, or 0 */
   bool is_borrowed;        /* the burst is another thread's, for want of its own */
   bool has_traced;
 };
 
 /* Credits work that was not traced. */
 void cf_slots_credit(struct cf_account *account, uint64_t ticks);
+
+/* The same for work in a known function. Only for a process with one thread, since all bursts of a
+ * round must weigh alike. */
+void cf_slots_credit_function(struct cf_account *account, uint32_t function, uint64_t ticks);
 
 /* Keeps a burst, dropping an older round if there is no room. It works out the checksum and the
  * represented ticks. */

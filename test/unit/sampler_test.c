@@ -17,12 +17,26 @@ void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *co
   return &chunks[chunk_count++];
 }
 
-/* A run in which the threads work equally hard. A burst's start time is the clock. */
-static struct cf_schedule simulate(uint64_t run_ticks, uint32_t thread_count, uint64_t seed) {
+static void start_run(uint64_t seed) {
   cf_slots_forget();
   memset(chunks, 0, sizeof chunks);
   chunk_count = 0;
   kept.random_state = ~seed;
+}
+
+static void keep_burst(struct cf_account *account, const struct cf_schedule *schedule,
+                       uint32_t thread) {
+  struct cf_burst_chunk header = {.start_ns = schedule->clock_ticks,
+                                  .traced_ticks = CF_BURST_TICKS,
+                                  .thread = thread,
+                                  .round = schedule->round,
+                                  .event_count = 1};
+  cf_slots_keep(account, &header, (const uint8_t *)"");
+}
+
+/* A run in which the threads work equally hard. A burst's start time is the clock. */
+static struct cf_schedule simulate(uint64_t run_ticks, uint32_t thread_count, uint64_t seed) {
+  start_run(seed);
   struct cf_schedule schedule = {.random_state = seed};
   struct cf_account accounts[MAX_JOINED] = {0};
   while (schedule.clock_ticks < run_ticks) {
@@ -33,13 +47,7 @@ static struct cf_schedule simulate(uint64_t run_ticks, uint32_t thread_count, ui
       uint64_t ticks = cf_schedule_allowance_ticks(&schedule, thread_count);
       if (is_due && cf_schedule_admit(&schedule, false)) {
         ticks = CF_BURST_TICKS;
-        cf_slots_keep(&accounts[thread],
-                      &(struct cf_burst_chunk){.start_ns = schedule.clock_ticks,
-                                               .traced_ticks = ticks,
-                                               .thread = thread,
-                                               .round = schedule.round,
-                                               .event_count = 1},
-                      (const uint8_t *)"");
+        keep_burst(&accounts[thread], &schedule, thread);
       } else {
         cf_slots_credit(&accounts[thread], ticks);
       }
@@ -93,6 +101,42 @@ TEST(a_phase_shorter_than_the_spacing_is_estimated_without_bias) {
   assert_float_equal(share, 0.005, 0.001);
 }
 
+/* A cycle that spends a tenth of its time in function 1, and the rest in three others. */
+static uint32_t function_at(uint64_t clock_ticks) {
+  uint64_t tenth = clock_ticks / 1234567 % 10;
+  return 1 + (uint32_t)(tenth + 2) / 3;
+}
+
+static double estimated_share_of_first_function(uint64_t run_ticks, uint64_t seed) {
+  enum { POLL_TICKS = 100000 };
+  start_run(seed);
+  struct cf_schedule schedule = {.random_state = seed};
+  struct cf_account account = {0};
+  while (schedule.clock_ticks < run_ticks)
+    if (cf_schedule_is_due(&schedule)) {
+      cf_schedule_begin_round(&schedule, 100);
+      account.burst_function = function_at(schedule.clock_ticks);
+      keep_burst(&account, &schedule, 0);
+      schedule.clock_ticks += CF_BURST_TICKS;
+    } else {
+      schedule.clock_ticks += POLL_TICKS;
+      cf_slots_credit_function(&account, function_at(schedule.clock_ticks), POLL_TICKS);
+    }
+  assert_float_equal(estimated_share(schedule.clock_ticks, 0, 1), 1, 1e-3);
+  double ticks = 0;
+  for (uint32_t i = 0; i < chunk_count; i++)
+    if (chunks[i].event_count && function_at(chunks[i].start_ns) == 1)
+      ticks += (double)chunks[i].represented_ticks;
+  return ticks / (double)schedule.clock_ticks;
+}
+
+/* By the bursts alone, one standard error would be 0.035. */
+TEST(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it) {
+  for (uint64_t seed = 0; seed < 12; seed++)
+    assert_float_equal(estimated_share_of_first_function(BILLION << seed % 3, cf_mix(seed)), 0.1,
+                       0.01);
+}
+
 TEST(rounds_are_kept_whole) {
   simulate(100 * BILLION, 4, 0);
   for (uint32_t i = 0; i < chunk_count; i++) {
@@ -109,6 +153,7 @@ int main(void) {
       cmocka_unit_test(the_kept_bursts_stand_for_the_whole_run_wherever_it_stops),
       cmocka_unit_test(every_tenth_of_a_long_run_gets_its_share),
       cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
+      cmocka_unit_test(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it),
       cmocka_unit_test(rounds_are_kept_whole),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
