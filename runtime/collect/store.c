@@ -165,15 +165,14 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
 
 static void describe_process(struct preamble *preamble) {
   *preamble = (struct preamble){
-      .file = {.magic = CF_FORMAT_MAGIC,
-               .version = CF_FORMAT_VERSION,
-               .used_bytes = sizeof *preamble},
+      .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
       .chunk = {CF_CHUNK_PROCESS, sizeof preamble->process},
       .process = {.pid = (uint32_t)cf_process_owner(),
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways},
   };
+  memcpy(preamble->file.magic, CF_FORMAT_MAGIC, sizeof preamble->file.magic);
   const char *name = program_invocation_short_name ? program_invocation_short_name : "";
   memcpy(preamble->process.program, name, strnlen(name, sizeof preamble->process.program - 1));
 }
