@@ -59,11 +59,15 @@ static bool is_cursor(const struct cf_cell *cell, const struct use *other) {
          CF_MIN(cell->reads, cell->writes) >= MIN_CURSOR_RATE && use_of(other, cell).writes == 0;
 }
 
-static bool write_same_bytes(const struct use *one, const struct use *other) {
-  for (uint32_t i = 0; i < one->count; i++)
-    if (one->cells[i].writes > 0 && use_of(other, &one->cells[i]).writes > 0)
-      return true;
-  return false;
+/* Whether the thread keeps a cursor of its own on a line where no bytes have two writers. */
+static bool keeps_cursor(const struct use *use, const struct use *other) {
+  bool has_cursor = false;
+  for (uint32_t i = 0; i < use->count; i++) {
+    if (use->cells[i].writes > 0 && use_of(other, &use->cells[i]).writes > 0)
+      return false;
+    has_cursor |= is_cursor(&use->cells[i], other);
+  }
+  return has_cursor;
 }
 
 static void report(const struct encounter *encounter, const struct cf_cell *written,
@@ -86,21 +90,22 @@ static void judge_encounter(const struct encounter *encounter) {
       all_innocent += cf_cell_rate(&victim->cells[i]);
   }
   bool is_mostly_innocent = all_innocent >= INNOCENT_PER_NEEDED * all_needed;
-  bool has_common_writes = write_same_bytes(victim, writer);
+  bool victim_keeps_cursor = keeps_cursor(victim, writer);
 
   for (const struct cf_cell *written = writer->cells; written < writer->cells + writer->count;
        written++) {
-    bool writes_cursor = !has_common_writes && is_cursor(written, victim);
+    bool is_ring = victim_keeps_cursor && is_cursor(written, victim);
     for (uint32_t i = 0; written->writes > 0 && i < victim->count; i++) {
       const struct cf_cell *cell = &victim->cells[i];
       if (cells_overlap(written, cell)) {
-        report(encounter, written, cell, true);
+        if (!is_ring)
+          report(encounter, written, cell, true);
         continue;
       }
       bool is_innocent = is_mostly_innocent &&
                          needed[i] * NEGLIGIBLE <= CF_MIN(cf_cell_rate(cell), written->writes) &&
                          CF_MIN(cell->slices, written->slices) >= CF_SLICES_OF_HABIT;
-      if (is_innocent || (writes_cursor && is_cursor(cell, writer)))
+      if (is_innocent || (is_ring && is_cursor(cell, writer)))
         report(encounter, written, cell, false);
     }
   }

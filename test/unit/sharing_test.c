@@ -101,6 +101,7 @@ TEST(the_two_ends_of_a_ring_are_falsely_shared) {
   struct costs costs = JUDGE(CELL(0, 0, 0.1F, 0.1F), CELL(0, 8, 0.1F, 0), CELL(1, 0, 0.1F, 0),
                              CELL(1, 8, 0.1F, 0.1F));
   assert_true(costs.false_misses > 0);
+  assert_float_equal(costs.true_misses, 0, 0);
 }
 
 TEST(a_rare_look_at_another_threads_field_hides_nothing) {
