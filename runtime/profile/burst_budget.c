@@ -14,13 +14,15 @@ struct cf_held_bursts {
 
 static int highest_priority_first(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_held_bursts *a = left, *b = right;
+  const struct cf_held_bursts *a = left;
+  const struct cf_held_bursts *b = right;
   return CF_COMPARE(b->priority, a->priority);
 }
 
 static int by_process(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_held_bursts *a = left, *b = right;
+  const struct cf_held_bursts *a = left;
+  const struct cf_held_bursts *b = right;
   return CF_COMPARE(a->process, b->process);
 }
 

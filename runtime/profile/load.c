@@ -87,7 +87,8 @@ static void add_counts(struct loader *loader, const struct cf_saved_process *pro
 
 static int by_first_own_site(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_site_range *a = left, *b = right;
+  const struct cf_site_range *a = left;
+  const struct cf_site_range *b = right;
   return CF_COMPARE(a->first_own_site, b->first_own_site);
 }
 

@@ -13,13 +13,15 @@ static const void *keep(const struct cf_process_reader *reader, struct cf_arena 
 
 static int by_first_counter(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_saved_unit *a = left, *b = right;
+  const struct cf_saved_unit *a = left;
+  const struct cf_saved_unit *b = right;
   return CF_COMPARE(a->first_counter, b->first_counter);
 }
 
 static int by_start_time(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_burst *a = left, *b = right;
+  const struct cf_burst *a = left;
+  const struct cf_burst *b = right;
   return CF_COMPARE(a->header.start_ns, b->header.start_ns);
 }
 

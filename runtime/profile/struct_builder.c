@@ -157,7 +157,8 @@ void cf_structs_add_unit(struct cf_struct_builder *builder, const struct cf_tabl
 
 static int busiest_first(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_line_count *a = left, *b = right;
+  const struct cf_line_count *a = left;
+  const struct cf_line_count *b = right;
   if (a->count != b->count)
     return CF_COMPARE(b->count, a->count);
   return CF_COMPARE(a->place.line, b->place.line);

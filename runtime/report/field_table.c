@@ -128,7 +128,8 @@ static uint32_t fold_runs(const struct table *table, struct row *folded) {
 
 static int hottest_first(const void *left, const void *right, const void *context) {
   const struct row *rows = context;
-  const struct row *a = &rows[*(const uint32_t *)left], *b = &rows[*(const uint32_t *)right];
+  const struct row *a = &rows[*(const uint32_t *)left];
+  const struct row *b = &rows[*(const uint32_t *)right];
   if (a->heat != b->heat)
     return CF_COMPARE(b->heat, a->heat);
   return CF_COMPARE(b->counts[CF_USE_LOAD], a->counts[CF_USE_LOAD]);

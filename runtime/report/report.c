@@ -64,7 +64,8 @@ static bool is_selected(const struct cf_pattern *patterns, size_t pattern_count,
 
 /* The sort is stable, so the analysis' own order settles ties. */
 static int worst_first(const void *left, const void *right, const void *context) {
-  const struct cf_struct_analysis *a = left, *b = right;
+  const struct cf_struct_analysis *a = left;
+  const struct cf_struct_analysis *b = right;
   enum cf_ranking ranking = *(const enum cf_ranking *)context;
   if (ranking == CF_RANK_COUNT)
     return CF_COMPARE(b->count, a->count);

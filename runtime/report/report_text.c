@@ -59,7 +59,8 @@ static void print_headline(const struct cf_printer *printer, const struct totals
 
 static void print_basis(const struct cf_printer *printer) {
   const struct cf_analysis *analysis = &printer->report->analysis;
-  uint32_t unfinished = 0, incomplete = 0;
+  uint32_t unfinished = 0;
+  uint32_t incomplete = 0;
   for (uint32_t i = 0; i < analysis->profile->process_count; i++) {
     unfinished += !(analysis->profile->processes[i].header.flags & CF_PROCESS_EXITED);
     incomplete += !!(analysis->profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
@@ -159,7 +160,8 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
   uint32_t loose_count = analysis->loose_finding_count;
   if (max_lines != SIZE_MAX)
     loose_count = CF_MIN(loose_count, DESCRIBED_LOOSE_FINDINGS);
-  uint32_t structs = 0, loose = 0;
+  uint32_t structs = 0;
+  uint32_t loose = 0;
   while (structs < struct_count || loose < loose_count) {
     size_t start_bytes = printer->out->size_bytes;
     bool is_loose = loose < loose_count &&

@@ -47,6 +47,9 @@ static const char *why_to_leave(const struct cf_report *report,
     return "its order is pinned";
   if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
     return "it seldom misses";
+  for (uint32_t i = 0; i < record->pin_count; i++)
+    if (record->pins[i].kind != CF_PIN_LAST)
+      return "its pins allow no clearly better order";
   return "no order is clearly better";
 }
 

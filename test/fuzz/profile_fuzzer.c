@@ -3,12 +3,30 @@
 #include "report/report.h"
 #include "report/symbols.h"
 #include "saved_profile.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t max_bytes, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size_bytes, size_t max_bytes);
+
+/* Samples are most of a file, and a shifted chunk is refused at once. So most mutations put an odd
+ * number into one word of the tables and the first headers, which the analysis trusts most. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t max_bytes, unsigned seed) {
+  enum { HEAD_BYTES = sizeof(struct saved_unit) + 512 };
+  uint64_t state = seed;
+  uint32_t word_count = (uint32_t)(CF_MIN(size_bytes, HEAD_BYTES) / sizeof(uint32_t));
+  if (word_count == 0 || cf_random_below(&state, 4) == 0)
+    return LLVMFuzzerMutate(data, size_bytes, max_bytes);
+  uint32_t power = UINT32_C(1) << cf_random_below(&state, 32);
+  const uint32_t values[] = {cf_random_below(&state, 5), power, power - 1, UINT32_MAX};
+  memcpy(data + cf_random_below(&state, word_count) * sizeof(uint32_t),
+         &values[cf_random_below(&state, CF_LENGTH(values))], sizeof(uint32_t));
+  return size_bytes;
+}
 
 /* Replaces the library's, which would start a symbolizer on whatever path the fuzzer made up. */
 void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,

@@ -237,7 +237,8 @@ TEST(indices_that_lead_nowhere_are_refused) {
 
 TEST(a_merged_file_holds_everything_and_its_tables_once) {
   struct cf_text file = saved_profile_example(&arena);
-  int input = -1, output = -1;
+  int input = -1;
+  int output = -1;
   const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
   const char *merged_path = saved_path(&arena, "", 0, &output);
   FILE *out = fdopen(output, "wb");
@@ -264,7 +265,8 @@ TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
   struct cf_burst_budget budget = {.scratch = &arena,
                                    .limit_bytes = (uint64_t)KEPT_AT_MOST * BURST_BYTES};
   struct cf_arena encoded = {0};
-  uint64_t ticks = 0, kept_ticks = 0;
+  uint64_t ticks = 0;
+  uint64_t kept_ticks = 0;
   for (uint32_t process = 0; process < PROCESSES; process++) {
     struct cf_burst burst = {
         .header = {.represented_ticks = process == BUSIEST ? 1000000 : 1000 + process % 500,

@@ -59,7 +59,8 @@ static uint32_t *match_structs(struct cf_arena *arena, const struct cf_analysis 
 static double lines_touched(const struct cf_struct *record, uint32_t line_bytes) {
   double whole_lines = ceil((double)record->size_bytes / line_bytes);
   double lines = ((double)record->whole_loads + (double)record->whole_stores) * whole_lines;
-  uint64_t line = 0, busiest_count = 0;
+  uint64_t line = 0;
+  uint64_t busiest_count = 0;
   for (uint32_t i = 0; i < record->field_count; i++) {
     uint64_t field_line = record->fields[i].offset_bits / CHAR_BIT / line_bytes;
     if (field_line != line) {
@@ -104,20 +105,23 @@ static struct cf_cost_change for_same_work(const struct cf_comparison *compariso
 
 static int largest_rise_first(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_struct_change *a = left, *b = right;
+  const struct cf_struct_change *a = left;
+  const struct cf_struct_change *b = right;
   return CF_COMPARE(b->cost.after - b->cost.before, a->cost.after - a->cost.before);
 }
 
 static void find_changes(struct cf_arena *arena, struct cf_comparison *comparison,
                          const struct cf_analysis *before, const struct cf_analysis *after) {
   const uint32_t *origins = match_structs(arena, before, after);
-  double work_before = 0, work_after = 0;
+  double work_before = 0;
+  double work_after = 0;
   for (uint32_t i = 0; i < after->struct_count; i++) {
     if (origins[i] == CF_NONE)
       continue;
     struct cf_struct_change change = {.before = &before->structs[origins[i]],
                                       .after = &after->structs[i]};
-    const struct cf_struct *old_record = change.before->record, *record = change.after->record;
+    const struct cf_struct *old_record = change.before->record;
+    const struct cf_struct *record = change.after->record;
     change.layout = cf_compare_layouts(arena, old_record, record, after->cache.line_bytes);
     work_before += (double)change.layout.count_before;
     work_after += (double)change.layout.count_after;

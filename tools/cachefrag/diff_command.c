@@ -59,7 +59,8 @@ static const char *shown_cost(const struct cf_printer *printer,
 
 static const char *shown_edit(const struct cf_printer *printer, const struct cf_field_edit *edit) {
   struct cf_arena *arena = printer->arena;
-  const struct cf_field *before = edit->before, *after = edit->after;
+  const struct cf_field *before = edit->before;
+  const struct cf_field *after = edit->after;
   const struct cf_field *field = after ? after : before;
   const char *name = cf_shown(printer, field->name, CF_PAGE_COLUMNS);
   const char *size = cf_counted(arena, field->size_bytes, "byte");
@@ -79,7 +80,8 @@ static const char *shown_edit(const struct cf_printer *printer, const struct cf_
 
 static void print_change(const struct cf_printer *printer, const struct cf_comparison *comparison,
                          const struct cf_struct_change *change) {
-  const struct cf_struct *before = change->before->record, *after = change->after->record;
+  const struct cf_struct *before = change->before->record;
+  const struct cf_struct *after = change->after->record;
   cf_text_printf(printer->out, "\n%s%s %s%s  %s  ", printer->color.bold, cf_struct_keyword(after),
                  cf_shown(printer, after->name, CF_PAGE_COLUMNS), printer->color.plain,
                  cf_shown_line(printer, &after->place));
@@ -87,6 +89,9 @@ static void print_change(const struct cf_printer *printer, const struct cf_compa
     cf_text_printf(printer->out, "%" PRIu64 " -> ", before->size_bytes);
   cf_text_printf(printer->out, "%s\n", cf_counted(printer->arena, after->size_bytes, "byte"));
   CF_SAY(printer, "%s", shown_cost(printer, comparison, &change->cost));
+  if (!change->before->finding_count != !change->after->finding_count)
+    CF_SAY(printer, "false sharing was found only in %s",
+           change->after->finding_count ? "NEW" : "OLD");
   if (before->align_bytes != after->align_bytes)
     CF_SAY(printer, "its alignment went from %u to %u", before->align_bytes, after->align_bytes);
   for (uint32_t i = 0; i < CF_MIN(change->layout.edit_count, SHOWN_EDITS); i++)

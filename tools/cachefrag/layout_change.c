@@ -114,7 +114,8 @@ static void judge_field(struct comparer *comparer, uint32_t index, bool unmoved,
 
 static int most_harmful_first(const void *left, const void *right, const void *context) {
   (void)context;
-  const struct cf_field_edit *a = left, *b = right;
+  const struct cf_field_edit *a = left;
+  const struct cf_field_edit *b = right;
   return CF_COMPARE(b->harm, a->harm);
 }
 

@@ -119,7 +119,8 @@ static void require_match(struct cf_arena *arena, const struct cf_analysis *anal
 }
 
 static void protect_profile(const char *output_path, const char *profile_path) {
-  struct stat output, profile;
+  struct stat output;
+  struct stat profile;
   if (output_path && stat(output_path, &output) == 0 && stat(profile_path, &profile) == 0 &&
       output.st_dev == profile.st_dev && output.st_ino == profile.st_ino)
     cf_fail("the report would replace the profile %s", profile_path);

@@ -11,7 +11,8 @@ enum { MAX_REPLAYS = 32 };
 
 /* Where a member that is new costs least: on top of the busiest field. */
 static uint64_t busiest_offset_bits(const struct cf_struct *record) {
-  uint64_t offset_bits = 0, busiest_count = 0;
+  uint64_t offset_bits = 0;
+  uint64_t busiest_count = 0;
   for (uint32_t i = 0; i < record->field_count; i++)
     if (cf_field_count(&record->fields[i]) > busiest_count) {
       busiest_count = cf_field_count(&record->fields[i]);
@@ -23,7 +24,8 @@ static uint64_t busiest_offset_bits(const struct cf_struct *record) {
 /* The later struct's members, at their earlier offsets. */
 static struct cf_placement *old_placements(struct cf_arena *arena,
                                            const struct cf_struct_change *change) {
-  const struct cf_struct *before = change->before->record, *after = change->after->record;
+  const struct cf_struct *before = change->before->record;
+  const struct cf_struct *after = change->after->record;
   struct cf_placement *placements = CF_NEW(arena, struct cf_placement, after->member_count);
   uint64_t free_offset_bits = busiest_offset_bits(before);
   for (uint32_t i = 0; i < after->member_count; i++) {
@@ -45,7 +47,8 @@ static struct cf_placement *old_placements(struct cf_arena *arena,
 
 static struct cf_saving undo(struct cf_arena *arena, const struct cf_trace *trace,
                              struct cf_replay *replay, const struct cf_struct_change *change) {
-  const struct cf_struct *before = change->before->record, *after = change->after->record;
+  const struct cf_struct *before = change->before->record;
+  const struct cf_struct *after = change->after->record;
   struct cf_change old_layout = {.struct_index = (uint32_t)(after - trace->profile->structs),
                                  .placements = old_placements(arena, change)};
   if (before->size_bytes != after->size_bytes)
