@@ -9,6 +9,8 @@
 
 enum { MAX_ROWS = 24, NAME_COLUMNS = 36, BAR_COLUMNS = 8, ROUNDED_COLUMNS = 6, EXACT_COLUMNS = 13 };
 
+enum { MAX_LONE_ROWS = 3 };
+
 enum row_kind { ROW_FIELD, ROW_FOLD, ROW_FILLER };
 
 struct row {
@@ -120,8 +122,13 @@ static uint32_t fold_runs(const struct table *table, struct row *folded) {
   for (uint32_t first = 0, end = 1; first < table->row_count; first = end++) {
     while (!table->rows[first].kept && end < table->row_count && !table->rows[end].kept)
       end++;
-    folded[count++] =
-        end - first == 1 ? table->rows[first] : fold(&table->rows[first], end - first);
+    struct row sum = fold(&table->rows[first], end - first);
+    /* A lone field keeps its true offset and size, and the holes beside it. */
+    bool is_lone = sum.field_count <= 1 && end - first <= MAX_LONE_ROWS;
+    for (uint32_t i = first; is_lone && i < end; i++)
+      folded[count++] = table->rows[i];
+    if (!is_lone)
+      folded[count++] = sum;
   }
   return count;
 }
@@ -146,7 +153,7 @@ static void shorten(struct table *table) {
   for (uint32_t i = 0; i < table->row_count; i++)
     order[i] = i;
   cf_sort(arena, order, table->row_count, sizeof *order, hottest_first, table->rows);
-  struct row *folded = CF_NEW(arena, struct row, 2 * MAX_ROWS + 1);
+  struct row *folded = CF_NEW(arena, struct row, table->row_count);
   for (uint32_t i = 0; i < CF_MIN(table->row_count, MAX_ROWS); i++) {
     struct row *row = &table->rows[order[i]];
     row->kept = is_used(row);

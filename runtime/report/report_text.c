@@ -45,9 +45,10 @@ static void print_headline(const struct cf_printer *printer, const struct totals
   if (printer->report->options.pid)
     cf_text_printf(printer->out, "==%u== ", printer->report->options.pid);
   cf_text_printf(printer->out, "%scachefrag: ", idle ? printer->color.good : printer->color.bad);
+  const char *verb = totals->advised_structs == 1 ? "wastes" : "waste";
   if (totals->advised_structs)
     cf_text_printf(printer->out, "%u of %s %s cache lines", totals->advised_structs, structs,
-                   totals->advised_structs == 1 ? "wastes" : "waste");
+                   totals->avoidable_misses ? verb : "may waste");
   else if (!idle)
     cf_text_printf(printer->out, "threads share cache lines needlessly");
   else if (analysis->struct_count)

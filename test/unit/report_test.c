@@ -157,6 +157,15 @@ TEST(cold_runs_are_folded_unless_the_struct_is_asked_for) {
   assert_holds(full, " 4000000 ");
 }
 
+TEST(a_lone_cold_field_is_not_folded_with_its_hole) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *record = make_record("order", 40, 2);
+  record->fields[1].size_bytes = 4;
+  add_struct(analysis, record);
+  assert_holds(default_text(analysis), "        8     4  f1 ");
+  assert_holds(default_text(analysis), "       12     4  (hole)\n");
+}
+
 TEST(names_cannot_drive_the_terminal) {
   struct cf_analysis *analysis = make_analysis();
   struct cf_struct *record = make_record("a\033[2J", 2, 1);
@@ -233,6 +242,7 @@ int main(void) {
       cmocka_unit_test(it_says_when_there_is_nothing_to_do_and_when_samples_are_few),
       cmocka_unit_test(holes_are_shown),
       cmocka_unit_test(cold_runs_are_folded_unless_the_struct_is_asked_for),
+      cmocka_unit_test(a_lone_cold_field_is_not_folded_with_its_hole),
       cmocka_unit_test(names_cannot_drive_the_terminal),
       cmocka_unit_test(a_suppression_takes_its_advice_and_its_rank_along),
       cmocka_unit_test(structs_are_ranked_by_the_chosen_key),
