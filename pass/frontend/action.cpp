@@ -48,10 +48,16 @@ public:
     if (compiler.getDiagnostics().hasErrorOccurred())
       return;
     restore();
+    // Laying out a struct that the program itself never needs laid out may warn, as with -Wpadded.
+    DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
+    bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
+    diagnostics.setSuppressAllDiagnostics(true);
     std::vector<Pin> pins = findPins(context);
     markWithin(context.getTranslationUnitDecl(), /*onlyIfEmittedNow=*/false);
     current = nullptr;
-    handOver(catalogue.finish(pins));
+    UnitTables tables = catalogue.finish(pins);
+    diagnostics.setSuppressAllDiagnostics(wasSuppressed);
+    handOver(tables);
   }
 
   void restore() {
@@ -183,9 +189,6 @@ class MarkingAction : public PluginASTAction {
     MarkingConsumer::current = nullptr;
     if (!generatesHostCode(compiler))
       return false;
-    llvm::Triple target(compiler.getTargetOpts().Triple);
-    if (!target.isOSLinux() || !target.isArch64Bit() || target.isX32())
-      return fail(compiler, "only 64-bit Linux is supported, not " + target.str());
     std::vector<std::string> ignoreLists;
     for (StringRef argument : arguments) {
       if (argument == "no-sampling")

@@ -76,7 +76,8 @@ private:
       unsigned exit = entries[&block] + 1;
       addStretches(block, entries[&block], frequencies.ofBlock(&block) + CodeSizeCost, vertices);
       for (BasicBlock *next : distinctSuccessors(&block))
-        if (canInsertOnEdge(&block, next))
+        // Any other edge runs as often as the stretch before or after it, or cannot be counted.
+        if (needsNewBlock(&block, next) && canInsertOnEdge(&block, next))
           arcs.push_back({exit,
                           entries[next],
                           frequencies.costOnEdge(&block, next) + CodeSizeCost,
@@ -101,7 +102,7 @@ private:
     Arc stretch = {entry, Outside, cost, firstInsertionPoint(&block), {}, {}, {}, false, {}};
     for (Instruction &instruction : block) {
       if (auto marker = CountMarker::match(instruction))
-        (addsOne(*marker) ? stretch.markers : totals[{stretch.start, marker->amount()}])
+        (marker->addsOne() ? stretch.markers : totals[{stretch.start, marker->amount()}])
             .push_back(*marker);
       if (!breaks.breaksAt(instruction) && !isMustTailCall(instruction))
         continue;
@@ -114,11 +115,6 @@ private:
     }
     stretch.to = succ_empty(&block) ? Outside : entry + 1;
     addStretch(stretch);
-  }
-
-  static bool addsOne(CountMarker marker) {
-    const auto *amount = dyn_cast<ConstantInt>(marker.amount());
-    return amount && amount->isOne();
   }
 
   static bool isMustTailCall(const Instruction &instruction) {

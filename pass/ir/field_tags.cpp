@@ -13,8 +13,6 @@ using namespace llvm;
 
 namespace cachefrag {
 
-// Smaller structs, such as vectors and iterators, have no layout to get wrong.
-constexpr uint64_t SmallestMarkedStructBytes = 17;
 // Smaller locals stay in the cache, if they are in memory at all.
 constexpr uint64_t SmallestMarkedLocalBytes = 512;
 
@@ -122,8 +120,7 @@ bool FieldTagger::tagUsers(Value *address, FieldTag tag) {
 
 bool FieldTagger::deservesMarker(FieldTag tag) const {
   const cf_abi_struct &record = session.frontend.structs[tag.structIndex];
-  return record.size_bytes >= SmallestMarkedStructBytes && record.member_count > 1 &&
-         !(record.flags & (CF_STRUCT_SYSTEM | CF_STRUCT_UNION));
+  return !(record.flags & (CF_STRUCT_SYSTEM | CF_STRUCT_UNION));
 }
 
 void FieldTagger::consumeAnnotations(Function &function) {
@@ -152,26 +149,22 @@ void FieldTagger::consumeAnnotations(Function &function) {
 }
 
 bool FieldTagger::tagAccessesBeside(ObjectMarker marker) {
-  auto split = [&](Value *address) {
-    APInt offset(layout.getIndexTypeSizeInBits(address->getType()), 0);
-    Value *root = address->stripAndAccumulateConstantOffsets(layout, offset, true);
-    return std::pair(root, offset.getSExtValue());
-  };
   FieldTag object = marker.tag();
-  auto [root, markerOffset] = split(marker.address());
+  auto [root, markerOffset] = splitAddress(marker.address(), layout);
   uint64_t sizeBytes = session.frontend.structs[object.structIndex].size_bytes;
   bool isFound = false;
   for (Instruction &instruction : *marker.call->getParent()) {
     std::optional<Access> access = accessOf(instruction);
     if (!access)
       continue;
-    auto [accessRoot, accessOffset] = split(access->address);
+    auto [accessRoot, accessOffset] = splitAddress(access->address, layout);
     uint64_t offset = accessOffset - markerOffset + object.offsetBytes;
     if (accessRoot != root || offset >= sizeBytes || !isUInt<32>(offset))
       continue;
     isFound = true;
     std::optional<FieldTag> old = trustedTag(instruction, session);
-    if (!old || session.frontend.structs[old->structIndex].size_bytes < sizeBytes)
+    if (!old || !deservesMarker(*old) ||
+        session.frontend.structs[old->structIndex].size_bytes < sizeBytes)
       tag(instruction, {object.structIndex, uint32_t(offset), access->sizeBytes, false});
   }
   return isFound;

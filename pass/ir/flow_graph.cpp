@@ -13,7 +13,7 @@ static bool endsAtEdge(const BasicBlock *from) {
   return from->getUniqueSuccessor() && isa<BranchInst, SwitchInst>(from->getTerminator());
 }
 
-static bool needsNewBlock(const BasicBlock *from, const BasicBlock *to) {
+bool needsNewBlock(const BasicBlock *from, const BasicBlock *to) {
   return !endsAtEdge(from) && !to->getUniquePredecessor();
 }
 

@@ -32,6 +32,7 @@ private:
 
 llvm::SmallSetVector<llvm::BasicBlock *, 4> distinctSuccessors(llvm::BasicBlock *block);
 
+bool needsNewBlock(const llvm::BasicBlock *from, const llvm::BasicBlock *to);
 bool canInsertOnEdge(const llvm::BasicBlock *from, const llvm::BasicBlock *to);
 
 // The instruction before which code runs on that edge alone. It may split the edge.

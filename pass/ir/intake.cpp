@@ -2,12 +2,13 @@
 
 #include "handoff.h"
 #include "ir/field_tags.h"
-#include "ir/flow_breaks.h"
+#include "ir/marker_merging.h"
 #include "ir/markers.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/ModRef.h"
 #include "llvm/TargetParser/Triple.h"
@@ -55,33 +56,22 @@ void eraseMark(Instruction *mark) {
   mark->eraseFromParent();
 }
 
-// Leaves one marker for each straight run of marks, so that the optimiser has few to step over.
 void replaceMarks(Function &function, Session &session) {
-  const FlowBreaks breaks;
-  SmallVector<Instruction *> marks;
-  for (BasicBlock &block : function) {
-    bool isGroupOpen = false;
-    for (Instruction &instruction : block) {
-      std::optional<uint32_t> run = markedRun(instruction);
-      if (!run) {
-        isGroupOpen = isGroupOpen && !breaks.breaksAt(instruction);
-        continue;
-      }
-      marks.push_back(&instruction);
-      if (*run == handoff::IgnoredFunction) {
-        function.addFnAttr(IgnoredAttribute);
-        continue;
-      }
-      if (!isGroupOpen) {
-        IRBuilder<> builder(&instruction);
-        CountMarker::create(builder, session.markGroups.size(), builder.getInt64(1));
-        session.markGroups.emplace_back();
-        isGroupOpen = true;
-      }
-      session.markGroups.back().push_back(*run);
+  SmallVector<std::pair<Instruction *, uint32_t>> marks;
+  for (Instruction &instruction : instructions(function))
+    if (std::optional<uint32_t> run = markedRun(instruction))
+      marks.emplace_back(&instruction, *run);
+  for (auto [mark, run] : marks) {
+    if (run == handoff::IgnoredFunction) {
+      function.addFnAttr(IgnoredAttribute);
+    } else {
+      IRBuilder<> builder(mark);
+      CountMarker::create(builder, session.markGroups.size(), builder.getInt64(1));
+      session.markGroups.push_back({run});
     }
+    eraseMark(mark);
   }
-  for_each(marks, eraseMark);
+  mergeCountMarkers(function, session);
 }
 
 void eraseLeftovers(Module &module) {

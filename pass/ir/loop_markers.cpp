@@ -78,7 +78,7 @@ private:
                     ? trips
                     : after.CreateMul(trips, marker.amount());
       } else {
-        total = sumInRegister(marker, before, after);
+        total = sumInRegister(marker, loop, after);
       }
       CountMarker::create(after, marker.index(), total);
       marker.call->eraseFromParent();
@@ -92,16 +92,18 @@ private:
     return dominators.dominates(marker->getParent(), loop.getLoopLatch());
   }
 
-  // The vectoriser treats the sum as any other reduction.
-  Value *sumInRegister(CountMarker marker, Instruction *beforeLoop, IRBuilder<> &afterLoop) {
+  // The vectoriser treats the sum as any other reduction, and fits more narrow ones in a vector.
+  Value *sumInRegister(CountMarker marker, const Loop &loop, IRBuilder<> &afterLoop) {
     IRBuilder<> builder(&*function.getEntryBlock().getFirstInsertionPt());
-    Type *type = builder.getInt64Ty();
+    bool isNarrow = marker.addsOne() && evolution.getSmallConstantMaxTripCount(&loop) != 0;
+    Type *type = isNarrow ? builder.getInt32Ty() : builder.getInt64Ty();
     AllocaInst *total = totals.emplace_back(builder.CreateAlloca(type));
-    builder.SetInsertPoint(beforeLoop);
-    builder.CreateStore(builder.getInt64(0), total);
+    builder.SetInsertPoint(loop.getLoopPreheader()->getTerminator());
+    builder.CreateStore(ConstantInt::get(type, 0), total);
     builder.SetInsertPoint(marker.call);
-    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(type, total), marker.amount()), total);
-    return afterLoop.CreateLoad(type, total);
+    Value *amount = builder.CreateTrunc(marker.amount(), type);
+    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(type, total), amount), total);
+    return afterLoop.CreateZExt(afterLoop.CreateLoad(type, total), afterLoop.getInt64Ty());
   }
 
   void moveOut(ObjectMarker marker, Loop &loop) {

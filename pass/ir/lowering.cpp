@@ -134,7 +134,7 @@ private:
     SmallVector<Instruction *> stateUses;
     if (session.samples && !function.hasFnAttribute(IgnoredAttribute) &&
         canAddTracingBody(function))
-      stateUses = addTracingBody(function, siteFinder.addSites(function), runtime);
+      stateUses = addTracingBody(function, siteFinder, runtime);
     eraseObjectMarkers(function);
 
     Type *pointer = PointerType::getUnqual(module.getContext());

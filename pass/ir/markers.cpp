@@ -55,6 +55,11 @@ std::optional<CountMarker> CountMarker::match(Instruction &instruction) {
 
 uint32_t CountMarker::index() const { return constantArgument(call, 0); }
 
+bool CountMarker::addsOne() const {
+  const auto *constant = dyn_cast<ConstantInt>(amount());
+  return constant && constant->isOne();
+}
+
 void ObjectMarker::create(IRBuilderBase &builder, Value *address, FieldTag tag) {
   callMarker(builder, ObjectName,
              {address, builder.getInt32(tag.structIndex), builder.getInt32(tag.offsetBytes)});
@@ -72,6 +77,14 @@ FieldTag ObjectMarker::tag() const {
 
 bool isMarker(const Instruction &instruction) {
   return calls(instruction, CountName) || calls(instruction, ObjectName);
+}
+
+std::pair<Value *, int64_t> splitAddress(Value *address, const DataLayout &layout) {
+  APInt offset(layout.getIndexTypeSizeInBits(address->getType()), 0);
+  Value *root = address->stripAndAccumulateConstantOffsets(layout, offset, true);
+  if (root->getType() != address->getType())
+    return {address, 0};
+  return {root, offset.getSExtValue()};
 }
 
 void eraseMarkerDeclarations(Module &module) {

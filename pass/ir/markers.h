@@ -19,6 +19,7 @@ struct CountMarker {
 
   uint32_t index() const;
   llvm::Value *amount() const { return call->getArgOperand(1); }
+  bool addsOne() const;
 
   llvm::CallInst *call;
 };
@@ -35,6 +36,10 @@ struct ObjectMarker {
 };
 
 bool isMarker(const llvm::Instruction &instruction);
+
+// An address as another pointer and a constant number of bytes.
+std::pair<llvm::Value *, int64_t> splitAddress(llvm::Value *address,
+                                               const llvm::DataLayout &layout);
 
 // Every marker of one kind in a range of blocks, in order.
 template <typename Marker, typename Blocks> llvm::SmallVector<Marker> markersIn(Blocks &&blocks) {

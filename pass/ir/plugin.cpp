@@ -4,6 +4,7 @@
 #include "ir/intake.h"
 #include "ir/loop_markers.h"
 #include "ir/lowering.h"
+#include "ir/marker_merging.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
@@ -40,11 +41,18 @@ void registerSteps(PassBuilder &builder) {
     *session = takeHandoff(module);
     return session->has_value();
   });
-  Step<Function> freeLocals([session](Function &function, auto &) {
-    return *session && (*session)->samples && dropMarkersOnLocals(function);
+  Step<Function> tidy([session](Function &function, auto &) {
+    if (!*session)
+      return false;
+    bool isChanged = (*session)->samples && dropMarkersOnLocals(function);
+    return mergeCountMarkers(function, **session) || isChanged;
   });
   Step<Function> freeLoops([session](Function &function, FunctionAnalysisManager &analyses) {
-    return *session && moveMarkersOutOfLoops(function, analyses, **session);
+    if (!*session)
+      return false;
+    bool isChanged = mergeCountMarkers(function, **session);
+    isChanged |= (*session)->samples && mergeObjectMarkers(function);
+    return moveMarkersOutOfLoops(function, analyses, **session) || isChanged;
   });
   Step<Module> lower([session](Module &module, auto &) {
     std::optional<Session> finished = std::exchange(*session, std::nullopt);
@@ -56,10 +64,10 @@ void registerSteps(PassBuilder &builder) {
   builder.registerPipelineStartEPCallback(
       [=](ModulePassManager &passes, auto...) { passes.addPass(Step(takeIn)); });
   builder.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager &passes, auto...) {
-    passes.addPass(createCGSCCToFunctionPassAdaptor(Step(freeLocals)));
+    passes.addPass(createCGSCCToFunctionPassAdaptor(Step(tidy)));
   });
   builder.registerPeepholeEPCallback(
-      [=](FunctionPassManager &passes, auto...) { passes.addPass(Step(freeLocals)); });
+      [=](FunctionPassManager &passes, auto...) { passes.addPass(Step(tidy)); });
   builder.registerVectorizerStartEPCallback(
       [=](FunctionPassManager &passes, auto...) { passes.addPass(Step(freeLoops)); });
   builder.registerOptimizerLastEPCallback([=](ModulePassManager &passes, auto...) {

@@ -31,6 +31,24 @@ bool definesSymbol(const InlineAsm &assembly) {
   return Definition.match(assembly.getAsmString());
 }
 
+// Code generation folds `pointer + constant` into the accesses that use it, wherever they are. It
+// cannot once the sum has two definitions, so each block gets its own beforehand.
+void sinkConstantOffsets(Function &function) {
+  for (BasicBlock *block : post_order(&function))
+    for (Instruction &instruction : make_early_inc_range(reverse(*block))) {
+      auto *sum = dyn_cast<GetElementPtrInst>(&instruction);
+      if (!sum || !sum->hasAllConstantIndices() || !all_of(sum->users(), [&](User *user) {
+            return getLoadStorePointerOperand(user) == sum || isMarker(*cast<Instruction>(user));
+          }))
+        continue;
+      for (Use &use : make_early_inc_range(sum->uses()))
+        if (auto *user = cast<Instruction>(use.getUser()); user->getParent() != block)
+          use.set(IRBuilder<>(user).Insert(sum->clone()));
+      if (sum->use_empty())
+        sum->eraseFromParent();
+    }
+}
+
 // A block at which both bodies arrive. It keeps its phis, and its code moves to `body`.
 struct Meeting {
   BasicBlock *head;
@@ -251,8 +269,10 @@ bool canAddTracingBody(const Function &function) {
          });
 }
 
-SmallVector<Instruction *> addTracingBody(Function &function, ArrayRef<Site> sites,
+SmallVector<Instruction *> addTracingBody(Function &function, SiteFinder &siteFinder,
                                           RuntimeLink &runtime) {
+  sinkConstantOffsets(function);
+  std::vector<Site> sites = siteFinder.addSites(function);
   if (sites.empty())
     return {};
   return TracingBodyBuilder(function, sites, runtime).run();

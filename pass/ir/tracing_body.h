@@ -12,8 +12,8 @@ namespace cachefrag {
 bool canAddTracingBody(const llvm::Function &function);
 
 // Returns the placeholders that it leaves for the thread's state.
-llvm::SmallVector<llvm::Instruction *>
-addTracingBody(llvm::Function &function, llvm::ArrayRef<Site> sites, RuntimeLink &runtime);
+llvm::SmallVector<llvm::Instruction *> addTracingBody(llvm::Function &function,
+                                                      SiteFinder &siteFinder, RuntimeLink &runtime);
 
 } // namespace cachefrag
 

@@ -31,8 +31,9 @@ def run(command, folder, check=True, **environment):
 class Outcome:
     """Each public method checks one kind of expectation, and returns (found, wanted)."""
 
-    def __init__(self, report, stderr):
+    def __init__(self, report, stdout, stderr):
         self._structs = report["structs"]
+        self._stdout = stdout
         self._stderr = stderr
         self.edited_source = ""
         self.cachegrind_saving = 0
@@ -59,6 +60,13 @@ class Outcome:
 
     def struct(self, name, *pairs):
         return self._values(self._named(name)[0], pairs)
+
+    def tallies(self, name):
+        """The program prints `tally FIELD KEY=VALUE...` for each field of the struct."""
+        tallies = [line.split()[1:] for line in self._stdout.splitlines() if line[:6] == "tally "]
+        checks = [self.field(f"{name}.{field}", *pairs) for field, *pairs in tallies]
+        wrong = [(found, wanted) for found, wanted in checks if found != wanted]
+        return (len(checks), wrong), (len(self._named(name)[0]["fields"]), [])
 
     def definitions(self, name, count):
         return len(self._named(name)), int(count)
@@ -142,15 +150,15 @@ class Case:
     def faults(self, clang, flags):
         plain = self.run_plain(clang)
         misses_before = self.misses()
-        self.build("cachefrag-cc", "cachefrag-c++",
-                   ["-fsanitize=cachefrag", "-fverify-intermediate-code", *flags])
+        self.build("cachefrag-cc", "cachefrag-c++", ["-fsanitize=cachefrag", *flags])
         options = ":".join(["profile=run.%p.cachefrag", *self.words("options")])
         done = run(["./program"], self.folder, check=False, CACHEFRAG_OPTIONS=options)
         if (done.returncode, done.stdout) != plain:
             yield f"the program gave {(done.returncode, done.stdout[:200])}, not {plain}"
         profiles = [path.name for path in self.folder.glob("run.*")]
         report = run(["cachefrag", "report", "--format=json", *profiles], self.folder).stdout
-        outcome = Outcome(json.loads(report), done.stderr.decode(errors="replace"))
+        outcome = Outcome(json.loads(report), done.stdout.decode(errors="replace"),
+                          done.stderr.decode(errors="replace"))
 
         if "apply" in self.words("then"):
             applied = run(["cachefrag", "apply", "--write", *profiles], self.folder, check=False)

@@ -1,0 +1,9 @@
+#include "identity.h"
+
+namespace {
+struct local {
+  char narrow;
+} instance;
+} // namespace
+
+long peek(const queue *queue) { return queue->head + instance.narrow; }

@@ -1,0 +1,12 @@
+#include <stdbool.h>
+
+struct queue {
+  long head;
+  bool is_closed;
+};
+
+#ifdef __cplusplus
+extern "C"
+#endif
+    long
+    peek(const struct queue *queue);

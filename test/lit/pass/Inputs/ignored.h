@@ -1,0 +1,1 @@
+template <typename T> long by_file(const T &object) { return object.value; }

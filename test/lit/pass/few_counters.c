@@ -1,0 +1,42 @@
+// A straight run needs one counter, a count that follows from others none, and the pointer to the
+// counters is loaded again only after a call that could come back on another thread.
+// RUN: %cc -O2 -S -emit-llvm -fno-sanitize-cachefrag-sampling %s -o - | FileCheck %s \
+// RUN:   --implicit-check-not='store volatile' --implicit-check-not='call {{.*}} @cachefrag.attach'
+
+struct node {
+  long a, b, c;
+};
+void unknown(void);
+
+// CHECK-LABEL: define {{.*}} @straight(
+// CHECK: call {{.*}} @cachefrag.attach
+// CHECK: store volatile
+long straight(struct node *node) { return node->a + node->b++ + node->c; }
+
+// CHECK-LABEL: define {{.*}} @branches(
+// CHECK: call {{.*}} @cachefrag.attach
+// CHECK-COUNT-2: store volatile
+void branches(struct node *node) {
+  if (node->a)
+    node->b = 1;
+  else
+    node->c /= 3;
+  node->a = 0;
+}
+
+// CHECK-LABEL: define {{.*}} @across_call(
+// CHECK: call {{.*}} @cachefrag.attach
+// CHECK: store volatile
+// CHECK: call void @unknown
+// CHECK: call {{.*}} @cachefrag.attach
+// CHECK: store volatile
+void across_call(struct node *node) {
+  node->a = 1;
+  unknown();
+  node->b = 1;
+}
+
+// CHECK-LABEL: define {{.*}} @no_fields(
+// CHECK-NEXT: {{^ *}}%{{.*}} = load
+// CHECK-NEXT: ret
+long no_fields(const long *number) { return *number; }
