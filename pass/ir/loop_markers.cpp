@@ -7,6 +7,8 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -33,7 +35,7 @@ bool isCandidate(const Loop &loop) {
 class LoopCleaner {
 public:
   LoopCleaner(Function &function, FunctionAnalysisManager &analyses, Session &session)
-      : function(function), loops(analyses.getResult<LoopAnalysis>(function)),
+      : function(function), analyses(analyses), loops(analyses.getResult<LoopAnalysis>(function)),
         dominators(analyses.getResult<DominatorTreeAnalysis>(function)),
         evolution(analyses.getResult<ScalarEvolutionAnalysis>(function)),
         tagger(*function.getParent(), session) {}
@@ -45,12 +47,23 @@ public:
         isChanged |= simplifyLoop(loop, &dominators, &loops, &evolution, nullptr, nullptr, false);
         isChanged |= clean(*loop);
       }
-    if (!totals.empty())
+    if (!totals.empty()) {
       PromoteMemToReg(totals, dominators);
+      flattenBranches();
+    }
     return isChanged;
   }
 
 private:
+  // Some branches were left only for their markers, and the vectoriser prices selects lower.
+  void flattenBranches() {
+    analyses.invalidate(function, PreservedAnalyses::none());
+    FunctionPassManager passes;
+    passes.addPass(SimplifyCFGPass());
+    passes.addPass(InstCombinePass());
+    passes.run(function, analyses);
+  }
+
   bool clean(Loop &loop) {
     if (!loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch() ||
         !loop.getExitBlock())
@@ -109,16 +122,18 @@ private:
   void moveOut(ObjectMarker marker, Loop &loop) {
     bool isHoisted = false;
     if (!tagger.tagAccessesBeside(marker)) {
-      if (!runsOnEveryTrip(marker.call, loop) ||
-          !loop.makeLoopInvariant(marker.address(), isHoisted))
+      if (!loop.makeLoopInvariant(marker.address(), isHoisted))
         return;
+      // Behind a condition the address may be no such object; and one object is little to lose.
       IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
-      ObjectMarker::create(builder, marker.address(), marker.tag());
+      if (runsOnEveryTrip(marker.call, loop))
+        ObjectMarker::create(builder, marker.address(), marker.tag());
     }
     marker.call->eraseFromParent();
   }
 
   Function &function;
+  FunctionAnalysisManager &analyses;
   LoopInfo &loops;
   DominatorTree &dominators;
   ScalarEvolution &evolution;
