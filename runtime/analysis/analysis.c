@@ -9,8 +9,7 @@
 
 enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000, MAX_EFFORT = 10000 };
 
-/* A struct with this share of all accesses cannot have escaped the samples by chance. */
-#define SURELY_SAMPLED_SHARE 0.02
+#define BUSY_SHARE 0.02 /* of all sampled code's accesses */
 
 static void list_touched_structs(struct cf_arena *arena, struct cf_analysis *analysis) {
   const struct cf_profile *profile = analysis->profile;
@@ -51,27 +50,38 @@ static void analyse_samples(const struct cf_adviser *adviser) {
   cf_arena_release(&scratch);
 }
 
-/* Without samples, that is every struct. With them, it is the busy ones that no site names: those
- * of units that were built without sampling. */
+static uint64_t hash_file(const struct cf_place *place) {
+  return cf_hash_bytes(place->file, strlen(place->file));
+}
+
+/* The source files that hold a traced access, by hash. */
+static struct cf_map list_traced_files(struct cf_arena *arena, const struct cf_profile *profile) {
+  struct cf_map files = {0};
+  for (uint32_t i = 0; i < profile->site_count; i++)
+    if (i == 0 || profile->sites[i].place.file != profile->sites[i - 1].place.file)
+      *cf_map_entry(arena, &files, hash_file(&profile->sites[i].place)) = 0;
+  return files;
+}
+
+/* Whether the struct is busy in code that was built without sampling. */
+static bool escaped_sampling(const struct cf_analysis *analysis, const struct cf_map *traced_files,
+                             const struct cf_struct_analysis *one) {
+  return !one->has_misses && one->record->line_count &&
+         (double)one->count >= BUSY_SHARE * (double)analysis->accesses &&
+         cf_map_find(traced_files, hash_file(&one->record->lines[0].place)) == CF_MAP_ABSENT;
+}
+
 static void analyse_counts(const struct cf_adviser *adviser) {
   const struct cf_analysis *analysis = adviser->analysis;
-  const struct cf_profile *profile = analysis->profile;
   struct cf_arena scratch = cf_arena_scratch(adviser->arena);
-  bool *has_site = CF_NEW(&scratch, bool, profile->struct_count);
-  for (uint32_t i = 0; i < profile->site_count; i++)
-    if (profile->sites[i].struct_index != CF_NONE)
-      has_site[profile->sites[i].struct_index] = true;
+  struct cf_map traced_files = list_traced_files(&scratch, analysis->profile);
   struct cf_struct_analysis **listed =
       CF_NEW(&scratch, struct cf_struct_analysis *, analysis->struct_count);
   uint32_t count = 0;
-  for (uint32_t i = 0; i < analysis->struct_count; i++) {
-    struct cf_struct_analysis *one = &analysis->structs[i];
-    uint32_t index = cf_struct_index(adviser, one);
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
     if (analysis->basis != CF_BASIS_SAMPLES ||
-        (!has_site[index] && !adviser->nestings[index].is_embedded &&
-         (double)one->count >= SURELY_SAMPLED_SHARE * (double)analysis->accesses))
-      listed[count++] = one;
-  }
+        escaped_sampling(analysis, &traced_files, &analysis->structs[i]))
+      listed[count++] = &analysis->structs[i];
   cf_advise_from_counts(adviser, listed, count);
   cf_arena_release(&scratch);
 }

@@ -214,7 +214,8 @@ static const struct node *node_at(const struct cf_objects *objects, uint64_t add
   return index ? &objects->nodes[index] : NULL;
 }
 
-static void reveal(struct cf_objects *objects, struct cf_object object, uint64_t address) {
+__attribute__((noinline)) static uint32_t reveal(struct cf_objects *objects,
+                                                 struct cf_object object, uint64_t address) {
   address = CF_MIN(address, object.address + object.size_bytes - 1);
   const struct node *node = node_at(objects, address);
   bool may_overlap = true;
@@ -222,7 +223,7 @@ static void reveal(struct cf_objects *objects, struct cf_object object, uint64_t
     struct cf_object known = object_of(node);
     if (is_object(node, &object) || holds(objects, &known, &object)) {
       if (node->burst == objects->burst)
-        return;
+        return 0;
       objects->lifetimes[known.struct_index].survivors++;
       object = known;
       may_overlap = known.size_bytes > REACH_BYTES;
@@ -234,32 +235,37 @@ static void reveal(struct cf_objects *objects, struct cf_object object, uint64_t
       clear_region(objects, &object, region);
     add_to_region(objects, &object, region);
   }
+  return (uint32_t)(regions.last - regions.first + 1);
 }
 
-void cf_objects_note(struct cf_objects *objects, const struct cf_event *event) {
-  const struct cf_site *site = &objects->profile->sites[event->site];
-  if (site->kind == CF_SITE_FREE) {
-    const struct node *node = node_at(objects, event->address);
-    if (node && node->address == event->address) {
-      struct cf_object object = object_of(node);
-      end_object(objects, &object, event->address);
-    }
-    return;
+__attribute__((noinline)) static void release(struct cf_objects *objects, uint64_t address) {
+  const struct node *node = node_at(objects, address);
+  if (node && node->address == address) {
+    struct cf_object object = object_of(node);
+    end_object(objects, &object, address);
   }
-  if (site->struct_index >> STRUCT_BITS)
-    return;
+}
+
+/* Most events repeat a recent reveal, so all else is kept out of line. */
+uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *event) {
+  const struct cf_site *site = &objects->profile->sites[event->site];
+  if (site->kind == CF_SITE_FREE)
+    release(objects, event->address);
+  if (site->kind == CF_SITE_FREE || site->struct_index >> STRUCT_BITS)
+    return 0;
   uint64_t address = event->address - site->offset_bytes;
   struct recent_reveal *recent =
       &objects->recent[((address + site->struct_index) * CF_GOLDEN_RATIO >> 32) % RECENT_SLOTS];
   if (recent->address == address && recent->struct_index == site->struct_index &&
       recent->generation == objects->generation)
-    return;
+    return 0;
   uint32_t size_bytes = objects->nestings[site->struct_index].size_bytes;
   if (!size_bytes || address >> ADDRESS_BITS)
-    return;
-  reveal(objects, (struct cf_object){address, size_bytes, site->struct_index}, event->address);
+    return 0;
   if (size_bytes <= REACH_BYTES)
     *recent = (struct recent_reveal){address, site->struct_index, objects->generation};
+  return reveal(objects, (struct cf_object){address, size_bytes, site->struct_index},
+                event->address);
 }
 
 static bool is_believed(const struct cf_objects *objects, const struct node *node) {

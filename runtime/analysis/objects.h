@@ -24,8 +24,9 @@ struct cf_objects *cf_objects_new(struct cf_arena *arena, const struct cf_profil
  * bursts are believed only for structs whose memory is seldom reused. */
 void cf_objects_begin_burst(struct cf_objects *objects, const struct cf_burst *burst);
 
-/* Learns what one event reveals, if anything: an object, or its end. */
-void cf_objects_note(struct cf_objects *objects, const struct cf_event *event);
+/* Learns what one event reveals, if anything: an object, or its end. Returns how many regions it
+ * entered an object in, as a measure of its work. */
+uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *event);
 
 /* Finds the object that holds this byte. */
 bool cf_objects_find(const struct cf_objects *objects, uint64_t address, struct cf_object *found);

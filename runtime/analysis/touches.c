@@ -14,10 +14,8 @@ enum {
   MAX_BLOCK_BYTES = 64,
   /* Of a longer copy only the start is followed; it evicts as much as matters. */
   MAX_ACCESS_BYTES = 32768,
-  /* Bounds the time that long copies can take. */
-  MAX_BLOCKS_PER_TOUCH = 64,
-  MAX_BURST_EVENTS = 1 << 16,
-  SETTLING_BURSTS = 8,
+  /* Bounds the time that long copies and large objects can take. */
+  MAX_BLOCKS_PER_TOUCH = 32,
 };
 
 #define NO_BLOCK UINT64_MAX
@@ -35,8 +33,7 @@ struct cf_condenser {
   struct cf_objects *objects;
   struct cf_event *events;
   uint32_t event_capacity;
-  int64_t blocks_left; /* for accesses that span several */
-  uint64_t events_so_far, touches_so_far;
+  int64_t blocks_left; /* for accesses and objects that span several */
   uint32_t block_shift;
   struct cf_touch_list *list;
   uint32_t window_size, next_slot;
@@ -154,14 +151,9 @@ struct cf_condenser *cf_condenser_new(struct cf_arena *arena, const struct cf_pr
   return condenser;
 }
 
-/* Decodes little more than is likely to fill the room, going by the bursts so far. */
-static uint32_t decode(struct cf_condenser *condenser, struct cf_burst burst, uint32_t room) {
+static uint32_t decode(struct cf_condenser *condenser, struct cf_burst burst, uint32_t max_events) {
   uint32_t *count = &burst.header.event_count;
-  *count = CF_MIN(*count, MAX_BURST_EVENTS);
-  if (condenser->touches_so_far > (uint64_t)room * SETTLING_BURSTS) {
-    uint64_t events_per_touch = condenser->events_so_far * 3 / 2 / condenser->touches_so_far + 1;
-    *count = (uint32_t)CF_MIN(*count, room * events_per_touch);
-  }
+  *count = CF_MIN(*count, max_events);
   if (*count > condenser->event_capacity) {
     condenser->event_capacity = CF_MAX(*count, 2 * condenser->event_capacity);
     condenser->events = CF_NEW(condenser->arena, struct cf_event, condenser->event_capacity);
@@ -171,7 +163,7 @@ static uint32_t decode(struct cf_condenser *condenser, struct cf_burst burst, ui
 
 void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
                  struct cf_touch_list *list) {
-  uint32_t count = decode(condenser, *burst, list->capacity);
+  uint32_t count = decode(condenser, *burst, list->max_events);
   const struct cf_site *sites = condenser->profile->sites;
   const struct cf_event *events = condenser->events;
   uint32_t block_shift = condenser->block_shift;
@@ -180,11 +172,11 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
   condenser->list = list;
   cf_objects_begin_burst(condenser->objects, burst);
   uint32_t i = 0;
-  for (; i < count && list->count < list->capacity; i++) {
+  for (; i < count && list->count < list->capacity && condenser->blocks_left > 0; i++) {
     const struct cf_event *event = &events[i];
     const struct cf_site *site = &sites[event->site];
     if (site->struct_index != CF_NONE || site->kind == CF_SITE_FREE)
-      cf_objects_note(condenser->objects, event);
+      condenser->blocks_left -= cf_objects_note(condenser->objects, event);
     if (site->kind > CF_SITE_UPDATE || !event->size_bytes)
       continue;
     struct cf_touch_origin origin = {i, event->site};
@@ -194,14 +186,10 @@ void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
                   UINT64_MAX >> (64 - event->size_bytes) << start, origin);
     } else {
       touch_blocks(condenser, event, origin);
-      if (condenser->blocks_left < 0)
-        break;
     }
   }
   for (uint32_t slot = 0; slot < condenser->window_size; slot++)
     close_touch(condenser,
                 &condenser->window[(condenser->next_slot + slot) % condenser->window_size]);
   list->event_count = i;
-  condenser->events_so_far += i;
-  condenser->touches_so_far += list->count;
 }

@@ -29,7 +29,8 @@ struct cf_touch_list {
   struct cf_touch *touches;
   struct cf_touch_origin *origins;
   uint32_t count, capacity;
-  uint32_t event_count; /* those that the touches stand for: all, unless the room ran out */
+  uint32_t max_events;
+  uint32_t event_count; /* those that the touches stand for, from the first on */
 };
 
 struct cf_condenser;

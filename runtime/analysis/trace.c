@@ -14,7 +14,10 @@ enum {
   MIN_BURST_TOUCHES = 2400,
   ENOUGH_BURST_TOUCHES = 8192,
   MAX_BURST_TOUCHES = 1 << 16,
-  MIN_CACHEFULS_PER_BURST = 3,
+  MIN_BURST_EVENTS = 12000,
+  MAX_BURST_EVENTS = 1 << 16,
+  CACHEFULS_PER_BURST = 3,
+  SETTLING_BURSTS = 8,
 };
 
 struct tracer {
@@ -26,6 +29,7 @@ struct tracer {
   struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
   uint32_t *missing_structs;
   uint32_t missing_struct_count;
+  uint32_t effort;
 };
 
 static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *touch,
@@ -140,11 +144,24 @@ static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list
   return warming;
 }
 
+/* A program that misses often soon shows how, so the rest of its bursts is not worth the time. */
+static uint32_t enough_events(const struct tracer *tracer) {
+  const struct cf_trace *trace = tracer->trace;
+  double misses = (double)tracer->simulator.sets * tracer->simulator.ways * CACHEFULS_PER_BURST *
+                  tracer->effort;
+  double events = misses * (trace->accesses + 1) / (trace->misses + 1);
+  if (trace->stretch_count < SETTLING_BURSTS || events > MAX_BURST_EVENTS)
+    return MAX_BURST_EVENTS;
+  return CF_MAX((uint32_t)events, MIN_BURST_EVENTS);
+}
+
 static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks,
                       uint32_t room) {
   struct cf_trace *trace = tracer->trace;
-  struct cf_touch_list list = {
-      .touches = trace->touches + trace->touch_count, .origins = tracer->origins, .capacity = room};
+  struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
+                               .origins = tracer->origins,
+                               .capacity = room,
+                               .max_events = enough_events(tracer)};
   cf_condense(tracer->condenser, burst, &list);
   if (!list.event_count)
     return;
@@ -181,11 +198,11 @@ static int compare_by_thread(const void *left, const void *right, const void *co
 /* Many short bursts tell more than few long ones, so bursts are cut short before any is left out.
  * Each must still outlast the warming of the cache. */
 static uint32_t max_bursts(const struct cf_trace *trace, uint32_t effort) {
-  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * MIN_CACHEFULS_PER_BURST;
+  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * CACHEFULS_PER_BURST;
   return effort * MAX_TOUCHES / CF_MIN(CF_MAX(least, MIN_BURST_TOUCHES), ENOUGH_BURST_TOUCHES);
 }
 
-static void add_bursts(struct tracer *tracer, uint32_t effort) {
+static void add_bursts(struct tracer *tracer) {
   const struct cf_trace *trace = tracer->trace;
   const struct cf_burst *bursts = trace->profile->bursts;
   uint32_t *order = CF_NEW(tracer->scratch, uint32_t, trace->profile->burst_count);
@@ -197,14 +214,14 @@ static void add_bursts(struct tracer *tracer, uint32_t effort) {
   double *ticks = CF_NEW(tracer->scratch, double, count);
   for (uint32_t i = 0; i < count; i++)
     ticks[i] = (double)bursts[order[i]].header.represented_ticks;
-  cf_thin_out(ticks, count, max_bursts(trace, effort));
+  cf_thin_out(ticks, count, max_bursts(trace, tracer->effort));
 
   uint32_t bursts_left = 0;
   for (uint32_t i = 0; i < count; i++)
     bursts_left += ticks[i] > 0;
   for (uint32_t i = 0; i < count && bursts_left; i++)
     if (ticks[i] > 0) {
-      uint32_t room = (effort * MAX_TOUCHES - trace->touch_count) / bursts_left--;
+      uint32_t room = (tracer->effort * MAX_TOUCHES - trace->touch_count) / bursts_left--;
       add_burst(tracer, &bursts[order[i]], ticks[i], CF_MIN(room, MAX_BURST_TOUCHES));
     }
 }
@@ -231,11 +248,12 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .arena = arena,
       .scratch = &scratch,
       .trace = trace,
+      .effort = effort,
       .condenser = cf_condenser_new(&scratch, profile, cache),
       .simulator = cf_simulator_new(&scratch, cache),
       .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
   };
-  add_bursts(&tracer, effort);
+  add_bursts(&tracer);
   cf_arena_release(&scratch);
   return trace;
 }

@@ -12,6 +12,7 @@ enum {
   MIN_VISITS = 12,
   MAX_VISIT_EFFORT = 4,
   MAX_USES_PER_STRUCT = 1 << 18,
+  MAX_BYTES_PER_STRUCT = 1 << 24,
   MIN_SAMPLED_TOUCHES = 24,
   /* Bounds the time for large objects and crowded lines: blocks and touches looked at. */
   WORK_PER_EFFORT = 8 * 1000 * 1000,
@@ -261,6 +262,7 @@ static void plan_struct(struct sampler *sampler, uint32_t struct_index, uint32_t
   *visits = cf_visits_new(sampler->arena, &trace->profile->structs[struct_index]);
   double wanted = tally->misses > 0 ? ALL_VISITS * tally->misses / trace->misses : 0;
   wanted = CF_MIN(CF_MIN(wanted, MAX_VISITS), MAX_USES_PER_STRUCT / (visits->piece_count + 1.0));
+  wanted = CF_MIN(wanted, MAX_BYTES_PER_STRUCT / (double)visits->record->size_bytes);
   wanted = CF_MAX(wanted * effort, MIN_VISITS);
 
   struct picker *picker = &sampler->pickers[struct_index];

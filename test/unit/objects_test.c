@@ -24,8 +24,8 @@ static int set_up(void **state) {
   struct workload *workload = &scene.workload;
   scene.inner = ADD_STRUCT(workload, SCALAR(8), SCALAR(8), SCALAR(8));
   scene.other = ADD_STRUCT(workload, SCALAR(8), SCALAR(8));
-  scene.outer = ADD_STRUCT(workload, SCALAR(8), CHARS(192), embedded(workload, scene.inner, 2),
-                           CHARS(32));
+  scene.outer =
+      ADD_STRUCT(workload, SCALAR(8), CHARS(192), embedded(workload, scene.inner, 2), CHARS(32));
   scene.objects = cf_objects_new(&workload->arena, &workload->profile, count_ending, &scene);
   cf_objects_begin_burst(scene.objects, &(struct cf_burst){0});
   *state = &scene;

@@ -1,7 +1,12 @@
 // The busiest struct has the worst layout but never leaves the cache; another is already in its
-// best order. Only the one with avoidable misses gets advice, and it comes first. RUN: %expect %s
-// %t --levels=2 expect: first slot expect: together slot hash value expect: no-suggestion
-// interpreter expect: no-suggestion tidy expect: no-finding tidy split
+// best order. Only the one with avoidable misses gets advice, and it comes first.
+//
+// RUN: %expect %s %t --levels=2
+// expect: first slot
+// expect: together slot hash value
+// expect: no-suggestion interpreter
+// expect: no-suggestion tidy
+// expect: no-finding tidy split
 #include "case.h"
 
 static struct interpreter {

@@ -13,7 +13,7 @@ def misses_by_function(path):
     misses = Counter()
     for line in path.read_text().splitlines():
         if line.startswith("events:"):
-            column = line.split().index("D1mr")
+            column = line.split().index("D1mw")
         elif line.startswith("fn="):
             function = line.removeprefix("fn=")
         elif line[:1].isdigit():

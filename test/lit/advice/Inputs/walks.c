@@ -15,7 +15,7 @@ static alignas(16384) volatile char memory[WALKS][WALK_BYTES];
 #define WALK(name, number, offset)                                                                 \
   __attribute__((noinline)) static void name(void) {                                               \
     for (uint64_t step = 0; step < STEPS; step++)                                                  \
-      (void)memory[number][offset];                                                                \
+      memory[number][offset] = 1;                                                                  \
   }                                                                                                \
   static void measure_##name(struct cf_arena *arena, const struct cf_cache *cache) {               \
     name();                                                                                        \
