@@ -54,17 +54,14 @@ static const char *why_to_leave(const struct cf_report *report,
 }
 
 const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
-  const struct cf_finding *sharing = find(entry, CF_FINDING_FALSE_SHARING);
-  if (sharing && sharing->scope == CF_SHARING_ONE_OBJECT)
-    return "keep apart what different threads write";
-  if (sharing)
-    return "give each object its own cache line";
-  if (entry->suggestion)
-    return "reorder its fields";
-  if (find(entry, CF_FINDING_SPLIT))
+  const struct cf_finding *worst = entry->finding_count ? entry->findings : NULL;
+  if (worst && worst->kind == CF_FINDING_FALSE_SHARING)
+    return worst->scope == CF_SHARING_ONE_OBJECT ? "keep apart what different threads write"
+                                                 : "give each object its own cache line";
+  if (worst && worst->kind == CF_FINDING_SPLIT)
     return "move its cold fields out";
-  if (entry->finding_count)
-    return "bring its hot fields together";
+  if (cf_has_advice(entry))
+    return "reorder its fields";
   return cf_format(printer->arena, "leave it: %s", why_to_leave(printer->report, entry));
 }
 

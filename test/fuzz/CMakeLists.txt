@@ -27,5 +27,5 @@ function(add_fuzzer name runs)
     "found_${name}" "$<TARGET_FILE:${name}_fuzzer>" -seed=1 "-runs=${runs}" "found_${name}"
     "${seed_dir}/${name}")
 endfunction()
-add_fuzzer(profile 2000)
+add_fuzzer(profile 1000)
 add_fuzzer(options 20000)

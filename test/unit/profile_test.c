@@ -6,6 +6,7 @@
 #include "support/numbers.h"
 #include "unit.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static struct cf_arena arena;
@@ -242,6 +243,8 @@ TEST(a_merged_file_holds_everything_and_its_tables_once) {
   const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
   const char *merged_path = saved_path(&arena, "", 0, &output);
   FILE *out = fdopen(output, "wb");
+  if (!out)
+    abort();
   assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out,
                                (struct cf_reading_progress){0}, &error));
   assert_int_equal(fflush(out), 0);

@@ -18,7 +18,7 @@ enum {
   LONG = 40,
   CAST = 45
 };
-enum { WALK_BURSTS = 12, WALK_EVENTS = 1200, SHARING_ROUNDS = 6, SHARING_EVENTS = 200 };
+enum { WALK_BURSTS = 12, WALK_EVENTS = 1800, SHARING_ROUNDS = 6, SHARING_EVENTS = 200 };
 
 #define TABLE(member, count) {offsetof(struct saved_unit, member), count}
 
