@@ -2,6 +2,7 @@
 
 #include "ir/counter_plan.h"
 #include "ir/markers.h"
+#include "ir/merged_accesses.h"
 #include "ir/own_code.h"
 #include "ir/reloads.h"
 #include "ir/target.h"
@@ -104,6 +105,8 @@ public:
     for (Function *function : functions) {
       EliminateUnreachableBlocks(*function);
       gatherStaticAllocas(*function);
+      if (session.samples)
+        markMergedAccesses(*function, session);
       planCounters(*function, breaks, session, tables);
     }
     RuntimeLink runtime(module, tables.counterCount);
