@@ -12,7 +12,8 @@
 #define COOLING 0.72
 enum {
   COOLING_STAGES = 12,
-  MAX_RUN = 4,
+  MAX_MOVED_RUN = 4,
+  MAX_SWAPPED_RUN = 3,
   /* More steps than this for each pair of movers go to fresh starts. */
   STEPS_PER_PAIR = 30,
   MAX_STARTS_PER_MOVER = 5,
@@ -28,7 +29,7 @@ struct searcher {
   const struct cf_moves *moves;
   struct cf_objective objective;
   uint32_t count;
-  double *heats; /* per mover */
+  double *heats, *ranks; /* per mover */
   struct candidate best, current, trial;
   uint64_t random;
 };
@@ -54,18 +55,18 @@ static void try_order(struct searcher *searcher, double limit) {
 /* ---- Orders to start from ---- */
 
 static int compare_by_rank(const void *left, const void *right, const void *context) {
-  const struct searcher *searcher = ((const void *const *)context)[0];
-  const double *ranks = ((const void *const *)context)[1];
+  const struct searcher *searcher = context;
   uint32_t a = *(const uint32_t *)left;
   uint32_t b = *(const uint32_t *)right;
   const struct cf_mover *movers = searcher->moves->movers;
   return movers[a].first_position != movers[b].first_position
              ? CF_COMPARE(movers[a].first_position, movers[b].first_position)
-             : CF_COMPARE(ranks[b], ranks[a]);
+             : CF_COMPARE(searcher->ranks[b], searcher->ranks[a]);
 }
 
 /* Tries the movers by falling rank, as far as the pins allow. */
-static void try_ranks(struct searcher *searcher, double *ranks) {
+static void try_ranks(struct searcher *searcher) {
+  double *ranks = searcher->ranks;
   const struct cf_moves *moves = searcher->moves;
   for (uint32_t i = 0; i < moves->precedence_count; i++) {
     const struct cf_precedence *precedence = &moves->precedences[i];
@@ -73,9 +74,8 @@ static void try_ranks(struct searcher *searcher, double *ranks) {
   }
   for (uint32_t i = 0; i < searcher->count; i++)
     searcher->trial.order[i] = i;
-  const void *context[] = {searcher, ranks};
   cf_sort(searcher->arena, searcher->trial.order, searcher->count, sizeof(uint32_t),
-          compare_by_rank, (const void *)context);
+          compare_by_rank, searcher);
   try_order(searcher, searcher->current.verdict.price);
 }
 
@@ -95,7 +95,6 @@ static double rank_of(double heat_share, double hot_share, uint32_t align_bytes,
 
 static void try_starts(struct searcher *searcher) {
   static const double hot_shares[] = {0, 0.05, 0.45};
-  double *ranks = CF_NEW(searcher->arena, double, searcher->count);
   double hottest = DBL_MIN;
   for (uint32_t i = 0; i < searcher->count; i++)
     hottest = CF_MAX(hottest, searcher->heats[i]);
@@ -107,9 +106,9 @@ static void try_starts(struct searcher *searcher) {
     for (enum packing packing = 0; hot_count != last_hot_count && packing < PACKING_COUNT;
          packing++) {
       for (uint32_t i = 0; i < searcher->count; i++)
-        ranks[i] = rank_of(searcher->heats[i] / hottest, hot_shares[level],
-                           searcher->moves->movers[i].align_bytes, packing);
-      try_ranks(searcher, ranks);
+        searcher->ranks[i] = rank_of(searcher->heats[i] / hottest, hot_shares[level],
+                                     searcher->moves->movers[i].align_bytes, packing);
+      try_ranks(searcher);
     }
     last_hot_count = hot_count;
   }
@@ -143,48 +142,78 @@ static uint32_t pick_position(struct searcher *searcher, uint32_t first, uint32_
   return position;
 }
 
-/* Where the mover would stand next to the one that it follows or precedes at present. */
-static uint32_t home_position(const uint32_t *order, uint32_t position, uint32_t first,
-                              uint32_t end) {
-  for (uint32_t i = first; i < end; i++)
+/* Where a mover of the trial would stand straight after the one that it follows at present. */
+static uint32_t home_position(const struct searcher *searcher, uint32_t position) {
+  const uint32_t *order = searcher->trial.order;
+  const struct cf_mover *mover = &searcher->moves->movers[order[position]];
+  for (uint32_t i = mover->first_position; i < mover->end_position; i++)
     if (order[i] + 1 == order[position])
       return i < position ? i + 1 : i;
-  return first;
+  return mover->first_position;
 }
+
+/* Moves the run of movers at `from`, which extends towards `to`, until its far end is at `to`. */
+static void move_run(uint32_t *order, uint32_t from, uint32_t to, uint32_t length) {
+  if (from < to)
+    rotate(order, from, from + length, to + 1);
+  else
+    rotate(order, to, from + 1 - length, from + 1);
+}
+
+/* Exchanges a run at each end of first..end. */
+static void swap_runs(struct searcher *searcher, uint32_t first, uint32_t end, uint32_t longest) {
+  uint32_t *order = searcher->trial.order;
+  uint32_t low_end = first + 1 + cf_random_below(&searcher->random, longest);
+  uint32_t high_first = end - 1 - cf_random_below(&searcher->random, longest);
+  reverse(order, first, low_end);
+  reverse(order, low_end, high_first);
+  reverse(order, high_first, end);
+  reverse(order, first, end);
+}
+
+enum step { GO_HOME, MOVE_ONE, MOVE_FEW, MOVE_MANY, REVERSE, SWAP_ONE, SWAP_FEW };
 
 /* Changes the trial order at random, and tells whether there was anything to change. */
 static bool mutate(struct searcher *searcher) {
+  static const enum step steps[] = {
+      GO_HOME,  MOVE_ONE, MOVE_ONE, MOVE_ONE, MOVE_ONE,  MOVE_ONE,  MOVE_ONE,
+      MOVE_FEW, MOVE_FEW, MOVE_FEW, MOVE_FEW, MOVE_MANY, MOVE_MANY, REVERSE,
+      REVERSE,  SWAP_ONE, SWAP_ONE, SWAP_ONE, SWAP_FEW,  SWAP_FEW,
+  };
   uint32_t *order = searcher->trial.order;
   uint32_t from = pick_position(searcher, 0, searcher->count);
   const struct cf_mover *mover = &searcher->moves->movers[order[from]];
-  uint32_t step = cf_random_below(&searcher->random, 20);
-  uint32_t to = step == 0 ? home_position(order, from, mover->first_position, mover->end_position)
-                          : pick_position(searcher, mover->first_position, mover->end_position);
+  enum step step = steps[cf_random_below(&searcher->random, CF_LENGTH(steps))];
+  uint32_t to = step == GO_HOME
+                    ? home_position(searcher, from)
+                    : pick_position(searcher, mover->first_position, mover->end_position);
   if (from == to)
     return false;
-  uint32_t low = CF_MIN(from, to);
-  uint32_t high = CF_MAX(from, to);
-  uint32_t distance = high - low;
-  uint32_t run = 1;
-  if (step < 7) { /* move one */
-  } else if (step < 11) {
-    run += cf_random_below(&searcher->random, CF_MIN(distance, MAX_RUN));
-  } else if (step < 13) {
-    run += cf_random_below(&searcher->random, distance);
-  } else if (step < 15) {
-    reverse(order, low, high + 1);
-    return true;
-  } else { /* swap two runs */
-    uint32_t longest = step < 18 ? 1 : CF_MIN((distance + 1) / 2, 3);
-    uint32_t low_run = 1 + cf_random_below(&searcher->random, longest);
-    uint32_t high_run = 1 + cf_random_below(&searcher->random, longest);
-    reverse(order, low, low + low_run);
-    reverse(order, low + low_run, high + 1 - high_run);
-    reverse(order, high + 1 - high_run, high + 1);
-    reverse(order, low, high + 1);
-    return true;
+  uint32_t first = CF_MIN(from, to);
+  uint32_t end = CF_MAX(from, to) + 1;
+  uint32_t distance = end - first - 1;
+  switch (step) {
+  case GO_HOME:
+  case MOVE_ONE:
+    move_run(order, from, to, 1);
+    break;
+  case MOVE_FEW:
+    move_run(order, from, to,
+             1 + cf_random_below(&searcher->random, CF_MIN(distance, MAX_MOVED_RUN)));
+    break;
+  case MOVE_MANY:
+    move_run(order, from, to, 1 + cf_random_below(&searcher->random, distance));
+    break;
+  case REVERSE:
+    reverse(order, first, end);
+    break;
+  case SWAP_ONE:
+    swap_runs(searcher, first, end, 1);
+    break;
+  case SWAP_FEW:
+    swap_runs(searcher, first, end, CF_MIN((end - first) / 2, MAX_SWAPPED_RUN));
+    break;
   }
-  rotate(order, low, from < to ? low + run : high + 1 - run, high + 1);
   return true;
 }
 
@@ -228,28 +257,24 @@ static void undo_needless_moves(struct searcher *searcher, uint64_t steps) {
   copy_candidate(searcher, &searcher->current, &searcher->best);
   for (uint32_t from = 0; from < searcher->count && steps; from++) {
     copy_candidate(searcher, &searcher->trial, &searcher->current);
-    uint32_t *order = searcher->trial.order;
-    const struct cf_mover *mover = &searcher->moves->movers[order[from]];
-    uint32_t to = home_position(order, from, mover->first_position, mover->end_position);
+    uint32_t to = home_position(searcher, from);
     if (to == from)
       continue;
-    rotate(order, CF_MIN(from, to), from < to ? from + 1 : from, CF_MAX(from, to) + 1);
+    move_run(searcher->trial.order, from, to, 1);
     try_order(searcher, searcher->current.verdict.price);
     steps--;
   }
 }
 
 static void search_from_starts(struct searcher *searcher, uint64_t steps) {
+  uint64_t count = searcher->count;
+  uint64_t ample_steps = count * count * STEPS_PER_PAIR;
+  uint64_t starts = CF_MIN(steps / ample_steps, count * MAX_STARTS_PER_MOVER);
   try_starts(searcher);
-  uint64_t steps_per_start = (uint64_t)searcher->count * searcher->count * STEPS_PER_PAIR;
-  uint64_t starts = CF_MAX(steps / steps_per_start, 1);
-  for (uint64_t start = 0; start < CF_MIN(starts, (uint64_t)searcher->count * MAX_STARTS_PER_MOVER);
-       start++) {
-    if (start > 0) {
-      walk(searcher, (uint64_t)2 * searcher->count, searcher->objective.present_misses);
-      steps = steps_per_start;
-    }
-    anneal(searcher, starts > 1 ? steps_per_start : steps);
+  anneal(searcher, starts > 1 ? ample_steps : steps);
+  for (uint64_t start = 1; start < starts; start++) {
+    walk(searcher, 2 * count, searcher->objective.present_misses);
+    anneal(searcher, ample_steps);
   }
   undo_needless_moves(searcher, steps / 8);
 }
@@ -264,6 +289,7 @@ struct cf_search_result cf_search(struct cf_arena *arena, const struct cf_goal *
       .objective = cf_objective_new(arena, goal),
       .count = count,
       .heats = CF_NEW(arena, double, count),
+      .ranks = CF_NEW(arena, double, count),
       .best.order = CF_NEW(arena, uint32_t, count),
       .current.order = CF_NEW(arena, uint32_t, count),
       .trial.order = CF_NEW(arena, uint32_t, count),

@@ -117,7 +117,8 @@ static void read_block(struct draft *draft, int64_t block) {
   uint64_t below = cf_byte_range(INT32_MIN, -offset);
   uint64_t used = 0;
   uint64_t cached = 0;
-  bool is_explained = inside != UINT64_MAX && sampler->trace->line_shift > 6;
+  /* Whether an earlier touch could explain a hit. In a long line, one of another block could. */
+  bool is_explained = sampler->trace->line_shift > sampler->trace->block_shift;
   for (uint32_t i = first_touch(draft, block); i != CF_NONE; i = next_touch(draft, i, block)) {
     const struct cf_touch *touch = &sampler->touches[i];
     uint64_t own = touch->bytes & inside;

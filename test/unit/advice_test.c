@@ -97,6 +97,17 @@ WORKLOAD_TEST(another_cache_gives_other_advice) {
   assert_int_equal(new_offset(for_short, 0) / 32, new_offset(for_short, 3) / 32);
 }
 
+WORKLOAD_TEST(long_lines_are_filled_too) {
+  uint32_t wide = ADD_STRUCT(workload, SCALAR(8), CHARS(56), SCALAR(8), CHARS(176), SCALAR(8));
+  for (uint32_t i = 0; i < VISITS; i++) {
+    uint64_t object = random_element(workload, wide);
+    for (uint32_t member = 0; member < 5; member += 2)
+      load_member(workload, wide, object, member);
+  }
+  struct cf_analysis_options long_lines = {.cache = {.line_bytes = 128}};
+  assert_near(analyse(workload, &long_lines)->structs[0].avoidable_misses, VISITS * WORKLOAD_SCALE);
+}
+
 WORKLOAD_TEST(an_access_without_a_name_belongs_to_the_object_around_it) {
   uint32_t pair = add_far_pair(workload);
   for (uint32_t i = 0; i < VISITS; i++) {
@@ -238,6 +249,7 @@ int main(void) {
       cmocka_unit_test(visits_are_described),
       cmocka_unit_test(the_start_of_a_burst_is_not_taken_for_misses),
       cmocka_unit_test(another_cache_gives_other_advice),
+      cmocka_unit_test(long_lines_are_filled_too),
       cmocka_unit_test(an_access_without_a_name_belongs_to_the_object_around_it),
       cmocka_unit_test(an_embedded_struct_is_reordered_and_its_saving_counts_once),
       cmocka_unit_test(a_line_that_neighbours_share_counts_once),

@@ -3,22 +3,19 @@
 #include "analysis/simulator.h"
 #include "support/numbers.h"
 
-#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { STEPS = 200000, WALK_BYTES = 1 << 20, WALKS = 4 };
+enum { STEPS = 200000, WALK_BYTES = 1 << 20 };
 
 /* Each walk has memory of its own, so all start with nothing cached. */
-static alignas(16384) volatile char memory[WALKS][WALK_BYTES];
-
-#define WALK(name, number, offset)                                                                 \
-  __attribute__((noinline)) static void name(void) {                                               \
+#define WALK(name, offset)                                                                         \
+  __attribute__((noinline)) static void name(volatile char *memory) {                              \
     for (uint64_t step = 0; step < STEPS; step++)                                                  \
-      memory[number][offset] = 1;                                                                  \
+      memory[offset] = 1;                                                                          \
   }                                                                                                \
   static void measure_##name(struct cf_arena *arena, const struct cf_cache *cache) {               \
-    name();                                                                                        \
+    name(aligned_alloc(WALK_BYTES, WALK_BYTES));                                                   \
     struct cf_simulator simulator = cf_simulator_new(arena, cache);                                \
     unsigned misses = 0;                                                                           \
     for (uint64_t step = 0; step < STEPS; step++)                                                  \
@@ -26,10 +23,10 @@ static alignas(16384) volatile char memory[WALKS][WALK_BYTES];
     printf(#name " %u\n", misses);                                                                 \
   }
 
-WALK(sweep, 0, step * 24 % 40000)
-WALK(scatter, 1, cf_mix(step) % 65536)
-WALK(conflict, 2, cf_mix(step) % 14 * 4096)
-WALK(hot_and_cold, 3, step % 4 ? cf_mix(step) % 12000 : step * 16 % WALK_BYTES)
+WALK(sweep, step * 24 % 40000)
+WALK(scatter, cf_mix(step) % 65536)
+WALK(conflict, cf_mix(step) % 14 * 4096)
+WALK(hot_and_cold, step % 4 ? cf_mix(step) % 12000 : step * 16 % WALK_BYTES)
 
 int main(int argc, char **argv) {
   if (argc != 4)
