@@ -42,6 +42,20 @@ bool testsEquality(const Layouts &layouts, const Stmt *comparison, const Positio
   return isa_and_nonnull<IfStmt, WhileStmt, DoStmt, ForStmt>(parent);
 }
 
+// Coordinates for a graphics library, a vector load or store, or the start of a range.
+bool takesArrayAt(const Call &call, size_t index) {
+  QualType type = call.arguments[index]->getType();
+  QualType pointee = type->getPointeeType();
+  if (pointee->isFloatingType() && pointee.isConstQualified())
+    return true;
+  if (hasWord(call.name, {"mm", "vld", "vst"}))
+    return true;
+  return call.callee && call.callee->isInStdNamespace() && index == 0 &&
+         call.arguments.size() > 1 && !hasWord(call.name, {"swap", "make", "tie"}) &&
+         (hasWord(call.name, {"n"}) ||
+          call.arguments[1]->getType().getCanonicalType() == type.getCanonicalType());
+}
+
 QualType firstTemplateArgument(QualType type) {
   const auto *instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(definitionOf(type));
   if (!instance || instance->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
@@ -69,6 +83,27 @@ ByteRules::Extent ByteRules::extentOf(const Expr *size) const {
   extent.followsFields = size && measuresFields(size);
   if (std::optional<int64_t> bytes = constantValue(layouts.context, size); bytes && *bytes >= 0)
     extent.bits = llvm::SaturatingMultiply<uint64_t>(*bytes, BitsPerByte);
+  return extent;
+}
+
+ByteRules::Extent ByteRules::transferredExtent(const Call &call, size_t index) const {
+  const Expr *size = call.sizeOf(index);
+  Extent extent = extentOf(size);
+  // A System V message starts with a type that its size leaves out.
+  if (call.name == "msgsnd" || call.name == "msgrcv")
+    return {};
+  // After the size comes a count, except in the system's calls, where it is flags or a position.
+  const auto *next = size ? llvm::find(call.arguments, size) + 1 : call.arguments.end();
+  bool isSystemCall = call.callee && layouts.isInSystemHeader(call.callee) &&
+                      !hasFragment(call.name, {"fread", "fwrite"});
+  if (isSystemCall || next == call.arguments.end() || !(*next)->getType()->isIntegerType())
+    return extent;
+  std::optional<int64_t> count = constantValue(layouts.context, *next);
+  extent.followsFields |= measuresFields(*next);
+  if (extent.bits && count > 0)
+    extent.bits = llvm::SaturatingMultiply<uint64_t>(*extent.bits, *count);
+  else
+    extent.bits.reset();
   return extent;
 }
 
@@ -123,14 +158,18 @@ void ByteRules::visitExposure(Pointer pointer, const Extent &extent, StringRef f
 void ByteRules::visitTransfer(const Call &call) {
   SourceLocation location = call.expression->getExprLoc();
   Cause cause{("its bytes pass through " + call.name).str(), location};
-  // Only the C library takes pointers to structs as variable arguments or beside a FILE.
+  // A typed pointer is data only among variable arguments, as in ioctl; elsewhere it is a FILE.
   size_t fixedCount = call.callee ? call.callee->getNumParams() : call.arguments.size();
   for (size_t index = 0; index < call.arguments.size(); index++) {
     const Expr *argument = call.arguments[index];
-    if (call.role == Call::Transfer && (isRawPointer(argument->getType()) || index >= fixedCount))
-      visitExposure(evaluatePointer(layouts, argument),
-                    extentOf(index < fixedCount ? call.sizeOf(index) : nullptr), call.name,
-                    location);
+    if (call.role == Call::Transfer && (isRawPointer(argument->getType()) || index >= fixedCount)) {
+      Pointer pointer = evaluatePointer(layouts, argument);
+      bool hasSize = index < fixedCount && call.sizeOf(index);
+      Extent extent = hasSize ? transferredExtent(call, index) : Extent{};
+      visitExposure(pointer, extent, call.name, location);
+      if (hasSize && !extent.bits)
+        visitPart(pointer, extent, call.name, location);
+    }
     // The size names the struct even where the pointer comes from afar, unless it only skips it.
     if (argument->getType()->isIntegerType())
       anyWithin(argument, [&](const Stmt *inner) {
@@ -208,17 +247,47 @@ void ByteRules::visitConversion(const Call &call) {
   }
 }
 
-void ByteRules::visitOtherCall(const Call &call) {
+void ByteRules::visitUnseenArgument(const Call &call, size_t index, const Pointer &pointer) {
   SourceLocation location = call.expression->getExprLoc();
   StringRef name = call.name.empty() ? "a function" : call.name;
-  bool takesSize = llvm::any_of(
-      call.arguments, [](const Expr *argument) { return argument->getType()->isIntegerType(); });
+  QualType type = call.arguments[index]->getType();
+  QualType pointee = type->getPointeeType();
+  bool suggestsBytes = call.suggestsBytes();
+  bool takesSize = !(call.callee && index >= call.callee->getNumParams()) &&
+                   llvm::any_of(call.arguments, [](const Expr *argument) {
+                     return argument->getType()->isIntegerType();
+                   });
+  bool readsRange = suggestsBytes && call.sizeOf(index) && pointee.isConstQualified();
+  bool takesArray = takesArrayAt(call, index);
+  if (suggestsBytes && takesSize && isRawPointer(type))
+    flow.markBuffers(pointer, {Origin::Outside, 0, {}, nullptr, name});
+  forOrigins(pointer, [=](const Origin &origin) {
+    if (origin.kind == Origin::Member && isDirect(origin) && takesArray &&
+        origin.type->isScalarType())
+      pinNeighbours(origin.field, std::nullopt, location);
+    if (origin.kind != Origin::Object || origin.has(Origin::Stored))
+      return;
+    Cause cause{("passed as bytes to " + name).str(), blame(origin, location)};
+    bool isAsBytes = isByte(pointee) && !origin.has(Origin::Passed);
+    bool isMeasured = takesSize && (origin.has(Origin::Sized) || readsRange);
+    bool isPlausible = suggestsBytes || !layouts.holdsPointers(origin.type);
+    if (((isAsBytes || isMeasured) && isPlausible) || (isAsBytes && isDirect(origin)))
+      pins.keepWhole(origin.type, cause);
+    else if (isByte(pointee) && !origin.has(Origin::Displaced)) // a name as the first member
+      pins.keepFront(origin.type, BitsPerByte,
+                     {("may reach " + name + " as a string").str(), cause.location});
+  });
+}
+
+void ByteRules::visitOtherCall(const Call &call) {
   for (size_t index = 0; index < call.arguments.size(); index++) {
     const Expr *argument = call.arguments[index];
-    QualType pointee = argument->getType()->getPointeeType();
-    if (pointee.isNull() || pointee->isRecordType())
+    if (!argument->getType()->isPointerType() ||
+        argument->getType()->getPointeeType()->isRecordType())
       continue;
     Pointer pointer = evaluateArgument(layouts, call, index);
+    if (pointer.empty())
+      continue;
     const Expr *size = call.sizeOf(index);
     bool isConverted =
         !isRawPointer(argument->IgnoreParenCasts()->getType()) && isRawPointer(argument->getType());
@@ -226,26 +295,10 @@ void ByteRules::visitOtherCall(const Call &call) {
           return isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr>(inner);
         }))
       if (Extent extent = extentOf(size); extent.bits || extent.followsFields)
-        visitPart(pointer, extent, name, location);
-    if (call.role != Call::Unseen)
-      continue;
-    bool suggestsBytes = call.suggestsBytes();
-    if (suggestsBytes && takesSize && isRawPointer(argument->getType()))
-      flow.markBuffers(pointer, {Origin::Outside, 0, {}, nullptr, name});
-    forOrigins(pointer, [=](const Origin &origin) {
-      if (origin.kind == Origin::Member && isDirect(origin) && pointee->isFloatingType() &&
-          pointee.isConstQualified() && origin.type->isFloatingType())
-        pinNeighbours(origin.field, std::nullopt, location);
-      if (origin.kind != Origin::Object || origin.has(Origin::Stored))
-        return;
-      bool isAsBytes = isByte(pointee) && !origin.has(Origin::Passed);
-      bool isMeasured = takesSize && (origin.has(Origin::Sized) ||
-                                      (suggestsBytes && size && pointee.isConstQualified()));
-      if ((isAsBytes || isMeasured) && (suggestsBytes || !layouts.holdsPointers(origin.type) ||
-                                        (isAsBytes && !origin.has(Origin::Displaced))))
-        pins.keepWhole(origin.type,
-                       {("passed as bytes to " + name).str(), blame(origin, location)});
-    });
+        visitPart(pointer, extent, call.name.empty() ? "a function" : call.name,
+                  call.expression->getExprLoc());
+    if (call.role == Call::Unseen)
+      visitUnseenArgument(call, index, pointer);
   }
 }
 

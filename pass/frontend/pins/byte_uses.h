@@ -29,11 +29,13 @@ private:
   // Runs the rule on each of the pointer's origins, once they are known.
   void forOrigins(Pointer pointer, std::function<void(const Origin &)> rule);
   Extent extentOf(const clang::Expr *size) const;
+  Extent transferredExtent(const Call &call, size_t index) const;
 
   void visitTransfer(const Call &call);
   void visitExposure(Pointer pointer, const Extent &extent, llvm::StringRef function,
                      clang::SourceLocation location);
   void visitOtherCall(const Call &call);
+  void visitUnseenArgument(const Call &call, size_t index, const Pointer &pointer);
   void visitConversion(const Call &call);
   void visitPair(const Pointer &left, const Pointer &right, const Extent &extent,
                  llvm::StringRef function, clang::SourceLocation location);

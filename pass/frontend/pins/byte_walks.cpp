@@ -13,7 +13,8 @@ namespace {
 
 // Fields of the C library through which the kernel reads or writes memory.
 bool isKernelBuffer(const ValueDecl *field) {
-  return llvm::is_contained({"iov_base", "aio_buf", "msg_control"}, identifierOf(field));
+  StringRef name = identifierOf(field);
+  return name == "iov_base" || name == "aio_buf" || name == "msg_control";
 }
 
 // The pointer through which an lvalue is reached, or null.

@@ -61,7 +61,7 @@ Call::Role roleOf(const Call &call, const Layouts &layouts) {
     return isPrivate || lacksOperand ? Call::Harmless : known->second;
   }
   if (call.allocates() || call.frees() ||
-      hasFragment(call.name, {"sort", "bsearch", "zero", "poison", "prefetch", "memdup", "printf",
+      hasFragment(call.name, {"sort", "bsearch", "zero", "poison", "prefetch", "memdup",
                               "object_size", "assume_aligned", "cleanse"}))
     return Call::Harmless;
   return Call::Unseen;
@@ -100,14 +100,9 @@ std::optional<Call> Call::of(const Stmt *statement, const Layouts &layouts) {
 const Expr *Call::sizeOf(size_t index) const {
   if (role == Copy || role == Compare || role == Fill || name == "memchr" || name == "memrchr")
     return arguments.size() > 2 ? arguments[2] : arguments.back();
-  // These take two factors, of which one is usually 1.
-  bool isStream = name.contains("fread") || name.contains("fwrite");
-  for (size_t next = index + 1; next < arguments.size() && next <= index + 2; next++) {
-    const auto *literal = dyn_cast<IntegerLiteral>(arguments[next]->IgnoreParenImpCasts());
-    if (arguments[next]->getType()->isIntegerType() &&
-        !(isStream && literal && literal->getValue() == 1))
+  for (size_t next = index + 1; next < arguments.size() && next <= index + 2; next++)
+    if (arguments[next]->getType()->isIntegerType())
       return arguments[next];
-  }
   return nullptr;
 }
 

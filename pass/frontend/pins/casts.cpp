@@ -11,8 +11,6 @@ namespace {
 // Lower addresses, and -1, are markers that nobody reads through.
 constexpr int64_t LowestDeviceAddress = 0x10000;
 
-constexpr const char *ThroughVoid = "may pass through void * to or from";
-
 const Decl *identityOf(QualType record) { return record->getAsRecordDecl()->getCanonicalDecl(); }
 
 // `(struct header *)object - 1` looks at what lies before the object.
@@ -26,25 +24,6 @@ bool stepsBack(const Layouts &layouts, const Stmt *parent) {
 bool isDereference(const Stmt *statement) {
   const auto *unary = dyn_cast_or_null<UnaryOperator>(statement);
   return unary && unary->getOpcode() == UO_Deref;
-}
-
-// Whether all of the base's fields stand, under the same names, at the start of the other.
-bool repeatsFields(Layouts &layouts, const RecordDecl *derived, const RecordDecl *base) {
-  ArrayRef<Part> own = layouts.parts(derived);
-  ArrayRef<Part> inherited = layouts.parts(base);
-  return own.size() > inherited.size() &&
-         std::equal(inherited.begin(), inherited.end(), own.begin(),
-                    [](const Part &left, const Part &right) {
-                      return left.field && left.offsetBits == right.offsetBits &&
-                             left.sizeBits == right.sizeBits &&
-                             identifierOf(left.field) == identifierOf(right.field);
-                    });
-}
-
-// The record that is its first member, or null.
-const RecordDecl *firstMemberRecord(Layouts &layouts, const RecordDecl *record) {
-  const std::vector<Part> &parts = layouts.parts(record);
-  return parts.empty() || parts.front().offsetBits ? nullptr : definitionOf(parts.front().type);
 }
 
 } // namespace
@@ -70,10 +49,6 @@ CastRules::FirstUse CastRules::useOf(const Stmt *pointer, const Position &positi
 void CastRules::visitStatement(const Stmt *statement, const Position &position) {
   if (const auto *cast = dyn_cast<CastExpr>(statement))
     return visitCast(cast, position);
-  if (const auto *unary = dyn_cast<UnaryOperator>(statement);
-      unary && unary->getOpcode() == UO_AddrOf &&
-      isa<MemberExpr>(unary->getSubExpr()->IgnoreParens()))
-    addressed.insert(namedBy(unary->getSubExpr()));
   const auto *reference = dyn_cast<DeclRefExpr>(statement);
   auto awaiting = reference ? awaitingUse.find(reference->getDecl()) : awaitingUse.end();
   if (awaiting == awaitingUse.end())
@@ -82,16 +57,6 @@ void CastRules::visitStatement(const Stmt *statement, const Position &position) 
   FirstUse &first = casts[awaiting->second].use;
   if (first == FirstUse::Unknown || (first == FirstUse::Written && use == FirstUse::Returned))
     first = use;
-}
-
-void CastRules::visitCall(const Call &call) {
-  if (!call.frees() && !(call.allocates() && !call.callee))
-    return;
-  for (const Expr *argument : call.arguments)
-    if (argument->getType()->isVoidPointerType())
-      if (const RecordDecl *record =
-              definitionOf(argument->IgnoreParenImpCasts()->getType()->getPointeeType()))
-        freed.insert({record, argument->getExprLoc()});
 }
 
 void CastRules::visitCast(const CastExpr *cast, const Position &position) {
@@ -104,25 +69,12 @@ void CastRules::visitCast(const CastExpr *cast, const Position &position) {
   SourceLocation location = cast->getExprLoc();
   const Stmt *child = cast;
   const Stmt *parent = position.parent(child, false);
-  if (target.isNull() || target->isFunctionType() || isByte(target) || stepsBack(layouts, parent) ||
-      carvesAfterArray(cast))
+  if (target.isNull() || target->isVoidType() || target->isFunctionType() || isByte(target) ||
+      stepsBack(layouts, parent) || carvesAfterArray(cast))
     return;
-  if (target->isVoidType()) {
-    std::optional<Call> call = parent ? Call::of(parent, layouts) : std::nullopt;
-    if (const RecordDecl *record = definitionOf(operand->getType()->getPointeeType());
-        record && (!call || call->role == Call::Seen || call->role == Call::Unseen))
-      erased.insert({record, location});
-    return;
-  }
   if (kind == CK_IntegralToPointer &&
       constantValue(layouts.context, operand).value_or(0) >= LowestDeviceAddress)
     pins.keepWhole(target, {"placed at a fixed address, as registers are", location});
-  if (const RecordDecl *record = definitionOf(target);
-      record && operand->getType()->isVoidPointerType()) {
-    std::optional<Call> call = Call::of(operand->IgnoreParenCasts(), layouts);
-    if (!call || !call->allocates())
-      recovered.insert({record, location});
-  }
 
   Cast entry{isReference ? evaluateAddress(layouts, operand) : evaluatePointer(layouts, operand),
              target, location, useOf(cast, position), isReference || isDereference(parent)};
@@ -240,13 +192,14 @@ void CastRules::pinStructCast(const Cast &cast) {
     } else if (origin.kind == Origin::Member) {
       if (!origin.has(Origin::Passed | Origin::Displaced))
         pinFromMember(cast, origin.field);
-    } else if (origin.kind == Origin::Scalars && !isFromObject && !origin.has(Origin::Passed)) {
+    } else if (origin.kind == Origin::Scalars && !isFromObject) {
       uint64_t scalarBits = layouts.sizeBits(origin.type);
       uint64_t bits = endOfRun(layouts, cast.target, 0, origin.type);
-      if (layouts.holdsPointers(origin.type))
+      if (layouts.holdsPointers(origin.type) || origin.has(Origin::Passed))
         bits = std::min(bits, scalarBits);
       else if (!layouts.holdsPointers(cast.target) &&
-               (cast.use == FirstUse::Read || scalarBits == layouts.sizeBits(cast.target)))
+               (cast.use == FirstUse::Read || origin.type.isConstQualified() ||
+                scalarBits == layouts.sizeBits(cast.target)))
         bits = AllBits;
       pins.keepStart(cast.target, bits,
                      {"cast from a pointer to " + nameOf(origin.type), cast.location});
@@ -276,40 +229,7 @@ void CastRules::pinScalarCast(const Cast &cast) {
   }
 }
 
-// What goes into a container or a callback as void * may come out as the struct that it starts
-// with.
-void CastRules::pinErasedInheritance() {
-  llvm::StringMap<SmallVector<const RecordDecl *>> byFirstField;
-  for (const auto &[record, location] : recovered)
-    if (!record->field_empty())
-      byFirstField[identifierOf(*record->field_begin())].push_back(record);
-  auto pin = [&](const RecordDecl *derived, const RecordDecl *base) {
-    keepCommonStart(pins, typeOf(derived), typeOf(base), ThroughVoid, recovered.lookup(base));
-  };
-  for (const auto &[record, location] : erased) {
-    for (const RecordDecl *base = record; (base = firstMemberRecord(layouts, base));)
-      if (recovered.count(base))
-        pin(record, base);
-    if (!record->field_empty())
-      for (const RecordDecl *base : byFirstField[identifierOf(*record->field_begin())])
-        if (repeatsFields(layouts, record, base))
-          pin(record, base);
-  }
-  for (const auto &[record, location] : recovered)
-    for (const RecordDecl *base = record; (base = firstMemberRecord(layouts, base));)
-      if (erased.count(base) && !layouts.isInSystemHeader(base))
-        keepCommonStart(pins, typeOf(record), typeOf(base), ThroughVoid, location);
-}
-
-void CastRules::pinFreedFirstMembers(ArrayRef<const RecordDecl *> records) {
-  for (const RecordDecl *record : records)
-    for (const RecordDecl *base = record; (base = firstMemberRecord(layouts, base));)
-      if (freed.count(base) && addressed.contains(layouts.parts(record).front().field))
-        keepCommonStart(pins, typeOf(record), typeOf(base),
-                        "may be freed through its first member,", freed.lookup(base));
-}
-
-void CastRules::finish(ArrayRef<const RecordDecl *> records) {
+void CastRules::finish() {
   for (const Cast &cast : casts)
     for (const Origin &origin : cast.operand.origins)
       if (origin.kind == Origin::Object && cast.target->isRecordType())
@@ -319,8 +239,6 @@ void CastRules::finish(ArrayRef<const RecordDecl *> records) {
       pinStructCast(cast);
     else
       pinScalarCast(cast);
-  pinErasedInheritance();
-  pinFreedFirstMembers(records);
 }
 
 } // namespace cachefrag::pins

@@ -5,8 +5,6 @@
 #include "frontend/pins/pin_set.h"
 #include "frontend/pins/pointer_flow.h"
 
-#include "llvm/ADT/MapVector.h"
-
 namespace cachefrag::pins {
 
 class CastRules {
@@ -15,9 +13,8 @@ public:
       : pins(pins), layouts(pins.layouts), flow(flow) {}
 
   void visitStatement(const clang::Stmt *statement, const Position &position);
-  void visitCall(const Call &call);
   // Call it once the flow is solved.
-  void finish(llvm::ArrayRef<const clang::RecordDecl *> records);
+  void finish();
 
 private:
   // What first happens to the object that a cast gives.
@@ -31,7 +28,6 @@ private:
     bool isDereferenced = false;
     const clang::FieldDecl *accessed = nullptr; // `((T *)p)->accessed`
   };
-  using Sightings = llvm::MapVector<const clang::RecordDecl *, clang::SourceLocation>;
 
   static FirstUse useOf(const clang::Stmt *pointer, const Position &position);
   void visitCast(const clang::CastExpr *cast, const Position &position);
@@ -42,8 +38,6 @@ private:
                      clang::SourceLocation location);
   void pinFromMember(const Cast &cast, const clang::FieldDecl *field);
   void pinFromBuffer(const Cast &cast, const Origin &origin);
-  void pinErasedInheritance();
-  void pinFreedFirstMembers(llvm::ArrayRef<const clang::RecordDecl *> records);
 
   PinSet &pins;
   Layouts &layouts;
@@ -51,8 +45,6 @@ private:
   std::vector<Cast> casts;
   llvm::DenseMap<const clang::ValueDecl *, size_t> awaitingUse; // indices into `casts`
   llvm::DenseSet<std::pair<const clang::Decl *, const clang::Decl *>> conversions;
-  llvm::DenseSet<const clang::ValueDecl *> addressed; // fields
-  Sightings erased, recovered, freed; // to void *, from void *, and given to a deallocator
 };
 
 } // namespace cachefrag::pins

@@ -112,10 +112,11 @@ const Effects &EffectFinder::ofBody(const FunctionDecl *function) {
     addStatement(effects, function->getBody());
   }
   callDepth--;
-  // A local pointer or reference may lead to whatever the function was given.
+  // A local pointer or reference may lead to whatever the function was given, and so may a field
+  // that a constructor has just set.
   for (const ValueDecl *variable : Effects::Variables(effects.writes))
-    if (isa<VarDecl>(variable) && !isa<ParmVarDecl>(variable) && !isGlobal(variable) &&
-        isIndirect(variable->getType())) {
+    if ((isa<VarDecl>(variable) || isa<CXXConstructorDecl>(function)) &&
+        !isa<ParmVarDecl>(variable) && !isGlobal(variable) && isIndirect(variable->getType())) {
       effects.writesThis = true;
       effects.writes.insert(function->param_begin(), function->param_end());
     }
@@ -143,10 +144,11 @@ void EffectFinder::addLibraryCall(Effects &effects, const Call &call, const Expr
   const FunctionDecl *callee = call.callee;
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   if (callee->isExternC() || call.name == "now" || call.name == "async")
-    effects.isOpaque |= call.role != Call::Copy && call.role != Call::Fill &&
-                        call.role != Call::Compare && !call.name.contains("dup") &&
-                        (!callee->getBuiltinID() ||
-                         hasFragment(call.name, {"print", "scan", "write", "read", "open"}));
+    effects.isOpaque |=
+        call.role != Call::Copy && call.role != Call::Fill && call.role != Call::Compare &&
+        !call.name.contains("dup") &&
+        (!callee->getBuiltinID() ||
+         hasFragment(call.name, {"print", "scan", "put", "get", "write", "read", "open"}));
   auto isVisible = [&](QualType type) { return hasVisibleConstructor(type); };
   if (isa<CXXConstructorDecl>(callee)) {
     const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(method->getParent());
@@ -171,7 +173,8 @@ void EffectFinder::addLibraryCall(Effects &effects, const Call &call, const Expr
 void EffectFinder::addCall(Effects &effects, const Call &call) {
   const FunctionDecl *callee = call.callee;
   if (callee &&
-      (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() || callee->isTrivial()) &&
+      (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>() || callee->isNoReturn() ||
+       callee->isTrivial()) &&
       callee->getOverloadedOperator() != OO_Equal)
     return;
   bool isLibrary = callee && layouts.isInSystemHeader(callee);

@@ -4,6 +4,7 @@
 #include "frontend/pins/byte_uses.h"
 #include "frontend/pins/casts.h"
 #include "frontend/pins/declarations.h"
+#include "frontend/pins/inheritance.h"
 #include "frontend/pins/member_order.h"
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/walker.h"
@@ -20,13 +21,14 @@ class Finder : public Walker {
 public:
   explicit Finder(PinSet &pins)
       : Walker(pins.layouts), pins(pins), flow(pins.layouts), casts(pins, flow), bytes(pins, flow),
-        order(pins) {}
+        inheritance(pins), order(pins) {}
 
   // Of two pins on the same members the first is kept, so the most telling reasons come first.
   void finish() {
     flow.solve();
     bytes.finish();
-    casts.finish(records);
+    casts.finish();
+    inheritance.finish(records);
     pinMacroHeaders(pins, records);
   }
 
@@ -47,13 +49,14 @@ private:
         pins.keepIfInSystemHeader(owningRecord(field));
     if (std::optional<Call> call = Call::of(statement, pins.layouts)) {
       flow.visitCall(*call);
-      casts.visitCall(*call);
+      inheritance.visitCall(*call);
       bytes.visitCall(*call, position);
       order.visitCall(*call);
       return;
     }
     flow.visitStatement(statement, position);
     casts.visitStatement(statement, position);
+    inheritance.visitStatement(statement, position);
     bytes.visitStatement(statement, position);
     pinOffsetArithmetic(pins, statement, position);
   }
@@ -62,6 +65,7 @@ private:
   PointerFlow flow;
   CastRules casts;
   ByteRules bytes;
+  InheritanceRules inheritance;
   MemberOrderRules order;
   std::vector<const RecordDecl *> records;
 };

@@ -97,6 +97,11 @@ bool areTwoViews(Layouts &layouts, const Part &left, const Part &right) {
 
 } // namespace
 
+const RecordDecl *firstMemberRecord(Layouts &layouts, const RecordDecl *record) {
+  const std::vector<Part> &parts = layouts.parts(record);
+  return parts.empty() || parts.front().offsetBits ? nullptr : definitionOf(parts.front().type);
+}
+
 bool keepCommonStart(PinSet &pins, QualType left, QualType right, StringRef relation,
                      SourceLocation location) {
   Layouts &layouts = pins.layouts;

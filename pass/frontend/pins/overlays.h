@@ -6,6 +6,11 @@
 
 namespace cachefrag::pins {
 
+constexpr const char *ThroughVoid = "may pass through void * to or from";
+
+// The record that is its first member, or null.
+const clang::RecordDecl *firstMemberRecord(Layouts &layouts, const clang::RecordDecl *record);
+
 // Keeps what two records have in common at their start: one as the other's first member, or fields
 // of the same kind at the same offsets. Each reason is `relation` and the other's name. Returns
 // whether they have anything in common.

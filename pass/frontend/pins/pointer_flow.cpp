@@ -102,7 +102,33 @@ void PointerFlow::visitDeclaration(const Decl *declaration) {
       assign(initializer->getAnyMember(), initializer->getInit());
 }
 
+// A comparison function gets the elements, and the key if there is one. Another callback gets the
+// user data, if there is no doubt which argument that is.
+void PointerFlow::connectCallback(const Call &call) {
+  const FunctionDecl *callback = nullptr;
+  SmallVector<const Expr *, 2> values;
+  for (const Expr *argument : call.arguments)
+    if (argument->getType()->isVoidPointerType())
+      values.push_back(argument);
+    else if (const auto *function = dyn_cast_or_null<FunctionDecl>(namedBy(argument)))
+      callback = function->getDefinition();
+  if (!callback || values.empty())
+    return;
+  SmallVector<const ParmVarDecl *, 2> parameters;
+  llvm::copy_if(
+      callback->parameters(), std::back_inserter(parameters),
+      [](const ParmVarDecl *parameter) { return parameter->getType()->isVoidPointerType(); });
+  if (hasFragment(call.name, {"sort"}))
+    values = {values.front(), values.front()};
+  else if (!hasFragment(call.name, {"bsearch", "lfind"}) &&
+           (values.size() > 1 || parameters.size() > 1))
+    return;
+  for (auto [parameter, value] : llvm::zip(parameters, values))
+    connect(parameter, evaluatePointer(layouts, value).change(Pass));
+}
+
 void PointerFlow::visitCall(const Call &call) {
+  connectCallback(call);
   // A freed block comes back as an object of another type.
   if (!call.callee || !call.callee->hasBody() || layouts.isInSystemHeader(call.callee) ||
       (call.frees() && !call.suggestsBytes()))

@@ -104,6 +104,7 @@ private:
 
   Node &nodeOf(const clang::ValueDecl *declaration);
   void assign(const clang::ValueDecl *target, const clang::Expr *value);
+  void connectCallback(const Call &call);
   void connect(const clang::ValueDecl *target, Pointer value);
   bool addOrigin(Node &node, const Origin &origin);
 

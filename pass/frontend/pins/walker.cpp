@@ -9,8 +9,9 @@ using namespace clang;
 namespace cachefrag::pins {
 
 const Stmt *Position::parent(const Stmt *&child, bool skipCasts) const {
-  const auto *own = llvm::find(parents, child);
-  for (const Stmt *candidate : llvm::reverse(ArrayRef(parents.begin(), own))) {
+  auto own = std::find(path.rbegin(), path.rend(), child);
+  assert(own != path.rend());
+  for (const Stmt *candidate : llvm::make_range(std::next(own), path.rend())) {
     if (!isa<ParenExpr, FullExpr>(candidate) && !(skipCasts && isa<CastExpr>(candidate)))
       return candidate;
     child = candidate;
@@ -137,15 +138,15 @@ void Walker::walkArrayBounds(const TypeSourceInfo *type, const Decl *owner) {
 
 // Without recursion, since generated code nests deeply.
 void Walker::walkStatements(const Stmt *root, const Decl *owner) {
-  SmallVector<const Stmt *> parents;
+  SmallVector<const Stmt *> path;
   SmallVector<std::pair<const Stmt *, size_t>> pending{{root, 0}};
   while (!pending.empty()) {
     auto [statement, depth] = pending.pop_back_val();
     if (!statement)
       continue;
-    parents.truncate(depth);
-    visitStatement(statement, {owner, parents});
-    parents.push_back(statement);
+    path.truncate(depth);
+    path.push_back(statement);
+    visitStatement(statement, {owner, path});
 
     size_t first = pending.size();
     if (const auto *lambda = dyn_cast<LambdaExpr>(statement)) {

@@ -11,11 +11,11 @@ namespace cachefrag::pins {
 
 // Where a statement stands.
 struct Position {
-  const clang::Decl *owner; // the function, or else the declaration, that holds it
-  llvm::ArrayRef<const clang::Stmt *> parents; // outermost first
+  const clang::Decl *owner;                 // the function, or else the declaration, that holds it
+  llvm::ArrayRef<const clang::Stmt *> path; // from the outermost statement to this one
 
-  // The nearest parent that is neither parentheses nor, if `skipCasts`, a cast. `child` becomes
-  // that parent's own child.
+  // The nearest parent of `child`, which is on the path, that is neither parentheses nor, if
+  // `skipCasts`, a cast. `child` becomes that parent's own child.
   const clang::Stmt *parent(const clang::Stmt *&child, bool skipCasts) const;
 };
 

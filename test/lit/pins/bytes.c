@@ -195,6 +195,22 @@ void restore(struct context *context) {
   __asm__("movq 8(%0), %%rax" : : "r"(context));
 }
 
+struct counted {
+  int a, b, c, d;
+};
+void save_three(struct counted *counted, FILE *file) {
+  // expected-remark@+1 {{counted[..c]}}
+  fwrite(counted, sizeof(int), 3, file);
+}
+
+struct middle {
+  int a, b, c, d;
+};
+void save_two(struct middle *middle, FILE *file) {
+  // expected-remark@+1 {{middle[b..c]}}
+  fwrite(&middle->b, sizeof(int), 2, file);
+}
+
 // Harmless from here on.
 struct cell {
   long a, b;
@@ -220,7 +236,7 @@ int whole(struct cell *cells, struct tile *tiles) {
   copy(&tiles[2], tiles, sizeof *tiles);
   swap_bytes(cells, cells + 2, sizeof *cells);
   qsort(cells, 4, sizeof *cells, by_a);
-  printf("%p\n", (void *)cells);
+  printf("%p %zu\n", (void *)cells, sizeof *cells);
   write(1, cells + 1, 100);
   __asm__ volatile("" : : "r"(cells) : "memory");
   pool_free(tiles, sizeof *tiles);

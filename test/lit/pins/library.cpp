@@ -1,5 +1,7 @@
 // RUN: %pins -std=c++20 %s
+#include <algorithm>
 #include <bit>
+#include <cassert>
 #include <compare>
 #include <memory>
 #include <ostream>
@@ -80,6 +82,25 @@ struct Owner {
   std::unique_ptr<Task> task;
 };
 
+struct Totals {
+  long id;
+  int a, b, c;
+};
+void clear(Totals &totals) {
+  // expected-remark@+1 {{Totals[a..c]: walked as an array of fields}}
+  std::fill(&totals.a, &totals.c + 1, 0);
+}
+
+struct Scope {
+  std::string &log;
+  explicit Scope(std::string &log) : log(log) { this->log += '('; }
+};
+struct Nested {
+  Scope outer, inner;
+  // expected-remark@+1 {{Nested[outer<inner]}}
+  explicit Nested(std::string &log) : outer(log), inner(log) {}
+};
+
 // Harmless from here on.
 struct Particle {
   float x, y;
@@ -104,3 +125,11 @@ template <typename T> struct Slot {
   const T &get() const { return *reinterpret_cast<const T *>(storage); }
 };
 float first(const Slot<Particle> &slot) { return slot.get().x; }
+inline int checked(int value) {
+  assert(value > 0);
+  return value;
+}
+struct Size {
+  int width, height;
+  Size(int width, int height) : width(checked(width)), height(checked(height)) {}
+};

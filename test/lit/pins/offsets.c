@@ -30,11 +30,11 @@ void clear(struct state *state) {
 }
 
 struct by_hand {
-  long a, b, c;
+  long x, y, z;
 };
 size_t short_size(void) {
-  // expected-remark@+1 {{by_hand[|c|]}}
-  return (size_t)&((struct by_hand *)0)->c;
+  // expected-remark@+1 {{by_hand[|z|]}}
+  return (size_t)&((struct by_hand *)0)->z;
 }
 
 struct totals {
