@@ -56,6 +56,15 @@ bool takesArrayAt(const Call &call, size_t index) {
           call.arguments[1]->getType().getCanonicalType() == type.getCanonicalType());
 }
 
+// Empty where the origin tells nothing of the bytes' type.
+std::string describeOperand(const Origin &origin) {
+  if (origin.kind == Origin::Object && !origin.has(Origin::Stored))
+    return nameOf(origin.type);
+  if (origin.kind == Origin::Bytes || origin.kind == Origin::Inspected)
+    return "a byte buffer";
+  return origin.kind == Origin::Scalars ? "values of type " + nameOf(origin.type) : "";
+}
+
 QualType firstTemplateArgument(QualType type) {
   const auto *instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(definitionOf(type));
   if (!instance || instance->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
@@ -210,13 +219,9 @@ void ByteRules::pinAgainst(const Origin &object, ArrayRef<Origin> others, const 
                         location);
       else if (isCertain)
         pin(nameOf(other.type));
-    } else if (isCertain && !facesObject) {
-      if (other.kind == Origin::Object && !other.has(Origin::Stored))
-        pin(nameOf(other.type));
-      else if (other.kind == Origin::Bytes || other.kind == Origin::Inspected)
-        pin("a byte buffer");
-      else if (other.kind == Origin::Scalars)
-        pin("values of type " + nameOf(other.type));
+    } else if (std::string name = describeOperand(other);
+               isCertain && !facesObject && !name.empty()) {
+      pin(name);
     }
   }
 }

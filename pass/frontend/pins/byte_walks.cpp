@@ -25,6 +25,30 @@ const Expr *accessedPointer(const Expr *expression) {
   return unary && unary->getOpcode() == UO_Deref ? unary->getSubExpr() : nullptr;
 }
 
+// Whether a loaded value goes straight to another place, or to the spare variable of a swap.
+bool isOnlyMoved(const Stmt *load, const Position &position) {
+  const Stmt *parent = position.parent(load, false);
+  const auto *copy = dyn_cast_or_null<BinaryOperator>(parent);
+  if (copy && copy->getOpcode() == BO_Assign && accessedPointer(copy->getLHS()->IgnoreParens()))
+    return true;
+  StringRef target = identifierOf(assignee(parent, load));
+  return target == "t" || hasFragment(target, {"tmp", "temp", "swap"});
+}
+
+void pinAccessed(PinSet &pins, const Origin &origin, QualType type, SourceLocation location) {
+  Layouts &layouts = pins.layouts;
+  // The first of a wider type is pinned by its cast.
+  if (origin.kind != Origin::Object || origin.has(Origin::Stored) ||
+      (!isByte(type) && !origin.has(Origin::Displaced)))
+    return;
+  uint64_t bits = origin.has(Origin::Displaced) ? AllBits : BitsPerByte;
+  if (layouts.holdsPointers(type))
+    bits = endOfRun(layouts, origin.type, 0, type);
+  pins.keepStart(origin.type, bits,
+                 {isByte(type) ? "used byte by byte" : "used as an array of " + nameOf(type),
+                  origin.has(Origin::Passed) ? origin.location : location});
+}
+
 } // namespace
 
 // `(&v->x)[i]` reaches the fields of the same type that follow x.
@@ -91,9 +115,9 @@ void ByteRules::visitAccess(const Expr *lvalue, const Position &position) {
   const Stmt *parent = position.parent(child, false);
   const auto *load = dyn_cast_or_null<CastExpr>(parent);
   const auto *store = dyn_cast_or_null<BinaryOperator>(parent);
-  if (store && (!store->isAssignmentOp() || store->getLHS() != child))
-    return;
-  if (!store && (!load || load->getCastKind() != CK_LValueToRValue))
+  bool isAccess = store ? store->isAssignmentOp() && store->getLHS() == child
+                        : load && load->getCastKind() == CK_LValueToRValue;
+  if (!isAccess)
     return;
   QualType type = lvalue->getType();
   SourceLocation location = lvalue->getExprLoc();
@@ -107,31 +131,13 @@ void ByteRules::visitAccess(const Expr *lvalue, const Position &position) {
     if (constantValue(layouts.context, value) == 0 ||
         (isa<DeclRefExpr>(value) && layouts.context.hasSameUnqualifiedType(value->getType(), type)))
       return;
-  } else if (load) {
-    child = load;
-    parent = position.parent(child, false);
-    const auto *copy = dyn_cast_or_null<BinaryOperator>(parent);
-    const ValueDecl *target = assignee(parent, child);
-    if ((copy && copy->getOpcode() == BO_Assign &&
-         accessedPointer(copy->getLHS()->IgnoreParens())) ||
-        (target && (identifierOf(target) == "t" ||
-                    hasFragment(identifierOf(target), {"tmp", "temp", "swap"}))))
-      return;
+  } else if (load && isOnlyMoved(load, position)) {
+    return;
   }
   if (isByte(type))
     flow.markBuffers(pointer, {Origin::Inspected});
-  forOrigins(std::move(pointer), [=](const Origin &origin) {
-    // The first of a wider type is pinned by its cast.
-    if (origin.kind != Origin::Object || origin.has(Origin::Stored) ||
-        (!isByte(type) && !origin.has(Origin::Displaced)))
-      return;
-    uint64_t bits = origin.has(Origin::Displaced) ? AllBits : BitsPerByte;
-    if (layouts.holdsPointers(type))
-      bits = endOfRun(layouts, origin.type, 0, type);
-    pins.keepStart(origin.type, bits,
-                   {isByte(type) ? "used byte by byte" : "used as an array of " + nameOf(type),
-                    origin.has(Origin::Passed) ? origin.location : location});
-  });
+  forOrigins(std::move(pointer),
+             [=](const Origin &origin) { pinAccessed(pins, origin, type, location); });
 }
 
 // Assembly that adds a number to an operand, as in `8(%0)` or `[%0, #8]`.

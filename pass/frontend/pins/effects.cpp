@@ -75,6 +75,39 @@ bool mayBeWrittenThrough(QualType parameter) {
          !parameter->getPointeeType()->isFunctionType();
 }
 
+// What a called function's body does, as its caller sees it.
+void addBody(Effects &effects, const Effects &body, const Expr *object) {
+  effects.isOpaque |= body.isOpaque;
+  for (const ValueDecl *variable : body.reads)
+    if (isGlobal(variable))
+      effects.reads.insert(variable);
+  bool writesObject = body.writesThis;
+  for (const ValueDecl *variable : body.writes) {
+    if (isGlobal(variable))
+      effects.writes.insert(variable);
+    writesObject |= isa<FieldDecl>(variable);
+  }
+  if (object && writesObject)
+    addWrite(effects, object);
+}
+
+// `body` is null where the callee's is not known.
+void addWrittenArguments(Effects &effects, const Call &call, const Effects *body) {
+  const FunctionDecl *callee = call.callee;
+  for (size_t index = 0; index < call.arguments.size(); index++) {
+    const Expr *argument = call.arguments[index];
+    const ParmVarDecl *parameter =
+        callee && index < callee->getNumParams() ? callee->getParamDecl(index) : nullptr;
+    if (!mayBeWrittenThrough(parameter ? parameter->getType() : argument->getType()) ||
+
+        (body && parameter && !body->writes.contains(parameter)))
+      continue;
+    if (argument->isXValue() && movesOneField(argument))
+      continue;
+    addWrite(effects, argument);
+  }
+}
+
 template <typename Test> bool anyTypeArgument(ArrayRef<TemplateArgument> arguments, Test test) {
   return llvm::any_of(arguments, [&](const TemplateArgument &argument) {
     if (argument.getKind() == TemplateArgument::Pack)
@@ -188,18 +221,7 @@ void EffectFinder::addCall(Effects &effects, const Call &call) {
 
   const Effects *body = call.role == Call::Seen ? &ofBody(callee) : nullptr;
   if (body) {
-    effects.isOpaque |= body->isOpaque;
-    for (const ValueDecl *variable : body->reads)
-      if (isGlobal(variable))
-        effects.reads.insert(variable);
-    bool writesObject = body->writesThis;
-    for (const ValueDecl *variable : body->writes) {
-      if (isGlobal(variable))
-        effects.writes.insert(variable);
-      writesObject |= isa<FieldDecl>(variable);
-    }
-    if (object && writesObject)
-      addWrite(effects, object);
+    addBody(effects, *body, object);
   } else if (isLibrary) {
     addLibraryCall(effects, call, object);
   } else {
@@ -209,18 +231,8 @@ void EffectFinder::addCall(Effects &effects, const Call &call) {
       addWrite(effects, object);
   }
 
-  for (size_t index = 0; index < call.arguments.size(); index++) {
-    const Expr *argument = call.arguments[index];
-    const ParmVarDecl *parameter =
-        callee && index < callee->getNumParams() ? callee->getParamDecl(index) : nullptr;
-    if (!mayBeWrittenThrough(parameter ? parameter->getType() : argument->getType()) ||
-        (isLibrary && (call.name == "move" || call.name == "forward")) ||
-        (body && parameter && !body->writes.contains(parameter)))
-      continue;
-    if (argument->isXValue() && movesOneField(argument))
-      continue;
-    addWrite(effects, argument);
-  }
+  if (!isLibrary || (call.name != "move" && call.name != "forward"))
+    addWrittenArguments(effects, call, body);
 }
 
 void EffectFinder::addStatement(Effects &effects, const Stmt *statement) {

@@ -3,8 +3,6 @@
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/overlays.h"
 
-#include <deque>
-
 using namespace clang;
 
 namespace cachefrag::pins {
@@ -22,14 +20,6 @@ bool namesABase(const FieldDecl *field) {
 bool namesATag(const FieldDecl *field) {
   return hasWord(identifierOf(field), {"kind", "type", "tag", "magic", "vtable", "vtbl", "ops"});
 }
-
-// The records that begin with the same fields, by name, offset and size.
-struct Start {
-  std::map<std::tuple<StringRef, uint64_t, uint64_t>, Start *> longer;
-  const FieldDecl *measured = nullptr; // the last field of one that has only that one more
-  const RecordDecl *whole = nullptr;   // one that has these fields and no more
-  SmallVector<const RecordDecl *, 2> throughVoid; // up to two
-};
 
 } // namespace
 
@@ -130,52 +120,56 @@ void InheritanceRules::pinFirstMembers(const RecordDecl *record) {
   }
 }
 
+SmallVector<InheritanceRules::Start *> InheritanceRules::startsOf(const RecordDecl *record) {
+  SmallVector<Start *> path;
+  Start *start = &starts.front();
+  for (const Part &part : layouts.parts(record)) {
+    if (identifierOf(part.field).empty())
+      break;
+    Start *&next = start->longer[{part.field->getName(), part.offsetBits, part.sizeBits}];
+    start = next = next ? next : &starts.emplace_back();
+    path.push_back(start);
+  }
+  return path;
+}
+
+void InheritanceRules::addStarts(const RecordDecl *record) {
+  const std::vector<Part> &parts = layouts.parts(record);
+  SmallVector<Start *> path = startsOf(record);
+  for (Start *start : path)
+    if (passage(record).isValid() && start->throughVoid.size() < 2)
+      start->throughVoid.push_back(record);
+  if (path.empty() || path.size() < parts.size())
+    return;
+  if (!path.back()->whole || recovered.count(record))
+    path.back()->whole = record;
+  if (path.size() > 2 && measuredFields.count(parts.back().field))
+    path[path.size() - 2]->measured = parts.back().field;
+}
+
 // A struct that repeats all the fields of another extends it. Structs that start with the same tag
 // are told apart by it. A short twin may exist only to give the size of objects that lack a tail.
-void InheritanceRules::pinRepeatedFields(ArrayRef<const RecordDecl *> records) {
-  std::deque<Start> starts(1);
-  auto follow = [&](const RecordDecl *record, auto visit) {
-    Start *start = &starts.front();
-    for (const Part &part : layouts.parts(record)) {
-      if (identifierOf(part.field).empty())
-        return;
-      Start *&next = start->longer[{part.field->getName(), part.offsetBits, part.sizeBits}];
-      start = next = next ? next : &starts.emplace_back();
-      visit(*start, part.field, &part == &layouts.parts(record).back());
-    }
-  };
-  for (const RecordDecl *record : records)
-    follow(record, [&](Start &start, const FieldDecl *field, bool isLast) {
-      const std::vector<Part> &parts = layouts.parts(record);
-      if (parts.size() > 2 && parts[parts.size() - 2].field == field &&
-          measuredFields.count(parts.back().field))
-        start.measured = parts.back().field;
-      if (isLast && (!start.whole || recovered.count(record)))
-        start.whole = record;
-      if (passage(record).isValid() && start.throughVoid.size() < 2)
-        start.throughVoid.push_back(record);
-    });
-  for (const RecordDecl *record : records)
-    follow(record, [&](const Start &start, const FieldDecl *field, bool isLast) {
-      if (start.measured && start.measured->getParent() != record && !isLast)
-        pins.keepThrough(field, {"may be allocated by the size of " +
-                                     nameOf(typeOf(start.measured->getParent())) +
-                                     ", which has the same first fields",
-                                 measuredFields.lookup(start.measured)});
-      bool isTagged = namesATag(*record->field_begin());
-      bool isTelling = isTagged || field->getFieldIndex() > 0;
-      if (start.whole && !isLast &&
-          (isTelling ? recovered.count(start.whole) || erased.count(record)
-                     : recovered.count(start.whole) && erased.count(record))) {
-        keepCommonStart(pins, typeOf(record), typeOf(start.whole), ThroughVoid,
-                        passage(recovered.count(start.whole) ? start.whole : record));
-      } else if (isTagged && start.throughVoid.size() == 2 && passage(record).isValid()) {
-        const RecordDecl *other = start.throughVoid[start.throughVoid.front() == record];
-        pins.keepThrough(field, {"passes through void *, and starts with the same tag as " +
-                                     nameOf(typeOf(other)),
-                                 passage(record)});
-      }
-    });
+void InheritanceRules::pinSharedStart(const RecordDecl *record, const Start &start,
+                                      const FieldDecl *last) {
+  bool isLonger = last != layouts.parts(record).back().field;
+  if (isLonger && start.measured && start.measured->getParent() != record)
+    pins.keepThrough(last, {"may be allocated by the size of " +
+                                nameOf(typeOf(start.measured->getParent())) +
+                                ", which has the same first fields",
+                            measuredFields.lookup(start.measured)});
+  bool isTagged = namesATag(*record->field_begin());
+  // One ordinary field in common is often chance, so it takes both halves of the passage.
+  size_t neededHalves = isTagged || last->getFieldIndex() > 0 ? 1 : 2;
+  if (isLonger && start.whole &&
+      recovered.count(start.whole) + erased.count(record) >= neededHalves) {
+    keepCommonStart(pins, typeOf(record), typeOf(start.whole), ThroughVoid,
+                    passage(recovered.count(start.whole) ? start.whole : record));
+  } else if (isTagged && start.throughVoid.size() == 2 && passage(record).isValid()) {
+    const RecordDecl *other = start.throughVoid[start.throughVoid.front() == record];
+    pins.keepThrough(
+        last, {"passes through void *, and starts with the same tag as " + nameOf(typeOf(other)),
+               passage(record)});
+  }
 }
 
 void InheritanceRules::finish(ArrayRef<const RecordDecl *> records) {
@@ -187,8 +181,13 @@ void InheritanceRules::finish(ArrayRef<const RecordDecl *> records) {
                                           " is reached by a fixed distance in bytes",
                                       steppedBackFrom.lookup(definitionOf(part.type))});
   }
-  if (!erased.empty() || !recovered.empty() || !measuredFields.empty())
-    pinRepeatedFields(records);
+  if (erased.empty() && recovered.empty() && measuredFields.empty())
+    return;
+  for (const RecordDecl *record : records)
+    addStarts(record);
+  for (const RecordDecl *record : records)
+    for (auto [start, part] : llvm::zip(startsOf(record), layouts.parts(record)))
+      pinSharedStart(record, *start, part.field);
 }
 
 } // namespace cachefrag::pins

@@ -35,6 +35,24 @@ QualType constructedBy(const Call &call) {
   return arguments->get(index).getAsType();
 }
 
+void pinComparison(PinSet &pins, const FunctionDecl *function) {
+  if (function->isDefaulted() && function->getOverloadedOperator() == OO_Spaceship)
+    if (const RecordDecl *compared =
+            definitionOf(function->parameters().back()->getType().getNonReferenceType()))
+      pins.keepMembers(compared, {"a defaulted <=> compares the members in their order",
+                                  function->getLocation()});
+}
+
+void pinBinding(PinSet &pins, const DecompositionDecl *binding) {
+  // A tuple-like class is taken apart by its own `get`.
+  for (const BindingDecl *name : binding->bindings())
+    if (const auto *member = dyn_cast_or_null<MemberExpr>(name->getBinding()))
+      if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl()))
+        pins.keepMembers(
+            field->getParent(),
+            {"a structured binding names the members in their order", binding->getLocation()});
+}
+
 } // namespace
 
 void MemberOrderRules::pinUseOfMembers(const Initializer &initializer, const Effects &effects) {
@@ -130,19 +148,9 @@ void MemberOrderRules::visitDeclaration(const Decl *declaration) {
             {field, initializer->getInit(),
              initializer->isWritten() ? initializer->getSourceLocation() : field->getLocation()});
   } else if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
-    if (function->isDefaulted() && function->getOverloadedOperator() == OO_Spaceship)
-      if (const RecordDecl *compared =
-              definitionOf(function->parameters().back()->getType().getNonReferenceType()))
-        pins.keepMembers(compared, {"a defaulted <=> compares the members in their order",
-                                    function->getLocation()});
+    pinComparison(pins, function);
   } else if (const auto *binding = dyn_cast<DecompositionDecl>(declaration)) {
-    // A tuple-like class is taken apart by its own `get`.
-    for (const BindingDecl *name : binding->bindings())
-      if (const auto *member = dyn_cast_or_null<MemberExpr>(name->getBinding()))
-        if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl()))
-          pins.keepMembers(
-              field->getParent(),
-              {"a structured binding names the members in their order", binding->getLocation()});
+    pinBinding(pins, binding);
   }
   pinInitializers(initializers);
 }
