@@ -183,6 +183,8 @@ static void note_waits(struct cf_thread_sampler *sampler) {
   uint64_t cpu_ns = trace->start_cpu_ns ? cf_thread_cpu_ns() - trace->start_cpu_ns : 0;
   trace->header.idle_ns = wall_ns - CF_MIN(cpu_ns, wall_ns);
   trace->header.awake_ns = sampler->waits.awake_ns;
+  /* Any preemption so far was this burst's, and must not count for the next one as well. */
+  sampler->waits.ready_ns = sampler->waits.seen_ns;
 }
 
 /* Encodes the events so far. Where the burst ends here, `close_burst` is still to be called. */
