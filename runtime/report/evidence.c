@@ -45,7 +45,8 @@ struct cf_evidence cf_evidence_gather(struct cf_arena *arena, const struct cf_an
   }
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     add_sides(arena, &evidence, &analysis->loose_findings[i]);
-  cf_name_stacks(arena, analysis->profile, evidence.stacks, evidence.stack_count);
+  if (evidence.stack_count)
+    cf_name_stacks(arena, analysis->profile, evidence.stacks, evidence.stack_count);
   return evidence;
 }
 
