@@ -134,10 +134,10 @@ std::set<std::string> findRoots(const Project &project, ArrayRef<Target *> targe
 }
 
 bool isSourceName(StringRef path) {
-  return llvm::is_contained({".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx",
-                             ".inc", ".inl", ".ipp", ".tcc", ".def", ".m", ".mm", ".cu", ".y",
-                             ".l"},
-                            llvm::sys::path::extension(path).lower());
+  static const std::set<std::string> extensions = {
+      ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".inc",
+      ".inl", ".ipp", ".tcc", ".def", ".m",   ".mm",  ".cu", ".y",   ".l"};
+  return extensions.count(llvm::sys::path::extension(path).lower());
 }
 
 // Says whether the search was complete.

@@ -3,7 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace clang;
 
@@ -143,12 +143,17 @@ void ListReader::keepEvaluationOrder(const Expr *list) {
                           Effects(part.value, context, addressUses, callees));
   if (llvm::none_of(values, [](const auto &value) { return value.second.canAffectOthers(); }))
     return;
-  for (auto earlier = values.begin(); earlier != values.end(); ++earlier)
-    for (auto later = earlier + 1; later != values.end(); ++later)
-      if (earlier->second.conflictsWith(later->second))
-        layout->constraints.push_back({CF_PIN_ORDER, earlier->first, later->first,
-                                       "an initialiser's side effects depend on the order",
-                                       locator.place(list->getBeginLoc())});
+  // Per value, those that it is already known to follow.
+  std::vector<llvm::BitVector> follows(values.size(), llvm::BitVector(values.size()));
+  for (size_t later = 0; later < values.size(); later++)
+    for (size_t earlier = later; earlier-- > 0;) {
+      if (follows[later][earlier] || !values[earlier].second.conflictsWith(values[later].second))
+        continue;
+      follows[later].set(earlier) |= follows[earlier];
+      layout->constraints.push_back({CF_PIN_ORDER, values[earlier].first, values[later].first,
+                                     "an initialiser's side effects depend on the order",
+                                     locator.place(list->getBeginLoc())});
+    }
 }
 
 void ListReader::readBraces(const InitListExpr *semantic) {

@@ -203,10 +203,10 @@ void useOwnResources(std::vector<std::string> &arguments) {
 
 void parse(const Job &job) {
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk(llvm::vfs::createPhysicalFileSystem());
-  if (std::error_code error = disk->setCurrentWorkingDirectory(job.unit.directory)) {
-    job.facts.errors = {job.unit.directory + ": " + error.message()};
-    return;
-  }
+  // A build folder that has been removed does no harm where every path is absolute.
+  std::error_code folderError = disk->setCurrentWorkingDirectory(job.unit.directory);
+  if (folderError)
+    (void)disk->setCurrentWorkingDirectory("/");
   std::vector<std::string> arguments = job.unit.arguments;
   arguments.front() = CACHEFRAG_CLANG;
   useOwnResources(arguments);
@@ -217,6 +217,8 @@ void parse(const Job &job) {
                                      std::make_shared<PCHContainerOperations>());
   invocation.setDiagnosticConsumer(&errors);
   invocation.run();
+  if (folderError && !job.facts.isParsed)
+    job.facts.errors = {job.unit.directory + ": " + folderError.message()};
 
   for (Layout &layout : job.facts.layouts)
     if (layout.obstacle.empty())
@@ -224,8 +226,8 @@ void parse(const Job &job) {
 }
 
 bool isCOrCxx(StringRef path) {
-  return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".cp"},
-                            llvm::sys::path::extension(path).lower());
+  const std::set<std::string> extensions = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cp"};
+  return extensions.count(llvm::sys::path::extension(path).lower());
 }
 
 // The warnings of a command that may have been meant for another compiler are of no use here.

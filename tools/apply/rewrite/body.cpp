@@ -188,9 +188,8 @@ private:
     std::string line = std::string(access == Access::Private ? "__attribute__((unused)) " : "") +
                        "char " + name + "[" + std::to_string(sizeBytes) + "]" +
                        (needsValue ? " = {}; " : "; ");
-    line += request.padsAgainstSharing
-                ? "/* against false sharing between threads */"
-                : "/* keeps the size and pinned offsets */";
+    line += request.padsAgainstSharing ? "/* against false sharing between threads */"
+                                       : "/* keeps the size and pinned offsets */";
     entries.push_back(lineEntry(line, access));
     result.stretches.push_back({{}, false});
   }

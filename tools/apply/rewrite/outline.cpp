@@ -127,8 +127,7 @@ private:
       hasCondition |= name.starts_with("if");
       hasCode |= !token.inDirective && token.kind != Token::Comment;
       hasLabel |= token.isOneOf({"public", "protected", "private"});
-      item.isFence |=
-          !name.empty() && llvm::is_contained({"include", "pragma", "undef"}, name.str());
+      item.isFence |= name == "include" || name == "pragma" || name == "undef";
     }
     bool declaresNoField = item.members.empty() && !statement.declarations.empty();
     bool isBlock = file.tokenAt(item.code.begin)->startsDirective;
