@@ -63,14 +63,14 @@ static int by_object(const void *left, const void *right, const void *context) {
 /* Whether writing one member would disturb a thread that uses the other. Over a whole process, an
  * object may pass from thread to thread, so only a thread that never uses the first one counts. */
 static bool disturbs(const struct cf_census *census, const struct cf_member_use *written,
-                     const struct cf_member_use *other) {
+                     const struct cf_member_use *used) {
   if (!written->writers)
     return false;
-  if (other->users & ~written->users)
+  if (used->users & ~written->users)
     return true;
-  uint64_t others_writes = written->writers & ~other->writers;
+  uint64_t others_writes = written->writers & ~used->writers;
   return census->is_one_round && others_writes &&
-         __builtin_popcountll(others_writes | other->users) > 1;
+         __builtin_popcountll(others_writes | used->users) > 1;
 }
 
 static void add_unweighed_pair(struct cf_pair_table *table, const struct cf_member_use *one,
