@@ -193,9 +193,7 @@ void ByteRules::visitTransfer(const Call &call) {
 void ByteRules::pinAgainst(const Origin &object, ArrayRef<Origin> others, const Extent &extent,
                            StringRef function, SourceLocation location) {
   const RecordDecl *record = definitionOf(object.type);
-  if (!record || object.has(Origin::Stored) || llvm::any_of(others, [&](const Origin &other) {
-        return other.kind == Origin::Object && definitionOf(other.type) == record;
-      }))
+  if (!record || object.has(Origin::Stored))
     return;
   bool facesObject = llvm::any_of(others, [](const Origin &other) {
     return !other.has(Origin::Passed | Origin::Stored) &&
@@ -232,10 +230,16 @@ void ByteRules::visitPair(const Pointer &left, const Pointer &right, const Exten
   visitPart(right, extent, function, location);
   deferred.emplace_back([this, left, right, extent, function, location] {
     SmallVector<Origin> sides[] = {flow.originsOf(left), flow.originsOf(right)};
-    for (int side : {0, 1})
+    for (int side : {0, 1}) {
+      // A struct that appears on both sides is copied to its own kind.
+      llvm::DenseSet<const RecordDecl *> opposite;
+      for (const Origin &other : sides[1 - side])
+        if (other.kind == Origin::Object)
+          opposite.insert(definitionOf(other.type));
       for (const Origin &origin : sides[side])
-        if (origin.kind == Origin::Object)
+        if (origin.kind == Origin::Object && !opposite.contains(definitionOf(origin.type)))
           pinAgainst(origin, sides[1 - side], extent, function, location);
+    }
   });
 }
 
