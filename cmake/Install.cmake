@@ -18,7 +18,7 @@ write_basic_package_version_file("${package_dir}/cachefrag-config-version.cmake"
 install(DIRECTORY "${package_dir}" DESTINATION lib/cmake USE_SOURCE_PERMISSIONS)
 
 install(DIRECTORY docs/ DESTINATION share/doc/cachefrag/docs)
-install(FILES README.md DESTINATION share/doc/cachefrag OPTIONAL)
+install(FILES README.md DESTINATION share/doc/cachefrag)
 install(FILES LICENSE DESTINATION share/doc/cachefrag RENAME copyright)
 
 # All that is installed, without the tests.

@@ -17,7 +17,8 @@ extern "C" {
 
 /* ---- The unit's tables ----
  * They hold no pointers, so they need no relocation. A `cf_abi_string` is a byte offset into the
- * string table, where 0 is the empty string; other references are indices into the unit's tables. */
+ * string table, where 0 is the empty string; other references are indices into the unit's tables.
+ */
 
 typedef uint32_t cf_abi_string;
 

@@ -6,6 +6,7 @@
 #include "llvm/IR/Attributes.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/Support/ModRef.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 namespace cachefrag {
 
@@ -23,6 +24,14 @@ inline llvm::Attribute noCaptureAttribute(llvm::LLVMContext &context) {
 inline void dropDebugRecords([[maybe_unused]] llvm::Instruction &instruction) {
 #if LLVM_VERSION_MAJOR >= 19
   instruction.dropDbgRecords();
+#endif
+}
+
+inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &evolution) {
+#if LLVM_VERSION_MAJOR >= 22
+  return llvm::SCEVExpander(evolution, "cachefrag");
+#else
+  return llvm::SCEVExpander(evolution, evolution.getDataLayout(), "cachefrag");
 #endif
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/field_tags.h"
 #include "ir/flow_breaks.h"
+#include "ir/llvm_versions.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -11,7 +12,6 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 
@@ -71,7 +71,7 @@ private:
     const SCEV *repeats = evolution.getBackedgeTakenCount(&loop);
     if (isa<SCEVCouldNotCompute>(repeats) || evolution.getTypeSizeInBits(repeats->getType()) > 64)
       return false;
-    SCEVExpander expander(evolution, function.getParent()->getDataLayout(), "cachefrag");
+    SCEVExpander expander = makeExpander(evolution);
     Instruction *before = loop.getLoopPreheader()->getTerminator();
     if (!expander.isSafeToExpandAt(repeats, before))
       return false;
