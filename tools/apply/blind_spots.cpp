@@ -48,6 +48,22 @@ std::vector<unsigned> findUses(const SourceFile &file, const std::set<std::strin
   return uses;
 }
 
+// Whether a brace opens a list whose first value has no designator.
+bool opensListByPosition(const SourceFile &file, const Token *brace) {
+  if (!brace->is("{"))
+    return false;
+  const Token *first = file.nextCode(brace);
+  if (first->isOneOf({".", "}"}) || (first->is("0") && file.nextCode(first)->is("}")))
+    return false;
+  int depth = 1;
+  for (const Token *token = first; depth > 0; token = file.nextCode(token)) {
+    if (token->is(";") || token->empty())
+      return false;
+    depth += token->nesting();
+  }
+  return true;
+}
+
 // The branches of each file that no parsed unit compiled.
 class InactiveCode {
 public:
@@ -70,15 +86,17 @@ public:
   }
 
   void findWithin(const SourceFile *file, Range range, std::set<Position> &branches) const {
-    auto known = files.find(file);
-    if (known == files.end() || llvm::none_of(known->second.inactive, [&](Range inactive) {
-          return range.contains(inactive.begin);
-        }))
-      return;
-    for (const Token &token : file->tokens(range))
+    for (const Token &token : tokensAmongBranches(file, range))
       if (token.kind != Token::Comment && !token.inDirective)
         if (std::optional<Position> branch = branchOf({file, token.begin}))
           branches.insert(*branch);
+  }
+
+  // The lists by position, such as rows of a table, in the inactive branches inside a range.
+  void findLists(const SourceFile *file, Range range, std::set<Position> &lists) const {
+    for (const Token &token : tokensAmongBranches(file, range))
+      if (opensListByPosition(*file, &token) && branchOf({file, token.begin}))
+        lists.insert({file, file->lineStart(token.begin)});
   }
 
   // The start of the branch that holds the position, if no unit compiled that.
@@ -97,21 +115,37 @@ public:
   }
 
 private:
+  // None unless an inactive branch starts in the range.
+  ArrayRef<Token> tokensAmongBranches(const SourceFile *file, Range range) const {
+    auto known = files.find(file);
+    auto startsInside = [&](Range inactive) { return range.contains(inactive.begin); };
+    if (known == files.end() || llvm::none_of(known->second.inactive, startsInside))
+      return {};
+    return file->tokens(range);
+  }
+
   std::map<const SourceFile *, FileUse> files;
 };
+
+std::vector<const Dependent *> dependentsOf(const Project &project, const Target &target) {
+  std::vector<const Dependent *> found;
+  for (const Layout *layout : target.definitions)
+    for (const auto &[index, facts] : project.facts)
+      for (const Dependent &dependent : facts.dependents)
+        if (dependent.definition == layout->key.definition)
+          found.push_back(&dependent);
+  return found;
+}
 
 void noteInactiveBranches(const Project &project, const InactiveCode &inactive,
                           const std::set<Position> &inactiveUses, Target &target) {
   std::set<Position> branches;
   for (Position use : inactiveUses)
     branches.insert(inactive.branchOf(use).value_or(use));
-  for (const Layout *layout : target.definitions) {
+  for (const Layout *layout : target.definitions)
     inactive.findWithin(layout->key.definition.file, bodyOf(*layout), branches);
-    for (const auto &[index, facts] : project.facts)
-      for (const Dependent &dependent : facts.dependents)
-        if (dependent.definition == layout->key.definition)
-          inactive.findWithin(dependent.file, dependent.range, branches);
-  }
+  for (const Dependent *dependent : dependentsOf(project, target))
+    inactive.findWithin(dependent->file, dependent->range, branches);
   if (!branches.empty())
     target.note("not seen: inactive #if branches that name it, or lie in it or its initialisers: " +
                 listPlaces(branches));
@@ -170,22 +204,6 @@ std::vector<const SourceFile *> findUncompiledFiles(Project &project, ArrayRef<T
   return files;
 }
 
-// Whether a brace opens a list whose first value has no designator.
-bool opensListByPosition(const SourceFile &file, const Token *brace) {
-  if (!brace->is("{"))
-    return false;
-  const Token *first = file.nextCode(brace);
-  if (first->isOneOf({".", "}"}) || (first->is("0") && file.nextCode(first)->is("}")))
-    return false;
-  int depth = 1;
-  for (const Token *token = first; depth > 0; token = file.nextCode(token)) {
-    if (token->is(";") || token->empty())
-      return false;
-    depth += token->nesting();
-  }
-  return true;
-}
-
 // Whether a type's name is followed as in `T{1}`, `(T){1}`, `T x{1}` or `T x[2] = {1}`.
 bool seemsInitialised(Position name) {
   const SourceFile &file = *name.file;
@@ -214,10 +232,12 @@ void findUnusedMacros(const Project &project, const Target &target, const Source
 }
 
 // Of all that is not seen, these would still compile, and then mean something else.
-void noteUnseenInitialisers(const Project &project, const std::set<Position> &unseenUses,
-                            Target &target) {
+void noteUnseenInitialisers(const Project &project, const InactiveCode &inactive,
+                            const std::set<Position> &unseenUses, Target &target) {
   std::set<Position> found;
   llvm::copy_if(unseenUses, std::inserter(found, found.end()), seemsInitialised);
+  for (const Dependent *dependent : dependentsOf(project, target))
+    inactive.findLists(dependent->file, dependent->range, found);
   for (const Layout *layout : target.definitions)
     findUnusedMacros(project, target, *layout->key.definition.file, found);
   if (!found.empty())
@@ -244,7 +264,7 @@ void noteBlindSpots(Project &project, ArrayRef<Target *> targets) {
     if (!firstUses.empty())
       target->note("not seen: files that name it but were not compiled (-p adds a build's): " +
                    listPlaces(firstUses));
-    noteUnseenInitialisers(project, unseenUses, *target);
+    noteUnseenInitialisers(project, inactive, unseenUses, *target);
   }
 }
 

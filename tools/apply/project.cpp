@@ -27,8 +27,11 @@ Project::Project(const cf_profile &profile, std::vector<Unit> databaseUnits) : p
   for (const cf_unit &unit : ArrayRef(profile.units, profile.unit_count)) {
     std::vector<std::string> arguments = {"clang", "-cc1"};
     llvm::append_range(arguments, ArrayRef(unit.arguments, unit.argument_count));
-    if (llvm::is_contained(arguments, "-include-pch"))
-      precompiled.insert(units.size());
+    for (size_t index = 1; index < arguments.size(); index++)
+      if (arguments[index - 1] == "-include-pch")
+        unlistedReads.emplace(units.size(), "/");
+      else if (arguments[index - 1] == "-isystem")
+        unlistedReads.emplace(units.size(), realPath(unit.directory, arguments[index]));
     sources.emplace_back();
     for (const cf_source &source : ArrayRef(unit.sources, unit.source_count)) {
       std::string &path = resolved[{unit.directory, source.path}];
@@ -65,8 +68,8 @@ Project::Units Project::unitsReading(const SourceFile *file) const {
   Units found;
   if (auto known = readers.find(file->path); known != readers.end())
     found = known->second;
-  for (size_t index : precompiled)
-    if (!facts.count(index))
+  for (const auto &[index, folder] : unlistedReads)
+    if (!facts.count(index) && isUnder(file->path, folder))
       found.insert(index);
   for (const auto &[index, unitFacts] : facts)
     if (unitFacts.files.count(file))

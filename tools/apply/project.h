@@ -16,7 +16,7 @@ public:
 
   // The profile's units that touch the struct or seem to define it, and the database's.
   Units unitsFor(const cf_struct &record);
-  // Also those that may read it through a precompiled header.
+  // Also those that may read it through a precompiled header, or as a system header.
   Units unitsReading(const SourceFile *file) const;
   // The source that the profile names as the struct's, if its unit read a file of that name.
   const SourceFile *guessFile(const cf_struct &record);
@@ -47,7 +47,8 @@ private:
   const cf_profile &profile;
   std::vector<std::vector<std::string>> sources; // real paths, per unit of the profile
   std::map<std::string, Units> readers;          // by real path
-  Units precompiled;
+  // Folders from which a unit may read files that the profile does not list.
+  std::multimap<size_t, std::string> unlistedReads;
   std::set<std::string> directories;
   std::set<Position> otherLists;
   std::map<const SourceFile *, uint64_t> hashes;

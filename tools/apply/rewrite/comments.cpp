@@ -10,14 +10,21 @@ bool pointsBack(StringRef comment) {
   return comment.size() > 3 && comment[3] == '<' && StringRef("*!/").contains(comment[2]);
 }
 
-// Where the comments that stand on lines of their own can only be read one way: more than 0 if most
-// follow their field, less if most precede it.
-int countVotes(const SourceFile &file, Range body) {
-  int votes = 0;
+// What the comments on lines of their own say about a habit: more than 0 where they follow their
+// fields, less where they precede them.
+struct Votes {
+  int clear = 0;
+  int weak = 0; // from one before the closing brace, which may be about what follows the struct
+};
+
+Votes countVotes(const SourceFile &file, Range body) {
+  Votes votes;
   int depth = 0;
+  int uncommentedFields = 0;
   ArrayRef<Token> tokens = file.tokens(body);
   for (const Token *first = tokens.begin(); first < tokens.end(); first++) {
     depth += first->inDirective ? 0 : first->nesting();
+    uncommentedFields += static_cast<int>(!depth && first->is(";"));
     if (depth || first->kind != Token::Comment || !file.startsLine(first->begin))
       continue;
     const Token *last = first;
@@ -25,10 +32,13 @@ int countVotes(const SourceFile &file, Range body) {
       last++;
     bool followsField =
         file.previousCode(first)->is(";") && file.lineBreaks({first[-1].end, first->begin}) < 2;
-    bool precedesField = !last[1].is("}") && file.lineBreaks({last->end, last[1].begin}) < 2;
-    bool continuesComment = first[-1].kind == Token::Comment && followsField;
-    if (!continuesComment && !pointsBack(first->text))
-      votes += static_cast<int>(followsField) - static_cast<int>(precedesField);
+    bool isAboveCode = file.lineBreaks({last->end, last[1].begin}) < 2;
+    bool isUnclear = pointsBack(first->text) || (followsField && first[-1].kind == Token::Comment);
+    uncommentedFields -= static_cast<int>(followsField);
+    if (isAboveCode && last[1].is("}") && !isUnclear)
+      (uncommentedFields ? votes.weak : votes.clear) += static_cast<int>(followsField);
+    else if (!isUnclear)
+      votes.clear += static_cast<int>(followsField) - static_cast<int>(isAboveCode);
     first = last;
   }
   return votes;
@@ -45,8 +55,10 @@ int countVotesOfFile(const SourceFile &file) {
     if (!token.is("}") || open.empty())
       continue;
     const Token *name = file.previousCode(open.back());
-    if (name->is("struct") || file.previousCode(name)->isOneOf({"struct", "class"}))
-      votes += countVotes(file, {open.back()->end, token.begin});
+    if (name->is("struct") || file.previousCode(name)->isOneOf({"struct", "class"})) {
+      Votes own = countVotes(file, {open.back()->end, token.begin});
+      votes += own.clear + own.weak;
+    }
     open.pop_back();
   }
   return votes;
@@ -124,7 +136,7 @@ Range withDirective(const Token *token) {
 }
 
 void attachComments(const SourceFile &file, Range body, std::vector<Item> &items) {
-  int votes = countVotes(file, body);
+  int votes = countVotes(file, body).clear;
   bool commentsFollow = (votes ? votes : countVotesOfFile(file)) > 0;
   Item *previous = nullptr;
   for (size_t index = 0; index <= items.size(); index++) {

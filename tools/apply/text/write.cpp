@@ -53,7 +53,7 @@ public:
     fs::file_status status;
     if (std::error_code error = fs::status(path, status))
       return error.message();
-    if (!(status.permissions() & fs::all_write) || !fs::can_write(path))
+    if (!fs::can_write(path))
       return "it is read-only";
     int descriptor = -1;
     std::string model = (llvm::sys::path::parent_path(path) + "/.cachefrag-XXXXXX").str();
