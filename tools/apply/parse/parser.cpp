@@ -195,7 +195,7 @@ void useOwnResources(std::vector<std::string> &arguments) {
   auto flag = llvm::find(arguments, "-resource-dir");
   if (flag == arguments.end() || flag + 1 == arguments.end() || !llvm::sys::fs::exists(own))
     return;
-  std::string theirs = flag[1];
+  std::string theirs = std::exchange(flag[1], own);
   for (std::string &argument : arguments)
     if (!theirs.empty() && isUnder(argument, theirs))
       argument.replace(0, theirs.size(), own);

@@ -68,7 +68,7 @@ public:
       return false;
     if (list.kind == List::Unresolved)
       return !keepsOrder();
-    if (mustBeSorted() && !llvm::is_sorted(sortedElements()))
+    if ((mustBeSorted() && !llvm::is_sorted(sortedElements())) || wouldStopShort())
       return true;
     return list.kind != List::Constructor &&
            llvm::any_of(indices(), [&](size_t index) { return isMisread(index); });
@@ -137,6 +137,16 @@ private:
   bool keepsOrder() const {
     const std::vector<uint32_t> &order = layouts.at(given.begin()->first).reordering.order;
     return llvm::is_sorted(order);
+  }
+
+  // A complete list that does not reach new padding at the end would draw a warning.
+  bool wouldStopShort() const {
+    return list.kind == List::Braces && !designated &&
+           llvm::any_of(given, [&](const auto &reached) {
+             const std::vector<uint32_t> &valued = layouts.at(reached.first).valued;
+             return valued.back() == CF_NONE &&
+                    reached.second.size() + llvm::count(valued, CF_NONE) == valued.size();
+           });
   }
 
   bool mustBeSorted() const {

@@ -23,14 +23,22 @@ void splitAtComma(const SourceFile &file, const Token *comma,
     declarators.push_back({{}, {above->begin, 0}, {}});
 }
 
-// Nothing unless the statement is specifiers, which define no type, and then a list of declarators.
-std::vector<Declarator> splitDeclarators(const SourceFile &file, const Statement &statement) {
+// None if it declares a name that is not a field's.
+std::vector<const Declaration *> fieldsOf(const Statement &statement) {
   std::vector<const Declaration *> fields;
   for (const Declaration *declaration : statement.declarations)
     if (declaration->kind == Declaration::Field)
       fields.push_back(declaration);
     else if (declaration->kind != Declaration::Other || !declaration->names.empty())
       return {};
+  return fields;
+}
+
+// Nothing unless the statement is specifiers, which define no type, and then a list of declarators.
+std::vector<Declarator> splitDeclarators(const SourceFile &file, const Statement &statement) {
+  std::vector<const Declaration *> fields = fieldsOf(statement);
+  if (fields.empty())
+    return {};
   std::vector<Declarator> declarators;
   int depth = 0;
   for (const Token &token : file.tokens(statement.code)) {

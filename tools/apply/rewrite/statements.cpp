@@ -123,6 +123,19 @@ private:
     return statement.declarations.empty() && last && !last->isOneOf({";", "}", ":"});
   }
 
+  // Extends the pending code over the gap, and makes a statement of it at each semicolon.
+  void scanLeftovers(Range gap, Range &pending, std::vector<Statement> &leftovers) const {
+    int depth = 0;
+    for (const Token &token : file.tokens(gap)) {
+      if (token.kind == Token::Comment || token.inDirective)
+        continue;
+      pending = {std::min(pending.begin, token.begin), token.end};
+      depth += token.nesting();
+      if (token.is(";") && depth <= 0)
+        leftovers.push_back({std::exchange(pending, {NoOffset, 0}), {}});
+    }
+  }
+
   // Code of which Clang kept no trace: attributes and empty macros that open a declaration, and
   // whole statements that declare nothing.
   void addLeftovers() {
@@ -130,16 +143,8 @@ private:
     Range pending = {NoOffset, body.begin};
     for (size_t index = 0; index <= statements.size(); index++) {
       Statement *next = index < statements.size() ? &statements[index] : nullptr;
-      int depth = 0;
       unsigned from = index ? statements[index - 1].code.end : body.begin;
-      for (const Token &token : file.tokens({from, next ? next->code.begin : body.end})) {
-        if (token.kind == Token::Comment || token.inDirective)
-          continue;
-        pending = {std::min(pending.begin, token.begin), token.end};
-        depth += token.nesting();
-        if (token.is(";") && depth <= 0)
-          leftovers.push_back({std::exchange(pending, {NoOffset, 0}), {}});
-      }
+      scanLeftovers({from, next ? next->code.begin : body.end}, pending, leftovers);
       if (next && endsInMidDeclaration(*next)) {
         pending = {std::min(pending.begin, next->code.begin), next->code.end};
       } else if (!pending.empty()) {

@@ -96,7 +96,7 @@ class Generator:
         where = self.random.choice([habit, habit, "beside", None])
         remark = self.random.choice(["/* about {} */", "// about {}"]).format(name)
         self.remarks[name] = where
-        text = {"above": f"\n{remark}\n{text}\n", "below": f"{text}\n{remark}\n\n",
+        text = {"above": f"\n\n{remark}\n{text}\n", "below": f"{text}\n{remark}\n\n",
                 "beside": f"{text} {remark}\n", None: f"{text}\n"}[where]
         if where is None and not self.is_cxx and self.has_designators and self.chance(0.2):
             struct.has_condition = True
