@@ -38,8 +38,9 @@ static inline uint32_t cf_element_start(const struct cf_nesting *nestings,
                                         const struct cf_part *part, uint32_t offset_bytes) {
   uint32_t element_bytes = nestings[part->struct_index].size_bytes;
   uint32_t into_part = offset_bytes - part->start_bytes;
-  return part->start_bytes +
-         (into_part < element_bytes ? 0 : into_part - into_part % element_bytes);
+  if (into_part < element_bytes || !element_bytes)
+    return part->start_bytes;
+  return offset_bytes - into_part % element_bytes;
 }
 
 #endif

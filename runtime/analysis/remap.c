@@ -218,7 +218,7 @@ const struct cf_landings *cf_remap_touch(struct cf_remap *remap, const struct cf
   if (remap->changes[owner].stride_bytes != remap->changes[owner].new_stride_bytes)
     return land(remap, touch, resized_address(remap, touch), &remap->of_resized);
 
-  int32_t offset_bytes = touch->offset_bytes;
+  int32_t offset_bytes = (int32_t)touch->offset_bytes;
   uint64_t hash = (touch->bytes * CF_GOLDEN_RATIO >> 20) + (uint64_t)offset_bytes * 64 + owner;
   struct memo *memo = &remap->memos[hash * CF_GOLDEN_RATIO >> (64 - MEMO_BITS)];
   if (memo->bytes == touch->bytes && memo->owner == owner && memo->offset_bytes == offset_bytes)

@@ -20,7 +20,7 @@ uint64_t cf_difference_score(const struct cf_struct *record) {
     for (; end < record->field_count && record->fields[end].score_group == group; end++)
       count = cf_add_saturating(count, cf_field_count(&record->fields[end]));
     if (first > 0)
-      score = cf_add_saturating(score, cf_pair_score(previous_count, count));
+      score = cf_add_saturating(score, cf_pair_score(count, previous_count));
     previous_count = count;
   }
   return score;

@@ -163,11 +163,11 @@ static void move_run(uint32_t *order, uint32_t from, uint32_t to, uint32_t lengt
 /* Exchanges a run at each end of first..end. */
 static void swap_runs(struct searcher *searcher, uint32_t first, uint32_t end, uint32_t longest) {
   uint32_t *order = searcher->trial.order;
-  uint32_t low_end = first + 1 + cf_random_below(&searcher->random, longest);
-  uint32_t high_first = end - 1 - cf_random_below(&searcher->random, longest);
-  reverse(order, first, low_end);
-  reverse(order, low_end, high_first);
-  reverse(order, high_first, end);
+  uint32_t left_cut = first + 1 + cf_random_below(&searcher->random, longest);
+  uint32_t right_cut = end - 1 - cf_random_below(&searcher->random, longest);
+  reverse(order, first, left_cut);
+  reverse(order, left_cut, right_cut);
+  reverse(order, right_cut, end);
   reverse(order, first, end);
 }
 

@@ -70,7 +70,7 @@ static uint32_t seek(struct draft *draft, uint32_t index, int64_t block) {
   struct sampler *sampler = draft->sampler;
   for (; index != CF_NONE && sampler->times[index] < draft->end; index = sampler->next[index]) {
     sampler->work_left--;
-    if (sampler->touches[index].block == block &&
+    if ((int64_t)sampler->touches[index].block == block &&
         sampler->times[index] >= draft->start - sampler->lifetime)
       return index;
   }
