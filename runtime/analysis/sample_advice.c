@@ -22,6 +22,10 @@ enum {
 /* A saving below either share is not worth an edit, and may not survive another heap or input. */
 #define MIN_SHARE_OF_STRUCT 0.04
 #define MIN_SHARE_OF_ALL 0.003
+/* A program that hardly misses needs no advice. A saving must reach this number, or this share of
+ * the accesses of a short run. */
+#define NOTABLE_MISSES 20000
+#define NOTABLE_SHARE_OF_ACCESSES 0.005
 /* A split is much more work than a new order. */
 #define MIN_SPLIT_SHARE_OF_STRUCT 0.25
 #define MIN_SPLIT_SHARE_OF_ALL 0.02
@@ -72,8 +76,9 @@ static uint32_t list_candidates(const struct session *session, struct candidate 
 }
 
 static double least_saving(const struct session *session, const struct candidate *candidate) {
-  return CF_MAX(MIN_SHARE_OF_STRUCT * (double)candidate->analysis->misses,
-                MIN_SHARE_OF_ALL * session->trace->misses);
+  double notable = CF_MIN(NOTABLE_MISSES, NOTABLE_SHARE_OF_ACCESSES * session->trace->accesses);
+  double of_program = CF_MAX(notable, MIN_SHARE_OF_ALL * session->trace->misses);
+  return CF_MAX(MIN_SHARE_OF_STRUCT * (double)candidate->analysis->misses, of_program);
 }
 
 /* A new size shifts what embeds the struct, and objects that lie anyhow; replay can follow neither.
@@ -171,7 +176,8 @@ static void confirm_order(const struct session *session, const struct candidate 
 static void confirm_split(const struct session *session, const struct candidate *candidate) {
   const struct cf_split *split = &candidate->split;
   struct cf_saving saving = cf_replay_try(session->replay, &split->change);
-  if (saving.is_steady && saving.misses >= MIN_SPLIT_SHARE_OF_ALL * session->trace->misses &&
+  if (saving.is_steady && saving.misses >= least_saving(session, candidate) &&
+      saving.misses >= MIN_SPLIT_SHARE_OF_ALL * session->trace->misses &&
       saving.misses >= MIN_SPLIT_SHARE_OF_STRUCT * (double)candidate->analysis->misses)
     add_finding(session, candidate->analysis,
                 (struct cf_finding){.kind = CF_FINDING_SPLIT,

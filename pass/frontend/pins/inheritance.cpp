@@ -3,10 +3,18 @@
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/overlays.h"
 
+#include "clang/AST/Attr.h"
+
 using namespace clang;
 
 namespace cachefrag::pins {
 namespace {
+
+bool isPrinted(const Stmt *value, const Position &position) {
+  const auto *call = dyn_cast_or_null<CallExpr>(position.parent(value, true));
+  return call && call->getDirectCallee() && call->getDirectCallee()->isVariadic() &&
+         call->getDirectCallee()->hasAttr<FormatAttr>();
+}
 
 const RecordDecl *pointedAt(const Expr *pointer) {
   return definitionOf(pointer->getType()->getPointeeType());
@@ -79,7 +87,8 @@ void InheritanceRules::visitStatement(const Stmt *statement, const Position &pos
       binary && binary->getOpcode() == BO_Sub)
     visitStepBack(binary, position);
   for (const FieldDecl *field : offsetofPath(statement))
-    measuredFields.insert({field, statement->getBeginLoc()});
+    if (!isPrinted(statement, position))
+      measuredFields.insert({field, statement->getBeginLoc()});
   const auto *cast = dyn_cast<CastExpr>(statement);
   if (!cast || cast->getCastKind() != CK_BitCast)
     return;
