@@ -204,6 +204,14 @@ std::vector<const SourceFile *> findUncompiledFiles(Project &project, ArrayRef<T
   return files;
 }
 
+// A struct that a main file defines reaches another file only if that includes the main file.
+bool couldSee(const SourceFile &file, const Target &target) {
+  return llvm::any_of(target.definitions, [&](const Layout *layout) {
+    return layout->isInHeader || StringRef(file.text).contains(
+                                     llvm::sys::path::filename(layout->key.definition.file->path));
+  });
+}
+
 // Whether a type's name is followed as in `T{1}`, `(T){1}`, `T x{1}` or `T x[2] = {1}`.
 bool seemsInitialised(Position name) {
   const SourceFile &file = *name.file;
@@ -255,12 +263,15 @@ void noteBlindSpots(Project &project, ArrayRef<Target *> targets) {
     std::set<Position> firstUses;
     std::set<Position> unseenUses = inactive.findNames(names);
     noteInactiveBranches(project, inactive, unseenUses, *target);
-    for (const SourceFile *file : uncompiled)
+    for (const SourceFile *file : uncompiled) {
+      if (!couldSee(*file, *target))
+        continue;
       for (auto [index, offset] : llvm::enumerate(findUses(*file, names))) {
         if (index == 0)
           firstUses.insert({file, offset});
         unseenUses.insert({file, offset});
       }
+    }
     if (!firstUses.empty())
       target->note("not seen: files that name it but were not compiled (-p adds a build's): " +
                    listPlaces(firstUses));
