@@ -221,9 +221,10 @@ struct cf_event {
  *
  * At function entries and loop headers, sampled code takes the accesses it expects to make (its
  * ticks) off the countdown. Below zero it calls __cachefrag_sample, and then runs its tracing body
- * up to the next such check if trace_limit is not null. That body appends an event per access while
- * trace_cursor < trace_limit, and drops the rest. A signal handler can make interrupted code write
- * back a stale countdown or cursor, so a thread keeps one trace buffer for life. */
+ * up to the next such check. That body appends an event per access between trace_cursor and
+ * trace_limit, which is null outside a burst, and drops those that do not fit. A signal handler can
+ * make interrupted code write back a stale countdown or cursor, so a thread keeps one trace buffer
+ * for life. */
 struct cf_thread_state {
   int64_t counters_base; /* starts as CF_UNATTACHED */
   int64_t countdown_ticks;

@@ -20,11 +20,14 @@ constexpr llvm::StringLiteral MarkAnnotation = "cachefrag.mark ";
 // Annotates a field, and is followed by its struct's index, a space and its offset in bytes.
 constexpr llvm::StringLiteral FieldAnnotation = "cachefrag.field ";
 
-// A comment in the module's assembly: this, a mode, the tables in base64, and the end. The place
-// table begins with one entry for each source, which gives the name that reports use for it.
+// A comment in the module's assembly: this, a mode, a route, the tables in base64, and the end.
+// The place table begins with one entry for each source, which gives the name that reports use for
+// it.
 constexpr llvm::StringLiteral TablesBegin = "/* cachefrag.tables ";
 constexpr char SamplingMode = 's';
 constexpr char CountingMode = 'c';
+constexpr char StraightRoute = '!'; // see Session::goesStraightToCodeGen
+constexpr char OtherRoute = '?';
 constexpr llvm::StringLiteral TablesEnd = " */\n";
 
 } // namespace cachefrag::handoff

@@ -19,6 +19,13 @@ using namespace clang;
 namespace cachefrag {
 namespace {
 
+bool goesStraightToCodeGen(const CompilerInstance &compiler) {
+  const CodeGenOptions &options = compiler.getCodeGenOpts();
+  return !options.PrepareForLTO && options.getEmbedBitcode() == CodeGenOptions::Embed_Off &&
+         llvm::is_contained({frontend::EmitAssembly, frontend::EmitObj},
+                            compiler.getFrontendOpts().ProgramAction);
+}
+
 class MarkingConsumer : public ASTConsumer {
 public:
   // The one of the unit being compiled, for the consumer that runs after code generation.
@@ -134,9 +141,10 @@ private:
   }
 
   void handOver(const UnitTables &tables) {
-    std::string text = handoff::TablesBegin.str() +
-                       (samples ? handoff::SamplingMode : handoff::CountingMode) +
-                       llvm::encodeBase64(tables.serialize()) + handoff::TablesEnd.str();
+    std::string text =
+        handoff::TablesBegin.str() + (samples ? handoff::SamplingMode : handoff::CountingMode) +
+        (goesStraightToCodeGen(compiler) ? handoff::StraightRoute : handoff::OtherRoute) +
+        llvm::encodeBase64(tables.serialize()) + handoff::TablesEnd.str();
     auto *assembly = FileScopeAsmDecl::Create(context, context.getTranslationUnitDecl(),
                                               stringLiteral(context, text), {}, {});
     compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(assembly));

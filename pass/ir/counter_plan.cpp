@@ -14,8 +14,9 @@ using namespace llvm;
 namespace cachefrag {
 namespace {
 
-// A count that needs more terms gets a counter of its own, which keeps the tables small.
-constexpr size_t MostTerms = 12;
+// A count that needs more terms gets a counter of its own, which bounds the tables. It is enough
+// for an interpreter's dispatch to follow from its cases.
+constexpr size_t MostTerms = 200;
 // Finding the terms takes time that grows faster than the function.
 constexpr size_t MostBlocksToDerive = 20000;
 // In runs per call: makes fewer counters win among equally cold ones.

@@ -17,9 +17,33 @@ bool needsNewBlock(const BasicBlock *from, const BasicBlock *to) {
   return !endsAtEdge(from) && !to->getUniquePredecessor();
 }
 
+// LLVM has each guard of a chain leave half the time, but code that matters mostly passes them all.
+// Erring this way costs little too: at most one of the exits is taken.
+static void favourPassingGuards(const Function &function, BranchProbabilityInfo &branches) {
+  constexpr unsigned LeastGuards = 5;
+  const BranchProbability leaves(1, 5);
+  const BranchProbability clearlyRare(1, 3);
+  for (const BasicBlock &block : function) {
+    const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch || !branch->isConditional() || branch->hasMetadata(LLVMContext::MD_prof) ||
+        branches.getEdgeProbability(&block, 0U) < clearlyRare ||
+        branches.getEdgeProbability(&block, 1U) < clearlyRare)
+      continue;
+    for (unsigned exit : {0, 1})
+      if (branch->getSuccessor(exit)->hasNPredecessorsOrMore(LeastGuards) &&
+          branch->getSuccessor(1 - exit)->getSinglePredecessor()) {
+        SmallVector<BranchProbability, 2> chances(2, leaves.getCompl());
+        chances[exit] = leaves;
+        branches.setEdgeProbability(&block, chances);
+      }
+  }
+}
+
 Frequencies::Frequencies(Function &function)
     : dominators(function), loops(dominators), branches(function, loops, nullptr, &dominators),
-      blocks(function, branches, loops), entry(&function.getEntryBlock()) {
+      entry(&function.getEntryBlock()) {
+  favourPassingGuards(function, branches);
+  blocks.calculate(function, branches, loops);
   for (const BasicBlock &from : function)
     for (unsigned index = 0; index < from.getTerminator()->getNumSuccessors(); index++)
       edges[{&from, from.getTerminator()->getSuccessor(index)}] +=

@@ -22,10 +22,11 @@ std::optional<Session> takeTables(Module &module) {
   auto [before, rest] = StringRef(module.getModuleInlineAsm()).split(handoff::TablesBegin);
   auto [payload, after] = rest.split(handoff::TablesEnd);
   std::vector<char> bytes;
-  if (payload.empty() || errorToBool(decodeBase64(payload.drop_front(), bytes)))
+  if (payload.size() < 2 || errorToBool(decodeBase64(payload.drop_front(2), bytes)))
     return std::nullopt;
   Session session;
-  session.samples = payload.front() == handoff::SamplingMode;
+  session.samples = payload[0] == handoff::SamplingMode;
+  session.goesStraightToCodeGen = payload[1] == handoff::StraightRoute;
   session.frontend = UnitTables::parse({bytes.data(), bytes.size()});
   module.setModuleInlineAsm((before + after).str());
   return session;

@@ -70,6 +70,20 @@ bool skipsForkHandlers(const CallInst &call) {
   return (name == "_Fork" || name == "clone" || name == "syscall") && !call.isMustTailCall();
 }
 
+// Whether its own calls, if any, look like becoming jumps.
+bool needsNoFrame(const Function &function) {
+  auto endsFunction = [](const CallInst *call) {
+    const Instruction *next = call ? call->getNextNode() : nullptr;
+    const BasicBlock *after = next ? call->getParent()->getUniqueSuccessor() : nullptr;
+    return next && call->isTailCall() && next->isTerminator() &&
+           isa<ReturnInst>(after ? &*after->getFirstInsertionPt() : next);
+  };
+  return !function.hasOptNone() && all_of(instructions(function), [&](const Instruction &step) {
+    return !isa<AllocaInst>(step) &&
+           (isOurs(step) || !isRealCall(step) || endsFunction(dyn_cast<CallInst>(&step)));
+  });
+}
+
 void addToCounter(CountMarker marker, function_ref<Value *(IRBuilderBase &)> counters) {
   IRBuilder<> builder(marker.call);
   emitCounterAdd(builder,
@@ -116,6 +130,7 @@ public:
       else
         lowerFunction(*function, runtime);
       forgetInferredEffects(*function);
+      tuneForCounters(*function);
     }
     eraseMarkerDeclarations(module);
     runtime.finish(tables);
@@ -134,10 +149,11 @@ private:
         IRBuilder<> builder(call->getNextNode());
         runtime.emitAfterRawFork(builder);
       }
-    SmallVector<Instruction *> stateUses;
+    TracingBody tracing;
     if (session.samples && !function.hasFnAttribute(IgnoredAttribute) &&
         canAddTracingBody(function))
-      stateUses = addTracingBody(function, siteFinder, runtime);
+      tracing = addTracingBody(function, siteFinder, breaks, runtime);
+    SmallVector<Instruction *> &stateUses = tracing.stateUses;
     eraseObjectMarkers(function);
 
     Type *pointer = PointerType::getUnqual(module.getContext());
@@ -152,8 +168,14 @@ private:
       return !isOurs(instruction) && breaks.maySwitchThread(instruction);
     };
     auto loadCounters = [&](IRBuilderBase &builder) {
-      return runtime.emitCountersAddress(builder,
-                                         stateUses.emplace_back(createPlaceholder(builder, state)));
+      // In a tracing body, or in a new block on an edge out of it, a call is smaller.
+      const BasicBlock *block = builder.GetInsertBlock();
+      if (tracing.blocks.contains(block) || tracing.blocks.contains(block->getUniquePredecessor()))
+        return runtime.emitCountersCall(builder);
+      // Only a check of the countdown could share the state.
+      return runtime.emitCountersAddress(
+          builder, stateUses.empty() ? emitThreadStateAddress(builder)
+                                     : stateUses.emplace_back(createPlaceholder(builder, state)));
     };
     placeReloads(function, counterUses, {pointer, switchesThread, loadCounters});
 
@@ -162,6 +184,9 @@ private:
       return switchesThread(instruction) || (!isOurs(instruction) && isRealCall(instruction));
     };
     placeReloads(function, stateUses, {state, callsOut, emitThreadStateAddress});
+
+    if (session.goesStraightToCodeGen && needsNoFrame(function))
+      hideThunkCalls(function);
   }
 
   Module &module;

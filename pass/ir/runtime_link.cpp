@@ -15,6 +15,19 @@ namespace cachefrag {
 
 constexpr int ConstructorPriority = 1; // as for the other sanitizers
 
+// For the thunks that call the runtime, since they may be called from code that has no frame.
+constexpr StringLiteral RealignsStack = "stackrealign";
+
+// A trace group in the unit's table of them, in 32-bit words from the index that its call passes. A
+// step is twice its offset, plus 1 if that is from the second base.
+enum { CounterWord = -1, SiteWord, EventBytesWord, FirstStepWord };
+
+// A thunk's first argument, if it is a pointer, goes in the register for a static chain. That holds
+// none of the caller's own arguments, which can then stay where they are in its fast body.
+static Value *inSpareRegister(IRBuilderBase &builder, uint32_t number) {
+  return builder.CreateIntToPtr(builder.getInt64(number), builder.getPtrTy());
+}
+
 static Value *memberAddress(IRBuilderBase &builder, Value *object, size_t offsetBytes) {
   return builder.CreateConstGEP1_64(builder.getInt8Ty(), object, offsetBytes);
 }
@@ -43,6 +56,7 @@ RuntimeLink::RuntimeLink(Module &module, uint32_t counterCount) : module(module)
   Type *counters = ArrayType::get(Type::getInt64Ty(module.getContext()), counterCount);
   spare = defineGlobal("cachefrag.spare_counters", Constant::getNullValue(counters));
   handle = defineGlobal("cachefrag.unit", initialHandle(spare, spare));
+  groupsToCome = defineGlobal("", ConstantInt::getFalse(module.getContext()));
 }
 
 GlobalVariable *RuntimeLink::defineGlobal(StringRef name, Constant *value) {
@@ -80,9 +94,13 @@ CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, Calling
     thunk = defineFunction(name, FunctionType::get(result, types, false), writeBody);
     thunk->setCallingConv(result->isVoidTy() || PreserveMostCanReturn ? convention
                                                                       : CallingConv::C);
+    if (!types.empty() && types.front()->isPointerTy())
+      thunk->addParamAttr(0, Attribute::Nest);
   }
   CallInst *call = ours(builder.CreateCall(thunk, arguments));
   call->setCallingConv(thunk->getCallingConv());
+  if (thunk->hasParamAttribute(0, Attribute::Nest))
+    call->addParamAttr(0, Attribute::Nest);
   return call;
 }
 
@@ -102,16 +120,19 @@ Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadSta
   Value *offset =
       loadMember(builder, word, handle, offsetof(cf_unit_handle, counters_offset_bytes));
   Value *base = loadMember(builder, word, threadState, offsetof(cf_thread_state, counters_base));
-  Value *sum = builder.CreateAdd(offset, base);
+  Value *sum = builder.CreateNSWAdd(offset, base);
   Value *attached = builder.CreateIntToPtr(sum, builder.getPtrTy());
   BasicBlock *head = builder.GetInsertBlock();
   Instruction *next = &*builder.GetInsertPoint();
-  Instruction *slowEnd = SplitBlockAndInsertIfThen(builder.CreateIsNeg(sum), next, false,
-                                                   rarelyTaken(module.getContext()));
+  // The sum is never 0, and unlike a test of the sign, this one fuses with the addition.
+  Value *isMissing = builder.CreateICmpSLE(sum, builder.getInt64(0));
+  Instruction *slowEnd =
+      SplitBlockAndInsertIfThen(isMissing, next, false, rarelyTaken(module.getContext()));
   builder.SetInsertPoint(slowEnd);
   Value *fresh =
       callThunk(builder, "cachefrag.attach", CallingConv::PreserveMost, builder.getPtrTy(), {},
-                [&](IRBuilderBase &body, Function &) {
+                [&](IRBuilderBase &body, Function &thunk) {
+                  thunk.addFnAttr(RealignsStack);
                   return callRuntime(body, "__cachefrag_attach", body.getPtrTy(), {handle});
                 });
   builder.SetInsertPoint(next);
@@ -129,67 +150,143 @@ Value *RuntimeLink::emitCountdown(IRBuilderBase &builder, Value *threadState, Va
   return builder.CreateIsNeg(left);
 }
 
-Value *RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) {
-  return callThunk(
-      builder, "cachefrag.sample", CallingConv::PreserveMost, builder.getInt1Ty(),
-      {builder.getInt32(functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
-        callRuntime(body, "__cachefrag_sample", body.getVoidTy(), {handle, thunk.getArg(0)});
-        return body.CreateIsNotNull(loadMember(body, body.getPtrTy(), emitThreadStateAddress(body),
-                                               offsetof(cf_thread_state, trace_limit)));
-      });
+void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) {
+  callThunk(builder, "cachefrag.sample", CallingConv::PreserveMost, builder.getVoidTy(),
+            {inSpareRegister(builder, functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
+              thunk.addFnAttr(RealignsStack);
+              Value *site = body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty());
+              callRuntime(body, "__cachefrag_sample", body.getVoidTy(), {handle, site});
+              return nullptr;
+            });
 }
 
-// It calls nothing and uses no vector register, so it has next to nothing to save.
-void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk) {
+// In a thunk's unfinished block.
+Value *RuntimeLink::emitFreshCountersAddress(IRBuilderBase &body) {
+  Instruction *end = body.CreateUnreachable(); // a block needs an end to be split
+  body.SetInsertPoint(end);
+  Value *counters = emitCountersAddress(body, emitThreadStateAddress(body));
+  body.SetInsertPoint(end->getParent());
+  end->eraseFromParent();
+  return counters;
+}
+
+// An event's site and size as one word, with the size still 0.
+Value *RuntimeLink::emitSiteNumber(IRBuilderBase &body, Value *site) {
   static_assert(offsetof(cf_event, size_bytes) == offsetof(cf_event, site) + sizeof(uint32_t));
+  Value *first = loadMember(body, body.getInt32Ty(), handle, offsetof(cf_unit_handle, first_site));
+  return body.CreateZExt(body.CreateAdd(first, site), body.getInt64Ty());
+}
+
+// Takes room in the thread's trace and gives its bounds, or returns from the thunk.
+static std::pair<Value *, Value *> reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
   Type *pointer = body.getPtrTy();
   Value *state = emitThreadStateAddress(body);
-  Value *cursor = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_cursor));
+  Value *first = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_cursor));
+  Value *end = body.CreateGEP(body.getInt8Ty(), first, sizeBytes);
   Value *limit = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_limit));
-  auto *append = BasicBlock::Create(module.getContext(), "", &thunk);
-  auto *done = BasicBlock::Create(module.getContext(), "", &thunk);
-  body.CreateCondBr(body.CreateICmpULT(cursor, limit), append, done);
+  auto *fits = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
+  auto *isFull = BasicBlock::Create(body.getContext(), "", fits->getParent());
+  body.CreateCondBr(body.CreateICmpULE(end, limit), fits, isFull);
+  ReturnInst::Create(body.getContext(), isFull);
+  body.SetInsertPoint(fits);
+  storeMember(body, end, state, offsetof(cf_thread_state, trace_cursor));
+  return {first, end};
+}
 
-  body.SetInsertPoint(append);
-  storeMember(body, memberAddress(body, cursor, sizeof(cf_event)), state,
-              offsetof(cf_thread_state, trace_cursor));
-  Value *firstSite =
-      loadMember(body, body.getInt32Ty(), handle, offsetof(cf_unit_handle, first_site));
-  Value *siteAndSize =
-      body.CreateZExt(body.CreateAdd(firstSite, thunk.getArg(1)), body.getInt64Ty());
-  if (thunk.arg_size() > 2)
-    siteAndSize = body.CreateOr(siteAndSize, body.CreateShl(thunk.getArg(2), 32));
-  storeMember(body, thunk.getArg(0), cursor, offsetof(cf_event, address));
-  storeMember(body, siteAndSize, cursor, offsetof(cf_event, site));
-  body.CreateBr(done);
+void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool counts) {
+  Type *wide = body.getInt64Ty();
+  Value *words = body.CreateGEP(body.getInt32Ty(), groupsToCome, thunk.getArg(1));
+  auto loadWord = [&](Value *from, int64_t index) {
+    return body.CreateLoad(body.getInt32Ty(),
+                           body.CreateConstGEP1_64(body.getInt32Ty(), from, index));
+  };
+  if (counts) {
+    Value *counters = emitFreshCountersAddress(body);
+    Value *counter = body.CreateZExt(loadWord(words, CounterWord), wide);
+    emitCounterAdd(body, counterAddress(body, counters, counter), body.getInt64(1));
+  }
+  auto [first, end] = reserveEvents(body, body.CreateZExt(loadWord(words, EventBytesWord), wide));
+  Value *firstSite = emitSiteNumber(body, loadWord(words, SiteWord));
+
+  BasicBlock *before = body.GetInsertBlock();
+  auto *loop = BasicBlock::Create(module.getContext(), "", &thunk);
+  body.CreateBr(loop);
+  body.SetInsertPoint(loop);
+  auto startAt = [&](Value *start) {
+    PHINode *variable = body.CreatePHI(start->getType(), 2);
+    variable->addIncoming(start, before);
+    return variable;
+  };
+  PHINode *event = startAt(first);
+  PHINode *site = startAt(firstSite);
+  PHINode *rest = startAt(words);
+  Value *step = body.CreateSExt(loadWord(rest, FirstStepWord), wide);
+  Value *base =
+      body.CreateSelect(body.CreateTrunc(step, body.getInt1Ty()), thunk.getArg(2), thunk.getArg(0));
+  storeMember(body, body.CreateGEP(body.getInt8Ty(), base, body.CreateAShr(step, 1)), event,
+              offsetof(cf_event, address));
+  storeMember(body, site, event, offsetof(cf_event, site));
+  Value *nextEvent = memberAddress(body, event, sizeof(cf_event));
+  event->addIncoming(nextEvent, loop);
+  site->addIncoming(body.CreateAdd(site, body.getInt64(1)), loop);
+  rest->addIncoming(memberAddress(body, rest, sizeof(uint32_t)), loop);
+  auto *done = BasicBlock::Create(module.getContext(), "", &thunk);
+  body.CreateCondBr(body.CreateICmpULT(nextEvent, end), loop, done);
   body.SetInsertPoint(done);
 }
 
-void RuntimeLink::emitTraceCall(IRBuilderBase &builder, Value *address, uint32_t site,
-                                Value *sizeBytes) {
-  SmallVector<Value *, 3> arguments = {address, builder.getInt32(site)};
-  if (sizeBytes)
-    arguments.push_back(builder.CreateZExtOrTrunc(sizeBytes, builder.getInt64Ty()));
-  callThunk(builder, sizeBytes ? "cachefrag.trace_range" : "cachefrag.trace",
-            CallingConv::PreserveAll, builder.getVoidTy(), arguments,
+void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
+  if (group.counter)
+    groupWords.push_back(*group.counter);
+  Value *index = builder.getInt64(groupWords.size());
+  groupWords.push_back(group.firstSite);
+  groupWords.push_back(group.steps.size() * sizeof(cf_event));
+  for (TraceGroup::Step step : group.steps)
+    groupWords.push_back(uint32_t(step.offsetBytes) << 1 | uint32_t(step.isFromSecondBase));
+  Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
+  // Only counting can lead to the runtime, and so to the use of vector registers.
+  callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
+            group.counter ? CallingConv::PreserveMost : CallingConv::PreserveAll,
+            builder.getVoidTy(), {group.bases[0], index, second},
             [&](IRBuilderBase &body, Function &thunk) {
-              writeTraceBody(body, thunk);
+              writeTraceBody(body, thunk, group.counter.has_value());
               return nullptr;
             });
 }
 
+void RuntimeLink::emitTraceRangeCall(IRBuilderBase &builder, uint32_t site, Value *address,
+                                     Value *sizeBytes) {
+  callThunk(
+      builder, "cachefrag.trace_range", CallingConv::PreserveAll, builder.getVoidTy(),
+      {address, builder.getInt32(site), builder.CreateZExtOrTrunc(sizeBytes, builder.getInt64Ty())},
+      [&](IRBuilderBase &body, Function &thunk) {
+        Value *event = reserveEvents(body, body.getInt64(sizeof(cf_event))).first;
+        Value *siteAndSize = body.CreateOr(emitSiteNumber(body, thunk.getArg(1)),
+                                           body.CreateShl(thunk.getArg(2), 32));
+        storeMember(body, thunk.getArg(0), event, offsetof(cf_event, address));
+        storeMember(body, siteAndSize, event, offsetof(cf_event, site));
+        return nullptr;
+      });
+}
+
 void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value *amount) {
-  callThunk(builder, "cachefrag.add", CallingConv::PreserveMost, builder.getVoidTy(),
-            {builder.getInt64(counter), amount}, [&](IRBuilderBase &body, Function &thunk) {
-              Instruction *end = body.CreateUnreachable(); // a block needs an end to be split
-              body.SetInsertPoint(end);
-              Value *counters = emitCountersAddress(body, emitThreadStateAddress(body));
-              emitCounterAdd(body, counterAddress(body, counters, thunk.getArg(0)),
-                             thunk.getArg(1));
-              body.SetInsertPoint(end->getParent());
-              end->eraseFromParent();
+  SmallVector<Value *, 2> arguments = {inSpareRegister(builder, counter)};
+  bool addsOne = amount == builder.getInt64(1);
+  if (!addsOne)
+    arguments.push_back(amount);
+  callThunk(builder, addsOne ? "cachefrag.add_one" : "cachefrag.add", CallingConv::PreserveMost,
+            builder.getVoidTy(), arguments, [&](IRBuilderBase &body, Function &thunk) {
+              Value *counters = emitFreshCountersAddress(body);
+              Value *index = body.CreatePtrToInt(thunk.getArg(0), body.getInt64Ty());
+              emitCounterAdd(body, counterAddress(body, counters, index),
+                             addsOne ? amount : thunk.getArg(1));
               return nullptr;
             });
+}
+
+Value *RuntimeLink::emitCountersCall(IRBuilderBase &builder) {
+  return callThunk(builder, "cachefrag.counters", CallingConv::PreserveMost, builder.getPtrTy(), {},
+                   [&](IRBuilderBase &body, Function &) { return emitFreshCountersAddress(body); });
 }
 
 void RuntimeLink::emitAfterRawFork(IRBuilderBase &builder) {
@@ -204,6 +301,16 @@ void RuntimeLink::finish(const UnitTables &tables) {
       "cachefrag.tables", ConstantDataArray::getString(context, tables.serialize(), false));
   constantTables->setConstant(true);
   handle->setInitializer(initialHandle(spare, constantTables));
+  if (!groupWords.empty()) {
+    // As bytes, which the assembler takes in one piece.
+    StringRef bytes(reinterpret_cast<const char *>(groupWords.data()),
+                    groupWords.size() * sizeof groupWords[0]);
+    GlobalVariable *groups =
+        defineGlobal("cachefrag.groups", ConstantDataArray::getString(context, bytes, false));
+    groups->setConstant(true);
+    groupsToCome->replaceAllUsesWith(groups);
+  }
+  groupsToCome->eraseFromParent();
   Function *constructor =
       defineFunction("cachefrag.register", FunctionType::get(Type::getVoidTy(context), false),
                      [&](IRBuilderBase &body, Function &) {

@@ -9,7 +9,26 @@
 
 #include "llvm/IR/IRBuilder.h"
 
+#include <optional>
+
 namespace cachefrag {
+
+// Consecutive sites, each at a constant offset from one of two pointers, and perhaps a count of 1.
+struct TraceGroup {
+  static constexpr unsigned MostBases = 2;
+  static constexpr unsigned MostSteps = 64; // it is traced whole or not at all
+  static constexpr unsigned OffsetBits = 31;
+
+  struct Step {
+    int32_t offsetBytes;
+    bool isFromSecondBase;
+  };
+
+  uint32_t firstSite = 0;
+  llvm::SmallVector<llvm::Value *, MostBases> bases;
+  llvm::SmallVector<Step> steps;
+  std::optional<uint32_t> counter;
+};
 
 class RuntimeLink {
 public:
@@ -17,15 +36,17 @@ public:
 
   // `threadState` is the result of emitThreadStateAddress. This one splits the block.
   llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder, llvm::Value *threadState);
-  // These return whether the countdown ran out, and whether the thread is in a burst.
+  // Returns whether the countdown ran out.
   static llvm::Value *emitCountdown(llvm::IRBuilderBase &builder, llvm::Value *threadState,
                                     llvm::Value *ticks);
-  llvm::Value *emitSampleCall(llvm::IRBuilderBase &builder, uint32_t functionSite);
 
-  // For tracing bodies, where size matters and speed does not. `sizeBytes` may be null.
-  void emitTraceCall(llvm::IRBuilderBase &builder, llvm::Value *address, uint32_t site,
-                     llvm::Value *sizeBytes);
+  // For tracing bodies, where size matters more than speed.
+  void emitSampleCall(llvm::IRBuilderBase &builder, uint32_t functionSite);
+  void emitTraceCall(llvm::IRBuilderBase &builder, const TraceGroup &group);
+  void emitTraceRangeCall(llvm::IRBuilderBase &builder, uint32_t site, llvm::Value *address,
+                          llvm::Value *sizeBytes);
   void emitCountCall(llvm::IRBuilderBase &builder, uint32_t counter, llvm::Value *amount);
+  llvm::Value *emitCountersCall(llvm::IRBuilderBase &builder);
 
   void emitAfterRawFork(llvm::IRBuilderBase &builder);
   llvm::Value *spareCounters() const;
@@ -44,11 +65,15 @@ private:
   llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments);
   llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
-  void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk);
+  llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
+  llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
+  void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
 
   llvm::Module &module;
   llvm::GlobalVariable *handle;
   llvm::GlobalVariable *spare;
+  llvm::GlobalVariable *groupsToCome; // stands for the table of these words until it is complete
+  std::vector<uint32_t> groupWords;
 };
 
 llvm::Value *counterAddress(llvm::IRBuilderBase &builder, llvm::Value *counters,

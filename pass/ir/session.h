@@ -25,6 +25,7 @@ struct FieldTag {
 struct Session {
   UnitTables frontend;
   bool samples = false;
+  bool goesStraightToCodeGen = false; // no optimiser will see the module after lowering
   // Indexed by a count marker's first argument: the frontend's runs that it stands for.
   std::vector<llvm::SmallVector<uint32_t, 4>> markGroups;
   llvm::DenseMap<const llvm::MDNode *, FieldTag> tags;

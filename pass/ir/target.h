@@ -14,6 +14,13 @@ llvm::Value *emitThreadStateAddress(llvm::IRBuilderBase &builder);
 // Adds to a counter in such a way that a signal handler cannot come between the read and the write.
 void emitCounterAdd(llvm::IRBuilderBase &builder, llvm::Value *counter, llvm::Value *amount);
 
+// Has code generation pick the fastest form of that addition.
+void tuneForCounters(llvm::Function &function);
+
+// Spares a function that calls nothing else the frame that calls of thunks would take. It must not
+// be inlined afterwards.
+void hideThunkCalls(llvm::Function &function);
+
 } // namespace cachefrag
 
 #endif

@@ -5,6 +5,7 @@
 #include "ir/markers.h"
 #include "ir/reloads.h"
 #include "ir/target.h"
+#include "ir/trace_calls.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -58,19 +59,22 @@ struct Meeting {
 
 class TracingBodyBuilder {
 public:
-  TracingBodyBuilder(Function &function, ArrayRef<Site> sites, RuntimeLink &runtime)
-      : function(function), sites(sites), runtime(runtime) {}
+  TracingBodyBuilder(Function &function, ArrayRef<Site> sites, const FlowBreaks &breaks,
+                     RuntimeLink &runtime)
+      : function(function), sites(sites), breaks(breaks), runtime(runtime) {}
 
-  SmallVector<Instruction *> run() {
+  TracingBody run() {
     findMeetings();
     cloneBlocks();
+    connectClones();
+    traceClones();
     for (const Meeting &meeting : meetings)
       if (meeting.ticks)
         addCheck(meeting);
-    connectClones();
-    traceClones();
     repairUses();
-    return std::move(placeholders);
+    for (BasicBlock *clone : make_second_range(clones))
+      result.blocks.insert(clone);
+    return std::move(result);
   }
 
 private:
@@ -164,20 +168,19 @@ private:
     }
   }
 
+  // Between bursts, the tracing body runs once for each poll, and its events are dropped.
   void addCheck(const Meeting &meeting) {
-    LLVMContext &context = function.getContext();
-    auto *expired = BasicBlock::Create(context, "", &function);
+    BasicBlock *traced = clones[meeting.body];
     Instruction *jump = meeting.head->getTerminator();
     IRBuilder<> builder(jump);
-    Instruction *state = placeholders.emplace_back(
+    Instruction *state = result.stateUses.emplace_back(
         createPlaceholder(builder, threadStatePointerType(*function.getParent())));
     builder.CreateCondBr(
-        RuntimeLink::emitCountdown(builder, state, builder.getInt64(meeting.ticks)), expired,
-        meeting.body, rarelyTaken(context));
+        RuntimeLink::emitCountdown(builder, state, builder.getInt64(meeting.ticks)), traced,
+        meeting.body, rarelyTaken(function.getContext()));
     jump->eraseFromParent();
-    builder.SetInsertPoint(expired);
-    builder.CreateCondBr(runtime.emitSampleCall(builder, sites.front().index), clones[meeting.body],
-                         meeting.body);
+    builder.SetInsertPoint(traced, traced->begin());
+    runtime.emitSampleCall(builder, sites.front().index);
   }
 
   Value *counterpart(Value *original) const {
@@ -207,21 +210,18 @@ private:
   }
 
   void traceClones() {
+    SitesByInstruction clonedSites;
     for (const Site &site : sites)
-      if (auto *clone = cast_or_null<Instruction>(map.lookup(site.instruction))) {
-        IRBuilder<> builder(clone);
-        runtime.emitTraceCall(builder, site.address, site.index, site.sizeBytes);
-      }
-    for (BasicBlock *clone : make_second_range(clones))
+      if (auto *clone = cast_or_null<Instruction>(map.lookup(site.instruction)))
+        clonedSites[clone].push_back(site);
+    for (BasicBlock *clone : make_second_range(clones)) {
+      addTraceCalls(*clone, clonedSites, breaks, runtime);
       for (Instruction &instruction : make_early_inc_range(*clone)) {
         dropDebugRecords(instruction);
-        if (auto marker = CountMarker::match(instruction)) {
-          IRBuilder<> builder(&instruction);
-          runtime.emitCountCall(builder, marker->index(), marker->amount());
-        }
         if (isMarker(instruction) || isa<DbgInfoIntrinsic>(instruction))
           instruction.eraseFromParent();
       }
+    }
   }
 
   // Each value now has two definitions, and every use must get the one that ran.
@@ -249,12 +249,13 @@ private:
 
   Function &function;
   ArrayRef<Site> sites;
+  const FlowBreaks &breaks;
   RuntimeLink &runtime;
   std::vector<Meeting> meetings;
   DenseSet<BasicBlock *> shared, untraced;
   MapVector<BasicBlock *, BasicBlock *> clones;
   ValueToValueMapTy map;
-  SmallVector<Instruction *> placeholders;
+  TracingBody result;
 };
 
 } // namespace
@@ -269,13 +270,13 @@ bool canAddTracingBody(const Function &function) {
          });
 }
 
-SmallVector<Instruction *> addTracingBody(Function &function, SiteFinder &siteFinder,
-                                          RuntimeLink &runtime) {
+TracingBody addTracingBody(Function &function, SiteFinder &siteFinder, const FlowBreaks &breaks,
+                           RuntimeLink &runtime) {
   sinkConstantOffsets(function);
   std::vector<Site> sites = siteFinder.addSites(function);
   if (sites.empty())
     return {};
-  return TracingBodyBuilder(function, sites, runtime).run();
+  return TracingBodyBuilder(function, sites, breaks, runtime).run();
 }
 
 } // namespace cachefrag

@@ -3,6 +3,7 @@
 #ifndef CF_PASS_IR_TRACING_BODY_H
 #define CF_PASS_IR_TRACING_BODY_H
 
+#include "ir/flow_breaks.h"
 #include "ir/runtime_link.h"
 #include "ir/sites.h"
 
@@ -11,9 +12,13 @@ namespace cachefrag {
 // False for the rare function whose code cannot exist twice.
 bool canAddTracingBody(const llvm::Function &function);
 
-// Returns the placeholders that it leaves for the thread's state.
-llvm::SmallVector<llvm::Instruction *> addTracingBody(llvm::Function &function,
-                                                      SiteFinder &siteFinder, RuntimeLink &runtime);
+struct TracingBody {
+  llvm::DenseSet<const llvm::BasicBlock *> blocks;
+  llvm::SmallVector<llvm::Instruction *> stateUses; // placeholders for the thread's state
+};
+
+TracingBody addTracingBody(llvm::Function &function, SiteFinder &siteFinder,
+                           const FlowBreaks &breaks, RuntimeLink &runtime);
 
 } // namespace cachefrag
 

@@ -1,6 +1,6 @@
 // The plugin leaves none of its scaffolding behind, and keeps the user's own annotations.
 // RUN: %cc -O0 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not=cachefrag_mark \
-// RUN:   --implicit-check-not=cachefrag.field --implicit-check-not=cachefrag.count \
+// RUN:   --implicit-check-not=cachefrag.field --implicit-check-not='cachefrag.count(' \
 // RUN:   --implicit-check-not='module asm "/*' --implicit-check-not='call void @llvm.assume'
 // It adds no warning of its own, and works when the compile is split over processes.
 // RUN: %cc -Weverything -Wno-missing-prototypes -Werror -O2 -c %s -o %t.o

@@ -36,6 +36,23 @@ void across_call(struct node *node) {
   node->b = 1;
 }
 
+// The loop's own count is the sum of its cases', however many they are.
+// CHECK-LABEL: define {{.*}} @dispatch(
+// CHECK: call {{.*}} @cachefrag.attach
+// CHECK-COUNT-21: store volatile
+#define CASE(number)                                                                               \
+  case number:                                                                                     \
+    node->b = node->b * (number + 2) / (node->c + number);                                         \
+    break;
+#define FIVE_CASES(first)                                                                          \
+  CASE(first) CASE(first + 1) CASE(first + 2) CASE(first + 3) CASE(first + 4)
+void dispatch(struct node *node, const char *code) {
+  for (;;)
+    switch (code[node->a++]) {
+      FIVE_CASES(0) FIVE_CASES(5) FIVE_CASES(10) FIVE_CASES(15) default : return;
+    }
+}
+
 // CHECK-LABEL: define {{.*}} @no_fields(
 // CHECK-NEXT: {{^ *}}%{{.*}} = load
 // CHECK-NEXT: ret

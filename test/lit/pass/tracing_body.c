@@ -1,4 +1,4 @@
-// The fast body of a loop holds no call, and the tracing body one for each access.
+// The fast body of a loop holds no call, and the tracing body one for the whole run of accesses.
 // RUN: %cc -O1 -S -emit-llvm %s -o - | FileCheck %s
 // RUN: %cc -O1 -S -emit-llvm -fno-sanitize-cachefrag-sampling %s -o - \
 // RUN:   | FileCheck %s --check-prefix=COUNTS
@@ -9,11 +9,12 @@ struct link {
 };
 
 // CHECK-LABEL: define {{.*}} @sum(
-// CHECK-NOT: @cachefrag.trace
+// CHECK-NOT: @cachefrag.{{sample|trace|count_and_trace}}
 // CHECK: ret i64
-// CHECK-COUNT-2: call {{.*}} @cachefrag.trace
-// CHECK-NOT: call {{.*}} @cachefrag.trace
-// COUNTS-NOT: cachefrag.{{sample|trace}}
+// CHECK: call {{.*}} @cachefrag.sample
+// CHECK: call {{.*}} @cachefrag.count_and_trace
+// CHECK-NOT: call {{.*}} @cachefrag.{{trace|count_and_trace|add}}
+// COUNTS-NOT: cachefrag.{{sample|trace|count_and_trace}}
 long sum(const struct link *link) {
   long total = 0;
   for (; link; link = link->next)
