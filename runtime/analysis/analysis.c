@@ -50,16 +50,12 @@ static void analyse_samples(const struct cf_adviser *adviser) {
   cf_arena_release(&scratch);
 }
 
-static uint64_t hash_file(const struct cf_place *place) {
-  return cf_hash_bytes(place->file, strlen(place->file));
-}
-
 /* The source files that hold a traced access, by hash. */
 static struct cf_map list_traced_files(struct cf_arena *arena, const struct cf_profile *profile) {
   struct cf_map files = {0};
   for (uint32_t i = 0; i < profile->site_count; i++)
     if (i == 0 || profile->sites[i].place.file != profile->sites[i - 1].place.file)
-      *cf_map_entry(arena, &files, hash_file(&profile->sites[i].place)) = 0;
+      *cf_map_entry(arena, &files, cf_hash_text(profile->sites[i].place.file)) = 0;
   return files;
 }
 
@@ -68,7 +64,7 @@ static bool escaped_sampling(const struct cf_analysis *analysis, const struct cf
                              const struct cf_struct_analysis *one) {
   return !one->has_misses && one->record->line_count &&
          (double)one->count >= BUSY_SHARE * (double)analysis->accesses &&
-         cf_map_find(traced_files, hash_file(&one->record->lines[0].place)) == CF_MAP_ABSENT;
+         cf_map_find(traced_files, cf_hash_text(one->record->lines[0].place.file)) == CF_MAP_ABSENT;
 }
 
 static void analyse_counts(const struct cf_adviser *adviser) {

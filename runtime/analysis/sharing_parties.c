@@ -7,8 +7,6 @@
 /* No two of malloc's blocks start closer than this. */
 enum { MIN_ALLOCATION_STRIDE_BYTES = 32 };
 
-static uint64_t hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
-
 /* The first level from this one inwards that is a field, and not a base class. */
 static struct cf_contention field_from(const struct cf_spots *spots, uint32_t level) {
   for (; level < spots->count; level++)
@@ -20,8 +18,8 @@ static struct cf_contention field_from(const struct cf_spots *spots, uint32_t le
 static uint64_t identity_of(const struct cf_site *site, struct cf_contention field) {
   if (field.struct_index != CF_NONE)
     return cf_mix((uint64_t)field.struct_index << 32 | field.field);
-  return *site->variable ? hash_text(site->variable)
-                         : cf_mix(hash_text(site->place.file) + site->place.line);
+  return *site->variable ? cf_hash_text(site->variable)
+                         : cf_mix(cf_hash_text(site->place.file) + site->place.line);
 }
 
 uint64_t cf_identify_cell(const struct cf_profile *profile, const struct cf_cell *cell,

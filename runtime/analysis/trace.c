@@ -118,11 +118,7 @@ static double end_stretch(const struct cf_trace *trace, struct cf_spread *spread
 }
 
 uint64_t cf_standard_error(const struct cf_spread *spread) {
-  uint64_t root = 0;
-  for (uint64_t bit = UINT64_C(1) << 62; bit; bit >>= 1)
-    if ((double)(root | bit) * (double)(root | bit) <= spread->variance)
-      root |= bit;
-  return root;
+  return cf_square_root(spread->variance);
 }
 
 /* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that

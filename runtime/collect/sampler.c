@@ -1,6 +1,6 @@
 /* A thread is in one of two states. Between bursts it polls: it comes back every few thousand ticks
  * to see whether a round has begun, and less often settles its work with the clock. During a burst
- * it comes back at every check, and encodes a batch of events every few hundred ticks. */
+ * it comes back at every check, and encodes a batch of events every thousand ticks or so. */
 #include "collect/sampler.h"
 
 #include "collect/process.h"
@@ -19,6 +19,8 @@ enum {
   IDLE_TICKS = 1 << 20,
   /* A batch lasts from this long to twice as long, so that stacks are taken at varied places. */
   BATCH_TICKS = 512,
+  /* With one thread, no other has to end the burst with the batches that are done so far. */
+  LONE_BATCH_TICKS = 1024,
   /* A burst that is still open this many rounds later belongs to a blocked thread. */
   STALE_ROUNDS = 2,
   /* With more threads than this, none keeps the pages of its last burst. */
@@ -114,7 +116,7 @@ static void open_burst(struct cf_thread *thread) {
     sampler->trace = cf_map_memory(sizeof *sampler->trace);
   if (!sampler->trace)
     return;
-  cf_trace_open(sampler->trace, thread->number, schedule.round);
+  cf_trace_open(sampler->trace, thread->number, schedule.round, !polled.has_had_threads);
   sampler->is_tracing = true;
   sampler->account.burst_function = polled.has_had_threads ? 0 : unsettled.last_function;
   sampler->trace->start_cpu_ns = polled.has_had_threads ? cf_thread_cpu_ns() : 0;
@@ -159,7 +161,8 @@ static void resume(struct cf_thread_sampler *sampler) {
     stop_tracing(sampler->granted_ticks);
     return;
   }
-  sampler->granted_ticks = BATCH_TICKS + cf_random_below(&sampler->random_state, BATCH_TICKS);
+  uint32_t least_ticks = polled.has_had_threads ? BATCH_TICKS : LONE_BATCH_TICKS;
+  sampler->granted_ticks = least_ticks + cf_random_below(&sampler->random_state, least_ticks);
   batch_ticks_left = sampler->granted_ticks;
   __cachefrag_thread.countdown_ticks = 0;
   __cachefrag_thread.trace_cursor = sampler->trace->events;

@@ -3,27 +3,19 @@
 #include "support/numbers.h"
 
 enum {
-  /* The period over the root of the clock. A billion ticks then hold about CF_KEPT_BURSTS. */
-  PERIOD_PER_ROOT = 600,
+  /* The period over the root of the clock. A billion ticks then hold nearly CF_KEPT_BURSTS. */
+  PERIOD_PER_ROOT = 750,
   MAX_JOINED = 16,
   MAX_NEWBORN = 2,
   SETTLEMENTS_PER_PERIOD = 16,
 };
 
-/* Rounded down. The runtime does not link libm. */
-static uint64_t square_root(uint64_t value) {
-  uint64_t root = 0;
-  for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1)
-    if ((root | bit) * (root | bit) <= value)
-      root |= bit;
-  return root;
-}
-
 /* The run's length is unknown, so the period grows with it: by a quarter each time at first, then
  * as its root, and in step with it once new bursts only replace old ones. */
 static uint64_t usual_period_ticks(uint64_t clock_ticks) {
   uint64_t early = CF_BURST_TICKS + clock_ticks / 4;
-  uint64_t later = CF_MAX(PERIOD_PER_ROOT * square_root(clock_ticks), clock_ticks / CF_KEPT_BURSTS);
+  uint64_t later =
+      CF_MAX(PERIOD_PER_ROOT * cf_square_root((double)clock_ticks), clock_ticks / CF_KEPT_BURSTS);
   return CF_MAX(CF_MIN(early, later), CF_BURST_TICKS);
 }
 

@@ -14,13 +14,18 @@ enum {
   MAX_BURST_TICKS = 4 * CF_BURST_TICKS,
   /* A shorter burst would stand for a thread's work worse than its previous one does. */
   MIN_BURST_EVENTS = CF_BURST_TICKS / 8,
+  /* Sharing shows better in long bursts, but misses show in about 20,000 events, and sooner where
+   * accesses are scattered, which makes them take more bytes. All such bursts end at this size, so
+   * a slot takes no more memory however often it is reused. */
+  LONE_BURST_BYTES = 64 << 10,
 };
 
-void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round) {
+void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round, bool is_alone) {
   uint64_t now_ns = cf_monotonic_ns();
   trace->header = (struct cf_burst_chunk){
       .start_ns = now_ns, .end_ns = now_ns, .ready_ns = now_ns, .thread = thread, .round = round};
   memset(&trace->history, 0, sizeof trace->history);
+  trace->room_bytes = is_alone ? LONE_BURST_BYTES : CF_SLOT_ENCODED_BYTES;
   trace->version = 0;
   trace->is_open = true;
 }
@@ -32,7 +37,7 @@ bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_
   uint32_t event_count = position <= CF_TRACE_EVENTS ? (uint32_t)position : 0;
   struct cf_encoded_size added = cf_burst_encode(&trace->history, trace->events, event_count,
                                                  trace->encoded + header->encoded_bytes,
-                                                 CF_SLOT_ENCODED_BYTES - header->encoded_bytes);
+                                                 trace->room_bytes - header->encoded_bytes);
   bool is_full = added.event_count < event_count;
   uint64_t now_ns = cf_monotonic_ns();
 

@@ -18,13 +18,14 @@ struct cf_trace {
   struct cf_burst_chunk header; /* the thread updates its counts under `version` */
   atomic_uint version;          /* odd while it does */
   atomic_bool is_open;          /* changes only under the lock */
+  uint32_t room_bytes;          /* of `encoded`, for this burst */
   uint64_t start_cpu_ns;
   struct cf_codec_history history;
   struct cf_event events[CF_TRACE_EVENTS];
 };
 
-/* Needs the lock. */
-void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round);
+/* Needs the lock. A thread is alone while its process has had no other. */
+void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round, bool is_alone);
 
 /* On the thread itself, with signals blocked: encodes the events before `cursor`, which took
  * `ticks`. Returns whether the burst goes on. */

@@ -117,7 +117,7 @@ static bool map_sites(struct loader *loader, const struct cf_saved_process *save
 
 static uint32_t intern_module(struct loader *loader, const struct cf_module *module) {
   struct cf_profile *profile = loader->profile;
-  uint64_t key = cf_mix(cf_hash_bytes(module->path, strlen(module->path))) ^
+  uint64_t key = cf_mix(cf_hash_text(module->path)) ^
                  cf_hash_bytes(module->header.build_id, module->header.build_id_bytes);
   uint32_t *index = cf_map_entry(&loader->scratch, &loader->modules, key);
   if (*index == CF_MAP_ABSENT) {

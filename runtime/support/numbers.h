@@ -1,4 +1,4 @@
-/* Saturating sums, hashes and seeded random numbers. */
+/* Saturating sums, roots, hashes and seeded random numbers. */
 #ifndef CF_SUPPORT_NUMBERS_H
 #define CF_SUPPORT_NUMBERS_H
 
@@ -32,6 +32,15 @@ static inline uint64_t cf_round_up(uint64_t value, uint64_t multiple) {
 
 static inline bool cf_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
 
+/* Rounded down. The runtime does not link libm. */
+static inline uint64_t cf_square_root(double value) {
+  uint64_t root = 0;
+  for (uint64_t bit = UINT64_C(1) << 62; bit; bit >>= 1)
+    if ((double)(root | bit) * (double)(root | bit) <= value)
+      root |= bit;
+  return root;
+}
+
 /* A bijection that spreads every input bit over the result. */
 static inline uint64_t cf_mix(uint64_t value) {
   value = (value ^ (value >> 32)) * CF_GOLDEN_RATIO;
@@ -53,6 +62,8 @@ static inline uint64_t cf_hash_bytes(const void *bytes, size_t size_bytes) {
     memcpy(&word, next, size_bytes);
   return cf_mix(cf_mix(hash) ^ word);
 }
+
+static inline uint64_t cf_hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
 
 static inline uint64_t cf_random(uint64_t *state) { return cf_mix(*state += CF_GOLDEN_RATIO); }
 

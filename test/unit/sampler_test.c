@@ -71,7 +71,7 @@ static double estimated_share(uint64_t run_ticks, double from, double to) {
 TEST(the_rate_falls_as_a_run_grows) {
   assert_in_range(simulate(BILLION / 1000, 1, 0).round, 8, 14);
   assert_in_range(simulate(BILLION / 10, 1, 0).round, 35, 50);
-  assert_in_range(simulate(BILLION, 1, 0).round, 100, 125);
+  assert_in_range(simulate(BILLION, 1, 0).round, 90, 110);
   assert_in_range(simulate(1000 * BILLION, 1, 0).round, 700, 950);
 }
 

@@ -16,13 +16,11 @@ enum { MAX_NESTING = 64 };
 /* Structs that share a name are told apart by the strictest likeness that they have. */
 enum likeness { SAME_LAYOUT, SAME_PATH, SAME_FILE_NAME, SAME_NAME, LIKENESS_COUNT };
 
-static uint64_t hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
-
 static uint64_t key_of(const struct cf_struct *record, enum likeness likeness) {
   const char *file = likeness == SAME_PATH ? record->place.file : basename(record->place.file);
   if (likeness == SAME_LAYOUT)
     return record->id;
-  return cf_mix(hash_text(record->name)) ^ (likeness == SAME_NAME ? 0 : hash_text(file));
+  return cf_mix(cf_hash_text(record->name)) ^ (likeness == SAME_NAME ? 0 : cf_hash_text(file));
 }
 
 /* Returns, for each struct of `after`, its index in `before` or CF_NONE. */

@@ -14,17 +14,13 @@ struct comparer {
   struct cf_layout_change change;
 };
 
-static uint64_t name_key(const struct cf_field *field) {
-  return cf_hash_bytes(field->name, strlen(field->name));
-}
-
 static void match_fields(struct comparer *comparer) {
   struct cf_map by_name = {0};
   for (uint32_t i = 0; i < comparer->before->field_count; i++)
-    *cf_map_entry(comparer->arena, &by_name, name_key(&comparer->before->fields[i])) = i;
+    *cf_map_entry(comparer->arena, &by_name, cf_hash_text(comparer->before->fields[i].name)) = i;
   for (uint32_t i = 0; i < comparer->after->field_count; i++) {
     const struct cf_field *field = &comparer->after->fields[i];
-    uint32_t origin = comparer->origins[i] = cf_map_find(&by_name, name_key(field));
+    uint32_t origin = comparer->origins[i] = cf_map_find(&by_name, cf_hash_text(field->name));
     if (origin == CF_NONE)
       continue;
     struct cf_layout_change *change = &comparer->change;

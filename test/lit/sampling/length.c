@@ -2,7 +2,7 @@
 // RUN: %cc -O2 %s -o %t
 // RUN: %sampled %t 2000 && %bursts %t.profile 'bursts == 1' 'near(accesses, 2000)'
 // RUN: %sampled %t 5000000 && %bursts %t.profile '15 <= bursts <= 25' 'near(accesses, 5e6)'
-// RUN: %sampled %t 1200000000 && %bursts %t.profile 'bursts == 112' 'near(accesses, 1.2e9)'
+// RUN: %sampled %t 1600000000 && %bursts %t.profile 'bursts == 112' 'near(accesses, 1.6e9)'
 //
 // A second run is sampled at the same places.
 // RUN: %sampled %t 50000000 && mv %t.profile %t.first
