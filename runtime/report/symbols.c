@@ -40,10 +40,25 @@ static struct cf_symbol callers_of_access(struct cf_symbol symbol, struct cf_pla
   return (struct cf_symbol){outermost, 1};
 }
 
+static bool is_in_c_library(const struct cf_profile *profile, struct cf_stack_frame frame) {
+  return strstr(profile->modules[frame.module].path, "/libc.so.") != NULL;
+}
+
+/* Leaves out the frames that start every program or thread. Naming them would have the symbolizer
+ * unpack the C library's debug information, which takes longer than all the rest. */
+static uint32_t own_frame_count(const struct cf_profile *profile, const struct cf_stack *stack) {
+  uint32_t count = stack->frame_count;
+  if (count > 2 && is_in_c_library(profile, stack->frames[count - 2]))
+    count--; /* a program's entry point is its own */
+  while (count > 1 && is_in_c_library(profile, stack->frames[count - 1]))
+    count--;
+  return count;
+}
+
 static void add_frames(struct cf_arena *arena, const struct cf_profile *profile,
                        struct cf_named_stack *named, const struct cf_symbol *symbols) {
   const struct cf_stack *stack = &profile->stacks[named->stack];
-  for (uint32_t i = 0; i < stack->frame_count; i++) {
+  for (uint32_t i = 0, count = own_frame_count(profile, stack); i < count; i++) {
     struct cf_named_frame frame = {.place = {.file = "", .function = ""},
                                    .module = profile->modules[stack->frames[i].module].path,
                                    .offset_bytes = stack->frames[i].offset_bytes};
@@ -68,7 +83,7 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
     if (stacks[i].stack == CF_NONE)
       continue;
     const struct cf_stack *stack = &profile->stacks[stacks[i].stack];
-    for (uint32_t j = 0; j < stack->frame_count; j++)
+    for (uint32_t j = 0, count = own_frame_count(profile, stack); j < count; j++)
       CF_APPEND(arena, frames, frame_count, stack->frames[j]);
   }
   const struct cf_symbol *symbols = cf_symbolize(arena, profile, frames, frame_count);
@@ -81,6 +96,6 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
     if (named->stack == CF_NONE)
       continue;
     add_frames(arena, profile, named, symbols);
-    symbols += profile->stacks[named->stack].frame_count;
+    symbols += own_frame_count(profile, &profile->stacks[named->stack]);
   }
 }

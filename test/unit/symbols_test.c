@@ -45,6 +45,28 @@ TEST(frames_of_unusable_modules_keep_their_offsets) {
   cf_arena_release(&arena);
 }
 
+TEST(the_frames_that_start_a_program_or_a_thread_are_left_out) {
+  enum { PROGRAM, LIBC };
+  struct cf_module modules[] = {{.path = "/no/such/file"}, {.path = "/no/such/libc.so.6"}};
+  struct cf_stack_frame sorting[] = {{1, PROGRAM, 0}, {2, LIBC, 0}, {3, PROGRAM, 0},
+                                     {4, LIBC, 0},    {5, LIBC, 0}, {6, PROGRAM, 0}};
+  struct cf_stack_frame thread[] = {{7, PROGRAM, 0}, {8, PROGRAM, 0}, {9, LIBC, 0}, {10, LIBC, 0}};
+  const struct cf_profile profile = {
+      .sites = &(struct cf_site){.place = {"ring.c", "push", 7}},
+      .modules = modules,
+      .stacks = (struct cf_stack[]){{.frames = sorting, .frame_count = 6},
+                                    {.frames = thread, .frame_count = 4}},
+  };
+  struct cf_arena arena = {0};
+  struct cf_named_stack stacks[] = {{.stack = 0}, {.stack = 1}};
+  cf_name_stacks(&arena, &profile, stacks, 2);
+  assert_int_equal(stacks[0].frame_count, 3);
+  assert_int_equal(stacks[0].frames[2].offset_bytes, 3);
+  assert_int_equal(stacks[1].frame_count, 2);
+  assert_int_equal(stacks[1].frames[1].offset_bytes, 8);
+  cf_arena_release(&arena);
+}
+
 static void count_descriptors(const void *input, void *result) {
   *(int *)result = *(const int *)input;
   for (int descriptor = 0; descriptor < 10; descriptor++)
@@ -76,6 +98,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_build_id_is_read_only_from_a_whole_note),
       cmocka_unit_test(frames_of_unusable_modules_keep_their_offsets),
+      cmocka_unit_test(the_frames_that_start_a_program_or_a_thread_are_left_out),
       cmocka_unit_test(isolated_work_gives_its_result_or_nothing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
