@@ -109,7 +109,9 @@ static bool load_unwinder(void) {
   accessors.access_reg = read_register;
   accessors.get_dyn_info_list_addr = no_dynamic_code;
   unwinder.space = FIND(library, unw_create_addr_space)(&accessors, 0);
-  return unwinder.space != NULL;
+  /* The stacks share most of their frames. */
+  return unwinder.space &&
+         FIND(library, unw_set_caching_policy)(unwinder.space, UNW_CACHE_PER_THREAD) == 0;
 }
 
 static uint32_t number_module(struct cf_unwound *unwound, const struct dl_phdr_info *loaded) {
