@@ -1,15 +1,28 @@
 """Takes one figure, or one series of figures, from built programs."""
 
+import os
 import re
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable
 
 from trees import HERE, PLAIN, Tree, execute, step
 
 LONG_RUN_SCALE = 10
 # A variant gets no more timed runs once they have taken this long in all.
-TIME_BUDGET_SECONDS = 20
+TIME_BUDGET_SECONDS = 30
 REPORT_RUNS = 3
+
+
+def build_ratios(trees: list[Tree], core: int) -> list[float]:
+    """Each build's CPU time over the first's.
+
+    A shared machine's speed drifts, so the builds run at once and take turns on one core.
+    """
+    with ThreadPoolExecutor(len(trees), initializer=os.sched_setaffinity,
+                            initargs=(0, [core])) as pool:
+        seconds = list(pool.map(Tree.build, trees))
+    return [each / seconds[0] for each in seconds]
 
 
 def time_ratios(plain: Tree, others: list[Tree], runs: int, scale: int = 1) -> list[list[float]]:

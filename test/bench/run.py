@@ -9,6 +9,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Sequence
 
 import measures
@@ -41,7 +42,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=build / "bench", help="the work folder")
     parser.add_argument("--runs", type=int, default=11, help="timed runs of each variant")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(),
-                        help="builds and untimed runs at once")
+                        help="programs built, or run untimed, at once")
     parser.add_argument("--again", action="store_true", help="retake the selected measures")
     parser.add_argument("--show", action="store_true", help="only print the saved results")
     return parser.parse_args()
@@ -55,23 +56,34 @@ class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.shop = Workshop(options.work.resolve(), options.cachefrag.resolve(), options.clang)
-        self.programs = [program for program in options.programs
-                         if set(PURPOSES[program]) & set(options.measures)]
+        self.programs: list[str] = [
+            program for program in options.programs
+            if set(PURPOSES[program]) & set(options.measures)]
         self.variants = [v for v in VARIANTS if v != PLAIN and v.name in options.variants]
         self.trees = {(program, variant): Tree(self.shop, program, variant)
                       for program in self.programs for variant in (PLAIN, *self.variants)
                       if program in REAL_PROGRAMS or variant == PLAIN or variant.is_cachefrag}
+        self.free_cores: SimpleQueue[int] = SimpleQueue()
+        for core in os.sched_getaffinity(0):
+            self.free_cores.put(core)
 
     def is_due(self, tree: Tree, measure: str) -> bool:
         return (measure in self.options.measures and measure in PURPOSES[tree.program]
                 and (self.options.again or measure not in tree.results))
 
-    def build(self, tree: Tree) -> None:
-        if tree.variant.runner:
+    def build(self, program: str) -> None:
+        plain, *others = (tree for tree in self.trees.values() if tree.program == program)
+        due = [tree for tree in others if not tree.variant.runner
+               and ("build" not in tree.results or self.is_due(tree, "build"))]
+        if not due and "build" in plain.results:
             return
-        if "build" not in tree.results or self.is_due(tree, "build"):
-            progress(f"building {tree}")
-            tree.build()
+        core = self.free_cores.get()
+        progress(f"building {program}")
+        try:
+            for tree, ratio in zip([plain, *due], measures.build_ratios([plain, *due], core)):
+                tree.save("build", ratio)
+        finally:
+            self.free_cores.put(core)
 
     def take(self, tree: Tree, names: list[str]) -> None:
         for measure in names:
@@ -101,10 +113,10 @@ class Benchmark:
     def measure(self) -> None:
         for program in self.programs:
             self.shop.source(program)
-        longest_first = sorted(self.trees.values(), key=lambda tree: tree.program != "sqlite")
+        longest_first = sorted(self.programs, key=lambda name: name != "sqlite")
         with ThreadPoolExecutor(self.options.jobs) as pool:
             list(pool.map(self.build, longest_first))
-            list(pool.map(self.take_steady, self.programs))
+            list(pool.map(self.take_steady, longest_first))
         for program in self.programs:
             self.take_timed(program)
 

@@ -173,8 +173,8 @@ class Tree:
         self.results[measure] = value
         self._record.write_text(json.dumps(self.results, indent=1) + "\n")
 
-    def build(self) -> None:
-        """Builds from a fresh copy of the source, and saves the CPU time as `build`."""
+    def build(self) -> float:
+        """Builds from a fresh copy of the source, and returns the CPU seconds that took."""
         self._record.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self.shop.source(self.program), self.folder, symlinks=True)
@@ -185,7 +185,7 @@ class Tree:
             cc, cxx = (f"{self.shop.cachefrag}/bin/cachefrag-{name}" for name in ("cc", "c++"))
         tools = dict(CC=cc, CXX=cxx, CFLAGS=flags, CXXFLAGS=flags, LDFLAGS=self.variant.flags)
         step(self.program, "configure", self.folder, **tools)
-        self.save("build", step(self.program, "build", self.folder, **tools).cpu_seconds)
+        return step(self.program, "build", self.folder, **tools).cpu_seconds
 
     def run(self, prefix: str = "", report: bool = False, scale: int = 1) -> Run:
         """Runs the workload, and insists on the output of the plain build."""
