@@ -1,5 +1,7 @@
 // A function that calls nothing gets no frame from its instrumentation, and nothing lives below its
 // stack pointer, where the calls of thunks write. Code that may still be inlined keeps real calls.
+// So does Clang 16, where a thunk that saves its caller's registers cannot return a value.
+// UNSUPPORTED: clang-16
 // RUN: %cc -O2 -S %s -o - | FileCheck %s
 // RUN: %cc -O2 -S -fno-sanitize-cachefrag-sampling %s -o - | FileCheck %s
 // RUN: %cc -O2 -S -flto %s -o - | FileCheck %s --check-prefix=LTO

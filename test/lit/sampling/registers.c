@@ -1,7 +1,7 @@
 // Values of every kind stay in place while a function enters the runtime, whether or not it has a
 // frame, and on a thread's first call as in a burst.
 // RUN: %cc -O2 %s -o %t && %sampled %t && %bursts %t.profile 'bursts > 10'
-// RUN: %cc -O2 -flto -fuse-ld=lld %s -o %t && %sampled %t
+// RUN: %cc -O2 -flto %s -o %t && %sampled %t
 // RUN: %cc -O2 -fno-sanitize-cachefrag-sampling %s -o %t && %sampled %t
 #include <pthread.h>
 #include <stdlib.h>
