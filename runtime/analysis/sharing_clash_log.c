@@ -29,13 +29,20 @@ struct recurrence {
   bool recurs;
 };
 
+/* What tells sharing from a hand-over, within one process. */
+struct evidence {
+  struct recurrence rounds;
+  struct cf_use_times uses[2]; /* of the lower address, and of the higher */
+  bool ran_abreast;            /* in some round, and both kept at their bytes throughout */
+};
+
 /* The false sharing between two fields that one pair of threads showed. */
 struct testimony {
   struct cf_conflict conflict;
   uint64_t addresses[2], innermost_identities[2];
   uint32_t habits[2];
   double heaviest_misses;
-  struct recurrence rounds;
+  struct evidence evidence;
 };
 
 struct true_sharing {
@@ -48,7 +55,9 @@ struct true_sharing {
 struct case_file {
   struct testimony heaviest;
   double misses;
-  struct recurrence rounds;
+  struct evidence evidence; /* from the process of the latest testimony */
+  uint32_t process;
+  bool is_proven;
 };
 
 struct cf_clash_log {
@@ -133,6 +142,19 @@ static uint64_t case_key(const struct cf_conflict *conflict) {
          cf_mix(conflict->identities[1] + conflict->structs[1]) + conflict->scope;
 }
 
+static void add_evidence(struct evidence *evidence, const struct cf_round *round,
+                         const struct cf_clash *clash) {
+  const struct cf_cell *const cells[2] = {clash->written, clash->victim};
+  count_round(&evidence->rounds, round);
+  for (int side = 0; side < 2; side++) {
+    const struct cf_burst_chunk *burst = &round->parties[cells[side]->party]->header;
+    cf_add_use_times(&evidence->uses[cells[side]->address > cells[!side]->address],
+                     (struct cf_use_times){burst->end_ns, burst->start_ns});
+  }
+  evidence->ran_abreast |= clash->overlap == CF_OVERLAP_ABREAST &&
+                           CF_MIN(cells[0]->slices, cells[1]->slices) >= CF_SLICES_OF_WHOLE_BURST;
+}
+
 static void add_false_sharing(struct cf_clash_log *log, const struct cf_round *round,
                               const struct cf_clash *clash) {
   const struct cf_cell *const cells[2] = {clash->written, clash->victim};
@@ -159,16 +181,12 @@ static void add_false_sharing(struct cf_clash_log *log, const struct cf_round *r
   struct testimony *testimony = &log->testimonies[index];
   if (clash->misses > testimony->heaviest_misses) {
     fresh.conflict.misses = testimony->conflict.misses;
-    fresh.rounds = testimony->rounds;
+    fresh.evidence = testimony->evidence;
     fresh.heaviest_misses = clash->misses;
     *testimony = fresh;
   }
   testimony->conflict.misses += clash->misses;
-  count_round(&testimony->rounds, round);
-  /* One round may have caught a hand-over, but not if both kept at it side by side throughout. */
-  if (clash->overlap == CF_OVERLAP_RUNNING &&
-      CF_MIN(cells[0]->slices, cells[1]->slices) >= CF_SLICES_OF_WHOLE_BURST)
-    testimony->rounds.recurs = true;
+  add_evidence(&testimony->evidence, round, clash);
 }
 
 void cf_clash_log_add_clash(struct cf_clash_log *log, const struct cf_round *round,
@@ -197,6 +215,31 @@ static bool take_turns(const struct cf_clash_log *log, const struct testimony *t
   return both_spin;
 }
 
+static bool ever_spins(const struct cf_clash_log *log, const struct testimony *testimony) {
+  return is_other_flag(testimony, log->habits[testimony->habits[0]].flags.spun_on) ||
+         is_other_flag(testimony, log->habits[testimony->habits[1]].flags.spun_on);
+}
+
+/* A round can catch a hand-over, and so can one round in each of many processes. It takes uses that
+ * alternate within a process, or threads that ran abreast and of which neither awaits a flag. */
+static void add_testimony(const struct cf_clash_log *log, struct case_file *file,
+                          const struct testimony *testimony) {
+  if (testimony->conflict.misses > file->heaviest.conflict.misses)
+    file->heaviest = *testimony;
+  file->misses += testimony->conflict.misses;
+
+  struct evidence *all = &file->evidence;
+  if (file->process != testimony->conflict.process)
+    *all = (struct evidence){0};
+  file->process = testimony->conflict.process;
+  all->rounds.recurs |= testimony->evidence.rounds.recurs;
+  count_round(&all->rounds, testimony->evidence.rounds.first_round);
+  for (int side = 0; side < 2; side++)
+    cf_add_use_times(&all->uses[side], testimony->evidence.uses[side]);
+  file->is_proven |= (all->rounds.recurs && cf_uses_alternate(all->uses)) ||
+                     (testimony->evidence.ran_abreast && !ever_spins(log, testimony));
+}
+
 static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_count) {
   struct case_file *cases = CF_NEW(log->arena, struct case_file, log->testimony_count);
   struct cf_map indices = {0};
@@ -209,18 +252,13 @@ static struct case_file *open_cases(struct cf_clash_log *log, uint32_t *case_cou
       *index = (*case_count)++;
       cases[*index].heaviest = *testimony;
     }
-    struct case_file *file = &cases[*index];
-    if (testimony->conflict.misses > file->heaviest.conflict.misses)
-      file->heaviest = *testimony;
-    file->misses += testimony->conflict.misses;
-    file->rounds.recurs |= testimony->rounds.recurs;
-    count_round(&file->rounds, testimony->rounds.first_round);
+    add_testimony(log, &cases[*index], testimony);
   }
   return cases;
 }
 
-static bool matters(const struct cf_clash_log *log, double misses, struct recurrence rounds) {
-  return rounds.recurs && misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= log->ticks;
+static bool matters(const struct cf_clash_log *log, double misses) {
+  return misses >= MIN_MISSES && misses * MAX_TICKS_PER_MISS >= log->ticks;
 }
 
 static double true_misses(const struct cf_clash_log *log, uint64_t identity) {
@@ -243,7 +281,7 @@ struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_c
     const uint64_t *identities = file->heaviest.innermost_identities;
     double least_true_misses =
         CF_MIN(true_misses(log, identities[0]), true_misses(log, identities[1]));
-    if (!matters(log, file->misses, file->rounds) ||
+    if (!file->is_proven || !matters(log, file->misses) ||
         least_true_misses > TRUE_PER_FALSE_MISSES * file->misses)
       continue;
     CF_APPEND(arena, verdict.conflicts, verdict.conflict_count, file->heaviest.conflict);
@@ -254,7 +292,8 @@ struct cf_sharing_verdict cf_clash_log_weigh(struct cf_arena *arena, struct cf_c
 
   for (uint32_t i = 0; i < log->true_sharing_count; i++) {
     const struct true_sharing *sharing = &log->true_sharings[i];
-    if (sharing->field.struct_index != CF_NONE && matters(log, sharing->misses, sharing->rounds))
+    if (sharing->field.struct_index != CF_NONE && sharing->rounds.recurs &&
+        matters(log, sharing->misses))
       CF_APPEND(arena, verdict.contentions, verdict.contention_count, sharing->field);
   }
   return verdict;

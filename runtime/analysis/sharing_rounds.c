@@ -45,13 +45,28 @@ enum cf_overlap cf_overlap_of(const struct cf_burst_chunk *one,
   /* Wherever their idle times fell, both ran for this long at once. */
   double together_ns = span_ns(CF_MAX(one->start_ns, other->start_ns), first_end_ns) -
                        (double)one->idle_ns - (double)other->idle_ns;
-  double shorter_ns =
-      CF_MIN(span_ns(one->start_ns, one->end_ns), span_ns(other->start_ns, other->end_ns));
-  if (together_ns > 0 && together_ns >= shorter_ns / 2)
-    return CF_OVERLAP_RUNNING;
+  double one_ns = span_ns(one->start_ns, one->end_ns);
+  double other_ns = span_ns(other->start_ns, other->end_ns);
+  if (together_ns > 0 && together_ns >= CF_MIN(one_ns, other_ns) / 2) {
+    bool were_awake =
+        CF_MAX(one->awake_ns, other->awake_ns) <= CF_MIN(one->start_ns, other->start_ns);
+    return were_awake && together_ns >= CF_MAX(one_ns, other_ns) / 2 ? CF_OVERLAP_ABREAST
+                                                                     : CF_OVERLAP_RUNNING;
+  }
   /* A thread that wakes another may lose its core to it, and so seem never to wait itself. */
   if (CF_MAX(one->awake_ns, other->awake_ns) <= CF_MIN(one->ready_ns, other->ready_ns) &&
       CF_MAX(one->ready_ns, other->ready_ns) <= first_end_ns)
     return CF_OVERLAP_RUNNABLE;
   return CF_OVERLAP_NONE;
+}
+
+void cf_add_use_times(struct cf_use_times *times, struct cf_use_times more) {
+  if (!times->first_end_ns || more.first_end_ns < times->first_end_ns)
+    times->first_end_ns = more.first_end_ns;
+  times->last_start_ns = CF_MAX(times->last_start_ns, more.last_start_ns);
+}
+
+bool cf_uses_alternate(const struct cf_use_times times[2]) {
+  return times[0].last_start_ns >= times[1].first_end_ns &&
+         times[1].last_start_ns >= times[0].first_end_ns;
 }

@@ -1,5 +1,5 @@
 #include "analysis/layout.h"
-#include "analysis/sharing_lines.h"
+#include "analysis/sharing_clash_log.h"
 #include "analysis/sharing_padding.h"
 #include "support/numbers.h"
 #include "unit.h"
@@ -23,7 +23,8 @@ static enum cf_overlap overlap(struct cf_burst_chunk second) {
 }
 
 TEST(threads_overlap_unless_one_may_have_waited_for_the_other) {
-  assert_int_equal(overlap(BURST(0, 1100, 1100, 2100, 0)), CF_OVERLAP_RUNNING);
+  assert_int_equal(overlap(BURST(0, 1100, 1100, 2100, 0)), CF_OVERLAP_ABREAST);
+  assert_int_equal(overlap(BURST(0, 1100, 1100, 5100, 0)), CF_OVERLAP_RUNNING);
   assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 100)), CF_OVERLAP_RUNNING);
   assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 600)), CF_OVERLAP_NONE);
   /* Preempted in mid-burst, and before it. */
@@ -106,6 +107,76 @@ TEST(the_two_ends_of_a_ring_are_falsely_shared) {
 
 TEST(a_rare_look_at_another_threads_field_hides_nothing) {
   assert_true(JUDGE(CELL(0, 0, 0, 1), CELL(1, 0, 0.01F, 0), CELL(1, 8, 0, 1)).false_misses > 900);
+}
+
+/* ---- Hand-overs ---- */
+
+enum { MAX_ROUNDS = 2, FLAG_ADDRESS = 4096 };
+
+/* A round in whose bursts each of two threads writes its own number, on one line. */
+struct meeting {
+  struct cf_burst_chunk bursts[2];
+  uint32_t process;
+  uint64_t spun_on; /* by the second thread */
+};
+
+static void log_clash(void *context, const struct cf_clash *clash) {
+  void **log_and_round = context;
+  cf_clash_log_add_clash(log_and_round[0], log_and_round[1], clash);
+}
+
+static bool is_found(const struct meeting *meetings, size_t count) {
+  struct cf_arena arena = {0};
+  struct cf_site site = {.struct_index = CF_NONE, .variable = "counts"};
+  struct cf_profile profile = {.sites = &site, .site_count = 1};
+  struct cf_clash_log *log = cf_clash_log_new(&arena, &profile);
+  struct cf_cell cells[] = {CELL(0, 0, 0, 1), CELL(1, 8, 0, 1)};
+  struct cf_burst bursts[MAX_ROUNDS][2];
+  struct cf_round rounds[MAX_ROUNDS];
+  for (size_t i = 0; i < count; i++) {
+    for (uint32_t thread = 0; thread < 2; thread++) {
+      struct cf_burst *burst = &bursts[i][thread];
+      *burst = (struct cf_burst){meetings[i].bursts[thread], .process = meetings[i].process};
+      burst->header.thread = thread;
+      burst->header.represented_ticks = 1000000;
+      cells[thread].object.struct_index = CF_NONE;
+      cf_clash_log_add_burst(log, burst,
+                             (struct cf_flags){.spun_on = thread ? meetings[i].spun_on : 0});
+    }
+    rounds[i] = (struct cf_round){{&bursts[i][0], &bursts[i][1]}, 2};
+    cf_judge_line(&rounds[i], cells, 2, log_clash, (void *[]){log, &rounds[i]});
+  }
+  bool has_conflict = cf_clash_log_weigh(&arena, log).conflict_count > 0;
+  cf_arena_release(&arena);
+  return has_conflict;
+}
+
+#define IS_FOUND(...)                                                                              \
+  is_found((struct meeting[]){__VA_ARGS__}, CF_LENGTH(((struct meeting[]){__VA_ARGS__})))
+/* Of a thread that has been runnable all along. */
+#define SPAN(start, end, idle) {.start_ns = (start), .end_ns = (end), .idle_ns = (idle)}
+
+TEST(one_round_is_enough_only_if_neither_thread_can_have_waited) {
+  assert_true(IS_FOUND({.bursts = {SPAN(100, 700, 0), SPAN(120, 750, 0)}}));
+  /* The first ends its work while the second is at the very start of its burst. */
+  assert_false(IS_FOUND({.bursts = {SPAN(100, 220, 0), SPAN(120, 750, 0)}}));
+  /* It stalls after the hand-over, to a thread that spun or slept. */
+  assert_false(IS_FOUND({{SPAN(100, 700, 0), SPAN(120, 750, 0)}, .spun_on = FLAG_ADDRESS}));
+  assert_false(
+      IS_FOUND({.bursts = {SPAN(100, 700, 0), {.start_ns = 150, .end_ns = 750, .awake_ns = 140}}}));
+}
+
+TEST(two_rounds_are_enough_only_if_the_uses_alternate) {
+  assert_true(IS_FOUND({.bursts = {SPAN(100, 200, 0), SPAN(300, 400, 0)}},
+                       {.bursts = {SPAN(500, 600, 0), SPAN(700, 800, 0)}}));
+  /* The second thread is preempted in its first burst until the other is done. */
+  assert_false(IS_FOUND({.bursts = {SPAN(100, 200, 0), SPAN(300, 700, 300)}},
+                        {.bursts = {SPAN(500, 600, 0), SPAN(710, 800, 0)}}));
+}
+
+TEST(hand_overs_in_several_processes_do_not_add_up_to_sharing) {
+  assert_false(IS_FOUND({{SPAN(100, 200, 0), SPAN(300, 400, 0)}, .process = 0},
+                        {{SPAN(500, 600, 0), SPAN(700, 800, 0)}, .process = 1}));
 }
 
 /* ---- Padding ---- */
@@ -224,6 +295,9 @@ int main(void) {
       cmocka_unit_test(a_reply_to_a_request_is_a_hand_over),
       cmocka_unit_test(the_two_ends_of_a_ring_are_falsely_shared),
       cmocka_unit_test(a_rare_look_at_another_threads_field_hides_nothing),
+      cmocka_unit_test(one_round_is_enough_only_if_neither_thread_can_have_waited),
+      cmocka_unit_test(two_rounds_are_enough_only_if_the_uses_alternate),
+      cmocka_unit_test(hand_overs_in_several_processes_do_not_add_up_to_sharing),
       cmocka_unit_test(parted_members_share_no_line_wherever_the_object_starts),
       cmocka_unit_test(one_threads_members_are_grouped_to_need_one_gap),
       cmocka_unit_test(idle_members_serve_as_padding),
