@@ -197,6 +197,10 @@ struct cf_abi_site {
 /* Both halves of a counter's address start as this, so one sign test finds either one missing. */
 #define CF_UNATTACHED (-(INT64_C(1) << 62))
 
+/* During a burst, a registered unit may skip __cachefrag_sample until the countdown is this far
+ * below zero. */
+#define CF_UNREPORTED_TICKS 256
+
 /* One per unit, writable. The first two members keep their place in every ABI version. */
 struct cf_unit_handle {
   uint32_t abi_version;

@@ -12,7 +12,6 @@ config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = f"{config.source_dir}/test/lit"
 config.test_exec_root = f"{config.build_dir}/test"
-config.available_features.add(f"clang-{config.clang_version}")
 
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["PATH"] = os.pathsep.join([

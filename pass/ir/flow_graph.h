@@ -15,6 +15,7 @@ class Frequencies {
 public:
   explicit Frequencies(llvm::Function &function);
 
+  const llvm::Loop *loopOf(const llvm::BasicBlock *block) const { return loops.getLoopFor(block); }
   double ofBlock(const llvm::BasicBlock *block) const;
   double probability(const llvm::BasicBlock *from, const llvm::BasicBlock *to) const;
 

@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -92,6 +93,26 @@ void addToCounter(CountMarker marker, function_ref<Value *(IRBuilderBase &)> cou
   marker.call->eraseFromParent();
 }
 
+// The thread's state as a check has loaded it, if only one way without calls leads from there.
+Value *stateFromCheck(const Instruction &place, const TracingBody &tracing) {
+  constexpr int MostBlocksTried = 8;
+  const Instruction *last = &place;
+  for (int tried = 0; tried < MostBlocksTried; tried++) {
+    const BasicBlock *block = last->getParent();
+    if (any_of(make_range(block->begin(), last->getIterator()), [](const Instruction &step) {
+          return !isOurs(step) && isa<CallBase>(step) && !isa<IntrinsicInst>(step);
+        }))
+      return nullptr;
+    const BasicBlock *before = block->getUniquePredecessor();
+    if (!before || isa<CallBase>(before->getTerminator()))
+      return nullptr;
+    if (Value *state = tracing.threadStates.lookup(before))
+      return state;
+    last = before->getTerminator();
+  }
+  return nullptr;
+}
+
 void eraseObjectMarkers(Function &function) {
   for (ObjectMarker marker : markersOf<ObjectMarker>(function)) {
     Value *address = marker.address();
@@ -115,6 +136,8 @@ public:
       if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked))
         functions.push_back(&function);
     }
+    if (session.samples)
+      keepTracingBodiesOutOfLoops();
     tables.copyUnitFacts(session.frontend);
     for (Function *function : functions) {
       EliminateUnreachableBlocks(*function);
@@ -130,7 +153,6 @@ public:
       else
         lowerFunction(*function, runtime);
       forgetInferredEffects(*function);
-      tuneForCounters(*function);
     }
     eraseMarkerDeclarations(module);
     runtime.finish(tables);
@@ -144,6 +166,8 @@ private:
   }
 
   void lowerFunction(Function &function, RuntimeLink &runtime) {
+    runtime.useCalls(session.goesStraightToCodeGen ? RegisterSavingCalls::suitedTo(function)
+                                                   : std::nullopt);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallInst>(&instruction); call && skipsForkHandlers(*call)) {
         IRBuilder<> builder(call->getNextNode());
@@ -153,7 +177,6 @@ private:
     if (session.samples && !function.hasFnAttribute(IgnoredAttribute) &&
         canAddTracingBody(function))
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
-    SmallVector<Instruction *> &stateUses = tracing.stateUses;
     eraseObjectMarkers(function);
 
     Type *pointer = PointerType::getUnqual(module.getContext());
@@ -162,8 +185,9 @@ private:
       addToCounter(marker, [&](IRBuilderBase &builder) {
         return counterUses.emplace_back(createPlaceholder(builder, pointer));
       });
+    if (!counterUses.empty())
+      tuneForCounters(function);
 
-    Type *state = threadStatePointerType(module);
     auto switchesThread = [&](const Instruction &instruction) {
       return !isOurs(instruction) && breaks.maySwitchThread(instruction);
     };
@@ -172,18 +196,10 @@ private:
       const BasicBlock *block = builder.GetInsertBlock();
       if (tracing.blocks.contains(block) || tracing.blocks.contains(block->getUniquePredecessor()))
         return runtime.emitCountersCall(builder);
-      // Only a check of the countdown could share the state.
-      return runtime.emitCountersAddress(
-          builder, stateUses.empty() ? emitThreadStateAddress(builder)
-                                     : stateUses.emplace_back(createPlaceholder(builder, state)));
+      return runtime.emitCountersAddress(builder,
+                                         stateFromCheck(*builder.GetInsertPoint(), tracing));
     };
     placeReloads(function, counterUses, {pointer, switchesThread, loadCounters});
-
-    // Loading this takes one instruction, which is less than keeping it across a call.
-    auto callsOut = [&](const Instruction &instruction) {
-      return switchesThread(instruction) || (!isOurs(instruction) && isRealCall(instruction));
-    };
-    placeReloads(function, stateUses, {state, callsOut, emitThreadStateAddress});
 
     if (session.goesStraightToCodeGen && needsNoFrame(function))
       hideThunkCalls(function);

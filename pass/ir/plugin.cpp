@@ -23,16 +23,18 @@ template <typename Unit> class Step : public PassInfoMixin<Step<Unit>> {
 public:
   using Body = std::function<bool(Unit &, AnalysisManager<Unit> &)>;
 
-  explicit Step(Body body) : body(std::move(body)) {}
+  explicit Step(Body body, PreservedAnalyses unharmed = PreservedAnalyses::none())
+      : body(std::move(body)), unharmed(std::move(unharmed)) {}
 
   PreservedAnalyses run(Unit &unit, AnalysisManager<Unit> &analyses) {
-    return body(unit, analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return body(unit, analyses) ? unharmed : PreservedAnalyses::all();
   }
 
   static bool isRequired() { return true; }
 
 private:
   Body body;
+  PreservedAnalyses unharmed; // by a change
 };
 
 void registerSteps(PassBuilder &builder) {
@@ -41,12 +43,14 @@ void registerSteps(PassBuilder &builder) {
     *session = takeHandoff(module);
     return session->has_value();
   });
-  Step<Function> tidy([session](Function &function, auto &) {
-    if (!*session)
-      return false;
-    bool isChanged = (*session)->samples && dropMarkersOnLocals(function);
-    return mergeCountMarkers(function, **session) || isChanged;
-  });
+  Step<Function> tidy(
+      [session](Function &function, auto &) {
+        if (!*session)
+          return false;
+        bool isChanged = (*session)->samples && dropMarkersOnLocals(function);
+        return mergeCountMarkers(function, **session) || isChanged;
+      },
+      PreservedAnalyses::allInSet<CFGAnalyses>());
   Step<Function> freeLoops([session](Function &function, FunctionAnalysisManager &analyses) {
     if (!*session)
       return false;

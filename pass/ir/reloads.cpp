@@ -50,8 +50,12 @@ private:
   void addOption(unsigned from, unsigned to, std::optional<double> runsPerCall, Option option) {
     constexpr double Scale = 4096;
     constexpr double Largest = 1e12;
+    // One load is better than several that run as often. In a loop, estimates are too rough for
+    // that.
+    const BasicBlock *block = option.before ? option.before->getParent() : option.from;
+    double sizeCost = frequencies.loopOf(block) ? 1 / Scale : 1.0 / 32;
     cut.addEdge(from, to,
-                runsPerCall ? 1 + int64_t(std::min(*runsPerCall * Scale, Largest))
+                runsPerCall ? int64_t(std::min((*runsPerCall + sizeCost) * Scale, Largest))
                             : MinCut::Uncuttable);
     options.push_back(option);
   }

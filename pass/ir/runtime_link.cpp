@@ -3,7 +3,6 @@
 #include "ir/flow_graph.h"
 #include "ir/llvm_versions.h"
 #include "ir/own_code.h"
-#include "ir/target.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -14,9 +13,6 @@ using namespace llvm;
 namespace cachefrag {
 
 constexpr int ConstructorPriority = 1; // as for the other sanitizers
-
-// For the thunks that call the runtime, since they may be called from code that has no frame.
-constexpr StringLiteral RealignsStack = "stackrealign";
 
 // A trace group in the unit's table of them, in 32-bit words from the index that its call passes. A
 // step is twice its offset, plus 1 if that is from the second base.
@@ -70,6 +66,14 @@ GlobalVariable *RuntimeLink::defineGlobal(StringRef name, Constant *value) {
   return global;
 }
 
+// The assembler takes bytes in one piece.
+GlobalVariable *RuntimeLink::defineBytes(StringRef name, StringRef bytes) {
+  GlobalVariable *table =
+      defineGlobal(name, ConstantDataArray::getString(module.getContext(), bytes, false));
+  table->setConstant(true);
+  return table;
+}
+
 Function *RuntimeLink::defineFunction(StringRef name, FunctionType *type, BodyWriter writeBody) {
   Function *function =
       Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
@@ -86,14 +90,20 @@ Function *RuntimeLink::defineFunction(StringRef name, FunctionType *type, BodyWr
   return function;
 }
 
-CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, CallingConv::ID convention,
-                                 Type *result, ArrayRef<Value *> arguments, BodyWriter writeBody) {
-  Function *thunk = module.getFunction(name);
+CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, Reach reach, Type *result,
+                                 ArrayRef<Value *> arguments, BodyWriter writeBody) {
+  SmallString<32> fullName = name;
+  if (reach == Reach::Runtime && savingCalls)
+    fullName += savingCalls->suffix();
+  Function *thunk = module.getFunction(fullName);
   if (!thunk) {
     SmallVector<Type *> types(map_range(arguments, [](Value *value) { return value->getType(); }));
-    thunk = defineFunction(name, FunctionType::get(result, types, false), writeBody);
-    thunk->setCallingConv(result->isVoidTy() || PreserveMostCanReturn ? convention
-                                                                      : CallingConv::C);
+    thunk = defineFunction(fullName, FunctionType::get(result, types, false), writeBody);
+    // Only the runtime uses vector registers.
+    if (reach == Reach::OwnCode || savingCalls)
+      thunk->setCallingConv(CallingConv::PreserveAll);
+    else if (result->isVoidTy() || PreserveMostCanReturn)
+      thunk->setCallingConv(CallingConv::PreserveMost);
     if (!types.empty() && types.front()->isPointerTy())
       thunk->addParamAttr(0, Attribute::Nest);
   }
@@ -115,7 +125,25 @@ Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *re
   return builder.CreateCall(callee, arguments);
 }
 
+// A thunk may be called from code that has no frame.
+static void realignStack(Function &thunk) { thunk.addFnAttr("stackrealign"); }
+
 Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadState) {
+  if (!savingCalls)
+    return emitCountersAddressWithBranch(builder, threadState ? threadState
+                                                              : emitThreadStateAddress(builder));
+  SmallString<32> name = {"cachefrag.attach", savingCalls->suffix()};
+  Function *attach = module.getFunction(name);
+  if (!attach)
+    attach = defineFunction(name, FunctionType::get(builder.getVoidTy(), false),
+                            [&](IRBuilderBase &body, Function &) {
+                              savingCalls->writeAttachBody(body, handle);
+                              return nullptr;
+                            });
+  return RegisterSavingCalls::emitCountersAddress(builder, handle, attach, threadState);
+}
+
+Value *RuntimeLink::emitCountersAddressWithBranch(IRBuilderBase &builder, Value *threadState) {
   Type *word = builder.getInt64Ty();
   Value *offset =
       loadMember(builder, word, handle, offsetof(cf_unit_handle, counters_offset_bytes));
@@ -130,9 +158,9 @@ Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadSta
       SplitBlockAndInsertIfThen(isMissing, next, false, rarelyTaken(module.getContext()));
   builder.SetInsertPoint(slowEnd);
   Value *fresh =
-      callThunk(builder, "cachefrag.attach", CallingConv::PreserveMost, builder.getPtrTy(), {},
+      callThunk(builder, "cachefrag.attach", Reach::Runtime, builder.getPtrTy(), {},
                 [&](IRBuilderBase &body, Function &thunk) {
-                  thunk.addFnAttr(RealignsStack);
+                  realignStack(thunk);
                   return callRuntime(body, "__cachefrag_attach", body.getPtrTy(), {handle});
                 });
   builder.SetInsertPoint(next);
@@ -151,9 +179,13 @@ Value *RuntimeLink::emitCountdown(IRBuilderBase &builder, Value *threadState, Va
 }
 
 void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) {
-  callThunk(builder, "cachefrag.sample", CallingConv::PreserveMost, builder.getVoidTy(),
+  callThunk(builder, "cachefrag.sample", Reach::Runtime, builder.getVoidTy(),
             {inSpareRegister(builder, functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
-              thunk.addFnAttr(RealignsStack);
+              if (savingCalls) {
+                savingCalls->writeSampleBody(body, handle);
+                return nullptr;
+              }
+              realignStack(thunk);
               Value *site = body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty());
               callRuntime(body, "__cachefrag_sample", body.getVoidTy(), {handle, site});
               return nullptr;
@@ -164,7 +196,7 @@ void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) 
 Value *RuntimeLink::emitFreshCountersAddress(IRBuilderBase &body) {
   Instruction *end = body.CreateUnreachable(); // a block needs an end to be split
   body.SetInsertPoint(end);
-  Value *counters = emitCountersAddress(body, emitThreadStateAddress(body));
+  Value *counters = emitCountersAddress(body);
   body.SetInsertPoint(end->getParent());
   end->eraseFromParent();
   return counters;
@@ -244,11 +276,9 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
   for (TraceGroup::Step step : group.steps)
     groupWords.push_back(uint32_t(step.offsetBytes) << 1 | uint32_t(step.isFromSecondBase));
   Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
-  // Only counting can lead to the runtime, and so to the use of vector registers.
   callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
-            group.counter ? CallingConv::PreserveMost : CallingConv::PreserveAll,
-            builder.getVoidTy(), {group.bases[0], index, second},
-            [&](IRBuilderBase &body, Function &thunk) {
+            group.counter ? Reach::Runtime : Reach::OwnCode, builder.getVoidTy(),
+            {group.bases[0], index, second}, [&](IRBuilderBase &body, Function &thunk) {
               writeTraceBody(body, thunk, group.counter.has_value());
               return nullptr;
             });
@@ -257,7 +287,7 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
 void RuntimeLink::emitTraceRangeCall(IRBuilderBase &builder, uint32_t site, Value *address,
                                      Value *sizeBytes) {
   callThunk(
-      builder, "cachefrag.trace_range", CallingConv::PreserveAll, builder.getVoidTy(),
+      builder, "cachefrag.trace_range", Reach::OwnCode, builder.getVoidTy(),
       {address, builder.getInt32(site), builder.CreateZExtOrTrunc(sizeBytes, builder.getInt64Ty())},
       [&](IRBuilderBase &body, Function &thunk) {
         Value *event = reserveEvents(body, body.getInt64(sizeof(cf_event))).first;
@@ -274,7 +304,7 @@ void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value 
   bool addsOne = amount == builder.getInt64(1);
   if (!addsOne)
     arguments.push_back(amount);
-  callThunk(builder, addsOne ? "cachefrag.add_one" : "cachefrag.add", CallingConv::PreserveMost,
+  callThunk(builder, addsOne ? "cachefrag.add_one" : "cachefrag.add", Reach::Runtime,
             builder.getVoidTy(), arguments, [&](IRBuilderBase &body, Function &thunk) {
               Value *counters = emitFreshCountersAddress(body);
               Value *index = body.CreatePtrToInt(thunk.getArg(0), body.getInt64Ty());
@@ -285,7 +315,9 @@ void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value 
 }
 
 Value *RuntimeLink::emitCountersCall(IRBuilderBase &builder) {
-  return callThunk(builder, "cachefrag.counters", CallingConv::PreserveMost, builder.getPtrTy(), {},
+  if (savingCalls && !PreserveMostCanReturn)
+    return emitCountersAddress(builder);
+  return callThunk(builder, "cachefrag.counters", Reach::Runtime, builder.getPtrTy(), {},
                    [&](IRBuilderBase &body, Function &) { return emitFreshCountersAddress(body); });
 }
 
@@ -297,19 +329,11 @@ Value *RuntimeLink::spareCounters() const { return spare; }
 
 void RuntimeLink::finish(const UnitTables &tables) {
   LLVMContext &context = module.getContext();
-  GlobalVariable *constantTables = defineGlobal(
-      "cachefrag.tables", ConstantDataArray::getString(context, tables.serialize(), false));
-  constantTables->setConstant(true);
-  handle->setInitializer(initialHandle(spare, constantTables));
-  if (!groupWords.empty()) {
-    // As bytes, which the assembler takes in one piece.
-    StringRef bytes(reinterpret_cast<const char *>(groupWords.data()),
-                    groupWords.size() * sizeof groupWords[0]);
-    GlobalVariable *groups =
-        defineGlobal("cachefrag.groups", ConstantDataArray::getString(context, bytes, false));
-    groups->setConstant(true);
-    groupsToCome->replaceAllUsesWith(groups);
-  }
+  handle->setInitializer(initialHandle(spare, defineBytes("cachefrag.tables", tables.serialize())));
+  if (!groupWords.empty())
+    groupsToCome->replaceAllUsesWith(
+        defineBytes("cachefrag.groups", {reinterpret_cast<const char *>(groupWords.data()),
+                                         groupWords.size() * sizeof groupWords[0]}));
   groupsToCome->eraseFromParent();
   Function *constructor =
       defineFunction("cachefrag.register", FunctionType::get(Type::getVoidTy(context), false),

@@ -5,6 +5,7 @@
 #ifndef CF_PASS_IR_RUNTIME_LINK_H
 #define CF_PASS_IR_RUNTIME_LINK_H
 
+#include "ir/target.h"
 #include "unit_tables.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -34,8 +35,12 @@ class RuntimeLink {
 public:
   RuntimeLink(llvm::Module &module, uint32_t counterCount);
 
-  // `threadState` is the result of emitThreadStateAddress. This one splits the block.
-  llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder, llvm::Value *threadState);
+  // Decides how the code that is emitted from now on enters the runtime.
+  void useCalls(std::optional<RegisterSavingCalls> calls) { savingCalls = calls; }
+
+  // `threadState` is a result of emitThreadStateAddress, or null. This one may split the block.
+  llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder,
+                                   llvm::Value *threadState = nullptr);
   // Returns whether the countdown ran out.
   static llvm::Value *emitCountdown(llvm::IRBuilderBase &builder, llvm::Value *threadState,
                                     llvm::Value *ticks);
@@ -57,14 +62,19 @@ public:
 private:
   using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
 
-  llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name,
-                            llvm::CallingConv::ID convention, llvm::Type *result,
-                            llvm::ArrayRef<llvm::Value *> arguments, BodyWriter writeBody);
+  enum class Reach { OwnCode, Runtime };
+
+  llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
+                            llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
+                            BodyWriter writeBody);
   llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
                                  BodyWriter writeBody);
   llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments);
   llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
+  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
+  llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
+                                             llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
   llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
   void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
@@ -74,6 +84,7 @@ private:
   llvm::GlobalVariable *spare;
   llvm::GlobalVariable *groupsToCome; // stands for the table of these words until it is complete
   std::vector<uint32_t> groupWords;
+  std::optional<RegisterSavingCalls> savingCalls;
 };
 
 llvm::Value *counterAddress(llvm::IRBuilderBase &builder, llvm::Value *counters,

@@ -46,7 +46,7 @@ public:
     if (!last)
       return;
     IRBuilder<> builder(std::exchange(last, nullptr));
-    if (group.steps.empty() && group.counter)
+    if (group.steps.empty())
       runtime.emitCountCall(builder, *group.counter, builder.getInt64(1));
     else
       runtime.emitTraceCall(builder, group);

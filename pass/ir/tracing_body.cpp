@@ -3,7 +3,6 @@
 #include "ir/flow_graph.h"
 #include "ir/llvm_versions.h"
 #include "ir/markers.h"
-#include "ir/reloads.h"
 #include "ir/target.h"
 #include "ir/trace_calls.h"
 
@@ -13,8 +12,10 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 #include <cmath>
@@ -32,29 +33,39 @@ bool definesSymbol(const InlineAsm &assembly) {
   return Definition.match(assembly.getAsmString());
 }
 
-// Code generation folds `pointer + constant` into the accesses that use it, wherever they are. It
-// cannot once the sum has two definitions, so each block gets its own beforehand.
-void sinkConstantOffsets(Function &function) {
+// Code generation folds `pointer + constant` and comparisons into their users, wherever those are.
+// It cannot once a value has two definitions, so each block gets its own copy beforehand.
+void sinkFoldableValues(Function &function) {
   for (BasicBlock *block : post_order(&function))
     for (Instruction &instruction : make_early_inc_range(reverse(*block))) {
       auto *sum = dyn_cast<GetElementPtrInst>(&instruction);
-      if (!sum || !sum->hasAllConstantIndices() || !all_of(sum->users(), [&](User *user) {
-            return getLoadStorePointerOperand(user) == sum || isMarker(*cast<Instruction>(user));
-          }))
+      if (sum ? !sum->hasAllConstantIndices()
+              : !isa<ICmpInst>(instruction) || instruction.getType()->isVectorTy())
         continue;
-      for (Use &use : make_early_inc_range(sum->uses()))
-        if (auto *user = cast<Instruction>(use.getUser()); user->getParent() != block)
-          use.set(IRBuilder<>(user).Insert(sum->clone()));
-      if (sum->use_empty())
-        sum->eraseFromParent();
+      SmallDenseMap<BasicBlock *, Instruction *> copies;
+      for (Use &use : make_early_inc_range(instruction.uses())) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (user->getParent() == block || isa<PHINode>(user))
+          continue;
+        Instruction *&copy = copies[user->getParent()];
+        if (!copy)
+          copy = IRBuilder<>(firstInsertionPoint(user->getParent())).Insert(instruction.clone());
+        use.set(copy);
+      }
+      if (instruction.use_empty()) {
+        salvageDebugInfo(instruction);
+        instruction.eraseFromParent();
+      }
     }
 }
 
-// A block at which both bodies arrive. It keeps its phis, and its code moves to `body`.
+// A block at which both bodies arrive, and from which there is something to trace. It keeps its
+// phis, and its code moves to `body`.
 struct Meeting {
   BasicBlock *head;
   BasicBlock *body;
-  uint64_t ticks; // 0 where nothing could be traced before the next meeting
+  uint64_t ticks;
+  Instruction *threadState;
 };
 
 class TracingBodyBuilder {
@@ -69,8 +80,7 @@ public:
     connectClones();
     traceClones();
     for (const Meeting &meeting : meetings)
-      if (meeting.ticks)
-        addCheck(meeting);
+      addCheck(meeting);
     repairUses();
     for (BasicBlock *clone : make_second_range(clones))
       result.blocks.insert(clone);
@@ -85,13 +95,35 @@ private:
       if (isa<IndirectBrInst>(block.getTerminator()))
         heads.insert(succ_begin(&block), succ_end(&block));
     std::vector<BasicBlock *> postOrder = cutCycles(heads);
-    DenseMap<BasicBlock *, double> accesses = expectAccesses(postOrder, heads);
+    Frequencies frequencies(function);
+    DenseMap<BasicBlock *, double> accesses = expectAccesses(postOrder, heads, frequencies);
     for (BasicBlock *head : heads) {
-      auto ticks = uint64_t(std::ceil(std::min(accesses[head], MostTicksPerCheck)));
-      meetings.push_back(
-          {head, ticks ? head->splitBasicBlock(firstInsertionPoint(head)) : nullptr, ticks});
       shared.insert(head);
+      if (auto ticks = uint64_t(std::ceil(std::min(accesses[head], MostTicksPerCheck)));
+          ticks && !isa<IndirectBrInst>(head->getTerminator()))
+        meetings.push_back({head, nullptr, ticks, loadStateBeforeLoop(head, frequencies)});
     }
+    for (Meeting &meeting : meetings) {
+      meeting.body = meeting.head->splitBasicBlock(firstInsertionPoint(meeting.head));
+      IRBuilder<> builder(meeting.head->getTerminator());
+      if (!meeting.threadState)
+        meeting.threadState = emitThreadStateAddress(builder);
+    }
+  }
+
+  // Loading the state takes one instruction, which is less than keeping it across a call, or
+  // through an interpreter's dispatch. So this gives null unless the head is an inner loop's.
+  static Instruction *loadStateBeforeLoop(BasicBlock *head, const Frequencies &frequencies) {
+    const Loop *loop = frequencies.loopOf(head);
+    BasicBlock *before = loop && loop->isInnermost() ? loop->getLoopPredecessor() : nullptr;
+    if (!before || any_of(loop->blocks(), [](const BasicBlock *block) {
+          return any_of(*block, [](const Instruction &step) {
+            return isRealCall(step) || isa<IndirectBrInst>(step);
+          });
+        }))
+      return nullptr;
+    IRBuilder<> builder(before->getTerminator());
+    return emitThreadStateAddress(builder);
   }
 
   // Adds heads until every cycle holds one. Returns each block after all that it leads to.
@@ -122,9 +154,9 @@ private:
 
   // For each block, the events expected from its start to the next meeting.
   DenseMap<BasicBlock *, double> expectAccesses(ArrayRef<BasicBlock *> postOrder,
-                                                const SetVector<BasicBlock *> &heads) {
+                                                const SetVector<BasicBlock *> &heads,
+                                                const Frequencies &frequencies) {
     constexpr double LeastProbability = 1e-3; // an unlikely access still needs a tracing body
-    Frequencies frequencies(function);
     DenseMap<BasicBlock *, double> accesses;
     for (const Site &site : sites)
       accesses[site.instruction->getParent()]++;
@@ -137,26 +169,21 @@ private:
       accesses[block] += ahead;
     }
     for (BasicBlock *block : postOrder)
-      if (accesses[block] == 0)
-        untraced.insert(block);
+      if (accesses[block] == 0 && succ_empty(block))
+        shared.insert(block);
     return accesses;
   }
 
-  // A second indirect branch would double every edge of an interpreter's dispatch. Where nothing is
-  // left to trace, the tracing body just joins the fast one.
+  // A second indirect branch would double every edge of an interpreter's dispatch. An exit with
+  // nothing to trace is shared as well; joining the fast body any sooner would slow that down.
   bool staysSingle(BasicBlock *block) const {
-    return shared.contains(block) || isa<IndirectBrInst>(block->getTerminator()) ||
-           (untraced.contains(block) && succ_empty(block));
+    return shared.contains(block) || isa<IndirectBrInst>(block->getTerminator());
   }
 
   void cloneBlocks() {
     SmallVector<BasicBlock *> pending;
-    for (Meeting &meeting : meetings) {
-      if (meeting.ticks && staysSingle(meeting.body))
-        meeting.ticks = 0;
-      if (meeting.ticks)
-        pending.push_back(meeting.body);
-    }
+    for (const Meeting &meeting : meetings)
+      pending.push_back(meeting.body);
     while (!pending.empty()) {
       BasicBlock *block = pending.pop_back_val();
       if (staysSingle(block) || clones.count(block))
@@ -173,12 +200,12 @@ private:
     BasicBlock *traced = clones[meeting.body];
     Instruction *jump = meeting.head->getTerminator();
     IRBuilder<> builder(jump);
-    Instruction *state = result.stateUses.emplace_back(
-        createPlaceholder(builder, threadStatePointerType(*function.getParent())));
     builder.CreateCondBr(
-        RuntimeLink::emitCountdown(builder, state, builder.getInt64(meeting.ticks)), traced,
-        meeting.body, rarelyTaken(function.getContext()));
+        RuntimeLink::emitCountdown(builder, meeting.threadState, builder.getInt64(meeting.ticks)),
+        traced, meeting.body, rarelyTaken(function.getContext()));
     jump->eraseFromParent();
+    if (meeting.threadState->getParent() == meeting.head)
+      result.threadStates[meeting.head] = meeting.threadState;
     builder.SetInsertPoint(traced, traced->begin());
     runtime.emitSampleCall(builder, sites.front().index);
   }
@@ -252,7 +279,7 @@ private:
   const FlowBreaks &breaks;
   RuntimeLink &runtime;
   std::vector<Meeting> meetings;
-  DenseSet<BasicBlock *> shared, untraced;
+  DenseSet<BasicBlock *> shared;
   MapVector<BasicBlock *, BasicBlock *> clones;
   ValueToValueMapTy map;
   TracingBody result;
@@ -270,12 +297,22 @@ bool canAddTracingBody(const Function &function) {
          });
 }
 
+void keepTracingBodiesOutOfLoops() {
+  auto setUnlessGiven = [](StringRef name, StringRef value) {
+    if (cl::Option *option = cl::getRegisteredOptions().lookup(name);
+        option && !option->getNumOccurrences())
+      option->addOccurrence(0, name, value);
+  };
+  setUnlessGiven("force-loop-cold-block", "true");
+  setUnlessGiven("loop-to-cold-block-ratio", "1000"); // the program's own blocks are seldom so cold
+}
+
 TracingBody addTracingBody(Function &function, SiteFinder &siteFinder, const FlowBreaks &breaks,
                            RuntimeLink &runtime) {
-  sinkConstantOffsets(function);
+  sinkFoldableValues(function);
   std::vector<Site> sites = siteFinder.addSites(function);
   if (sites.empty())
-    return {};
+    return TracingBody();
   return TracingBodyBuilder(function, sites, breaks, runtime).run();
 }
 

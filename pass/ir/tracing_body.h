@@ -12,9 +12,13 @@ namespace cachefrag {
 // False for the rare function whose code cannot exist twice.
 bool canAddTracingBody(const llvm::Function &function);
 
+// Code generation lays out all of a loop's blocks together, however cold, unless it is told not to.
+void keepTracingBodiesOutOfLoops();
+
 struct TracingBody {
   llvm::DenseSet<const llvm::BasicBlock *> blocks;
-  llvm::SmallVector<llvm::Instruction *> stateUses; // placeholders for the thread's state
+  // The thread's state, by the blocks whose checks have loaded it.
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::Value *> threadStates;
 };
 
 TracingBody addTracingBody(llvm::Function &function, SiteFinder &siteFinder,

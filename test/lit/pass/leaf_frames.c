@@ -1,9 +1,9 @@
 // A function that calls nothing gets no frame from its instrumentation, and nothing lives below its
 // stack pointer, where the calls of thunks write. Code that may still be inlined keeps real calls.
-// So does Clang 16, where a thunk that saves its caller's registers cannot return a value.
-// UNSUPPORTED: clang-16
-// RUN: %cc -O2 -S %s -o - | FileCheck %s
-// RUN: %cc -O2 -S -fno-sanitize-cachefrag-sampling %s -o - | FileCheck %s
+// RUN: %cc -O2 -c %s -o %t.o && llvm-objdump -d --disassemble-symbols=mass_of,momentum %t.o \
+// RUN:   | FileCheck %s
+// RUN: %cc -O2 -c -fno-sanitize-cachefrag-sampling %s -o %t.o
+// RUN: llvm-objdump -d --disassemble-symbols=mass_of,momentum %t.o | FileCheck %s
 // RUN: %cc -O2 -S -flto %s -o - | FileCheck %s --check-prefix=LTO
 // RUN: %cc -O2 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=LTO
 //
@@ -16,15 +16,13 @@ struct body {
   double speed;
 };
 
-// CHECK-LABEL: {{^}}mass_of:
+// CHECK-LABEL: <mass_of>:
 // CHECK-NOT: {{push|%rsp}}
-// CHECK: .cfi_endproc
-// LTO-NOT: asm {{.*}}"call
+// LTO-NOT: asm {{.*}}call
 long mass_of(const struct body *body) { return body->mass; }
 
 #ifndef INTEGERS_ONLY
-// CHECK-LABEL: {{^}}momentum:
-// CHECK-NOT: -{{[0-9]+}}(%rsp)
-// CHECK: .cfi_endproc
+// CHECK-LABEL: <momentum>:
+// CHECK-NOT: -0x{{[0-9a-f]+}}(%rsp)
 double momentum(const struct body *body, double scale) { return scale * body->speed; }
 #endif

@@ -1,0 +1,48 @@
+/* Stands between instrumented code and the runtime, through the linker's --wrap. It overwrites
+ * every register that a callee may, and insists that the stack is aligned and unwinds as far as
+ * main. */
+#include <stdint.h>
+#include <stdlib.h>
+#include <unwind.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names. */
+void *__real___cachefrag_attach(void *unit);
+void __real___cachefrag_sample(void *unit, uint32_t site);
+int main(void);
+
+long attach_count, sample_count;
+
+static _Unwind_Reason_Code note_main(struct _Unwind_Context *frame, void *has_main) {
+  *(int *)has_main |= _Unwind_GetRegionStart(frame) == (uintptr_t)main;
+  return _URC_NO_REASON;
+}
+
+static void misbehave(void) {
+  int has_main = 0;
+  _Unwind_Backtrace(note_main, &has_main);
+  if (!has_main || (uintptr_t)__builtin_frame_address(0) % 16 != 0)
+    abort();
+  if (__builtin_cpu_supports("avx"))
+    __asm__ volatile("vzeroall");
+  __asm__ volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
+                   "pcmpeqd %%xmm\\n, %%xmm\\n\n"
+                   ".endr\n"
+                   ".irp name,rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11\n"
+                   "movq $-1, %%\\name\n"
+                   ".endr" ::
+                       : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11");
+}
+
+void *__wrap___cachefrag_attach(void *unit) {
+  attach_count++;
+  void *counters = __real___cachefrag_attach(unit);
+  misbehave();
+  return counters;
+}
+
+void __wrap___cachefrag_sample(void *unit, uint32_t site) {
+  sample_count++;
+  __real___cachefrag_sample(unit, site);
+  misbehave();
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
