@@ -16,6 +16,8 @@
 
 enum {
   POLL_TICKS = 16384,
+  /* With one thread, polls only learn where its work goes, so they thin out as rounds do. */
+  LONE_POLLS_PER_PERIOD = 128,
   IDLE_TICKS = 1 << 20,
   /* A batch lasts from this long to twice as long, so that stacks are taken at varied places. */
   BATCH_TICKS = 512,
@@ -39,7 +41,7 @@ struct cf_thread_sampler {
   struct cf_account account;
   struct cf_waits waits;
   int64_t granted_ticks; /* what the countdown, or the batch's, was last set to */
-  uint64_t unsettled_ticks, allowance_ticks, lifetime_ticks;
+  uint64_t unsettled_ticks, allowance_ticks, lone_poll_ticks, lifetime_ticks;
   uint64_t random_state;
   uint32_t seen_round;
   bool is_running, is_newborn, is_tracing;
@@ -142,6 +144,7 @@ static void take_part(struct cf_thread *thread) {
   sampler->seen_round = schedule.round;
   uint64_t allowance_ticks = cf_schedule_allowance_ticks(&schedule, polled.thread_count);
   sampler->allowance_ticks = allowance_ticks ? allowance_ticks : POLL_TICKS;
+  sampler->lone_poll_ticks = CF_MIN(schedule.period_ticks / LONE_POLLS_PER_PERIOD, IDLE_TICKS);
 }
 
 /* ---- On the thread itself ---- */
@@ -157,7 +160,8 @@ static void resume(struct cf_thread_sampler *sampler) {
   if (!sampler->is_tracing) {
     uint64_t left_ticks =
         sampler->allowance_ticks - CF_MIN(sampler->unsettled_ticks, sampler->allowance_ticks);
-    sampler->granted_ticks = (int64_t)CF_MIN(left_ticks, POLL_TICKS);
+    uint64_t poll_ticks = CF_MAX(polled.has_had_threads ? 0 : sampler->lone_poll_ticks, POLL_TICKS);
+    sampler->granted_ticks = (int64_t)CF_MIN(left_ticks, poll_ticks);
     stop_tracing(sampler->granted_ticks);
     return;
   }

@@ -8,6 +8,7 @@ enum {
   MAX_JOINED = 16,
   MAX_NEWBORN = 2,
   SETTLEMENTS_PER_PERIOD = 16,
+  LONE_SETTLEMENTS_PER_PERIOD = 4, /* no other thread depends on the clock */
 };
 
 /* The run's length is unknown, so the period grows with it: by a quarter each time at first, then
@@ -46,6 +47,8 @@ bool cf_schedule_admit(struct cf_schedule *schedule, bool is_newborn) {
 uint64_t cf_schedule_allowance_ticks(const struct cf_schedule *schedule, uint32_t thread_count) {
   if (cf_schedule_is_due(schedule))
     return 0;
-  uint64_t share = schedule->period_ticks / SETTLEMENTS_PER_PERIOD / CF_MAX(thread_count, 1);
+  uint64_t share =
+      schedule->period_ticks / (thread_count > 1 ? (uint64_t)SETTLEMENTS_PER_PERIOD * thread_count
+                                                 : LONE_SETTLEMENTS_PER_PERIOD);
   return CF_MIN(CF_MAX(share, CF_BURST_TICKS), schedule->next_round_ticks - schedule->clock_ticks);
 }
