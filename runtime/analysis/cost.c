@@ -13,6 +13,7 @@ enum {
   /* A lane holds an offset within a line as a signed byte. Longer lines are measured coarsely. */
   MAX_LANE_LINE_SHIFT = 7,
   WORK_PER_POINT = 24,
+  MEMO_BITS = 11,
 };
 
 typedef uint8_t lanes __attribute__((vector_size(LANES), aligned(16)));
@@ -39,6 +40,12 @@ struct point {
   int8_t reach; /* a lane that lands at or below this offset has entered a new line */
 };
 
+/* A search comes back to the same orders, and many differ only in members that no visit uses. */
+struct memo {
+  uint64_t hash; /* of the offsets that matter */
+  double cost;
+};
+
 struct cf_cost_model {
   const struct cf_struct *record;
   uint32_t line_bytes, coarseness;
@@ -51,6 +58,8 @@ struct cf_cost_model {
   double *heats;
   struct marks sides[SIDE_COUNT];
   struct point *points;
+  uint64_t *member_keys; /* 0 for a member without marks */
+  struct memo *memos;
 };
 
 struct builder {
@@ -165,6 +174,15 @@ static void add_heats(const struct builder *builder) {
   builder->model->heats = heats;
 }
 
+static void add_memos(struct cf_arena *arena, struct cf_cost_model *model) {
+  model->memos = CF_NEW(arena, struct memo, 1 << MEMO_BITS);
+  model->member_keys = CF_NEW(arena, uint64_t, model->record->member_count);
+  for (const struct marks *side = model->sides; side < model->sides + SIDE_COUNT; side++)
+    for (uint32_t member = 0; member < model->record->member_count; member++)
+      if (side->first[member + 1] > side->first[member])
+        model->member_keys[member] = cf_mix(member + UINT64_C(1));
+}
+
 struct cf_cost_model *cf_cost_model_new(struct cf_arena *arena, const struct cf_visits *visits,
                                         uint32_t line_bytes, uint32_t max_kinds) {
   struct cf_cost_model *model = CF_NEW(arena, struct cf_cost_model, 1);
@@ -183,6 +201,7 @@ struct cf_cost_model *cf_cost_model_new(struct cf_arena *arena, const struct cf_
     most_points += model->sides[side].count;
   }
   model->points = CF_NEW(arena, struct point, most_points);
+  add_memos(arena, model);
   return model;
 }
 
@@ -272,11 +291,19 @@ static float vector_cost(const struct cf_cost_model *model, const struct point *
 }
 
 double cf_cost(struct cf_cost_model *model, const struct cf_placement *placements) {
+  uint64_t hash = CF_GOLDEN_RATIO;
+  for (uint32_t i = 0; i < model->record->member_count; i++)
+    hash += model->member_keys[placements[i].member] * placements[i].offset_bits;
+  struct memo *memo = &model->memos[hash >> (64 - MEMO_BITS)];
+  if (memo->hash == hash)
+    return memo->cost;
+
   const struct point *end = trace_path(model, placements);
   double share = 0;
   for (uint32_t vector = 0; vector < model->vector_count; vector++)
     share += vector_cost(model, end, vector);
-  return share * model->total_weight;
+  *memo = (struct memo){hash, share * model->total_weight};
+  return memo->cost;
 }
 
 double cf_member_heat(const struct cf_cost_model *model, uint32_t member) {
