@@ -67,12 +67,16 @@ class Benchmark:
         for core in os.sched_getaffinity(0):
             self.free_cores.put(core)
 
+    def trees_of(self, program: str) -> list[Tree]:
+        """The plain one comes first."""
+        return [tree for tree in self.trees.values() if tree.program == program]
+
     def is_due(self, tree: Tree, measure: str) -> bool:
         return (measure in self.options.measures and measure in PURPOSES[tree.program]
                 and (self.options.again or measure not in tree.results))
 
     def build(self, program: str) -> None:
-        plain, *others = (tree for tree in self.trees.values() if tree.program == program)
+        plain, *others = self.trees_of(program)
         due = [tree for tree in others if not tree.variant.runner
                and ("build" not in tree.results or self.is_due(tree, "build"))]
         if not due and "build" in plain.results:
@@ -92,12 +96,11 @@ class Benchmark:
                 tree.save(measure, measures.SINGLE[measure](tree))
 
     def take_steady(self, program: str) -> None:
-        for tree in self.trees.values():
-            if tree.program == program:
-                self.take(tree, STEADY_MEASURES)
+        for tree in self.trees_of(program):
+            self.take(tree, STEADY_MEASURES)
 
     def take_timed(self, program: str) -> None:
-        plain, *others = (tree for tree in self.trees.values() if tree.program == program)
+        plain, *others = self.trees_of(program)
         if due := [tree for tree in others if self.is_due(tree, "time")]:
             progress(f"time: {program}")
             for tree, ratios in zip(due, measures.time_ratios(plain, due, self.options.runs)):
