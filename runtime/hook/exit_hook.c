@@ -7,6 +7,7 @@
 #include "collect/system.h"
 #include "hook/own_stack.h"
 #include "report/report.h"
+#include "report/symbols.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,6 +19,7 @@ struct job {
   bool analyses, prints, is_at_exit;
   struct cf_arena arena;
   struct cf_text text;
+  struct cf_symbolizer symbolizer;
   bool holds_lock, has_findings;
 };
 
@@ -63,6 +65,8 @@ static void make_report(struct job *job) {
   if (cf_options.verbosity > 0)
     CF_NOTE(cf_format(&job->arena, "analysing %u units, %u structs and %u bursts",
                       profile->unit_count, profile->struct_count, profile->burst_count));
+  if (job->prints)
+    job->symbolizer = cf_prepare_names(profile);
   const struct cf_analysis *analysis =
       cf_analyse(&job->arena, profile, &(struct cf_analysis_options){0});
   if (analysis->struct_count == 0 && analysis->loose_finding_count == 0)
@@ -71,6 +75,7 @@ static void make_report(struct job *job) {
       .suppressions = load_suppressions(&job->arena),
       .max_structs = cf_options.top,
       .strip_path_prefix = cf_options.strip_path_prefix[0] ? cf_options.strip_path_prefix : NULL,
+      .symbolizer = &job->symbolizer,
       .pid = (uint32_t)cf_process_owner(),
       .has_profile = cf_options.profile[0] != '\0',
       .color = wants_color(),
@@ -102,6 +107,7 @@ static void run_job(void *argument) {
       cf_unlock();
     CF_WARN("no report: ", cf_error_text(ENOMEM));
   }
+  cf_symbolizer_stop(&job->symbolizer);
   /* At exit the profile must stay as it was reported, so sampling stays off. */
   if (!job->is_at_exit)
     cf_sampler_after_report();

@@ -31,7 +31,7 @@ static void add_sides(struct cf_arena *arena, struct cf_evidence *evidence,
 }
 
 struct cf_evidence cf_evidence_gather(struct cf_arena *arena, const struct cf_analysis *analysis,
-                                      uint32_t struct_count) {
+                                      uint32_t struct_count, struct cf_symbolizer *prepared) {
   struct cf_evidence evidence = {0};
   for (uint32_t i = 0; i < struct_count; i++) {
     const struct cf_struct_analysis *entry = &analysis->structs[i];
@@ -46,7 +46,7 @@ struct cf_evidence cf_evidence_gather(struct cf_arena *arena, const struct cf_an
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     add_sides(arena, &evidence, &analysis->loose_findings[i]);
   if (evidence.stack_count)
-    cf_name_stacks(arena, analysis->profile, evidence.stacks, evidence.stack_count);
+    cf_name_stacks(arena, analysis->profile, prepared, evidence.stacks, evidence.stack_count);
   return evidence;
 }
 

@@ -11,9 +11,9 @@ struct cf_evidence {
   struct cf_map by_site_and_stack;
 };
 
-/* For the loose findings, and those of the first `struct_count` structs. */
+/* For the loose findings, and those of the first `struct_count` structs. `prepared` may be null. */
 struct cf_evidence cf_evidence_gather(struct cf_arena *arena, const struct cf_analysis *analysis,
-                                      uint32_t struct_count);
+                                      uint32_t struct_count, struct cf_symbolizer *prepared);
 
 /* Null if the side's finding was not gathered. */
 const struct cf_named_stack *cf_evidence_of_side(const struct cf_evidence *evidence,

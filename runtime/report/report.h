@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "report/suppressions.h"
+#include "report/symbolizer.h"
 #include "support/text.h"
 
 enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE };
@@ -19,7 +20,8 @@ struct cf_report_options {
   enum cf_ranking ranking;
   uint32_t max_structs; /* that the text describes; 0 means as many as fit two screens */
   const char *strip_path_prefix;
-  uint32_t pid;     /* opens the text as ==PID==, unless it is 0 */
+  struct cf_symbolizer *symbolizer; /* from cf_prepare_names */
+  uint32_t pid;                     /* opens the text as ==PID==, unless it is 0 */
   bool has_profile; /* the process that reports saves one, so the text need not say how */
   bool color;
 };

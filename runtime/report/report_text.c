@@ -249,7 +249,8 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
                                .report = report,
                                .color = cf_palette_for(report->options.color),
                                .evidence =
-                                   cf_evidence_gather(out->arena, &report->analysis, struct_count),
+                                   cf_evidence_gather(out->arena, &report->analysis, struct_count,
+                                                      report->options.symbolizer),
                                .full = report->options.pattern_count != 0};
   size_t max_lines = MAX_LINES - CLOSING_LINES;
   if (printer.full || report->options.max_structs)

@@ -1,7 +1,6 @@
 #include "report/symbolizer.h"
 
 #include "profile/build_id.h"
-#include "support/isolated.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/text.h"
@@ -22,14 +21,30 @@ enum {
   TIMEOUT_MS = 60 * 1000, /* a large program's debug information takes seconds to read */
   ANSWER_BYTES_PER_FRAME = 2048,
   MIN_ANSWER_BYTES = 64 << 10,
+  USUAL_FRAME_CAPACITY = 512, /* more than a text report shows */
   MAX_NOTES_BYTES = 1024,
 };
 
 struct request {
   const struct cf_profile *profile;
-  const struct cf_stack_frame *frames;
-  size_t frame_count, answer_bytes;
+  const struct cf_stack_frame *practice_frames;
+  struct cf_symbolizer sizes;
 };
+
+/* What the caller and the copy share. The answers follow the frames. */
+struct exchange {
+  size_t frame_count;
+  struct cf_stack_frame frames[];
+};
+
+static char *answers_of(struct exchange *exchange, const struct cf_symbolizer *symbolizer) {
+  return (char *)(exchange->frames + symbolizer->frame_capacity);
+}
+
+static size_t answer_bytes(const struct cf_symbolizer *symbolizer) {
+  return MIN_ANSWER_BYTES +
+         (symbolizer->practice_count + symbolizer->frame_capacity) * ANSWER_BYTES_PER_FRAME;
+}
 
 /* ---- In the isolated copy of the process ---- */
 
@@ -68,46 +83,66 @@ static bool can_ask_about(const struct cf_module *module) {
 }
 
 /* One line for each frame, so that the answers line up. */
-static bool write_questions(const struct request *request) {
+static bool write_questions(int descriptor, const struct cf_profile *profile,
+                            const struct cf_stack_frame *frames, size_t frame_count) {
   struct cf_arena arena = {0};
   struct cf_text text = {.arena = &arena};
   struct cf_map verdicts = {0};
-  bool asks_any = false;
-  for (size_t i = 0; i < request->frame_count; i++) {
-    const struct cf_stack_frame *frame = &request->frames[i];
-    const struct cf_module *module = &request->profile->modules[frame->module];
+  for (const struct cf_stack_frame *frame = frames; frame < frames + frame_count; frame++) {
+    const struct cf_module *module = &profile->modules[frame->module];
     uint32_t *can_ask = cf_map_entry(&arena, &verdicts, frame->module);
     if (*can_ask == CF_MAP_ABSENT)
       *can_ask = can_ask_about(module);
-    asks_any |= *can_ask;
     cf_text_printf(&text, "\"%s\" 0x%" PRIx64 "\n", *can_ask ? module->path : "/dev/null",
                    frame->offset_bytes);
   }
-  return asks_any &&
-         pwrite(STDIN_FILENO, text.bytes, text.size_bytes, 0) == (ssize_t)text.size_bytes;
+  return write(descriptor, text.bytes, text.size_bytes) == (ssize_t)text.size_bytes;
+}
+
+/* Sets up the standard descriptors for the symbolizer. Returns the one for questions, or -1. */
+static int open_descriptors(void) {
+  int ends[2];
+  if (pipe(ends) != 0 || ends[0] != STDIN_FILENO)
+    return -1;
+  int questions = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(ends[1]);
+  bool has_outputs =
+      memfd_create("answers", 0) == STDOUT_FILENO && memfd_create("errors", 0) == STDERR_FILENO;
+  return has_outputs ? questions : -1;
 }
 
 /* It gets no environment, so it preloads nothing of the host's and asks no debuginfod server. */
-static bool start_symbolizer(void) {
+static bool spawn_symbolizer(pid_t *child) {
   char *arguments[] = {"llvm-symbolizer", NULL};
   char *environment[] = {NULL};
-  pid_t child;
-  return posix_spawn(&child, CF_SYMBOLIZER_PATH, NULL, NULL, arguments, environment) == 0 ||
+  return posix_spawn(child, CF_SYMBOLIZER_PATH, NULL, NULL, arguments, environment) == 0 ||
          (!getauxval(AT_SECURE) &&
-          posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environment) == 0);
+          posix_spawnp(child, arguments[0], NULL, NULL, arguments, environment) == 0);
 }
 
-static void ask(const void *input, void *answers) {
+static void ask(const void *input, void *result) {
   const struct request *request = input;
+  struct exchange *exchange = result;
   /* A child that is reaped this way does not count towards the host's peak memory. */
   (void)signal(SIGCHLD, SIG_IGN);
-  if (memfd_create("questions", 0) != STDIN_FILENO || memfd_create("answers", 0) != STDOUT_FILENO ||
-      memfd_create("errors", 0) != STDERR_FILENO || !write_questions(request) ||
-      !start_symbolizer())
+  pid_t child;
+  int questions = open_descriptors();
+  if (questions < 0 || !spawn_symbolizer(&child))
     return;
+  close(STDIN_FILENO);
+  bool has_asked = !request->sizes.practice_count ||
+                   write_questions(questions, request->profile, request->practice_frames,
+                                   request->sizes.practice_count);
+  cf_await_caller(result);
+  has_asked = has_asked && exchange->frame_count &&
+              write_questions(questions, request->profile, exchange->frames, exchange->frame_count);
+  if (!has_asked && waitpid(child, NULL, WNOHANG) == 0)
+    kill(child, SIGKILL);
+  close(questions);
   wait(NULL);
-  if (pread(STDOUT_FILENO, answers, request->answer_bytes - 1, 0) < 0)
-    *(char *)answers = '\0';
+  char *answers = answers_of(exchange, &request->sizes);
+  if (!has_asked || pread(STDOUT_FILENO, answers, answer_bytes(&request->sizes) - 1, 0) < 0)
+    *answers = '\0';
 }
 
 /* ---- In the caller ---- */
@@ -147,14 +182,51 @@ static struct cf_symbol take_symbol(struct cf_arena *arena, char **answers) {
   return symbol;
 }
 
+static struct cf_symbolizer start(struct request request) {
+  struct cf_symbolizer symbolizer = request.sizes;
+  size_t size_bytes = sizeof(struct exchange) +
+                      symbolizer.frame_capacity * sizeof(struct cf_stack_frame) +
+                      answer_bytes(&symbolizer);
+  symbolizer.copy = cf_start_isolated(ask, &request, size_bytes);
+  return symbolizer;
+}
+
+struct cf_symbolizer cf_symbolizer_start(const struct cf_profile *profile,
+                                         const struct cf_stack_frame *frames, size_t frame_count) {
+  return start((struct request){
+      profile, frames, {.practice_count = frame_count, .frame_capacity = USUAL_FRAME_CAPACITY}});
+}
+
+void cf_symbolizer_stop(struct cf_symbolizer *symbolizer) {
+  cf_await_isolated(&symbolizer->copy, TIMEOUT_MS);
+  cf_release_isolated(&symbolizer->copy);
+}
+
 struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
-                               const struct cf_stack_frame *frames, size_t frame_count) {
+                               struct cf_symbolizer *started, const struct cf_stack_frame *frames,
+                               size_t frame_count) {
   struct cf_symbol *symbols = CF_NEW(arena, struct cf_symbol, frame_count);
-  struct request request = {profile, frames, frame_count,
-                            MIN_ANSWER_BYTES + frame_count * ANSWER_BYTES_PER_FRAME};
-  char *answers =
-      frame_count ? cf_run_isolated(arena, ask, &request, request.answer_bytes, TIMEOUT_MS) : NULL;
-  for (size_t i = 0; answers && i < frame_count; i++)
+  if (!frame_count)
+    return symbols;
+  bool suffices = started && started->copy.result && frame_count <= started->frame_capacity;
+  struct cf_symbolizer fresh = {.frame_capacity = frame_count};
+  struct cf_symbolizer *symbolizer = suffices ? started : &fresh;
+  /* Nothing may run out of memory between the start and the release. */
+  char *answers = CF_NEW(arena, char, answer_bytes(symbolizer));
+  if (!suffices)
+    fresh = start((struct request){profile, NULL, fresh});
+  struct exchange *exchange = symbolizer->copy.result;
+  if (!exchange)
+    return symbols;
+  exchange->frame_count = frame_count;
+  memcpy(exchange->frames, frames, frame_count * sizeof *frames);
+  if (cf_await_isolated(&symbolizer->copy, TIMEOUT_MS))
+    memccpy(answers, answers_of(exchange, symbolizer), '\0', answer_bytes(symbolizer));
+  cf_release_isolated(&symbolizer->copy);
+
+  for (size_t i = 0; i < symbolizer->practice_count; i++)
+    take_symbol(arena, &answers);
+  for (size_t i = 0; i < frame_count; i++)
     symbols[i] = take_symbol(arena, &answers);
   return symbols;
 }

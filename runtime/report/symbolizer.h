@@ -3,6 +3,7 @@
 #define CF_REPORT_SYMBOLIZER_H
 
 #include "profile/profile.h"
+#include "support/isolated.h"
 
 /* One address: a function, and then those that it was inlined into. None where it is unknown. */
 struct cf_symbol {
@@ -10,8 +11,22 @@ struct cf_symbol {
   uint32_t place_count;
 };
 
-/* One symbol for each frame. */
+/* A symbolizer that reads debug information while its caller is still working out what to ask. All
+ * zeros is one that is not running. */
+struct cf_symbolizer {
+  struct cf_isolated copy;
+  size_t practice_count, frame_capacity;
+};
+
+/* It practises on these frames, which should lie near those that will be asked about. */
+struct cf_symbolizer cf_symbolizer_start(const struct cf_profile *profile,
+                                         const struct cf_stack_frame *frames, size_t frame_count);
+
+void cf_symbolizer_stop(struct cf_symbolizer *symbolizer);
+
+/* One symbol for each frame. It uses up `started`, which may be null. */
 struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
-                               const struct cf_stack_frame *frames, size_t frame_count);
+                               struct cf_symbolizer *started, const struct cf_stack_frame *frames,
+                               size_t frame_count);
 
 #endif

@@ -1,9 +1,10 @@
 #include "report/symbols.h"
 
-#include "report/symbolizer.h"
 #include "support/numbers.h"
 
 #include <ctype.h>
+
+enum { MIN_BURSTS_TO_PREPARE = 32 };
 
 /* The part of a function's name that sites and the symbolizer spell alike. */
 static const char *bare_name(const char *name, size_t *size_bytes) {
@@ -75,8 +76,19 @@ static void add_frames(struct cf_arena *arena, const struct cf_profile *profile,
   }
 }
 
+struct cf_symbolizer cf_prepare_names(const struct cf_profile *profile) {
+  if (!profile->stack_count || profile->burst_count < MIN_BURSTS_TO_PREPARE)
+    return (struct cf_symbolizer){0};
+  const struct cf_stack *commonest = profile->stacks;
+  for (uint32_t i = 1; i < profile->stack_count; i++)
+    if (profile->stacks[i].times_seen > commonest->times_seen)
+      commonest = &profile->stacks[i];
+  return cf_symbolizer_start(profile, commonest->frames, own_frame_count(profile, commonest));
+}
+
 void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
-                    struct cf_named_stack *stacks, size_t stack_count) {
+                    struct cf_symbolizer *prepared, struct cf_named_stack *stacks,
+                    size_t stack_count) {
   struct cf_stack_frame *frames = NULL;
   size_t frame_count = 0;
   for (size_t i = 0; i < stack_count; i++) {
@@ -86,7 +98,7 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
     for (uint32_t j = 0, count = own_frame_count(profile, stack); j < count; j++)
       CF_APPEND(arena, frames, frame_count, stack->frames[j]);
   }
-  const struct cf_symbol *symbols = cf_symbolize(arena, profile, frames, frame_count);
+  const struct cf_symbol *symbols = cf_symbolize(arena, profile, prepared, frames, frame_count);
 
   for (struct cf_named_stack *named = stacks; named < stacks + stack_count; named++) {
     named->frames = NULL;

@@ -2,7 +2,7 @@
 #ifndef CF_REPORT_SYMBOLS_H
 #define CF_REPORT_SYMBOLS_H
 
-#include "profile/profile.h"
+#include "report/symbolizer.h"
 
 struct cf_named_frame {
   /* An unknown function or file is "", and an unknown line 0; the module and offset then serve. */
@@ -19,10 +19,15 @@ struct cf_named_stack {
   uint32_t frame_count;          /* out: at least 1 */
 };
 
+/* Starts the symbolizer ahead of an analysis, if that will take long enough to make it worthwhile.
+ * The caller must stop it. */
+struct cf_symbolizer cf_prepare_names(const struct cf_profile *profile);
+
 /* Fills in the frames. It starts the symbolizer at most once, and not at all where no stack is
  * given, so pass all the stacks that will be printed, and no others, in one call. A module that is
- * missing or was rebuilt since the run leaves its frames unnamed. */
+ * missing or was rebuilt since the run leaves its frames unnamed. `prepared` may be null. */
 void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
-                    struct cf_named_stack *stacks, size_t stack_count);
+                    struct cf_symbolizer *prepared, struct cf_named_stack *stacks,
+                    size_t stack_count);
 
 #endif

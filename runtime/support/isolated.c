@@ -4,7 +4,6 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,7 +15,7 @@
 enum { PATIENCE_MS = 10, USUAL_DESCRIPTOR_LIMIT = 1024 };
 
 struct mailbox {
-  atomic_uint is_done;
+  atomic_uint is_awaited, is_done;
   _Alignas(max_align_t) char result[];
 };
 
@@ -52,34 +51,64 @@ static _Noreturn void run_copy(cf_isolated_work *work, const void *input, struct
     leave_quietly(0);
 }
 
+static struct mailbox *mailbox_of(void *result) {
+  return (struct mailbox *)((char *)result - offsetof(struct mailbox, result));
+}
+
+struct cf_isolated cf_start_isolated(cf_isolated_work *work, const void *input,
+                                     size_t result_bytes) {
+  struct mailbox *mailbox = mmap(NULL, sizeof *mailbox + result_bytes, PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (mailbox == MAP_FAILED)
+    return (struct cf_isolated){0};
+  /* With no flags this is a fork whose end sends no signal. */
+  struct cf_isolated copy = {mailbox->result, result_bytes, syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L)};
+  if (copy.process_id == 0)
+    run_copy(work, input, mailbox);
+  if (copy.process_id < 0)
+    cf_release_isolated(&copy);
+  return copy;
+}
+
+void cf_await_caller(void *result) {
+  struct mailbox *mailbox = mailbox_of(result);
+  while (!mailbox->is_awaited)
+    syscall(SYS_futex, &mailbox->is_awaited, FUTEX_WAIT, false, NULL, NULL, 0);
+}
+
 /* Raw calls, since the library's are cancellation points. */
-static void await_copy(long copy, struct mailbox *mailbox, uint32_t timeout_ms) {
+bool cf_await_isolated(const struct cf_isolated *copy, uint32_t timeout_ms) {
+  if (!copy->result)
+    return false;
+  struct mailbox *mailbox = mailbox_of(copy->result);
+  mailbox->is_awaited = true;
+  syscall(SYS_futex, &mailbox->is_awaited, FUTEX_WAKE, 1, NULL, NULL, 0);
   const struct timespec patience = {.tv_nsec = PATIENCE_MS * 1000000L};
-  for (uint32_t waited_ms = 0; !mailbox->is_done && waited_ms < timeout_ms;
+  /* The first look comes before any kill, since a host's thread may have reaped the copy. */
+  for (uint32_t waited_ms = 0;
+       syscall(SYS_wait4, copy->process_id, NULL, __WCLONE | WNOHANG, NULL) == 0;
        waited_ms += PATIENCE_MS) {
+    if (mailbox->is_done || waited_ms >= timeout_ms) {
+      syscall(SYS_kill, copy->process_id, SIGKILL);
+      syscall(SYS_wait4, copy->process_id, NULL, __WCLONE, NULL);
+      break;
+    }
     syscall(SYS_futex, &mailbox->is_done, FUTEX_WAIT, false, &patience, NULL, 0);
-    if (syscall(SYS_wait4, copy, NULL, __WCLONE | WNOHANG, NULL) != 0)
-      return;
   }
-  syscall(SYS_kill, copy, SIGKILL);
-  syscall(SYS_wait4, copy, NULL, __WCLONE, NULL);
+  return mailbox->is_done;
+}
+
+void cf_release_isolated(struct cf_isolated *copy) {
+  if (copy->result)
+    munmap(mailbox_of(copy->result), sizeof(struct mailbox) + copy->result_bytes);
+  *copy = (struct cf_isolated){0};
 }
 
 void *cf_run_isolated(struct cf_arena *arena, cf_isolated_work *work, const void *input,
                       size_t result_bytes, uint32_t timeout_ms) {
   void *result = cf_arena_array(arena, result_bytes, 1);
-  size_t size_bytes = sizeof(struct mailbox) + result_bytes;
-  struct mailbox *mailbox =
-      mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (mailbox == MAP_FAILED)
-    return NULL;
-  /* With no flags this is a fork whose end sends no signal. */
-  long copy = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
-  if (copy == 0)
-    run_copy(work, input, mailbox);
-  if (copy > 0)
-    await_copy(copy, mailbox, timeout_ms);
-  result = mailbox->is_done ? memcpy(result, mailbox->result, result_bytes) : NULL;
-  munmap(mailbox, size_bytes);
+  struct cf_isolated copy = cf_start_isolated(work, input, result_bytes);
+  result = cf_await_isolated(&copy, timeout_ms) ? memcpy(result, copy.result, result_bytes) : NULL;
+  cf_release_isolated(&copy);
   return result;
 }

@@ -4,6 +4,7 @@
 
 #include "support/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* `result` starts as zeros. */
@@ -15,5 +16,26 @@ typedef void cf_isolated_work(const void *input, void *result);
  * another thread held a lock that it needs. */
 void *cf_run_isolated(struct cf_arena *arena, cf_isolated_work *work, const void *input,
                       size_t result_bytes, uint32_t timeout_ms);
+
+/* ---- The same in steps, for work that runs beside the caller's ---- */
+
+/* All zeros where there is no copy. */
+struct cf_isolated {
+  void *result; /* both sides see it */
+  size_t result_bytes;
+  long process_id;
+};
+
+struct cf_isolated cf_start_isolated(cf_isolated_work *work, const void *input,
+                                     size_t result_bytes);
+
+/* For the work: returns once the caller waits for it, and so has written all that it will. */
+void cf_await_caller(void *result);
+
+/* Ends the copy once its work is done, and returns whether it was. */
+bool cf_await_isolated(const struct cf_isolated *copy, uint32_t timeout_ms);
+
+/* After that, this frees the result. */
+void cf_release_isolated(struct cf_isolated *copy);
 
 #endif

@@ -30,7 +30,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size_bytes, size_t max_byte
 
 /* Replaces the library's, which would start a symbolizer on whatever path the fuzzer made up. */
 void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
-                    struct cf_named_stack *stacks, size_t stack_count) {
+                    struct cf_symbolizer *prepared, struct cf_named_stack *stacks,
+                    size_t stack_count) {
+  (void)prepared;
   for (size_t i = 0; i < stack_count; i++) {
     stacks[i].frames = CF_NEW(arena, struct cf_named_frame, 1);
     stacks[i].frames[0] = (struct cf_named_frame){profile->sites[stacks[i].site].place, "", 0};

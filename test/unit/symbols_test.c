@@ -33,7 +33,7 @@ TEST(frames_of_unusable_modules_keep_their_offsets) {
   };
   struct cf_arena arena = {0};
   struct cf_named_stack stacks[] = {{.stack = CF_NONE}, {.stack = 0}};
-  cf_name_stacks(&arena, &profile, stacks, 2);
+  cf_name_stacks(&arena, &profile, NULL, stacks, 2);
   assert_int_equal(stacks[0].frame_count, 1);
   assert_int_equal(stacks[1].frame_count, 4);
   assert_string_equal(stacks[1].frames[0].place.function, "push");
@@ -59,7 +59,7 @@ TEST(the_frames_that_start_a_program_or_a_thread_are_left_out) {
   };
   struct cf_arena arena = {0};
   struct cf_named_stack stacks[] = {{.stack = 0}, {.stack = 1}};
-  cf_name_stacks(&arena, &profile, stacks, 2);
+  cf_name_stacks(&arena, &profile, NULL, stacks, 2);
   assert_int_equal(stacks[0].frame_count, 3);
   assert_int_equal(stacks[0].frames[2].offset_bytes, 3);
   assert_int_equal(stacks[1].frame_count, 2);

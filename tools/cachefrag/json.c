@@ -280,7 +280,7 @@ static void set_run(const struct writer *writer, json_t *document) {
 json_t *cf_report_json(struct cf_arena *arena, const struct cf_report *report) {
   const struct cf_analysis *analysis = &report->analysis;
   struct writer writer = {arena, report, analysis->profile,
-                          cf_evidence_gather(arena, analysis, analysis->struct_count)};
+                          cf_evidence_gather(arena, analysis, analysis->struct_count, NULL)};
   json_t *document = json_object();
   set_count(document, "version", JSON_FORMAT_VERSION);
   set_run(&writer, document);
