@@ -4,6 +4,7 @@
 #include "ir/llvm_versions.h"
 #include "ir/own_code.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
