@@ -1,18 +1,13 @@
 // The assembly that enters the runtime keeps every register and can be unwound through, however the
 // unit is assembled.
 // RUN: %plain_cc -O0 -c %S/Inputs/hostile_runtime.c -o %t.hostile.o
-// DEFINE: %{flags} =
-// DEFINE: %{check} = %cc %s %t.hostile.o -Wl,--wrap=__cachefrag_attach,--wrap=__cachefrag_sample \
-// DEFINE:   %{flags} -o %t && env CACHEFRAG_OPTIONS=report=0 %t
-// RUN: %{check}
-// REDEFINE: %{flags} = -O2
-// RUN: %{check}
-// REDEFINE: %{flags} = -O2 -g -fPIC -ffunction-sections -Wl,--gc-sections -masm=intel
-// RUN: %{check}
-// REDEFINE: %{flags} = -O2 -g -ffunction-sections -fno-integrated-as
-// RUN: %{check}
-// REDEFINE: %{flags} = -Os -fno-pic -no-pie -fno-omit-frame-pointer -fcf-protection
-// RUN: %{check}
+// RUN: check() { %cc %s %t.hostile.o -Wl,--wrap=__cachefrag_attach,--wrap=__cachefrag_sample \
+// RUN:   "$@" -o %t && env CACHEFRAG_OPTIONS=report=0 %t; }
+// RUN: check -O0
+// RUN: check -O2
+// RUN: check -O2 -g -fPIC -ffunction-sections -Wl,--gc-sections -masm=intel
+// RUN: check -O2 -g -ffunction-sections -fno-integrated-as
+// RUN: check -Os -fno-pic -no-pie -fno-omit-frame-pointer -fcf-protection
 //
 // RUN: %cc -O2 -S %s -o %t.s && FileCheck %s < %t.s && %plain_cc -c %t.s -o %t.o
 // CHECK-DAG: cachefrag.attach.sse:
