@@ -13,7 +13,7 @@ enum {
   /* A lane holds an offset within a line as a signed byte. Longer lines are measured coarsely. */
   MAX_LANE_LINE_SHIFT = 7,
   WORK_PER_POINT = 24,
-  MEMO_BITS = 11,
+  MAX_MEMO_BITS = 11,
 };
 
 typedef uint8_t lanes __attribute__((vector_size(LANES), aligned(16)));
@@ -60,6 +60,7 @@ struct cf_cost_model {
   struct point *points;
   uint64_t *member_keys; /* 0 for a member without marks */
   struct memo *memos;
+  uint32_t memo_bits;
 };
 
 struct builder {
@@ -175,7 +176,9 @@ static void add_heats(const struct builder *builder) {
 }
 
 static void add_memos(struct cf_arena *arena, struct cf_cost_model *model) {
-  model->memos = CF_NEW(arena, struct memo, 1 << MEMO_BITS);
+  /* A small struct's search is over before it would pay for the pages of a large table. */
+  model->memo_bits = CF_MIN(2 * cf_floor_log2(model->record->member_count + 1) + 1, MAX_MEMO_BITS);
+  model->memos = CF_NEW(arena, struct memo, (size_t)1 << model->memo_bits);
   model->member_keys = CF_NEW(arena, uint64_t, model->record->member_count);
   for (const struct marks *side = model->sides; side < model->sides + SIDE_COUNT; side++)
     for (uint32_t member = 0; member < model->record->member_count; member++)
@@ -294,7 +297,7 @@ double cf_cost(struct cf_cost_model *model, const struct cf_placement *placement
   uint64_t hash = CF_GOLDEN_RATIO;
   for (uint32_t i = 0; i < model->record->member_count; i++)
     hash += model->member_keys[placements[i].member] * placements[i].offset_bits;
-  struct memo *memo = &model->memos[hash >> (64 - MEMO_BITS)];
+  struct memo *memo = &model->memos[hash >> (64 - model->memo_bits)];
   if (memo->hash == hash)
     return memo->cost;
 
