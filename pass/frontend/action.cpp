@@ -215,6 +215,8 @@ class MarkingAction : public PluginASTAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
+    if (samples)
+      skipAssignmentTracking(compiler.getCodeGenOpts());
     return std::make_unique<MarkingConsumer>(compiler, samples, std::move(ignored));
   }
 

@@ -5,6 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
 #include "clang/AST/Expr.h"
+#include "clang/Basic/CodeGenOptions.h"
 #include "clang/Basic/Version.h"
 
 namespace cachefrag {
@@ -32,6 +33,16 @@ bool hasModuleOutput([[maybe_unused]] FrontendOptions &options) {
   return !options.ModuleOutputPath.empty();
 #else
   return false;
+#endif
+}
+
+// This refinement of debug information is slow on functions with two bodies.
+// Clang 16 does not turn it on by itself.
+inline void skipAssignmentTracking([[maybe_unused]] clang::CodeGenOptions &options) {
+#if CLANG_VERSION_MAJOR >= 17
+  using Mode = clang::CodeGenOptions::AssignmentTrackingOpts;
+  if (options.getAssignmentTrackingMode() == Mode::Enabled)
+    options.setAssignmentTrackingMode(Mode::Disabled);
 #endif
 }
 
