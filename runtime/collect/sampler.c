@@ -121,6 +121,7 @@ static void open_burst(struct cf_thread *thread) {
   cf_trace_open(sampler->trace, thread->number, schedule.round, !polled.has_had_threads);
   sampler->is_tracing = true;
   sampler->account.burst_function = polled.has_had_threads ? 0 : unsettled.last_function;
+  sampler->account.stay = (struct cf_stay){0};
   sampler->trace->start_cpu_ns = polled.has_had_threads ? cf_thread_cpu_ns() : 0;
   if (sampler->waits.ready_ns)
     sampler->trace->header.ready_ns = sampler->waits.ready_ns;
@@ -219,6 +220,10 @@ static struct cf_thread_sampler *own_sampler(void) {
   return sampler && sampler->is_running ? sampler : NULL;
 }
 
+static uint32_t function_of(const struct cf_check *check) {
+  return check->unit->first_site + check->function_site + 1;
+}
+
 /* Each of these returns whether the thread can go on without the lock. */
 
 /* The shield would cost the thread its counters, and so a turn with the lock at every batch. */
@@ -227,7 +232,10 @@ static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_ch
   uint64_t host_signal_mask = cf_block_signals(~CF_SYNCHRONOUS_SIGNALS);
   /* A signal handler may have ended the burst a moment ago. */
   if (sampler->is_tracing) {
-    end_batch(sampler, take_ticks(sampler), false);
+    uint64_t ticks = take_ticks(sampler);
+    end_batch(sampler, ticks, false);
+    if (!polled.has_had_threads)
+      cf_note_batch(&sampler->account.stay, function_of(check), ticks);
     cf_stacks_note(check, cf_own_thread->number);
   }
   bool goes_on = sampler->is_tracing;
@@ -240,7 +248,7 @@ static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_ch
 
 /* A signal handler that interrupts this can only misplace a poll's ticks. */
 static bool note_function(const struct cf_check *check, uint64_t ticks) {
-  uint32_t function = check->unit->first_site + check->function_site + 1;
+  uint32_t function = function_of(check);
   uint32_t count = CF_MIN(unsettled.count, MAX_POLLED_FUNCTIONS - 1);
   uint32_t index = 0;
   while (index < count && unsettled.functions[index].function != function)

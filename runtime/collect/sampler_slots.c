@@ -193,6 +193,9 @@ void cf_slots_keep(struct cf_account *account, const struct cf_burst_chunk *head
                    const uint8_t *encoded) {
   kept.unplaced_ticks += take_back_ticks(account) + header->traced_ticks;
   account->credited_ticks = 0;
+  /* A burst that begins as one phase ends shows the next, and must not stand for the first. */
+  if (account->burst_function && 2 * account->stay.ticks > header->traced_ticks)
+    account->burst_function = account->stay.function;
   if (account->burst_function)
     kept.unplaced_ticks += take_function_ticks(account->burst_function);
   struct slot *slot = find_empty_slot();

@@ -20,11 +20,23 @@ struct cf_burst_reference {
   uint32_t slot, serial;
 };
 
+/* A burst's latest batches that all ended in one function. */
+struct cf_stay {
+  uint32_t function;
+  uint64_t ticks;
+};
+
+/* Needs no lock. The batch that entered the function may have spent all its ticks elsewhere. */
+static inline void cf_note_batch(struct cf_stay *stay, uint32_t function, uint64_t ticks) {
+  *stay = (struct cf_stay){function, stay->function == function ? stay->ticks + ticks : 0};
+}
+
 /* Where one thread's work is credited. All zeros is a new thread's. */
 struct cf_account {
   struct cf_burst_reference burst;
   uint64_t credited_ticks; /* to that burst, since it was chosen */
   uint32_t burst_function; /* where the burst under way began, or 0 */
+  struct cf_stay stay;     /* of the burst under way */
   bool is_borrowed;        /* the burst is another thread's, for want of its own */
   bool has_traced;
 };

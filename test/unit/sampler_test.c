@@ -137,6 +137,26 @@ TEST(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it) {
                        0.01);
 }
 
+/* Of the second of two bursts, which both begin in a function that does much work. */
+static uint64_t weight_after_moving_on(uint64_t batches_elsewhere) {
+  enum { BUSY = 1, OTHER = 2, BATCHES = 10 };
+  start_run(0);
+  struct cf_account account = {.burst_function = BUSY};
+  keep_burst(&account, &(struct cf_schedule){.round = 1}, 0);
+  cf_slots_credit_function(&account, BUSY, BILLION);
+  account.burst_function = BUSY;
+  for (uint64_t batch = 0; batch < BATCHES; batch++)
+    cf_note_batch(&account.stay, batch < BATCHES - batches_elsewhere ? BUSY : OTHER,
+                  CF_BURST_TICKS / BATCHES);
+  keep_burst(&account, &(struct cf_schedule){.round = 2}, 0);
+  return chunks[1].represented_ticks;
+}
+
+TEST(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began) {
+  assert_int_equal(weight_after_moving_on(2), BILLION / 2 + CF_BURST_TICKS);
+  assert_int_equal(weight_after_moving_on(8), CF_BURST_TICKS);
+}
+
 TEST(rounds_are_kept_whole) {
   simulate(100 * BILLION, 4, 0);
   for (uint32_t i = 0; i < chunk_count; i++) {
@@ -154,6 +174,7 @@ int main(void) {
       cmocka_unit_test(every_tenth_of_a_long_run_gets_its_share),
       cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
       cmocka_unit_test(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it),
+      cmocka_unit_test(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began),
       cmocka_unit_test(rounds_are_kept_whole),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
