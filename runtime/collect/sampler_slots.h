@@ -35,8 +35,8 @@ static inline void cf_note_batch(struct cf_stay *stay, uint32_t function, uint64
 struct cf_account {
   struct cf_burst_reference burst;
   uint64_t credited_ticks; /* to that burst, since it was chosen */
-  uint32_t burst_function; /* where the burst under way began, or 0 */
   struct cf_stay stay;     /* of the burst under way */
+  uint32_t burst_function; /* where the burst under way began, or 0 */
   bool is_borrowed;        /* the burst is another thread's, for want of its own */
   bool has_traced;
 };
