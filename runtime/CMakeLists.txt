@@ -2,7 +2,7 @@
 add_compile_options(-gdwarf-4 -ffunction-sections -fdata-sections)
 
 # These are free of the host, so the command and the tests link them too.
-file(GLOB core_sources CONFIGURE_DEPENDS support/*.c profile/*.c analysis/*.c report/*.c
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS support/*.c profile/*.c analysis/*.c report/*.c
   collect/options.c)
 add_library(cachefrag_core STATIC ${core_sources})
 

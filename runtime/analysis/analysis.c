@@ -1,9 +1,12 @@
 #include "analysis/analysis.h"
 
-#include "analysis/advice.h"
-#include "analysis/score.h"
-#include "analysis/simulator.h"
-#include "analysis/usage.h"
+#include "analysis/advice/count_advice.h"
+#include "analysis/advice/sample_advice.h"
+#include "analysis/cache/cache.h"
+#include "analysis/sharing/findings.h"
+#include "analysis/visits/sampled_visits.h"
+#include "analysis/visits/usage.h"
+#include "profile/score.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -29,7 +32,7 @@ static enum cf_basis basis_of(const struct cf_trace *trace) {
   return trace->stretch_count ? CF_BASIS_TOO_FEW_SAMPLES : CF_BASIS_NO_SAMPLES;
 }
 
-static void analyse_samples(const struct cf_adviser *adviser) {
+static void analyse_samples(const struct cf_adviser *adviser, bool measure_only) {
   struct cf_analysis *analysis = adviser->analysis;
   struct cf_arena scratch = cf_arena_scratch(adviser->arena);
   const struct cf_trace *trace = cf_trace_new(&scratch, analysis->profile, adviser->nestings,
@@ -44,7 +47,7 @@ static void analyse_samples(const struct cf_adviser *adviser) {
       cf_describe_usage(adviser->arena, trace,
                         &visits[cf_struct_index(adviser, &analysis->structs[i])],
                         &analysis->structs[i]);
-    if (!adviser->options->measure_only)
+    if (!measure_only)
       cf_advise_from_samples(adviser, trace, visits);
   }
   cf_arena_release(&scratch);
@@ -139,13 +142,14 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
   list_touched_structs(arena, analysis);
   struct cf_adviser adviser = {
       .arena = arena,
-      .options = options,
+      .progress = options->progress,
+      .progress_context = options->progress_context,
       .analysis = analysis,
       .nestings = cf_nesting_new(arena, profile),
       .sharing = cf_find_sharing(arena, profile, &analysis->cache),
       .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
   };
-  analyse_samples(&adviser);
+  analyse_samples(&adviser, options->measure_only);
   if (!options->measure_only)
     analyse_counts(&adviser);
   add_sharing(&adviser);

@@ -1,11 +1,11 @@
 #include "collect/sampler_schedule.h"
 
+#include "profile/format.h"
 #include "support/numbers.h"
 
 enum {
   /* The period over the root of the clock. A billion ticks then hold nearly CF_KEPT_BURSTS. */
   PERIOD_PER_ROOT = 750,
-  MAX_JOINED = 16,
   MAX_NEWBORN = 2,
   SETTLEMENTS_PER_PERIOD = 16,
   LONE_SETTLEMENTS_PER_PERIOD = 4, /* no other thread depends on the clock */
@@ -33,7 +33,7 @@ void cf_schedule_begin_round(struct cf_schedule *schedule, uint32_t rate_percent
 }
 
 bool cf_schedule_admit(struct cf_schedule *schedule, bool is_newborn) {
-  if (schedule->joined_count == MAX_JOINED)
+  if (schedule->joined_count == CF_MAX_THREADS_PER_ROUND)
     return false;
   /* A thread's start is typical of its work only if it is short. Others meet a round later on. */
   if (is_newborn && (schedule->last_lifetime_ticks > UINT64_C(2) * CF_BURST_TICKS ||

@@ -56,9 +56,9 @@ uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool
   unsigned version = trace->version;
   struct cf_burst_chunk header = trace->header;
   atomic_thread_fence(memory_order_acquire);
-  bool is_steady = version % 2 == 0 && version == trace->version;
+  bool is_significant = version % 2 == 0 && version == trace->version;
   uint32_t min_events = account->has_traced ? MIN_BURST_EVENTS : 1;
-  if (may_keep && is_steady && header.traced_ticks && header.event_count >= min_events)
+  if (may_keep && is_significant && header.traced_ticks && header.event_count >= min_events)
     cf_slots_keep(account, &header, trace->encoded);
   else
     cf_slots_credit(account, header.traced_ticks);

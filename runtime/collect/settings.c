@@ -2,6 +2,7 @@
 
 #include "collect/log.h"
 #include "collect/process.h"
+#include "profile/cache_geometry.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
@@ -9,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { USUAL_LINE_BYTES = 64, USUAL_CACHE_BYTES = 32 * 1024, USUAL_CACHE_WAYS = 8 };
 enum { QUOTED_WORD_BYTES = 80 };
 
 __attribute__((weak)) CF_EXPORT const char *__cachefrag_default_options(void);
@@ -81,9 +81,9 @@ void cf_settings_load(void) {
   make_absolute(cf_options.suppressions);
   if (strcmp(cf_options.log_path, "stdout") != 0 && strcmp(cf_options.log_path, "stderr") != 0)
     make_absolute(cf_options.log_path);
-  default_to_machine(&cf_options.line_size, _SC_LEVEL1_DCACHE_LINESIZE, USUAL_LINE_BYTES);
-  default_to_machine(&cf_options.cache_size, _SC_LEVEL1_DCACHE_SIZE, USUAL_CACHE_BYTES);
-  default_to_machine(&cf_options.cache_ways, _SC_LEVEL1_DCACHE_ASSOC, USUAL_CACHE_WAYS);
+  default_to_machine(&cf_options.line_size, _SC_LEVEL1_DCACHE_LINESIZE, CF_USUAL_LINE_BYTES);
+  default_to_machine(&cf_options.cache_size, _SC_LEVEL1_DCACHE_SIZE, CF_USUAL_CACHE_BYTES);
+  default_to_machine(&cf_options.cache_ways, _SC_LEVEL1_DCACHE_ASSOC, CF_USUAL_CACHE_WAYS);
 
   /* Only now is it known where warnings go, so a second pass finds them. */
   static struct cf_options ignored;

@@ -1,4 +1,5 @@
 /* Where the collector meets the reporter: at exit, and when the host asks for a report. */
+#include "analysis/analysis.h"
 #include "cachefrag/cachefrag.h"
 #include "collect/log.h"
 #include "collect/process.h"
@@ -7,6 +8,7 @@
 #include "collect/system.h"
 #include "hook/own_stack.h"
 #include "report/report.h"
+#include "report/report_text.h"
 #include "report/symbols.h"
 
 #include <errno.h>

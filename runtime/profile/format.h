@@ -69,6 +69,9 @@ struct cf_burst_chunk {
   uint32_t encoded_bytes;
 };
 
+/* No more threads than this give a burst in one round. */
+enum { CF_MAX_THREADS_PER_ROUND = 16 };
+
 #define CF_BUILD_ID_MAX_BYTES 32
 
 /* An executable or shared library that a stack passes through. Modules are numbered in order. */

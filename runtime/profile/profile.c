@@ -1,18 +1,17 @@
 #include "profile/profile.h"
 
 #include "profile/burst_codec.h"
+#include "support/bisect.h"
 #include "support/numbers.h"
+
+static bool starts_by(const void *range, const void *own_site) {
+  return ((const struct cf_site_range *)range)->first_own_site <= *(const uint32_t *)own_site;
+}
 
 /* The last range that starts at or before the site; an empty one if there is none. */
 static struct cf_site_range find_range(const struct cf_process *process, uint32_t own_site) {
-  uint32_t end = 0;
-  for (uint32_t limit = process->site_range_count; end < limit;) {
-    uint32_t middle = end + (limit - end) / 2;
-    if (process->site_ranges[middle].first_own_site <= own_site)
-      end = middle + 1;
-    else
-      limit = middle;
-  }
+  uint32_t end = cf_count_before(process->site_ranges, process->site_range_count,
+                                 sizeof *process->site_ranges, starts_by, &own_site);
   return end ? process->site_ranges[end - 1] : (struct cf_site_range){0};
 }
 
@@ -49,6 +48,15 @@ uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id) {
   _Static_assert(CF_MAP_ABSENT == CF_NONE, "an absent key is no index");
   return cf_map_find(&profile->structs_by_id, id);
+}
+
+static bool is_of_earlier_member(const void *field, const void *member) {
+  return ((const struct cf_field *)field)->member < *(const uint32_t *)member;
+}
+
+uint32_t cf_first_field_of(const struct cf_struct *record, uint32_t member) {
+  return cf_count_before(record->fields, record->field_count, sizeof *record->fields,
+                         is_of_earlier_member, &member);
 }
 
 uint64_t cf_field_count(const struct cf_field *field) {

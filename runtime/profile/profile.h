@@ -174,6 +174,9 @@ uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);
 /* The index of the struct with this id, or CF_NONE. */
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id);
 
+/* The first field of this member or of a later one, or field_count. */
+uint32_t cf_first_field_of(const struct cf_struct *record, uint32_t member);
+
 /* Loads, stores and escapes together. */
 uint64_t cf_field_count(const struct cf_field *field);
 

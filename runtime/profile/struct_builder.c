@@ -8,10 +8,6 @@
 /* Enough to tell any two real paths apart, and it keeps the work per row bounded. */
 enum { HASHED_TEXT_BYTES = PATH_MAX };
 
-static uint64_t hash_text(const char *text) {
-  return cf_hash_bytes(text, strnlen(text, HASHED_TEXT_BYTES));
-}
-
 /* Nothing may reach past its struct's end, since the analysis indexes by byte. */
 static void copy_members(struct cf_struct *record, const struct cf_tables *tables,
                          const struct cf_abi_member *rows) {
@@ -85,7 +81,7 @@ bool cf_structs_describe(struct cf_struct_builder *builder, const struct cf_tabl
 
 static void add_line_count(struct cf_struct_builder *builder, struct cf_struct *record,
                            struct cf_place place, uint64_t count) {
-  uint64_t key[] = {record->id, hash_text(place.file), place.line};
+  uint64_t key[] = {record->id, cf_hash_text_prefix(place.file, HASHED_TEXT_BYTES), place.line};
   uint32_t *index = cf_map_entry(builder->scratch, &builder->lines, cf_hash_bytes(key, sizeof key));
   if (*index >= record->line_count) {
     *index = record->line_count;
@@ -136,8 +132,8 @@ static void add_pin(struct cf_struct_builder *builder, const struct cf_tables *t
                     pin.first,
                     pin.last,
                     pin.place.line,
-                    hash_text(pin.place.file),
-                    hash_text(pin.reason)};
+                    cf_hash_text_prefix(pin.place.file, HASHED_TEXT_BYTES),
+                    cf_hash_text_prefix(pin.reason, HASHED_TEXT_BYTES)};
   uint32_t *seen = cf_map_entry(builder->scratch, &builder->pins, cf_hash_bytes(key, sizeof key));
   if (*seen == CF_MAP_ABSENT)
     CF_APPEND(builder->arena, record->pins, record->pin_count, pin);

@@ -2,7 +2,7 @@
 #ifndef CF_REPORT_EVIDENCE_H
 #define CF_REPORT_EVIDENCE_H
 
-#include "analysis/analysis.h"
+#include "analysis/result/result.h"
 #include "report/symbols.h"
 
 struct cf_evidence {

@@ -1,6 +1,5 @@
-/* A struct's fields in order, with their counts, the holes and the cache-line borders. A long
- * struct keeps its hottest fields, and each run of the others is folded into one row. */
-#include "report/printer.h"
+#include "report/field_table.h"
+
 #include "support/numbers.h"
 #include "support/sort.h"
 

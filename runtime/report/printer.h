@@ -65,15 +65,4 @@ void cf_print_wrapped(const struct cf_printer *printer, size_t indent_columns, c
 #define CF_SAY(printer, ...)                                                                       \
   cf_print_wrapped(printer, CF_INDENT_COLUMNS, cf_format((printer)->arena, __VA_ARGS__))
 
-/* The parts of the report that have a file of their own. */
-void cf_print_field_table(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
-void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
-                     uint32_t rank, bool with_evidence);
-void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
-void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_finding *finding);
-void cf_print_stack(const struct cf_printer *printer, const struct cf_named_stack *stack);
-
-/* In a few words, what to do about a struct, or why there is nothing to do. */
-const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
-
 #endif

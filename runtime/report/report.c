@@ -107,21 +107,10 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
   return report;
 }
 
-bool cf_has_advice(const struct cf_struct_analysis *entry) {
-  return entry->finding_count || entry->suggestion;
-}
-
 const char *cf_report_path(const struct cf_report *report, const char *path) {
   const char *prefix = report->options.strip_path_prefix;
   const char *found = prefix && *prefix ? strstr(path, prefix) : NULL;
   return found ? found + strlen(prefix) : path;
-}
-
-const char *cf_finding_kind_name(enum cf_finding_kind kind) {
-  static const char *const names[] = {[CF_FINDING_HOT_COLD] = "hot-cold",
-                                      [CF_FINDING_SPLIT] = "split",
-                                      [CF_FINDING_FALSE_SHARING] = "false-sharing"};
-  return names[kind];
 }
 
 const char *cf_struct_keyword(const struct cf_struct *record) {
@@ -132,14 +121,7 @@ const char *cf_struct_keyword(const struct cf_struct *record) {
 
 struct cf_field_range cf_fields_of_members(const struct cf_struct *record, uint32_t first_member,
                                            uint32_t last_member) {
-  uint32_t first = 0;
-  for (uint32_t end = record->field_count; first < end;) {
-    uint32_t middle = first + (end - first) / 2;
-    if (record->fields[middle].member < first_member)
-      first = middle + 1;
-    else
-      end = middle;
-  }
+  uint32_t first = cf_first_field_of(record, first_member);
   uint32_t end = first;
   while (end < record->field_count && record->fields[end].member <= last_member)
     end++;

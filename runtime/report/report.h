@@ -3,7 +3,7 @@
 #ifndef CF_REPORT_REPORT_H
 #define CF_REPORT_REPORT_H
 
-#include "analysis/analysis.h"
+#include "analysis/result/result.h"
 #include "report/suppressions.h"
 #include "report/symbolizer.h"
 #include "support/text.h"
@@ -38,17 +38,8 @@ struct cf_report {
 struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysis *analysis,
                                  const struct cf_report_options *options);
 
-/* Appends the text report, which ends with the SUMMARY line. */
-void cf_report_text(struct cf_text *out, const struct cf_report *report);
-
 /* The part of `path` after the options' strip_path_prefix, or all of it. */
 const char *cf_report_path(const struct cf_report *report, const char *path);
-
-/* "hot-cold", "split" or "false-sharing". */
-const char *cf_finding_kind_name(enum cf_finding_kind kind);
-
-/* Whether there is anything to do about the struct. */
-bool cf_has_advice(const struct cf_struct_analysis *entry);
 
 /* "struct", "union" or "class". */
 const char *cf_struct_keyword(const struct cf_struct *record);

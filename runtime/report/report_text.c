@@ -1,6 +1,7 @@
-/* The text report as a whole: the headline, a list of structs, as many of them in detail as fit,
- * and the summary. */
-#include "report/printer.h"
+#include "report/report_text.h"
+
+#include "report/sharing_text.h"
+#include "report/struct_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
-/* A false-sharing finding: who reads and writes what, and the stack of each side. */
-#include "report/printer.h"
+#include "report/sharing_text.h"
+
 #include "support/numbers.h"
 
 #include <inttypes.h>

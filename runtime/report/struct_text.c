@@ -1,5 +1,8 @@
-/* One struct of the text report: what to do, why, and what must stay. */
-#include "report/printer.h"
+#include "report/struct_text.h"
+
+#include "report/field_table.h"
+#include "report/sharing_text.h"
+#include "report/suggestion_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>

@@ -1,5 +1,4 @@
-/* A suggested order, with a bar wherever a new cache line starts. */
-#include "report/printer.h"
+#include "report/suggestion_text.h"
 
 #include <inttypes.h>
 #include <limits.h>

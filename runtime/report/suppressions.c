@@ -1,8 +1,8 @@
 #include "report/suppressions.h"
 
 #include "report/pattern.h"
-#include "report/report.h"
 #include "support/printable.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef CF_REPORT_SUPPRESSIONS_H
 #define CF_REPORT_SUPPRESSIONS_H
 
-#include "analysis/analysis.h"
+#include "analysis/result/result.h"
 
 struct cf_suppressions;
 

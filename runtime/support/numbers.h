@@ -32,6 +32,18 @@ static inline uint64_t cf_round_up(uint64_t value, uint64_t multiple) {
 
 static inline bool cf_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
 
+/* floor(log2(value)), and 0 for 0. */
+static inline uint32_t cf_floor_log2(uint64_t value) {
+  return value ? 63 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+/* An estimate, rounded to the nearest count that can be stored. */
+static inline uint64_t cf_whole_number(double estimate) {
+  if (!(estimate > 0))
+    return 0;
+  return estimate < 0x1p63 ? (uint64_t)(estimate + 0.5) : UINT64_C(1) << 63;
+}
+
 /* Rounded down. The runtime does not link libm. */
 static inline uint64_t cf_square_root(double value) {
   uint64_t root = 0;
@@ -64,6 +76,11 @@ static inline uint64_t cf_hash_bytes(const void *bytes, size_t size_bytes) {
 }
 
 static inline uint64_t cf_hash_text(const char *text) { return cf_hash_bytes(text, strlen(text)); }
+
+/* For text whose length an input file chooses, where the time must stay bounded. */
+static inline uint64_t cf_hash_text_prefix(const char *text, size_t max_bytes) {
+  return cf_hash_bytes(text, strnlen(text, max_bytes));
+}
 
 static inline uint64_t cf_random(uint64_t *state) { return cf_mix(*state += CF_GOLDEN_RATIO); }
 

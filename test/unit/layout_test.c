@@ -1,5 +1,5 @@
 /* Pins and padding. The offsets themselves are held against Clang's in lit/layout. */
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 
 #include "unit.h"
 #include "workload.h"

@@ -1,4 +1,4 @@
-#include "analysis/objects.h"
+#include "analysis/trace/objects.h"
 
 #include "unit.h"
 #include "workload.h"

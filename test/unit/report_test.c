@@ -1,5 +1,6 @@
 /* The text report, from analyses that are written out here, so that no model stands between. */
 #include "report/printer.h"
+#include "report/report_text.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 #include "unit.h"

@@ -1,5 +1,6 @@
-#include "analysis/score.h"
+#include "profile/score.h"
 
+#include "support/numbers.h"
 #include "unit.h"
 #include "workload.h"
 

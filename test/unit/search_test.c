@@ -1,7 +1,8 @@
 /* The cost model against a plain count of lines, and the search against trying every order. */
-#include "analysis/search.h"
+#include "analysis/search/search.h"
 
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
+#include "analysis/visits/counted_visits.h"
 #include "support/numbers.h"
 #include "unit.h"
 #include "workload.h"

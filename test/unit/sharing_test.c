@@ -1,6 +1,6 @@
-#include "analysis/layout.h"
-#include "analysis/sharing_clash_log.h"
-#include "analysis/sharing_padding.h"
+#include "analysis/layout/layout.h"
+#include "analysis/sharing/conflict_log.h"
+#include "analysis/sharing/padding.h"
 #include "support/numbers.h"
 #include "unit.h"
 

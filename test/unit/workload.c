@@ -1,6 +1,6 @@
 #include "workload.h"
 
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 #include "profile/burst_codec.h"
 #include "support/numbers.h"
 #include "unit.h"

@@ -3,7 +3,7 @@
 #define CF_APPLY_CORE_H
 
 extern "C" {
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 #include "cachefrag/command.h"
 #include "cachefrag/output.h"
 #include "report/pattern.h"

@@ -3,7 +3,7 @@
 #ifndef CF_TOOLS_COMPARISON_H
 #define CF_TOOLS_COMPARISON_H
 
-#include "analysis/analysis.h"
+#include "analysis/result/result.h"
 #include "layout_change.h"
 
 /* An effort for the analysis that is enough to use every burst of a long run. */

@@ -1,5 +1,6 @@
 #include "layout_change.h"
 
+#include "support/bisect.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -35,21 +36,17 @@ static void match_fields(struct comparer *comparer) {
 static bool *find_unmoved(const struct comparer *comparer) {
   uint32_t count = comparer->after->field_count;
   uint32_t *ends = CF_NEW(comparer->arena, uint32_t, count); /* by length, less one */
+  uint32_t *end_origins = CF_NEW(comparer->arena, uint32_t, count);
   uint32_t *previous = CF_NEW(comparer->arena, uint32_t, count);
   uint32_t longest = 0;
   for (uint32_t i = 0; i < count; i++) {
     if (comparer->origins[i] == CF_NONE)
       continue;
-    uint32_t length = 0;
-    for (uint32_t limit = longest; length < limit;) {
-      uint32_t middle = length + (limit - length) / 2;
-      if (comparer->origins[ends[middle]] < comparer->origins[i])
-        length = middle + 1;
-      else
-        limit = middle;
-    }
+    uint32_t length = cf_count_before(end_origins, longest, sizeof *end_origins, cf_is_less_uint32,
+                                      &comparer->origins[i]);
     previous[i] = length ? ends[length - 1] : CF_NONE;
     ends[length] = i;
+    end_origins[length] = comparer->origins[i];
     longest = CF_MAX(longest, length + 1);
   }
   bool *unmoved = CF_NEW(comparer->arena, bool, count);

@@ -2,6 +2,7 @@
 #include "formats.h"
 #include "output.h"
 #include "report/pattern.h"
+#include "report/report_text.h"
 #include "support/numbers.h"
 
 #include <sys/stat.h>

@@ -1,5 +1,4 @@
-/* Replays the later run's samples with the earlier layouts. Two runs sample different moments,
- * which can hide a real change; a replay compares the layouts on the very same accesses. */
+/* Sharpens a comparison with what a replay of the earlier layouts shows. */
 #ifndef CF_TOOLS_UNDO_H
 #define CF_TOOLS_UNDO_H
 

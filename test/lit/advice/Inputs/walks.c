@@ -1,6 +1,6 @@
 /* Walks memory in several ways, each in a function of its own for cachegrind to count, and prints
  * the misses that the simulator counts for the same addresses. Usage: walks SIZE WAYS LINE */
-#include "analysis/simulator.h"
+#include "analysis/cache/cache.h"
 #include "support/numbers.h"
 
 #include <stdio.h>

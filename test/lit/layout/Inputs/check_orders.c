@@ -1,6 +1,6 @@
 /* Reads the profile of a program from make_structs.py, and holds the layout engine's offsets for
  * each order against those that Clang gave the struct that is declared in that order. */
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>

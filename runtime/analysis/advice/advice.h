@@ -1,0 +1,30 @@
+/* Turns visits into suggestions and findings. */
+#ifndef CF_ANALYSIS_ADVICE_ADVICE_H
+#define CF_ANALYSIS_ADVICE_ADVICE_H
+
+#include "analysis/layout/nesting.h"
+#include "analysis/search/search.h"
+#include "analysis/sharing/sharing.h"
+
+struct cf_adviser {
+  struct cf_arena *arena;
+  struct cf_analysis *analysis;
+  const struct cf_nesting *nestings;
+  const struct cf_sharing *sharing;
+  uint32_t effort;
+  void (*progress)(void *context, uint32_t done, uint32_t total); /* may be null */
+  void *progress_context;
+};
+
+uint32_t cf_struct_index(const struct cf_adviser *adviser,
+                         const struct cf_struct_analysis *analysis);
+
+/* One search for a struct whose layout is advisable. The result lives in the adviser's arena and
+ * honours every pin. */
+struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
+                                         const struct cf_visits *visits, bool may_shrink,
+                                         uint64_t work);
+
+void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total);
+
+#endif

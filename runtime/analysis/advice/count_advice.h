@@ -1,0 +1,11 @@
+/* Advice from counts alone. */
+#ifndef CF_ANALYSIS_ADVICE_COUNT_ADVICE_H
+#define CF_ANALYSIS_ADVICE_COUNT_ADVICE_H
+
+#include "analysis/advice/advice.h"
+
+/* For the structs that are listed: an order that puts the busy members on the fewest lines. */
+void cf_advise_from_counts(const struct cf_adviser *adviser,
+                           struct cf_struct_analysis *const *structs, uint32_t count);
+
+#endif

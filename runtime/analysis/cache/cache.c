@@ -1,0 +1,36 @@
+#include "analysis/cache/cache.h"
+
+#include "support/numbers.h"
+
+enum { MIN_LINE_BYTES = 8, MAX_LINE_BYTES = 4096, MAX_WAYS = 64, MAX_LINES = 1 << 20 };
+
+static uint32_t first_known(uint32_t asked, uint32_t profiled, uint32_t common) {
+  if (asked)
+    return asked;
+  return profiled ? profiled : common;
+}
+
+struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct cf_cache *asked) {
+  struct cf_process_chunk machine = {0};
+  if (profile->process_count)
+    machine = profile->processes[0].header;
+  uint32_t line_bytes = first_known(asked->line_bytes, machine.line_bytes, CF_USUAL_LINE_BYTES);
+  uint32_t size_bytes = first_known(asked->size_bytes, machine.cache_bytes, CF_USUAL_CACHE_BYTES);
+  uint32_t ways = first_known(asked->ways, machine.cache_ways, CF_USUAL_CACHE_WAYS);
+
+  line_bytes = 1U << cf_floor_log2(CF_MIN(CF_MAX(line_bytes, MIN_LINE_BYTES), MAX_LINE_BYTES));
+  uint32_t lines = CF_MIN(CF_MAX(size_bytes / line_bytes, 1), MAX_LINES);
+  ways = CF_MIN(ways, MAX_WAYS);
+  while (lines % ways)
+    ways--;
+  return (struct cf_cache){line_bytes, lines * line_bytes, ways};
+}
+
+struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache) {
+  uint32_t lines = cache->size_bytes / cache->line_bytes;
+  return (struct cf_simulator){CF_NEW(arena, uint32_t, lines), lines / cache->ways, cache->ways};
+}
+
+void cf_simulator_empty(struct cf_simulator *simulator) {
+  memset(simulator->tags, 0, (size_t)simulator->sets * simulator->ways * sizeof *simulator->tags);
+}

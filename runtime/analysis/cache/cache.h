@@ -1,0 +1,40 @@
+/* A set-associative cache that evicts the least recently used line, as cachegrind's does. */
+#ifndef CF_ANALYSIS_CACHE_CACHE_H
+#define CF_ANALYSIS_CACHE_CACHE_H
+
+#include "profile/cache_geometry.h"
+#include "profile/profile.h"
+
+struct cf_simulator {
+  uint32_t *tags; /* per set, most recent first: a line's number plus 1, or 0 */
+  uint32_t sets, ways;
+};
+
+/* The cache to model: what the options ask for, else the profiled machine's, else a common one.
+ * A geometry that no cache has becomes the nearest that one could. */
+struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct cf_cache *asked);
+
+/* An empty cache. The geometry comes from cf_choose_cache. */
+struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache);
+
+void cf_simulator_empty(struct cf_simulator *simulator);
+
+/* Uses the line with this number, which is below UINT32_MAX, and tells whether it was missing. */
+static inline bool cf_simulator_misses(const struct cf_simulator *simulator, uint32_t line) {
+  uint32_t sets = simulator->sets;
+  uint32_t ways = simulator->ways;
+  uint32_t set = sets & (sets - 1) ? line % sets : line & (sets - 1);
+  uint32_t *tags = simulator->tags + (size_t)set * ways;
+  uint32_t tag = line + 1;
+  uint32_t displaced = tag;
+  for (uint32_t way = 0; way < ways; way++) {
+    uint32_t held = tags[way];
+    tags[way] = displaced;
+    if (held == tag)
+      return false;
+    displaced = held;
+  }
+  return true;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Where the bytes of an object go when its members, and those of the objects in it, move. */
+#ifndef CF_ANALYSIS_REPLAY_REMAP_H
+#define CF_ANALYSIS_REPLAY_REMAP_H
+
+#include "analysis/result/result.h"
+#include "analysis/trace/trace.h"
+
+/* An offset for a member that leaves the struct. */
+#define CF_MOVED_OUT UINT64_MAX
+
+struct cf_change {
+  uint32_t struct_index;
+  const struct cf_placement *placements; /* every member; null for no change */
+  /* Where these differ, objects that lie stride_bytes apart move closer together. */
+  uint32_t stride_bytes, new_stride_bytes;
+};
+
+/* Enough for any touch of members that are not scattered over many lines; the rest are left out. */
+#define CF_MAX_LANDINGS 11
+
+/* The blocks on which a touch lands, as distances from its own. */
+struct cf_landings {
+  int32_t blocks[CF_MAX_LANDINGS];
+  uint32_t count;
+};
+
+struct cf_remap;
+
+/* The changes are per struct, and must outlast the result. */
+struct cf_remap *cf_remap_new(struct cf_arena *arena, const struct cf_trace *trace,
+                              const struct cf_change *changes);
+
+/* Null where the touch stays as it is. The result holds until the next call. */
+const struct cf_landings *cf_remap_touch(struct cf_remap *remap, const struct cf_touch *touch);
+
+#endif

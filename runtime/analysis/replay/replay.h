@@ -1,0 +1,24 @@
+/* Runs the trace through the cache again with members moved, to measure what a change saves. Each
+ * change is measured on top of those already kept, so no saving counts twice. */
+#ifndef CF_ANALYSIS_REPLAY_REPLAY_H
+#define CF_ANALYSIS_REPLAY_REPLAY_H
+
+#include "analysis/replay/remap.h"
+
+struct cf_saving {
+  double misses;       /* of the whole program; negative for a loss */
+  bool is_significant; /* too large or too widespread to be chance */
+};
+
+struct cf_replay;
+
+/* Where that many trials would replay more than `max_touches`, they use part of the trace. */
+struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
+                                uint32_t trial_count, uint64_t max_touches);
+
+struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change);
+
+/* Keeps the change that was last tried. */
+void cf_replay_keep(struct cf_replay *replay);
+
+#endif

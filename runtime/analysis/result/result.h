@@ -1,0 +1,112 @@
+/* What the analysis finds. */
+#ifndef CF_ANALYSIS_RESULT_RESULT_H
+#define CF_ANALYSIS_RESULT_RESULT_H
+
+#include "profile/cache_geometry.h"
+#include "profile/profile.h"
+
+/* A member in its new place. Padding is a char array to declare. It keeps apart what different
+ * threads write, or keeps a size or a pinned offset that a tighter order would change. */
+struct cf_placement {
+  uint32_t member;
+  uint32_t padding_before_bytes;
+  uint64_t offset_bits;
+};
+
+struct cf_suggestion {
+  struct cf_placement *placements; /* every member, in the new order */
+  uint64_t size_bytes;
+  uint32_t align_bytes;
+  uint32_t padding_after_bytes; /* after the last member */
+  bool has_misses;              /* false where it rests on counts alone */
+  uint64_t misses_before, misses_after;
+};
+
+/* Two members that different threads use at the same time, one of them writing. */
+struct cf_member_pair {
+  uint32_t members[2];
+  uint64_t misses; /* what sharing a line costs them now; 0 where they are apart and must stay so */
+};
+
+enum cf_finding_kind { CF_FINDING_HOT_COLD, CF_FINDING_SPLIT, CF_FINDING_FALSE_SHARING };
+
+/* One of the two parties on a shared line. */
+struct cf_sharing_side {
+  uint32_t struct_index, field; /* CF_NONE for memory of no known struct */
+  uint32_t site;                /* its busiest access */
+  uint32_t thread;
+  uint32_t stack; /* an index of the profile's stacks, or CF_NONE */
+  bool writes;
+};
+
+enum cf_sharing_scope {
+  CF_SHARING_ONE_OBJECT,
+  CF_SHARING_ARRAY_NEIGHBOURS,
+  CF_SHARING_SEPARATE_OBJECTS, /* globals or allocations */
+};
+
+struct cf_finding {
+  enum cf_finding_kind kind;
+  /* hot-cold: the hot fields; split: the cold ones to move out; false-sharing: those involved. */
+  uint32_t *fields;
+  uint32_t field_count;
+  uint64_t avoidable_misses; /* 0 where there are no samples */
+  uint32_t stack;            /* hot-cold: the stack that misses most, or CF_NONE */
+  enum cf_sharing_scope scope;
+  struct cf_sharing_side sides[2]; /* false-sharing only, as is the scope */
+};
+
+struct cf_site_misses {
+  uint32_t site; /* stands for every site on its source line */
+  uint64_t misses;
+};
+
+/* Two fields that one visit uses together, in this share of the struct's visits. */
+struct cf_affinity {
+  uint32_t fields[2];
+  double share;
+};
+
+struct cf_struct_analysis {
+  const struct cf_struct *record;
+  uint64_t count; /* cf_struct_count */
+  uint64_t difference_score;
+  bool has_misses; /* whether the samples say enough for the figures per visit */
+  uint64_t misses, avoidable_misses;
+  uint64_t misses_error;        /* one standard error of `misses`, from sampling */
+  uint64_t avoidable_line_uses; /* ranks suggestions that rest on counts */
+  double lines_per_visit, fewest_lines_per_visit;
+  double used_share;                 /* of the bytes fetched */
+  double *field_visit_shares;        /* per field; null without has_misses */
+  struct cf_site_misses *miss_sites; /* worst first */
+  struct cf_affinity *affinities;    /* strongest first */
+  uint32_t *contended_fields;        /* truly shared between threads: no layout helps */
+  struct cf_finding *findings;       /* worst first */
+  uint32_t miss_site_count, affinity_count, contended_field_count, finding_count;
+  struct cf_suggestion *suggestion; /* null where no order is clearly better */
+};
+
+enum cf_basis {
+  CF_BASIS_SAMPLES,
+  CF_BASIS_TOO_FEW_SAMPLES, /* the advice rests on counts */
+  CF_BASIS_NO_SAMPLES,      /* likewise: built or run without sampling */
+};
+
+struct cf_analysis {
+  const struct cf_profile *profile;
+  struct cf_cache cache;
+  enum cf_basis basis;
+  uint64_t accesses, misses;          /* of all instrumented code */
+  uint64_t misses_error;              /* one standard error of `misses` */
+  struct cf_struct_analysis *structs; /* every touched struct, worst first */
+  struct cf_finding *loose_findings;  /* false sharing in which no struct takes part */
+  uint32_t struct_count, loose_finding_count;
+};
+
+/* "hot-cold", "split" or "false-sharing". */
+const char *cf_finding_kind_name(enum cf_finding_kind kind);
+
+/* Whether there is anything to do about the struct. */
+bool cf_has_advice(const struct cf_struct_analysis *entry);
+
+#endif

@@ -1,0 +1,158 @@
+#include "analysis/search/patterns.h"
+
+#include "analysis/trace/stride.h"
+#include "support/map.h"
+#include "support/numbers.h"
+#include "support/resample.h"
+#include "support/sort.h"
+
+enum { MAX_SHIFTS = 8 };
+
+/* Of all the added offsets together. It breaks ties, and gives way to any real gain. */
+#define SHIFTED_SHARE 0.06
+
+/* A visit, with hashes that sort like visits together. */
+struct keyed_visit {
+  uint64_t used_hash, hash;
+  struct cf_visit visit;
+};
+
+static bool has_use(const struct cf_visits *visits, const struct cf_visit *visit, uint8_t use) {
+  for (uint32_t i = 0; i < visits->piece_count; i++)
+    if (visit->uses[i] & use)
+      return true;
+  return false;
+}
+
+static uint32_t commonest_stride(struct cf_arena *arena, const struct cf_visits *visits) {
+  struct cf_map votes = {0};
+  uint32_t stride = 0;
+  uint32_t most = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++) {
+    const struct cf_visit *visit = &visits->visits[i];
+    uint32_t distance = visit->before_bytes ? visit->before_bytes : visit->after_bytes;
+    if (!distance)
+      continue;
+    uint32_t *count = cf_map_entry(arena, &votes, distance);
+    *count = *count == CF_MAP_ABSENT ? 1 : *count + 1;
+    if (*count > most) {
+      most = *count;
+      stride = distance;
+    }
+  }
+  return stride;
+}
+
+/* Keeps only what the cost depends on. A neighbour at another distance counts as other data. */
+static bool normalise(struct cf_arena *arena, const struct cf_visits *visits, uint32_t stride,
+                      struct keyed_visit *keyed) {
+  struct cf_visit *visit = &keyed->visit;
+  uint8_t kept = CF_PIECE_USED | CF_PIECE_CACHED;
+  if (visit->before_bytes == stride && !visit->head_is_cached)
+    kept |= CF_PIECE_BEFORE;
+  else
+    visit->head_is_cached |= has_use(visits, visit, CF_PIECE_BEFORE);
+  if (visit->after_bytes == stride && !visit->tail_is_cached)
+    kept |= CF_PIECE_AFTER;
+  else
+    visit->tail_is_cached |= has_use(visits, visit, CF_PIECE_AFTER);
+
+  uint8_t *uses = CF_NEW(arena, uint8_t, visits->piece_count);
+  bool can_miss = false;
+  for (uint32_t i = 0; i < visits->piece_count; i++) {
+    uses[i] = visits->pieces[i].is_middle ? 0 : visit->uses[i] & kept;
+    if (uses[i] & CF_PIECE_CACHED)
+      uses[i] &= ~CF_PIECE_USED;
+    if (uses[i] & CF_PIECE_USED) {
+      keyed->used_hash = (keyed->used_hash + i + 1) * CF_GOLDEN_RATIO;
+      can_miss = true;
+    }
+  }
+  visit->uses = uses;
+  keyed->hash = cf_hash_bytes(uses, visits->piece_count) * 4 + (visit->head_is_cached ? 2 : 0) +
+                visit->tail_is_cached;
+  return can_miss && visit->weight > 0;
+}
+
+static int compare_visits(const void *left, const void *right, const void *context) {
+  (void)context;
+  const struct keyed_visit *a = left;
+  const struct keyed_visit *b = right;
+  if (a->used_hash != b->used_hash)
+    return CF_COMPARE(a->used_hash, b->used_hash);
+  if (a->visit.line_offset_bytes != b->visit.line_offset_bytes)
+    return CF_COMPARE(a->visit.line_offset_bytes, b->visit.line_offset_bytes);
+  return CF_COMPARE(a->hash, b->hash);
+}
+
+static double total_weight(const struct cf_kinds *kinds) {
+  double total = 0;
+  for (uint32_t i = 0; i < kinds->count; i++)
+    total += kinds->visits[i].weight;
+  return total;
+}
+
+static void thin_out(struct cf_arena *arena, struct cf_kinds *kinds, uint32_t max_kinds) {
+  double *weights = CF_NEW(arena, double, kinds->count);
+  for (uint32_t i = 0; i < kinds->count; i++)
+    weights[i] = kinds->visits[i].weight;
+  cf_resample(weights, kinds->count, max_kinds);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < kinds->count; i++)
+    if (weights[i] > 0) {
+      kinds->visits[kept] = kinds->visits[i];
+      kinds->visits[kept++].weight = weights[i];
+    }
+  kinds->count = kept;
+}
+
+/* Whether few visits start in some part of the line. */
+static bool is_lopsided(const struct cf_kinds *kinds, uint32_t step_bytes, uint32_t steps) {
+  double weights[MAX_SHIFTS] = {0};
+  for (uint32_t i = 0; i < kinds->count; i++)
+    weights[kinds->visits[i].line_offset_bytes / step_bytes] += kinds->visits[i].weight;
+  double least = total_weight(kinds) * SHIFTED_SHARE / steps;
+  for (uint32_t step = 0; step < steps; step++)
+    if (weights[step] < least)
+      return true;
+  return false;
+}
+
+static void add_shifted(struct cf_kinds *kinds, uint32_t align_bytes, uint32_t line_bytes) {
+  uint32_t step_bytes = CF_MAX(CF_MAX(align_bytes, CF_MALLOC_ALIGN_BYTES), line_bytes / MAX_SHIFTS);
+  uint32_t steps = line_bytes / step_bytes;
+  if (steps < 2 || !is_lopsided(kinds, step_bytes, steps))
+    return;
+  uint32_t count = kinds->count;
+  for (uint32_t step = 1; step < steps; step++)
+    for (uint32_t i = 0; i < count; i++) {
+      struct cf_visit *visit = &kinds->visits[kinds->count++];
+      *visit = kinds->visits[i];
+      visit->weight *= SHIFTED_SHARE / (steps - 1);
+      visit->line_offset_bytes = (visit->line_offset_bytes + step * step_bytes) % line_bytes;
+    }
+}
+
+struct cf_kinds cf_visit_kinds(struct cf_arena *arena, const struct cf_visits *visits,
+                               uint32_t line_bytes, uint32_t max_kinds) {
+  struct cf_kinds kinds = {.stride_bytes = commonest_stride(arena, visits)};
+  struct keyed_visit *keyed = CF_NEW(arena, struct keyed_visit, visits->visit_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++) {
+    keyed[count] = (struct keyed_visit){.visit = visits->visits[i]};
+    count += normalise(arena, visits, kinds.stride_bytes, &keyed[count]);
+  }
+  cf_sort(arena, keyed, count, sizeof *keyed, compare_visits, NULL);
+
+  kinds.visits =
+      CF_NEW(arena, struct cf_visit, CF_MAX(count, (size_t)CF_MIN(count, max_kinds) * MAX_SHIFTS));
+  for (uint32_t i = 0; i < count; i++)
+    if (i > 0 && compare_visits(&keyed[i - 1], &keyed[i], NULL) == 0)
+      kinds.visits[kinds.count - 1].weight += keyed[i].visit.weight;
+    else
+      kinds.visits[kinds.count++] = keyed[i].visit;
+  thin_out(arena, &kinds, max_kinds);
+  add_shifted(&kinds, visits->record->align_bytes, line_bytes);
+  thin_out(arena, &kinds, max_kinds);
+  return kinds;
+}

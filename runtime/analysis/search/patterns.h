@@ -1,0 +1,19 @@
+/* Reduces a struct's visits to a bounded number of kinds, each with a weight. */
+#ifndef CF_ANALYSIS_SEARCH_PATTERNS_H
+#define CF_ANALYSIS_SEARCH_PATTERNS_H
+
+#include "analysis/visits/visits.h"
+
+struct cf_kinds {
+  struct cf_visit *visits; /* one of each kind */
+  uint32_t count;
+  uint32_t stride_bytes; /* how far away neighbours are; 0 where there are none */
+};
+
+/* Leaves out visits that no order could make miss. Where objects start at only some of the line
+ * offsets that malloc can give, the others are added with a small weight, since the plain build's
+ * heap may be shifted. */
+struct cf_kinds cf_visit_kinds(struct cf_arena *arena, const struct cf_visits *visits,
+                               uint32_t line_bytes, uint32_t max_kinds);
+
+#endif

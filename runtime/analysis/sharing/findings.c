@@ -1,0 +1,209 @@
+/* Turns conflicts into findings and padded suggestions. Conflicts that have a field in common make
+ * one finding, which shows the worst of them. */
+#include "analysis/sharing/findings.h"
+
+#include "analysis/layout/layout.h"
+#include "analysis/sharing/padding.h"
+#include "analysis/trace/stacks.h"
+#include "support/numbers.h"
+
+/* A line that comes from another core costs about this many that come from the L2 cache. */
+enum { SHARING_MISS_WEIGHT = 4 };
+
+/* The conflicts of one struct, or those of none. */
+struct docket {
+  const struct cf_conflict **conflicts;
+  uint32_t count;
+};
+
+struct builder {
+  struct cf_arena *arena;
+  const struct cf_sharing *sharing;
+  const struct cf_profile *profile;
+  uint32_t struct_index; /* or CF_NONE */
+  struct docket docket;
+};
+
+/* Two structs that disturb each other take half each. */
+static uint64_t misses_of(const struct cf_conflict *conflict) {
+  bool is_split = conflict->structs[0] != conflict->structs[1] && conflict->structs[0] != CF_NONE &&
+                  conflict->structs[1] != CF_NONE;
+  return cf_whole_misses(is_split ? conflict->misses / 2 : conflict->misses);
+}
+
+static void add_field_once(struct cf_arena *arena, uint32_t **fields, uint32_t *count,
+                           uint32_t field) {
+  uint32_t at = 0;
+  while (at < *count && (*fields)[at] < field)
+    at++;
+  if (at < *count && (*fields)[at] == field)
+    return;
+  CF_APPEND(arena, *fields, *count, field);
+  memmove(*fields + at + 1, *fields + at, (*count - 1 - at) * sizeof **fields);
+  (*fields)[at] = field;
+}
+
+static struct cf_finding open_finding(const struct builder *builder,
+                                      const struct cf_conflict *conflict) {
+  struct cf_finding finding = {
+      .kind = CF_FINDING_FALSE_SHARING, .stack = CF_NONE, .scope = conflict->scope};
+  /* A side that writes comes first, and of two the one at the lower address. */
+  uint32_t first = conflict->sides[1].writes ? conflict->lower_side : 0;
+  for (uint32_t i = 0; i < 2; i++) {
+    struct cf_sharing_side *side = &finding.sides[i];
+    *side = conflict->sides[i ^ first];
+    side->stack = cf_stack_of_site(builder->profile, side->site, conflict->process, side->thread);
+  }
+  return finding;
+}
+
+static void add_findings(const struct builder *builder, struct cf_finding **findings,
+                         uint32_t *finding_count) {
+  struct cf_map finding_of_identity = {0};
+  for (uint32_t i = 0; i < builder->docket.count; i++) {
+    const struct cf_conflict *conflict = builder->docket.conflicts[i];
+    uint64_t keys[2];
+    for (int side = 0; side < 2; side++)
+      keys[side] = conflict->identities[side] + (conflict->scope == CF_SHARING_ONE_OBJECT);
+    uint32_t index = CF_MIN(cf_map_find(&finding_of_identity, keys[0]),
+                            cf_map_find(&finding_of_identity, keys[1]));
+    if (index == CF_MAP_ABSENT) {
+      index = *finding_count;
+      CF_APPEND(builder->arena, *findings, *finding_count, open_finding(builder, conflict));
+    }
+    struct cf_finding *finding = &(*findings)[index];
+    finding->avoidable_misses = cf_add_saturating(finding->avoidable_misses, misses_of(conflict));
+    /* Elements that are not next to each other look like separate objects. */
+    if (conflict->scope == CF_SHARING_ARRAY_NEIGHBOURS)
+      finding->scope = conflict->scope;
+    for (int side = 0; side < 2; side++) {
+      *cf_map_entry(builder->arena, &finding_of_identity, keys[side]) = index;
+      if (builder->struct_index != CF_NONE &&
+          conflict->sides[side].struct_index == builder->struct_index)
+        add_field_once(builder->arena, &finding->fields, &finding->field_count,
+                       conflict->sides[side].field);
+    }
+  }
+}
+
+static void adopt(struct cf_struct_analysis *result, struct cf_suggestion *layout,
+                  uint64_t saved_misses) {
+  if (!result->suggestion) {
+    layout->has_misses = true;
+    layout->misses_before = layout->misses_after = result->misses;
+  }
+  layout->misses_before = cf_add_saturating(layout->misses_before, saved_misses);
+  result->suggestion = layout;
+}
+
+static const struct cf_suggestion *layout_so_far(const struct builder *builder,
+                                                 const struct cf_struct_analysis *result) {
+  return result->suggestion ? result->suggestion
+                            : cf_layout_present(builder->arena, result->record);
+}
+
+/* Padding spreads the objects over more lines, so their ordinary misses may grow with it. */
+static bool pays(const struct cf_struct_analysis *result, const struct cf_suggestion *layout,
+                 uint64_t saved_misses) {
+  double growth = (double)layout->size_bytes / (double)result->record->size_bytes - 1;
+  return (double)saved_misses * SHARING_MISS_WEIGHT > (double)result->misses * growth;
+}
+
+static void part_members(const struct builder *builder, struct cf_struct_analysis *result) {
+  uint32_t pair_count;
+  const struct cf_member_pair *pairs =
+      cf_sharing_pairs(builder->sharing, builder->struct_index, &pair_count);
+  uint64_t misses = 0;
+  for (uint32_t i = 0; i < pair_count; i++)
+    misses = cf_add_saturating(misses, pairs[i].misses);
+  if (!misses)
+    return;
+  struct cf_suggestion *layout =
+      cf_part_members(builder->arena, result->record, layout_so_far(builder, result), pairs,
+                      pair_count, builder->sharing->line_bytes);
+  if (layout && pays(result, layout, misses))
+    adopt(result, layout, misses);
+}
+
+/* Padding at an object's end parts it from what lies above it. */
+static void part_objects(const struct builder *builder, struct cf_struct_analysis *result) {
+  bool *is_marked = CF_NEW(builder->arena, bool, result->record->member_count);
+  bool is_array = true;
+  uint64_t misses = 0;
+  for (uint32_t i = 0; i < builder->docket.count; i++) {
+    const struct cf_conflict *conflict = builder->docket.conflicts[i];
+    if (conflict->scope == CF_SHARING_ONE_OBJECT ||
+        conflict->members[conflict->lower_side] == CF_NONE ||
+        conflict->structs[conflict->lower_side] != builder->struct_index)
+      continue;
+    misses = cf_add_saturating(misses, misses_of(conflict));
+    is_array &= conflict->structs[0] == conflict->structs[1];
+    for (int side = 0; side < 2; side++)
+      if (conflict->structs[side] == builder->struct_index)
+        is_marked[conflict->members[side]] = true;
+  }
+  if (!misses)
+    return;
+  /* An element's other busy members would meet the next element's once these no longer do. */
+  for (uint32_t i = 0; i < result->record->field_count; i++) {
+    const struct cf_field *field = &result->record->fields[i];
+    is_marked[field->member] |= cf_field_count(field) >= result->count / 64;
+  }
+  const struct cf_suggestion *start = layout_so_far(builder, result);
+  struct cf_suggestion *layout = cf_part_objects(builder->arena, result->record, start, is_marked,
+                                                 is_array, builder->sharing->line_bytes);
+  if (layout && (result->suggestion || layout->size_bytes > start->size_bytes) &&
+      pays(result, layout, misses))
+    adopt(result, layout, misses);
+}
+
+static void add_to_struct(const struct builder *builder, struct cf_struct_analysis *result) {
+  add_findings(builder, &result->findings, &result->finding_count);
+  const struct cf_struct *record = result->record;
+  if ((record->flags & CF_STRUCT_SYSTEM) || !record->size_bytes ||
+      !cf_layout_is_predictable(record))
+    return;
+  part_members(builder, result);
+  part_objects(builder, result);
+}
+
+void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,
+                             struct cf_analysis *analysis) {
+  const struct cf_sharing_verdict *verdict = &sharing->verdict;
+  const struct cf_profile *profile = analysis->profile;
+  if (!verdict->conflict_count && !verdict->contention_count)
+    return;
+  struct cf_struct_analysis **results =
+      CF_NEW(arena, struct cf_struct_analysis *, profile->struct_count);
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    results[analysis->structs[i].record - profile->structs] = &analysis->structs[i];
+
+  for (uint32_t i = 0; i < verdict->contention_count; i++) {
+    struct cf_struct_analysis *result = results[verdict->contentions[i].struct_index];
+    if (result)
+      add_field_once(arena, &result->contended_fields, &result->contended_field_count,
+                     verdict->contentions[i].field);
+  }
+
+  struct docket *dockets = CF_NEW(arena, struct docket, profile->struct_count);
+  struct docket loose = {0};
+  for (uint32_t i = 0; i < verdict->conflict_count; i++) {
+    const struct cf_conflict *conflict = &verdict->conflicts[i];
+    bool is_filed = false;
+    for (int side = 0; side < 2; side++) {
+      uint32_t index = conflict->structs[side];
+      if (index == CF_NONE || !results[index] || (side && index == conflict->structs[0]))
+        continue;
+      CF_APPEND(arena, dockets[index].conflicts, dockets[index].count, conflict);
+      is_filed = true;
+    }
+    if (!is_filed)
+      CF_APPEND(arena, loose.conflicts, loose.count, conflict);
+  }
+  add_findings(&(struct builder){arena, sharing, profile, CF_NONE, loose},
+               &analysis->loose_findings, &analysis->loose_finding_count);
+  for (uint32_t index = 0; index < profile->struct_count; index++)
+    if (dockets[index].count)
+      add_to_struct(&(struct builder){arena, sharing, profile, index, dockets[index]},
+                    results[index]);
+}

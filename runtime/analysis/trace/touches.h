@@ -1,0 +1,58 @@
+/* Condenses the accesses of a burst into touches. Accesses that come too close together to miss in
+ * any layout are merged, which leaves about one touch for ten accesses. */
+#ifndef CF_ANALYSIS_TRACE_TOUCHES_H
+#define CF_ANALYSIS_TRACE_TOUCHES_H
+
+#include "profile/cache_geometry.h"
+#include "profile/profile.h"
+
+#define CF_BLOCK_BITS 26
+#define CF_BLOCK_MASK ((1U << CF_BLOCK_BITS) - 1)
+#define CF_NO_OWNER ((1U << 18) - 1)
+
+/* Some bytes of one object within one block: a cache line, or 64 bytes of a longer one. Blocks that
+ * lie gigabytes apart may get one number; a burst is too short for that to matter. */
+struct cf_touch {
+  uint64_t bytes; /* a bit for each byte of the block */
+  uint64_t block : CF_BLOCK_BITS;
+  uint64_t missed : 1;       /* in the present layouts */
+  uint64_t owner : 18;       /* the outermost object's struct, or CF_NO_OWNER */
+  int64_t offset_bytes : 19; /* of the block from the object's start; may be negative */
+};
+
+/* The first access of a touch. */
+struct cf_touch_origin {
+  uint32_t event, site;
+};
+
+/* Room for touches, and what was put there. */
+struct cf_touch_list {
+  struct cf_touch *touches;
+  struct cf_touch_origin *origins;
+  uint32_t count, capacity;
+  uint32_t max_events;
+  uint32_t event_count; /* those that the touches stand for, from the first on */
+};
+
+struct cf_condenser;
+
+/* log2 of a block's size. */
+uint32_t cf_block_shift(const struct cf_cache *cache);
+
+struct cf_condenser *cf_condenser_new(struct cf_arena *arena, const struct cf_profile *profile,
+                                      const struct cf_cache *cache);
+
+/* Fills an empty list. The condenser remembers objects from one burst to the next. */
+void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
+                 struct cf_touch_list *list);
+
+/* The bits of a touch for the bytes from `start` up to `end`, both counted from the block's start
+ * and free to lie outside it. */
+static inline uint64_t cf_byte_range(int64_t start, int64_t end) {
+  if (start >= 64 || end <= 0)
+    return 0;
+  return (start > 0 ? UINT64_MAX << start : UINT64_MAX) &
+         (end < 64 ? ~(UINT64_MAX << end) : UINT64_MAX);
+}
+
+#endif

@@ -1,0 +1,254 @@
+#include "analysis/trace/trace.h"
+
+#include "analysis/cache/cache.h"
+#include "support/map.h"
+#include "support/numbers.h"
+#include "support/resample.h"
+#include "support/sort.h"
+
+enum {
+  /* The budget of one unit of effort. */
+  MAX_TOUCHES = 300 * 1000,
+  MAX_TRACE_EFFORT = 64,
+  MIN_BURST_TOUCHES = 2400,
+  ENOUGH_BURST_TOUCHES = 8192,
+  MAX_BURST_TOUCHES = 1 << 16,
+  MIN_BURST_EVENTS = 12000,
+  MAX_BURST_EVENTS = 1 << 16,
+  CACHEFULS_PER_BURST = 3,
+  SETTLING_BURSTS = 8,
+};
+
+struct tracer {
+  struct cf_arena *arena, *scratch;
+  struct cf_trace *trace;
+  struct cf_condenser *condenser;
+  struct cf_simulator simulator;
+  struct cf_touch_origin *origins;
+  struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
+  uint32_t *missing_structs;
+  uint32_t missing_struct_count;
+  uint32_t effort;
+};
+
+static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *touch,
+                           struct cf_touched_object *objects, uint32_t outer, uint32_t count) {
+  const struct cf_nesting *nesting = &trace->nestings[objects[outer].struct_index];
+  int64_t offset = cf_block_address(trace, touch) - objects[outer].address;
+  int64_t last_byte = offset + cf_floor_log2(touch->bytes);
+  int64_t first_byte = CF_MAX(offset + __builtin_ctzll(touch->bytes), 0);
+  for (uint32_t i = cf_first_part_after(nesting, (uint32_t)first_byte);
+       i < nesting->part_count && nesting->parts[i].start_bytes <= last_byte; i++) {
+    const struct cf_part *part = &nesting->parts[i];
+    if (!part->is_large)
+      continue;
+    uint64_t bytes =
+        touch->bytes & cf_byte_range(part->start_bytes - offset, part->end_bytes - offset);
+    if (bytes && count < CF_MAX_TOUCHED_OBJECTS) {
+      uint32_t start =
+          cf_element_start(trace->nestings, part, (uint32_t)(offset + __builtin_ctzll(bytes)));
+      objects[count++] =
+          (struct cf_touched_object){part->struct_index, objects[outer].address + start};
+    }
+  }
+  return count;
+}
+
+uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch *touch,
+                            struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS]) {
+  if (touch->owner == CF_NO_OWNER)
+    return 0;
+  objects[0] = (struct cf_touched_object){touch->owner,
+                                          cf_block_address(trace, touch) - touch->offset_bytes};
+  uint32_t count = 1;
+  for (uint32_t outer = 0; outer < count; outer++)
+    if (trace->nestings[objects[outer].struct_index].has_large_parts)
+      count = add_nested(trace, touch, objects, outer, count);
+  return count;
+}
+
+static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t site, double weight) {
+  struct cf_struct_tally *tally = &tracer->trace->tallies[struct_index];
+  uint32_t *index =
+      cf_map_entry(tracer->scratch, &tracer->site_tallies, (uint64_t)struct_index << 32 | site);
+  if (*index == CF_MAP_ABSENT) {
+    *index = tally->site_count;
+    CF_APPEND(tracer->arena, tally->sites, tally->site_count, (struct cf_site_tally){site, 0});
+  }
+  tally->sites[*index].misses += weight;
+}
+
+static void tally_stretch(struct tracer *tracer, struct cf_stretch *stretch) {
+  struct cf_trace *trace = tracer->trace;
+  for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
+    const struct cf_touch *touch = &trace->touches[index];
+    stretch->misses += touch->missed;
+    struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
+    uint32_t count = cf_touched_objects(trace, touch, objects);
+    for (uint32_t i = 0; i < count; i++) {
+      struct cf_struct_tally *tally = &trace->tallies[objects[i].struct_index];
+      if (tally->last_touch == index + 1)
+        continue;
+      tally->last_touch = index + 1;
+      tally->sampled_touches++;
+      if (!touch->missed) {
+        tally->hits += stretch->weight;
+        continue;
+      }
+      if (!tally->sampled_misses++)
+        CF_APPEND(tracer->scratch, tracer->missing_structs, tracer->missing_struct_count,
+                  objects[i].struct_index);
+      tally->spread.stretch_misses += stretch->weight;
+      tally_site(tracer, objects[i].struct_index, tracer->origins[index - stretch->first].site,
+                 stretch->weight);
+    }
+  }
+}
+
+/* Returns the stretch's misses. */
+static double end_stretch(const struct cf_trace *trace, struct cf_spread *spread, double accesses) {
+  double misses = spread->stretch_misses;
+  double difference = misses - spread->last_rate * accesses;
+  if (trace->stretch_count > 1)
+    spread->variance += difference * difference / 2;
+  spread->last_rate = misses / accesses;
+  spread->stretch_misses = 0;
+  return misses;
+}
+
+uint64_t cf_standard_error(const struct cf_spread *spread) {
+  return cf_square_root(spread->variance);
+}
+
+/* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that
+ * the one before left, which is right for lines that are always hot and wrong for the rest. So
+ * nothing counts until misses have refilled the cache, or half of the burst has passed. */
+static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list) {
+  const struct cf_trace *trace = tracer->trace;
+  uint32_t lines = tracer->simulator.sets * tracer->simulator.ways;
+  uint32_t blocks_shift = trace->line_shift - trace->block_shift;
+  uint32_t misses = 0;
+  uint32_t warming = 0;
+  for (uint32_t i = 0; i < list->count; i++) {
+    if (warming == i && misses < lines && list->origins[i].event < list->event_count / 2)
+      warming++;
+    bool missed = cf_simulator_misses(&tracer->simulator, list->touches[i].block >> blocks_shift);
+    list->touches[i].missed = missed;
+    misses += missed;
+  }
+  return warming;
+}
+
+/* A program that misses often soon shows how, so the rest of its bursts is not worth the time. */
+static uint32_t enough_events(const struct tracer *tracer) {
+  const struct cf_trace *trace = tracer->trace;
+  double misses = (double)tracer->simulator.sets * tracer->simulator.ways * CACHEFULS_PER_BURST *
+                  tracer->effort;
+  double events = misses * (trace->accesses + 1) / (trace->misses + 1);
+  if (trace->stretch_count < SETTLING_BURSTS || events > MAX_BURST_EVENTS)
+    return MAX_BURST_EVENTS;
+  return CF_MAX((uint32_t)events, MIN_BURST_EVENTS);
+}
+
+static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks,
+                      uint32_t room) {
+  struct cf_trace *trace = tracer->trace;
+  struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
+                               .origins = tracer->origins,
+                               .capacity = room,
+                               .max_events = enough_events(tracer)};
+  cf_condense(tracer->condenser, burst, &list);
+  if (!list.event_count)
+    return;
+  uint32_t warming = simulate(tracer, &list);
+  uint32_t warming_events = list.event_count / 2;
+  if (warming < list.count)
+    warming_events = CF_MIN(warming_events, list.origins[warming].event);
+
+  double accesses = burst->header.event_count * ticks / (double)burst->header.traced_ticks;
+  struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
+  *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
+                                 trace->touch_count + list.count, 0,
+                                 accesses / (list.event_count - warming_events)};
+  trace->touch_count = stretch->end;
+  trace->sampled_accesses += list.event_count;
+  trace->accesses += accesses;
+  tally_stretch(tracer, stretch);
+  trace->spread.stretch_misses = stretch->misses * stretch->weight;
+  trace->misses += end_stretch(trace, &trace->spread, accesses);
+  for (uint32_t i = 0; i < tracer->missing_struct_count; i++) {
+    struct cf_struct_tally *tally = &trace->tallies[tracer->missing_structs[i]];
+    tally->misses += end_stretch(trace, &tally->spread, accesses);
+  }
+}
+
+static int compare_by_thread(const void *left, const void *right, const void *context) {
+  const struct cf_burst *bursts = context;
+  const struct cf_burst *a = &bursts[*(const uint32_t *)left];
+  const struct cf_burst *b = &bursts[*(const uint32_t *)right];
+  return a->process != b->process ? CF_COMPARE(a->process, b->process)
+                                  : CF_COMPARE(a->header.thread, b->header.thread);
+}
+
+/* Many short bursts tell more than few long ones, so bursts are cut short before any is left out.
+ * Each must still outlast the warming of the cache. */
+static uint32_t max_bursts(const struct cf_trace *trace, uint32_t effort) {
+  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * CACHEFULS_PER_BURST;
+  return effort * MAX_TOUCHES / CF_MIN(CF_MAX(least, MIN_BURST_TOUCHES), ENOUGH_BURST_TOUCHES);
+}
+
+static void add_bursts(struct tracer *tracer) {
+  const struct cf_trace *trace = tracer->trace;
+  const struct cf_burst *bursts = trace->profile->bursts;
+  uint32_t *order = CF_NEW(tracer->scratch, uint32_t, trace->profile->burst_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < trace->profile->burst_count; i++)
+    if (bursts[i].header.event_count && bursts[i].header.traced_ticks)
+      order[count++] = i;
+  cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, bursts);
+  double *ticks = CF_NEW(tracer->scratch, double, count);
+  for (uint32_t i = 0; i < count; i++)
+    ticks[i] = (double)bursts[order[i]].header.represented_ticks;
+  cf_resample(ticks, count, max_bursts(trace, tracer->effort));
+
+  uint32_t bursts_left = 0;
+  for (uint32_t i = 0; i < count; i++)
+    bursts_left += ticks[i] > 0;
+  for (uint32_t i = 0; i < count && bursts_left; i++)
+    if (ticks[i] > 0) {
+      uint32_t room = (tracer->effort * MAX_TOUCHES - trace->touch_count) / bursts_left--;
+      add_burst(tracer, &bursts[order[i]], ticks[i], CF_MIN(room, MAX_BURST_TOUCHES));
+    }
+}
+
+struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
+                              const struct cf_nesting *nestings, const struct cf_cache *cache,
+                              uint32_t effort) {
+  effort = CF_MIN(effort, MAX_TRACE_EFFORT);
+  struct cf_trace *trace = CF_NEW(arena, struct cf_trace, 1);
+  *trace = (struct cf_trace){
+      .profile = profile,
+      .nestings = nestings,
+      .cache = *cache,
+      .block_shift = cf_block_shift(cache),
+      .line_shift = cf_floor_log2(cache->line_bytes),
+      .stretches = CF_NEW(arena, struct cf_stretch, profile->burst_count),
+      .tallies = CF_NEW(arena, struct cf_struct_tally, profile->struct_count),
+  };
+  if (!profile->burst_count)
+    return trace;
+  trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * MAX_TOUCHES);
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct tracer tracer = {
+      .arena = arena,
+      .scratch = &scratch,
+      .trace = trace,
+      .effort = effort,
+      .condenser = cf_condenser_new(&scratch, profile, cache),
+      .simulator = cf_simulator_new(&scratch, cache),
+      .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
+  };
+  add_bursts(&tracer);
+  cf_arena_release(&scratch);
+  return trace;
+}

@@ -1,0 +1,300 @@
+/* Picks touches at random, mostly those that miss, and looks around each in time for the visit that
+ * it is part of. Time is counted in misses, since it takes about a cacheful to evict a line. */
+#include "analysis/visits/sampled_visits.h"
+
+#include "support/numbers.h"
+
+enum {
+  /* Visits of all structs for one unit of effort, and of one struct. */
+  ALL_VISITS = 8000,
+  MAX_VISITS = 2500,
+  MIN_VISITS = 12,
+  MAX_VISIT_EFFORT = 4,
+  MAX_USES_PER_STRUCT = 1 << 18,
+  MAX_BYTES_PER_STRUCT = 1 << 24,
+  MIN_SAMPLED_TOUCHES = 24,
+  /* Bounds the time for large objects and crowded lines: blocks and touches looked at. */
+  WORK_PER_EFFORT = 8 * 1000 * 1000,
+  LIFETIME_PERCENT = 80, /* of a cacheful, as lines that are always hot take some room */
+  CHAINS = 4096,
+};
+
+/* The choice of touches for one struct. */
+struct picker {
+  double hit_chance; /* relative to a miss */
+  double step, gathered, due;
+  uint32_t last_touch;
+};
+
+struct sampler {
+  struct cf_arena *arena;
+  const struct cf_trace *trace;
+  struct cf_visits *all;
+  struct picker *pickers;
+  uint64_t random;
+  int64_t work_left;
+  int64_t lifetime;
+  /* The current stretch, with its touches chained by block in order of time. */
+  const struct cf_touch *touches;
+  uint32_t *times, *next;
+  uint32_t first[CHAINS];
+};
+
+/* One visit in the making. */
+struct draft {
+  struct sampler *sampler;
+  const struct cf_visits *visits;
+  uint32_t struct_index;
+  int64_t address, size_bytes;
+  int64_t start, end; /* in time */
+  double chances;     /* of being picked, summed over its touches */
+  int64_t last_line;
+  struct cf_visit visit;
+};
+
+static void mark_pieces(struct draft *draft, int64_t offset, uint64_t bytes, uint8_t use) {
+  const struct cf_visits *visits = draft->visits;
+  if (!bytes)
+    return;
+  int64_t last_byte = offset + cf_floor_log2(bytes);
+  for (uint32_t i = cf_first_piece_after(visits, offset + __builtin_ctzll(bytes));
+       i < visits->piece_count && visits->pieces[i].start_bytes <= last_byte; i++)
+    if (bytes &
+        cf_byte_range(visits->pieces[i].start_bytes - offset, visits->pieces[i].end_bytes - offset))
+      draft->visit.uses[i] |= use;
+}
+
+/* The next touch of a block from `index` on, before the visit's end; else CF_NONE. */
+static uint32_t seek(struct draft *draft, uint32_t index, int64_t block) {
+  struct sampler *sampler = draft->sampler;
+  for (; index != CF_NONE && sampler->times[index] < draft->end; index = sampler->next[index]) {
+    sampler->work_left--;
+    if ((int64_t)sampler->touches[index].block == block &&
+        sampler->times[index] >= draft->start - sampler->lifetime)
+      return index;
+  }
+  return CF_NONE;
+}
+
+static uint32_t first_touch(struct draft *draft, int64_t block) {
+  draft->sampler->work_left--;
+  return seek(draft, draft->sampler->first[(uint64_t)block % CHAINS], block);
+}
+
+static uint32_t next_touch(struct draft *draft, uint32_t index, int64_t block) {
+  return seek(draft, draft->sampler->next[index], block);
+}
+
+/* Notes a touch of bytes that lie outside the object but on its first or last line. */
+static void note_neighbour(struct draft *draft, const struct cf_touch *touch, bool is_before) {
+  struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
+  uint32_t count = cf_touched_objects(draft->sampler->trace, touch, objects);
+  for (uint32_t i = 0; i < count; i++) {
+    int64_t distance = (objects[i].address - draft->address) * (is_before ? -1 : 1);
+    if (objects[i].struct_index == draft->struct_index && distance >= draft->size_bytes) {
+      uint32_t *nearest = is_before ? &draft->visit.before_bytes : &draft->visit.after_bytes;
+      *nearest = *nearest ? CF_MIN(*nearest, (uint32_t)distance) : (uint32_t)distance;
+      return;
+    }
+  }
+  *(is_before ? &draft->visit.head_is_cached : &draft->visit.tail_is_cached) = true;
+}
+
+static void count_block(struct draft *draft, int64_t block, uint64_t used, uint64_t cached) {
+  const struct cf_trace *trace = draft->sampler->trace;
+  int64_t line = block >> (trace->line_shift - trace->block_shift);
+  draft->visit.lines += line != draft->last_line;
+  draft->last_line = line;
+  draft->visit.used_bytes += __builtin_popcountll(used);
+  draft->visit.fetched_used_bytes += __builtin_popcountll(used & ~cached);
+}
+
+static void read_block(struct draft *draft, int64_t block) {
+  const struct sampler *sampler = draft->sampler;
+  int64_t offset = (block << sampler->trace->block_shift) - draft->address;
+  uint64_t inside = cf_byte_range(-offset, draft->size_bytes - offset);
+  uint64_t below = cf_byte_range(INT32_MIN, -offset);
+  uint64_t used = 0;
+  uint64_t cached = 0;
+  /* Whether an earlier touch could explain a hit. In a long line, one of another block could. */
+  bool is_explained = sampler->trace->line_shift > sampler->trace->block_shift;
+  for (uint32_t i = first_touch(draft, block); i != CF_NONE; i = next_touch(draft, i, block)) {
+    const struct cf_touch *touch = &sampler->touches[i];
+    uint64_t own = touch->bytes & inside;
+    if (touch->missed && !used)
+      cached = 0; /* it was evicted sooner than most */
+    if (own && sampler->times[i] >= draft->start) {
+      if (!used && !touch->missed && !is_explained)
+        cached = own; /* it was kept longer than most */
+      used |= own;
+      draft->visit.misses += touch->missed;
+      draft->chances += touch->missed ? 1 : sampler->pickers[draft->struct_index].hit_chance;
+    } else {
+      cached |= own;
+    }
+    is_explained = true;
+    if (touch->bytes & below)
+      note_neighbour(draft, touch, true);
+    if (touch->bytes & ~inside & ~below)
+      note_neighbour(draft, touch, false);
+  }
+  mark_pieces(draft, offset, used, CF_PIECE_USED);
+  mark_pieces(draft, offset, cached, CF_PIECE_CACHED);
+  if (used)
+    count_block(draft, block, used, cached);
+}
+
+/* Of two neighbours that use one line, the first pays. So only what came before `time` counts. */
+static void read_neighbour(struct draft *draft, int64_t address, int64_t time, uint8_t use) {
+  const struct sampler *sampler = draft->sampler;
+  uint32_t shift = sampler->trace->block_shift;
+  for (int64_t block = CF_MAX(address, 0) >> shift; block << shift < address + draft->size_bytes;
+       block++) {
+    uint64_t bytes = 0;
+    for (uint32_t i = first_touch(draft, block); i < time; i = next_touch(draft, i, block))
+      bytes |= sampler->touches[i].bytes;
+    mark_pieces(draft, (block << shift) - address, bytes, use);
+  }
+}
+
+/* The index of the visit's first touch. */
+static uint32_t find_opening(struct draft *draft) {
+  const struct sampler *sampler = draft->sampler;
+  uint32_t shift = sampler->trace->block_shift;
+  uint32_t opening = CF_NONE;
+  for (int64_t block = draft->address >> shift; block << shift < draft->address + draft->size_bytes;
+       block++) {
+    int64_t start = draft->address - (block << shift);
+    uint64_t inside = cf_byte_range(start, start + draft->size_bytes);
+    for (uint32_t i = first_touch(draft, block); i < opening; i = next_touch(draft, i, block))
+      if ((sampler->touches[i].bytes & inside) && sampler->times[i] >= draft->start)
+        opening = i;
+  }
+  return opening;
+}
+
+static void read_neighbours(struct draft *draft) {
+  const struct cf_visit *visit = &draft->visit;
+  if (!visit->before_bytes && !visit->after_bytes)
+    return;
+  uint32_t opening = find_opening(draft);
+  if (visit->before_bytes)
+    read_neighbour(draft, draft->address - visit->before_bytes, opening, CF_PIECE_BEFORE);
+  if (visit->after_bytes)
+    read_neighbour(draft, draft->address + visit->after_bytes, opening, CF_PIECE_AFTER);
+}
+
+static void add_visit(struct sampler *sampler, const struct cf_touched_object *object, int64_t time,
+                      double chances) {
+  const struct cf_trace *trace = sampler->trace;
+  struct cf_visits *visits = &sampler->all[object->struct_index];
+  uint32_t line_bytes = trace->cache.line_bytes;
+  sampler->work_left -= visits->piece_count / 8;
+  struct draft draft = {
+      .sampler = sampler,
+      .visits = visits,
+      .struct_index = object->struct_index,
+      .address = object->address,
+      .size_bytes = (int64_t)visits->record->size_bytes,
+      .start = time - sampler->lifetime / 2,
+      .end = time + sampler->lifetime / 2 + 1,
+      .last_line = -1,
+      .visit = {.uses = CF_NEW(sampler->arena, uint8_t, visits->piece_count),
+                .line_offset_bytes = (uint32_t)object->address & (line_bytes - 1)},
+  };
+  int64_t start = draft.address - draft.visit.line_offset_bytes;
+  int64_t end = (int64_t)cf_round_up(draft.address + draft.size_bytes, line_bytes);
+  for (int64_t block = start >> trace->block_shift; block < end >> trace->block_shift; block++)
+    read_block(&draft, block);
+  read_neighbours(&draft);
+  if (draft.chances > 0) {
+    draft.visit.weight = chances / draft.chances;
+    CF_APPEND(sampler->arena, visits->visits, visits->visit_count, draft.visit);
+  }
+}
+
+static void index_stretch(struct sampler *sampler, const struct cf_stretch *stretch) {
+  uint32_t count = stretch->end - stretch->first;
+  sampler->touches = sampler->trace->touches + stretch->first;
+  memset(sampler->first, 0xff, sizeof sampler->first);
+  for (uint32_t i = count; i--;) {
+    uint32_t *first = &sampler->first[sampler->touches[i].block % CHAINS];
+    sampler->next[i] = *first;
+    *first = i;
+  }
+  for (uint32_t i = 0, time = 0; i < count; i++) {
+    sampler->times[i] = time;
+    time += sampler->touches[i].missed;
+  }
+}
+
+/* The steps vary, or they could fall in with a loop's period. */
+static double next_due(struct sampler *sampler, const struct picker *picker) {
+  return picker->step * (0.5 + cf_random_below(&sampler->random, 1024) / 1024.0);
+}
+
+static void sample_stretch(struct sampler *sampler, const struct cf_stretch *stretch) {
+  index_stretch(sampler, stretch);
+  for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
+    const struct cf_touch *touch = &sampler->trace->touches[index];
+    struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
+    uint32_t count = cf_touched_objects(sampler->trace, touch, objects);
+    for (uint32_t i = 0; i < count; i++) {
+      struct picker *picker = &sampler->pickers[objects[i].struct_index];
+      if (picker->step == 0 || picker->last_touch == index + 1)
+        continue;
+      picker->last_touch = index + 1;
+      picker->gathered += touch->missed ? stretch->weight : stretch->weight * picker->hit_chance;
+      if (picker->gathered < picker->due || sampler->work_left < 0 || objects[i].address < 0)
+        continue;
+      add_visit(sampler, &objects[i], sampler->times[index - stretch->first], picker->gathered);
+      picker->gathered = 0;
+      picker->due = next_due(sampler, picker);
+    }
+  }
+}
+
+/* Hits are picked too: another order may make them miss. */
+static void plan_struct(struct sampler *sampler, uint32_t struct_index, uint32_t effort) {
+  const struct cf_trace *trace = sampler->trace;
+  const struct cf_struct_tally *tally = &trace->tallies[struct_index];
+  struct cf_visits *visits = &sampler->all[struct_index];
+  *visits = cf_visits_new(sampler->arena, &trace->profile->structs[struct_index]);
+  double wanted = tally->misses > 0 ? ALL_VISITS * tally->misses / trace->misses : 0;
+  wanted = CF_MIN(CF_MIN(wanted, MAX_VISITS), MAX_USES_PER_STRUCT / (visits->piece_count + 1.0));
+  wanted = CF_MIN(wanted, MAX_BYTES_PER_STRUCT / (double)visits->record->size_bytes);
+  wanted = CF_MAX(wanted * effort, MIN_VISITS);
+
+  struct picker *picker = &sampler->pickers[struct_index];
+  bool is_mostly_hit = tally->misses > 0 && tally->hits > tally->misses / 2;
+  picker->hit_chance = is_mostly_hit ? tally->misses / 2 / tally->hits : 1;
+  picker->step = (tally->misses + tally->hits * picker->hit_chance) / wanted;
+  picker->due = next_due(sampler, picker) / 2;
+}
+
+struct cf_visits *cf_sample_visits(struct cf_arena *arena, const struct cf_trace *trace,
+                                   uint32_t effort) {
+  effort = CF_MIN(effort, MAX_VISIT_EFFORT);
+  uint32_t struct_count = trace->profile->struct_count;
+  uint32_t longest = 0;
+  for (uint32_t i = 0; i < trace->stretch_count; i++)
+    longest = CF_MAX(longest, trace->stretches[i].end - trace->stretches[i].first);
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct sampler *sampler = CF_NEW(&scratch, struct sampler, 1);
+  struct cf_visits *all = CF_NEW(arena, struct cf_visits, struct_count);
+  sampler->arena = arena;
+  sampler->trace = trace;
+  sampler->all = all;
+  sampler->pickers = CF_NEW(&scratch, struct picker, struct_count);
+  sampler->work_left = (int64_t)effort * WORK_PER_EFFORT;
+  sampler->lifetime = (trace->cache.size_bytes >> trace->line_shift) * LIFETIME_PERCENT / 100;
+  sampler->times = CF_NEW(&scratch, uint32_t, longest);
+  sampler->next = CF_NEW(&scratch, uint32_t, longest);
+  for (uint32_t i = 0; i < struct_count; i++)
+    if (trace->tallies[i].sampled_touches >= MIN_SAMPLED_TOUCHES)
+      plan_struct(sampler, i, effort);
+  for (uint32_t i = 0; i < trace->stretch_count; i++)
+    sample_stretch(sampler, &trace->stretches[i]);
+  cf_arena_release(&scratch);
+  return all;
+}

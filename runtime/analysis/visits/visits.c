@@ -1,0 +1,51 @@
+#include "analysis/visits/visits.h"
+
+#include "analysis/layout/layout.h"
+#include "support/bisect.h"
+#include "support/numbers.h"
+
+enum {
+  PIECE_BYTES = 8,
+  /* Of a longer member, only this much at each end is split into pieces. */
+  MAX_SPLIT_BYTES = 256,
+  END_BYTES = 64,
+};
+
+static void split_into_pieces(struct cf_arena *arena, struct cf_visits *visits, uint32_t member,
+                              uint32_t start, uint32_t end) {
+  for (; start < end; start += PIECE_BYTES)
+    CF_APPEND(arena, visits->pieces, visits->piece_count,
+              (struct cf_piece){member, start, CF_MIN(start + PIECE_BYTES, end), false});
+}
+
+struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *record) {
+  struct cf_visits visits = {.record = record};
+  uint64_t covered = 0;
+  for (uint32_t i = 0; i < record->member_count; i++) {
+    uint64_t start = cf_member_start(&record->members[i]);
+    uint64_t end = CF_MIN(cf_member_end(&record->members[i]), record->size_bytes);
+    /* The alternatives of a union get pieces only for the bytes that none before them has. */
+    if (start + 1 < covered || !(record->members[i].flags & CF_MEMBER_BIT_FIELD))
+      start = CF_MAX(start, covered);
+    if (start >= end || end < covered || !record->members[i].size_bits)
+      continue;
+    covered = end;
+    if (end - start > MAX_SPLIT_BYTES) {
+      split_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)start + END_BYTES);
+      CF_APPEND(arena, visits.pieces, visits.piece_count,
+                (struct cf_piece){i, (uint32_t)start + END_BYTES, (uint32_t)end - END_BYTES, true});
+      start = end - END_BYTES;
+    }
+    split_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)end);
+  }
+  return visits;
+}
+
+static bool ends_by(const void *piece, const void *offset_bytes) {
+  return ((const struct cf_piece *)piece)->end_bytes <= *(const int64_t *)offset_bytes;
+}
+
+uint32_t cf_first_piece_after(const struct cf_visits *visits, int64_t offset_bytes) {
+  return cf_count_before(visits->pieces, visits->piece_count, sizeof *visits->pieces, ends_by,
+                         &offset_bytes);
+}

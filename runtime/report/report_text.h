@@ -1,0 +1,11 @@
+/* The text report as a whole: the headline, a list of structs, as many of them in detail as fit,
+ * and the summary. */
+#ifndef CF_REPORT_REPORT_TEXT_H
+#define CF_REPORT_REPORT_TEXT_H
+
+#include "report/report.h"
+
+/* Appends the text report, which ends with the SUMMARY line. */
+void cf_report_text(struct cf_text *out, const struct cf_report *report);
+
+#endif
