@@ -1,6 +1,5 @@
 /* What instrumented code and the runtime agree on: the calls, the thread's state, and the constant
- * tables that describe one translation unit. Profiles hold those tables verbatim, so changing one
- * changes CF_ABI_VERSION and the profile format's version. */
+ * tables that describe one translation unit. Profiles hold those tables verbatim. */
 #ifndef CACHEFRAG_ABI_H
 #define CACHEFRAG_ABI_H
 
@@ -10,7 +9,8 @@
 extern "C" {
 #endif
 
-#define CF_ABI_VERSION 1U
+/* Version 1 differs only in the header of a unit's tables, so the runtime still serves it. */
+#define CF_ABI_VERSION 2U
 
 /* An index that points at nothing. */
 #define CF_NONE UINT32_MAX
@@ -18,7 +18,10 @@ extern "C" {
 /* ---- The unit's tables ----
  * They hold no pointers, so they need no relocation. A `cf_abi_string` is a byte offset into the
  * string table, where 0 is the empty string; other references are indices into the unit's tables.
- */
+ *
+ * They can grow without a new version. Add a table at the end of cf_abi_table_kind, and a member at
+ * the end of its row. A reader skips what it does not know, takes a missing table as empty and a
+ * missing member as 0; so 0 must mean what older units meant. */
 
 typedef uint32_t cf_abi_string;
 
@@ -38,9 +41,15 @@ enum cf_abi_table_kind {
   CF_TABLE_COUNT
 };
 
+enum cf_table_flag {
+  CF_TABLE_REQUIRED = 1 << 0, /* a reader that does not know this table must refuse the unit */
+};
+
 struct cf_abi_table {
   uint32_t offset_bytes; /* from the start of cf_abi_tables; a multiple of 8 */
   uint32_t count;
+  uint32_t row_bytes;
+  uint32_t flags; /* cf_table_flag */
 };
 
 struct cf_abi_tables {
@@ -49,6 +58,8 @@ struct cf_abi_tables {
   uint32_t counter_count;
   cf_abi_string directory; /* the compiler's working directory */
   cf_abi_string main_file;
+  uint32_t table_count; /* the writer's CF_TABLE_COUNT, and so the true length of `tables` */
+  uint32_t reserved;
   struct cf_abi_table tables[CF_TABLE_COUNT];
 };
 

@@ -43,11 +43,12 @@ std::string UnitTables::serialize() const {
   cf_abi_tables header{};
   std::string bytes(sizeof header, '\0');
   forEachTable(*this, [&](cf_abi_table_kind kind, const auto &table) {
-    header.tables[kind] = {uint32_t(bytes.size()), uint32_t(table.size())};
+    header.tables[kind] = {uint32_t(bytes.size()), uint32_t(table.size()), sizeof table[0], 0};
     bytes.append(reinterpret_cast<const char *>(table.data()), table.size() * sizeof table[0]);
     bytes.resize(cf_round_up(bytes.size(), alignof(cf_abi_tables)));
   });
   header.size_bytes = bytes.size();
+  header.table_count = CF_TABLE_COUNT;
   header.counter_count = counterCount;
   header.directory = directory;
   header.main_file = mainFile;

@@ -28,7 +28,7 @@ static void warn_of_other_abi(const struct cf_unit_handle *unit) {
 CF_EXPORT void __cachefrag_register(struct cf_unit_handle *unit) {
   struct cf_shield shield;
   cf_process_start();
-  if (unit->abi_version != CF_ABI_VERSION) {
+  if (!cf_unit_has_known_abi(unit)) {
     warn_of_other_abi(unit);
   } else if (cf_enter(&shield)) {
     cf_unit_register(unit);
@@ -74,7 +74,7 @@ static uint64_t *find_counters(struct cf_unit_handle *unit) {
 /* Before the first constructor the options cannot be read yet, so code counts in its unit's spare
  * counters, which registration takes over. */
 CF_EXPORT uint64_t *__cachefrag_attach(struct cf_unit_handle *unit) {
-  uint64_t *counters = unit->abi_version == CF_ABI_VERSION ? find_counters(unit) : NULL;
+  uint64_t *counters = cf_unit_has_known_abi(unit) ? find_counters(unit) : NULL;
   return counters ? counters : unit->spare_counters;
 }
 

@@ -44,7 +44,7 @@ static void advance(size_t size_bytes) {
 
 static void append_chunk(enum cf_chunk_kind kind, size_t payload_bytes) {
   *(struct cf_chunk_header *)store.newest->cursor =
-      (struct cf_chunk_header){kind, (uint32_t)payload_bytes};
+      cf_chunk_header_for(kind, (uint32_t)payload_bytes);
   advance(HEADER_BYTES + payload_bytes);
 }
 
@@ -166,7 +166,7 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
 static void describe_process(struct preamble *preamble) {
   *preamble = (struct preamble){
       .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
-      .chunk = {CF_CHUNK_PROCESS, sizeof preamble->process},
+      .chunk = cf_chunk_header_for(CF_CHUNK_PROCESS, sizeof preamble->process),
       .process = {.pid = (uint32_t)cf_process_owner(),
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,

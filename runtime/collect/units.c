@@ -27,7 +27,14 @@ static bool save(struct unit *unit, const struct cf_abi_tables *stored_tables) {
                       sizeof unit->numbering) != NULL;
 }
 
-static const struct unit *find_or_add(const struct cf_abi_tables *tables) {
+static uint32_t site_count(const struct cf_unit_handle *handle) {
+  const struct cf_tables_v1 *tables_v1 = (const void *)handle->tables;
+  return handle->abi_version == 1 ? tables_v1->tables[CF_TABLE_SITES].count
+                                  : handle->tables->tables[CF_TABLE_SITES].count;
+}
+
+static const struct unit *find_or_add(const struct cf_unit_handle *handle) {
+  const struct cf_abi_tables *tables = handle->tables;
   struct unit *_Atomic *bucket = &buckets[tables->hash % BUCKET_COUNT];
   for (const struct unit *unit = *bucket; unit; unit = unit->next_in_bucket)
     if (unit->numbering.tables_hash == tables->hash)
@@ -37,10 +44,11 @@ static const struct unit *find_or_add(const struct cf_abi_tables *tables) {
   if (!unit)
     return NULL;
   *unit = (struct unit){*bucket, NULL, {tables->hash, counter_total, site_total}};
-  if (!save(unit, cf_store_add(CF_CHUNK_TABLES, tables->size_bytes, tables, tables->size_bytes)))
+  enum cf_chunk_kind kind = handle->abi_version == 1 ? CF_CHUNK_TABLES_V1 : CF_CHUNK_TABLES;
+  if (!save(unit, cf_store_add(kind, tables->size_bytes, tables, tables->size_bytes)))
     return NULL;
   counter_total += tables->counter_count;
-  site_total += tables->tables[CF_TABLE_SITES].count;
+  site_total += site_count(handle);
   *bucket = unit;
   cf_threads_detach_below(counter_total);
   return unit;
@@ -49,8 +57,7 @@ static const struct unit *find_or_add(const struct cf_abi_tables *tables) {
 bool cf_unit_register(struct cf_unit_handle *handle) {
   if (cf_unit_is_registered(handle))
     return true;
-  const struct unit *unit =
-      handle->abi_version == CF_ABI_VERSION ? find_or_add(handle->tables) : NULL;
+  const struct unit *unit = cf_unit_has_known_abi(handle) ? find_or_add(handle) : NULL;
   if (!unit)
     return false;
   uint32_t first_counter = unit->numbering.first_counter;

@@ -8,9 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+static inline bool cf_unit_has_known_abi(const struct cf_unit_handle *unit) {
+  return unit->abi_version >= 1 && unit->abi_version <= CF_ABI_VERSION;
+}
+
 /* Needs no lock. Once it is true, the handle's first_site is valid. */
 static inline bool cf_unit_is_registered(const struct cf_unit_handle *unit) {
-  return unit->abi_version == CF_ABI_VERSION &&
+  return cf_unit_has_known_abi(unit) &&
          __atomic_load_n(&unit->counters_offset_bytes, __ATOMIC_ACQUIRE) >= 0;
 }
 

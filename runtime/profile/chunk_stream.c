@@ -87,7 +87,7 @@ static bool check_header(struct cf_chunk_stream *stream, const struct cf_file_he
   if (header->version > CF_FORMAT_VERSION)
     return cf_chunks_fail(stream, cf_format(stream->arena,
                                             "profile of format version %u is newer than this "
-                                            "cachefrag, which reads version %u",
+                                            "cachefrag, which reads up to version %u",
                                             header->version, CF_FORMAT_VERSION));
   if (header->version == 0 || header->used_bytes < sizeof *header)
     return cf_chunks_damaged(stream, "bad header");
@@ -113,6 +113,7 @@ static bool read_header(struct cf_chunk_stream *stream) {
     return truncated(stream);
   memcpy(&header, stream->next, sizeof header);
   stream->next += sizeof header;
+  stream->version = header.version;
   stream->remaining_bytes = header.used_bytes - sizeof header;
   return check_header(stream, &header);
 }
@@ -123,6 +124,7 @@ void cf_chunks_open_spans(struct cf_chunk_stream *stream, struct cf_arena *arena
   *stream = (struct cf_chunk_stream){
       .arena = arena, .error = error, .descriptor = -1, .spans = spans, .span_count = span_count};
   stream->next = stream->end = "";
+  stream->version = CF_FORMAT_VERSION;
   error->message = NULL;
 }
 
@@ -132,6 +134,19 @@ bool cf_chunks_open_file(struct cf_chunk_stream *stream, struct cf_arena *arena,
   stream->path = path;
   stream->descriptor = open(path, O_RDONLY | O_CLOEXEC);
   return stream->descriptor < 0 ? cf_chunks_fail(stream, strerror(errno)) : read_header(stream);
+}
+
+/* Version 1 has a fixed list of kinds, and does not save the sizes of their heads. */
+static bool upgrade_from_version_1(struct cf_chunk_header *header) {
+  static const uint16_t head_bytes[] = {[CF_CHUNK_PROCESS] = 88,
+                                        [CF_CHUNK_UNIT] = 16,
+                                        [CF_CHUNK_BURST] = 80,
+                                        [CF_CHUNK_MODULE] = 40,
+                                        [CF_CHUNK_STACK] = 16};
+  if (header->kind >= CF_LENGTH(head_bytes) || header->head_bytes != 0)
+    return false;
+  header->head_bytes = head_bytes[header->kind];
+  return true;
 }
 
 bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk) {
@@ -151,12 +166,24 @@ bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk) {
   if (!take(stream, sizeof header, &bytes))
     return false;
   memcpy(&header, bytes, sizeof header);
-  if (header.kind >= CF_CHUNK_KIND_COUNT || header.payload_bytes % sizeof(uint64_t))
+  if ((stream->version == 1 && !upgrade_from_version_1(&header)) ||
+      header.head_bytes % sizeof(uint64_t) || header.payload_bytes % sizeof(uint64_t))
     return cf_chunks_damaged(stream, "bad chunk header");
+  if (header.payload_bytes < header.head_bytes)
+    return cf_chunks_damaged(stream, "a chunk is too short");
   if (header.payload_bytes > CF_MAX_CHUNK_BYTES)
     return cf_chunks_over_limit(stream, CF_MAX_CHUNK_BYTES >> 30, "GiB in a chunk");
-  *chunk = (struct cf_chunk){.kind = header.kind, .size_bytes = header.payload_bytes};
-  return take(stream, header.payload_bytes, &chunk->payload);
+  if (!take(stream, header.payload_bytes, &bytes))
+    return false;
+  *chunk =
+      (struct cf_chunk){header.kind, header.head_bytes, header.payload_bytes - header.head_bytes,
+                        bytes, bytes + header.head_bytes};
+  return true;
+}
+
+void cf_chunk_read_head(const struct cf_chunk *chunk, void *head, size_t head_bytes) {
+  memset(head, 0, head_bytes);
+  memcpy(head, chunk->head, CF_MIN(head_bytes, chunk->head_bytes));
 }
 
 void cf_chunks_close(struct cf_chunk_stream *stream) {

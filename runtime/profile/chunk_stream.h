@@ -5,9 +5,12 @@
 
 #include "profile/profile.h"
 
+/* From a file, its bytes last until the next chunk is read. */
 struct cf_chunk {
-  uint32_t kind, size_bytes;
-  const char *payload; /* from a file, it holds until the next chunk is read */
+  uint16_t kind; /* as saved: perhaps unknown, or with CF_CHUNK_REQUIRED */
+  uint16_t head_bytes;
+  uint32_t body_bytes;
+  const char *head, *body;
 };
 
 struct cf_chunk_stream {
@@ -15,6 +18,7 @@ struct cf_chunk_stream {
   struct cf_error *error;
   const char *path; /* null for memory */
   int descriptor;
+  uint32_t version;
   const struct cf_chunk_span *spans; /* those not yet begun */
   size_t span_count;
   uint64_t remaining_bytes; /* of the file, or of the current span */
@@ -33,6 +37,9 @@ void cf_chunks_open_spans(struct cf_chunk_stream *stream, struct cf_arena *arena
 
 /* False at the end, and after setting the error. */
 bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk);
+
+/* Copies as much of the chunk's head as `head` has room for, and zeroes what the chunk lacks. */
+void cf_chunk_read_head(const struct cf_chunk *chunk, void *head, size_t head_bytes);
 
 void cf_chunks_close(struct cf_chunk_stream *stream);
 

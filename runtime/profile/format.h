@@ -1,12 +1,18 @@
 /* The saved profile: a header and a sequence of chunks, little-endian, each a multiple of 8 bytes.
- * A live process keeps it mapped and updates it in place. */
+ * A live process keeps it mapped and updates it in place.
+ *
+ * A chunk's payload is a head, which is one of the structs below, and then a body. The format can
+ * grow without a new version: add a kind of chunk, or a member at the end of a head. A reader skips
+ * what it does not know and takes a missing member as 0; so 0 must mean what older files meant. */
 #ifndef CF_PROFILE_FORMAT_H
 #define CF_PROFILE_FORMAT_H
+
+#include "cachefrag_abi.h"
 
 #include <stdint.h>
 
 #define CF_FORMAT_MAGIC "CACHEFRG"
-#define CF_FORMAT_VERSION 1U
+#define CF_FORMAT_VERSION 2U
 
 struct cf_file_header {
   char magic[8];
@@ -17,20 +23,38 @@ struct cf_file_header {
 };
 
 enum cf_chunk_kind {
-  CF_CHUNK_PADDING,  /* nothing */
-  CF_CHUNK_PROCESS,  /* cf_process_chunk; the chunks up to the next one belong to it */
-  CF_CHUNK_TABLES,   /* cf_abi_tables; it serves every later process of the file too */
-  CF_CHUNK_UNIT,     /* cf_unit_chunk, after the tables that it names */
-  CF_CHUNK_COUNTERS, /* uint64_t[]; all of a process's are added element-wise, modulo 2^64 */
-  CF_CHUNK_BURST,    /* cf_burst_chunk, then the encoded events, then unused room */
-  CF_CHUNK_MODULE,   /* cf_module_chunk, then the NUL-terminated path */
-  CF_CHUNK_STACK,    /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
+  CF_CHUNK_PADDING,   /* nothing */
+  CF_CHUNK_PROCESS,   /* cf_process_chunk; the chunks up to the next one belong to it */
+  CF_CHUNK_TABLES_V1, /* as CF_CHUNK_TABLES, but cf_tables_v1 */
+  CF_CHUNK_UNIT,      /* cf_unit_chunk, after the tables that it names */
+  CF_CHUNK_COUNTERS,  /* uint64_t[]; all of a process's are added element-wise, modulo 2^64 */
+  CF_CHUNK_BURST,     /* cf_burst_chunk, then the encoded events, then unused room */
+  CF_CHUNK_MODULE,    /* cf_module_chunk, then the NUL-terminated path */
+  CF_CHUNK_STACK,     /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
+  CF_CHUNK_TABLES,    /* cf_abi_tables; it serves every later process of the file too */
   CF_CHUNK_KIND_COUNT
 };
 
+/* Added to a kind: a reader that does not know the kind must refuse the file. */
+#define CF_CHUNK_REQUIRED 0x8000U
+
 struct cf_chunk_header {
-  uint32_t kind;
-  uint32_t payload_bytes; /* a multiple of 8 */
+  uint16_t kind;
+  uint16_t head_bytes;    /* a multiple of 8; in version 1 it is 0, and follows from the kind */
+  uint32_t payload_bytes; /* the head and the body; a multiple of 8 */
+};
+
+/* What version 1 has for cf_abi_tables. Its tables are the first twelve, with rows of fixed sizes.
+ */
+#define CF_TABLE_COUNT_V1 12
+
+struct cf_tables_v1 {
+  uint64_t hash;
+  uint32_t size_bytes, counter_count;
+  cf_abi_string directory, main_file;
+  struct {
+    uint32_t offset_bytes, count;
+  } tables[CF_TABLE_COUNT_V1];
 };
 
 enum cf_process_flag {
@@ -95,5 +119,18 @@ struct cf_stack_frame {
   uint32_t module;
   uint32_t reserved;
 };
+
+/* The header that this version writes before a payload. */
+static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind,
+                                                         uint32_t payload_bytes) {
+  static const uint16_t head_bytes[CF_CHUNK_KIND_COUNT] = {
+      [CF_CHUNK_PROCESS] = sizeof(struct cf_process_chunk),
+      [CF_CHUNK_UNIT] = sizeof(struct cf_unit_chunk),
+      [CF_CHUNK_BURST] = sizeof(struct cf_burst_chunk),
+      [CF_CHUNK_MODULE] = sizeof(struct cf_module_chunk),
+      [CF_CHUNK_STACK] = sizeof(struct cf_stack_chunk),
+  };
+  return (struct cf_chunk_header){kind, head_bytes[kind], payload_bytes};
+}
 
 #endif

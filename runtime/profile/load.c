@@ -26,8 +26,8 @@ struct loader {
 };
 
 static struct cf_unit describe_unit(struct cf_arena *arena, const struct cf_tables *tables) {
-  struct cf_unit unit = {.directory = tables->strings + tables->header->directory,
-                         .main_file = tables->strings + tables->header->main_file,
+  struct cf_unit unit = {.directory = tables->strings + tables->header.directory,
+                         .main_file = tables->strings + tables->header.main_file,
                          .argument_count = tables->counts[CF_TABLE_ARGUMENTS],
                          .source_count = tables->counts[CF_TABLE_SOURCES],
                          .struct_count = tables->counts[CF_TABLE_STRUCTS]};
@@ -75,7 +75,7 @@ static uint64_t times_run(const struct cf_tables *tables, const struct cf_abi_ru
 static void add_counts(struct loader *loader, const struct cf_saved_process *process,
                        const struct cf_saved_unit *unit) {
   const struct cf_tables *tables = &loader->reader.tables[unit->tables];
-  if (unit->first_counter >= process->counter_count || tables->header->counter_count == 0)
+  if (unit->first_counter >= process->counter_count || tables->header.counter_count == 0)
     return;
   uint64_t *run_counts = loader->totals[unit->tables].run_counts;
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {

@@ -1,5 +1,6 @@
 /* Many profiles as one file that loads as they do. Processes stay apart, since addresses compare
- * only within one; tables are stored once, threads' counters summed and unused room dropped. */
+ * only within one; tables are stored once, threads' counters summed and unused room dropped.
+ * Chunks, tables and members that this version does not know are kept as they are. */
 #ifndef CF_PROFILE_MERGE_H
 #define CF_PROFILE_MERGE_H
 

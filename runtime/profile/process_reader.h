@@ -26,6 +26,9 @@ struct cf_process_reader {
   struct cf_arena *arena; /* keeps the tables that come from files, and the error */
   /* Gets each process, which lasts only for the call. To stop, it fails the stream. */
   bool (*take)(struct cf_process_reader *reader, const struct cf_saved_process *process);
+  /* Optional. Gets each chunk that is worth keeping, known or not, without its unused room. That
+   * leaves out padding, torn bursts, repeated tables, and counters, which `take` gets summed. */
+  void (*copy)(struct cf_process_reader *reader, const struct cf_chunk *chunk);
   void *context;
   struct cf_reading_progress progress; /* optional */
 

@@ -36,7 +36,7 @@ uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst
     if (site_in_range(range, event.site) == CF_NONE)
       range = find_range(&profile->processes[burst->process], event.site);
     event.site = site_in_range(range, event.site);
-    if (event.site == CF_NONE)
+    if (event.site == CF_NONE || sites[event.site].kind >= CF_SITE_KIND_COUNT)
       continue;
     if (sites[event.site].size_bytes)
       event.size_bytes = sites[event.site].size_bytes;

@@ -164,7 +164,8 @@ struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct c
                                           size_t span_count, struct cf_error *error);
 
 /* Fills `events`, which has room for the burst's event_count, and returns how many it holds. Each
- * event's site is a valid index of the profile's sites, and its size is filled in. */
+ * event's site is a valid index of the profile's sites, of a known kind, and its size is filled in.
+ */
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events);
 

@@ -93,7 +93,8 @@ static void add_line_count(struct cf_struct_builder *builder, struct cf_struct *
 static void add_use(struct cf_struct_builder *builder, const struct cf_tables *tables,
                     const struct cf_abi_use *use, uint64_t run_count) {
   uint64_t count = cf_multiply_saturating(run_count, use->times);
-  if (count == 0 || (use->field == CF_NONE && use->kind == CF_USE_ESCAPE))
+  if (count == 0 || use->kind >= CF_USE_KIND_COUNT ||
+      (use->field == CF_NONE && use->kind == CF_USE_ESCAPE))
     return;
   uint32_t index = cf_profile_find_struct(builder->profile, tables->structs[use->struct_index].id);
   struct cf_struct *record = &builder->profile->structs[index];
@@ -104,16 +105,16 @@ static void add_use(struct cf_struct_builder *builder, const struct cf_tables *t
   add_line_count(builder, record, cf_tables_place(tables, use->place), count);
 }
 
-/* Sets both ends of every kind of pin. One that the present order does not satisfy holds the whole
- * struct, which is always safe. */
-static void settle_ends(struct cf_pin *pin, uint32_t member_count) {
+/* Sets both ends of every kind of pin. One that the present order does not satisfy, or whose kind
+ * only a newer version knows, holds the whole struct, which is always safe. */
+static void normalise_pin(struct cf_pin *pin, uint32_t member_count) {
   if (pin->kind == CF_PIN_PREFIX)
     pin->first = 0;
   else if (pin->kind == CF_PIN_LAST)
     pin->first = pin->last;
   else if (pin->kind == CF_PIN_BARRIER)
     pin->last = pin->first;
-  if (pin->first > pin->last || pin->last >= member_count ||
+  if (pin->kind >= CF_PIN_KIND_COUNT || pin->first > pin->last || pin->last >= member_count ||
       (pin->kind == CF_PIN_ORDER && pin->first == pin->last))
     *pin = (struct cf_pin){CF_PIN_PREFIX, 0, member_count - 1, pin->reason, pin->place};
 }
@@ -126,7 +127,7 @@ static void add_pin(struct cf_struct_builder *builder, const struct cf_tables *t
   struct cf_struct *record = &builder->profile->structs[index];
   struct cf_pin pin = {(enum cf_pin_kind)row->kind, row->first, row->last,
                        tables->strings + row->reason, cf_tables_place(tables, row->place)};
-  settle_ends(&pin, record->member_count);
+  normalise_pin(&pin, record->member_count);
   uint64_t key[] = {record->id,
                     pin.kind,
                     pin.first,

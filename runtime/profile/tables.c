@@ -68,8 +68,7 @@ static bool struct_is_sound(const struct cf_tables *tables, uint32_t row) {
 
 static bool pin_is_sound(const struct cf_tables *tables, uint32_t row) {
   const struct cf_abi_pin *pin = &tables->pins[row];
-  return pin->kind < CF_PIN_KIND_COUNT && is_string(tables, pin->reason) &&
-         is_place(tables, pin->place);
+  return is_string(tables, pin->reason) && is_place(tables, pin->place);
 }
 
 static bool run_is_sound(const struct cf_tables *tables, uint32_t row) {
@@ -79,12 +78,12 @@ static bool run_is_sound(const struct cf_tables *tables, uint32_t row) {
 }
 
 static bool term_is_sound(const struct cf_tables *tables, uint32_t row) {
-  return tables->terms[row].counter < tables->header->counter_count;
+  return tables->terms[row].counter < tables->header.counter_count;
 }
 
 static bool use_is_sound(const struct cf_tables *tables, uint32_t row) {
   const struct cf_abi_use *use = &tables->uses[row];
-  return use->struct_index < tables->counts[CF_TABLE_STRUCTS] && use->kind < CF_USE_KIND_COUNT &&
+  return use->struct_index < tables->counts[CF_TABLE_STRUCTS] &&
          (use->field == CF_NONE || use->field < tables->structs[use->struct_index].field_count) &&
          is_place(tables, use->place);
 }
@@ -93,27 +92,31 @@ static bool site_is_sound(const struct cf_tables *tables, uint32_t row) {
   const struct cf_abi_site *site = &tables->sites[row];
   return (site->struct_index == CF_NONE ? site->kind != CF_SITE_OBJECT
                                         : site->struct_index < tables->counts[CF_TABLE_STRUCTS]) &&
-         site->function_site < tables->counts[CF_TABLE_SITES] && site->kind < CF_SITE_KIND_COUNT &&
-         is_place(tables, site->place) && is_string(tables, site->variable);
+         site->function_site < tables->counts[CF_TABLE_SITES] && is_place(tables, site->place) &&
+         is_string(tables, site->variable);
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is a name. */
+#define ROWS(member) offsetof(struct cf_tables, member), sizeof *((struct cf_tables *)0)->member
+
 static const struct {
+  size_t pointer_offset_bytes; /* in cf_tables */
   size_t row_bytes;
-  bool (*row_is_sound)(const struct cf_tables *tables, uint32_t row);
+  bool (*row_is_sound)(const struct cf_tables *tables, uint32_t row); /* null if any row is */
   const char *fault;
 } kinds[CF_TABLE_COUNT] = {
-    [CF_TABLE_STRINGS] = {sizeof(char), NULL, "bad string table"},
-    [CF_TABLE_ARGUMENTS] = {sizeof(cf_abi_string), argument_is_sound, "bad argument table"},
-    [CF_TABLE_SOURCES] = {sizeof(struct cf_abi_source), source_is_sound, "bad source table"},
-    [CF_TABLE_PLACES] = {sizeof(struct cf_abi_place), place_is_sound, "bad place table"},
-    [CF_TABLE_STRUCTS] = {sizeof(struct cf_abi_struct), struct_is_sound, "bad struct table"},
-    [CF_TABLE_MEMBERS] = {sizeof(struct cf_abi_member), member_is_sound, "bad member table"},
-    [CF_TABLE_FIELDS] = {sizeof(struct cf_abi_field), field_is_sound, "bad field table"},
-    [CF_TABLE_PINS] = {sizeof(struct cf_abi_pin), pin_is_sound, "bad pin table"},
-    [CF_TABLE_RUNS] = {sizeof(struct cf_abi_run), run_is_sound, "bad run table"},
-    [CF_TABLE_TERMS] = {sizeof(struct cf_abi_term), term_is_sound, "bad term table"},
-    [CF_TABLE_USES] = {sizeof(struct cf_abi_use), use_is_sound, "bad use table"},
-    [CF_TABLE_SITES] = {sizeof(struct cf_abi_site), site_is_sound, "bad site table"},
+    [CF_TABLE_STRINGS] = {ROWS(strings), NULL, "bad string table"},
+    [CF_TABLE_ARGUMENTS] = {ROWS(arguments), argument_is_sound, "bad argument table"},
+    [CF_TABLE_SOURCES] = {ROWS(sources), source_is_sound, "bad source table"},
+    [CF_TABLE_PLACES] = {ROWS(places), place_is_sound, "bad place table"},
+    [CF_TABLE_STRUCTS] = {ROWS(structs), struct_is_sound, "bad struct table"},
+    [CF_TABLE_MEMBERS] = {ROWS(members), member_is_sound, "bad member table"},
+    [CF_TABLE_FIELDS] = {ROWS(fields), field_is_sound, "bad field table"},
+    [CF_TABLE_PINS] = {ROWS(pins), pin_is_sound, "bad pin table"},
+    [CF_TABLE_RUNS] = {ROWS(runs), run_is_sound, "bad run table"},
+    [CF_TABLE_TERMS] = {ROWS(terms), term_is_sound, "bad term table"},
+    [CF_TABLE_USES] = {ROWS(uses), use_is_sound, "bad use table"},
+    [CF_TABLE_SITES] = {ROWS(sites), site_is_sound, "bad site table"},
 };
 
 /* Ranges that overlap heavily would make the work quadratic in the size of the tables. */
@@ -133,29 +136,53 @@ static bool ranges_are_modest(const struct cf_tables *tables) {
   return true;
 }
 
-static const char *locate(struct cf_tables *tables, const struct cf_abi_tables *header) {
-  const void *starts[CF_TABLE_COUNT];
+static void read_directory_v1(struct cf_tables *tables, const struct cf_tables_v1 *saved) {
+  static const uint32_t row_bytes[CF_TABLE_COUNT_V1] = {1,  4,  16, 12, 48, 40,
+                                                        40, 32, 16, 8,  20, 28};
+  memcpy(&tables->header, saved, offsetof(struct cf_tables_v1, tables));
+  for (int kind = 0; kind < CF_TABLE_COUNT_V1; kind++)
+    tables->header.tables[kind] =
+        (struct cf_abi_table){.offset_bytes = saved->tables[kind].offset_bytes,
+                              .count = saved->tables[kind].count,
+                              .row_bytes = row_bytes[kind]};
+}
+
+/* The saved directory may be shorter or longer than ours. */
+static const char *read_directory(struct cf_tables *tables, const char *saved) {
+  enum { FIXED_BYTES = offsetof(struct cf_abi_tables, tables) };
+  struct cf_abi_tables *header = memcpy(&tables->header, saved, FIXED_BYTES);
+  const struct cf_abi_table *entries = (const void *)(saved + FIXED_BYTES);
+  if (header->table_count > (header->size_bytes - FIXED_BYTES) / sizeof *entries)
+    return "bad list of tables";
+  for (uint32_t kind = 0; kind < header->table_count; kind++)
+    if (kind < CF_TABLE_COUNT)
+      header->tables[kind] = entries[kind];
+    else if (entries[kind].flags & CF_TABLE_REQUIRED)
+      tables->unknown_required_table = kind;
+  return NULL;
+}
+
+/* Rows of another size are copied, and cut or filled with zeros. */
+static const void *resize_rows(struct cf_arena *arena, const char *rows, struct cf_abi_table table,
+                               size_t row_bytes) {
+  if (table.row_bytes == row_bytes || table.count == 0)
+    return rows;
+  char *copy = cf_arena_array(arena, table.count, row_bytes);
+  for (size_t i = 0; i < table.count; i++)
+    memcpy(copy + i * row_bytes, rows + i * table.row_bytes, CF_MIN(row_bytes, table.row_bytes));
+  return copy;
+}
+
+static const char *find_rows(struct cf_arena *arena, struct cf_tables *tables, const char *saved) {
   for (int kind = 0; kind < CF_TABLE_COUNT; kind++) {
-    struct cf_abi_table table = header->tables[kind];
-    if (table.offset_bytes % sizeof(uint64_t) ||
-        table.offset_bytes + table.count * kinds[kind].row_bytes > header->size_bytes)
+    struct cf_abi_table table = tables->header.tables[kind];
+    if (table.offset_bytes % sizeof(uint64_t) || (table.count && !table.row_bytes) ||
+        table.offset_bytes + (uint64_t)table.count * table.row_bytes > tables->header.size_bytes)
       return kinds[kind].fault;
-    starts[kind] = (const char *)header + table.offset_bytes;
+    const void *rows = resize_rows(arena, saved + table.offset_bytes, table, kinds[kind].row_bytes);
+    memcpy((char *)tables + kinds[kind].pointer_offset_bytes, (const void *)&rows, sizeof rows);
     tables->counts[kind] = table.count;
   }
-  tables->header = header;
-  tables->strings = starts[CF_TABLE_STRINGS];
-  tables->arguments = starts[CF_TABLE_ARGUMENTS];
-  tables->sources = starts[CF_TABLE_SOURCES];
-  tables->places = starts[CF_TABLE_PLACES];
-  tables->structs = starts[CF_TABLE_STRUCTS];
-  tables->members = starts[CF_TABLE_MEMBERS];
-  tables->fields = starts[CF_TABLE_FIELDS];
-  tables->pins = starts[CF_TABLE_PINS];
-  tables->runs = starts[CF_TABLE_RUNS];
-  tables->terms = starts[CF_TABLE_TERMS];
-  tables->uses = starts[CF_TABLE_USES];
-  tables->sites = starts[CF_TABLE_SITES];
   return NULL;
 }
 
@@ -164,11 +191,20 @@ uint64_t cf_tables_hash(const struct cf_abi_tables *header) {
                        header->size_bytes - sizeof header->hash);
 }
 
-const char *cf_tables_open(struct cf_tables *tables, const struct cf_abi_tables *header) {
-  const char *fault = locate(tables, header);
+const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
+                           bool is_version_1) {
+  *tables = (struct cf_tables){.unknown_required_table = CF_NONE};
+  const char *fault = NULL;
+  if (is_version_1)
+    read_directory_v1(tables, saved);
+  else
+    fault = read_directory(tables, saved);
+  if (!fault)
+    fault = find_rows(arena, tables, saved);
   if (fault)
     return fault;
-  if (!is_string(tables, header->directory) || !is_string(tables, header->main_file) ||
+  if (!is_string(tables, tables->header.directory) ||
+      !is_string(tables, tables->header.main_file) ||
       tables->strings[tables->counts[CF_TABLE_STRINGS] - 1] != '\0')
     return kinds[CF_TABLE_STRINGS].fault;
   if (!ranges_are_modest(tables))

@@ -1,11 +1,11 @@
-/* A unit's tables, checked and with their types. */
+/* A unit's tables, checked, and with this version's rows whichever version wrote them. */
 #ifndef CF_PROFILE_TABLES_H
 #define CF_PROFILE_TABLES_H
 
 #include "profile/profile.h"
 
 struct cf_tables {
-  const struct cf_abi_tables *header;
+  struct cf_abi_tables header; /* its offsets and row sizes are those of the saved bytes */
   const char *strings;
   const cf_abi_string *arguments;
   const struct cf_abi_source *sources;
@@ -19,14 +19,17 @@ struct cf_tables {
   const struct cf_abi_use *uses;
   const struct cf_abi_site *sites;
   uint32_t counts[CF_TABLE_COUNT];
+  uint32_t unknown_required_table; /* CF_NONE, unless the unit needs a newer reader */
 };
 
 /* What the header's hash must be; its size_bytes must be readable. */
 uint64_t cf_tables_hash(const struct cf_abi_tables *header);
 
 /* Returns null if every index and string in the tables can be followed, else what is wrong. Pins
- * are not checked against their structs, which another unit may describe. */
-const char *cf_tables_open(struct cf_tables *tables, const struct cf_abi_tables *header);
+ * are not checked against their structs, which another unit may describe. `saved` is a
+ * cf_abi_tables or a cf_tables_v1, at least as long as the latter, and must outlast the result. */
+const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
+                           bool is_version_1);
 
 /* CF_NONE gives an unknown place. */
 struct cf_place cf_tables_place(const struct cf_tables *tables, uint32_t place);

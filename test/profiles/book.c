@@ -1,4 +1,4 @@
-/* The program behind version1.profile, and the subject of the command's tests: a random walk over
+/* The program behind the saved profiles, and the subject of the command's tests: a random walk over
  * orders whose two hot fields lie on different cache lines. Its argument is the number of steps. */
 #include <stdint.h>
 #include <stdio.h>

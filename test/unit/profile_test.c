@@ -190,7 +190,7 @@ TEST(bad_headers_name_their_cause) {
   header->used_bytes = file.size_bytes - 8;
   assert_refused(file, "a chunk runs past the end");
   header->version++;
-  assert_refused(file, "version 2 is newer");
+  assert_refused(file, "version 3 is newer");
   header->magic[7] = '?';
   assert_refused(file, "not a cachefrag profile");
 }
@@ -228,30 +228,150 @@ TEST(indices_that_lead_nowhere_are_refused) {
   ASSERT_TABLE_REFUSED(fields[2].member = 3, "bad struct table");
   ASSERT_TABLE_REFUSED(members[1].align_bytes = 3, "bad member table");
   ASSERT_TABLE_REFUSED(fields[0].type = 64, "bad field table");
-  ASSERT_TABLE_REFUSED(pins[0].kind = CF_PIN_KIND_COUNT, "bad pin table");
+  ASSERT_TABLE_REFUSED(pins[0].reason = 64, "bad pin table");
   ASSERT_TABLE_REFUSED(runs[1].first_term = UINT32_MAX, "bad run table");
   ASSERT_TABLE_REFUSED(terms[2].counter = 2, "bad term table");
   ASSERT_TABLE_REFUSED(uses[0].field = 3, "bad use table");
   ASSERT_TABLE_REFUSED(sites[0].struct_index = 1, "bad site table");
   ASSERT_TABLE_REFUSED(header.tables[CF_TABLE_SITES].count++, "bad site table");
+  ASSERT_TABLE_REFUSED(header.tables[CF_TABLE_PINS].row_bytes = 0, "bad pin table");
+  ASSERT_TABLE_REFUSED(header.tables[CF_TABLE_USES].row_bytes = UINT32_MAX, "bad use table");
+  ASSERT_TABLE_REFUSED(header.table_count = UINT32_MAX, "bad list of tables");
 }
 
-TEST(a_merged_file_holds_everything_and_its_tables_once) {
-  struct cf_text file = saved_profile_example(&arena);
+/* The file merged with itself. */
+static struct cf_text merge_twice(struct cf_text file) {
   int input = -1;
   int output = -1;
   const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
-  const char *merged_path = saved_path(&arena, "", 0, &output);
+  saved_path(&arena, "", 0, &output);
   FILE *out = fdopen(output, "wb");
   if (!out)
     abort();
   assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out,
                                (struct cf_reading_progress){0}, &error));
   assert_int_equal(fflush(out), 0);
-  assert_true((size_t)lseek(output, 0, SEEK_END) < 2 * file.size_bytes - sizeof(struct saved_unit));
+  struct cf_text merged = {.arena = &arena, .size_bytes = (size_t)lseek(output, 0, SEEK_END)};
+  merged.bytes = CF_NEW(&arena, char, merged.size_bytes);
+  assert_int_equal(pread(output, merged.bytes, merged.size_bytes, 0), merged.size_bytes);
+  assert_int_equal(fclose(out), 0);
+  close(input);
+  return merged;
+}
+
+static int occurrences(struct cf_text file, const char *text) {
+  int count = 0;
+  for (size_t at = 0; at + strlen(text) <= file.size_bytes; at++)
+    count += memcmp(file.bytes + at, text, strlen(text)) == 0;
+  return count;
+}
+
+TEST(an_unknown_chunk_is_skipped_and_survives_a_merge) {
+  static const char news[] = "headand a body";
+  struct cf_text file = with_counters(10, 3);
+  save_any_chunk(&file, 1000, 8, news, sizeof news);
+  save_counters(&file, 1, 0);
+  assert_int_equal(quantity_stores(file), 8);
+  struct cf_text merged = merge_twice(file);
+  assert_int_equal(quantity_stores(merged), 16);
+  assert_int_equal(occurrences(merged, news), 2);
+}
+
+TEST(a_required_chunk_must_be_known) {
+  struct cf_text file = with_counters(10, 3);
+  const uint64_t counter = 1;
+  save_any_chunk(&file, CF_CHUNK_COUNTERS | CF_CHUNK_REQUIRED, 0, &counter, sizeof counter);
+  assert_int_equal(quantity_stores(file), 8);
+  save_any_chunk(&file, 1000 | CF_CHUNK_REQUIRED, 0, "", 0);
+  assert_refused(file, "newer than this cachefrag, which does not know its required chunk of "
+                       "kind 1000");
+}
+
+TEST(heads_may_be_longer_or_shorter) {
+  struct cf_text file = with_counters(10, 3);
+  const struct {
+    struct cf_module_chunk head;
+    char new_members[16], path[8];
+  } module = {{{7}, 1, 0}, "new members", "libx.so"};
+  save_any_chunk(&file, CF_CHUNK_MODULE, sizeof module - sizeof module.path, &module,
+                 sizeof module);
+  const struct cf_process_chunk process = {.pid = 5, .line_bytes = 64, .program = "lost"};
+  save_any_chunk(&file, CF_CHUNK_PROCESS, 8, &process, sizeof process);
+  struct cf_text merged = merge_twice(file);
+  assert_int_equal(occurrences(merged, module.new_members), 2);
+  const struct cf_profile *profile = load(merged);
+  assert_string_equal(profile->modules[0].path, "libx.so");
+  assert_int_equal(profile->modules[0].header.build_id[0], 7);
+  assert_int_equal(profile->processes[1].header.pid, 5);
+  assert_int_equal(profile->processes[1].header.line_bytes, 0);
+  assert_string_equal(profile->processes[1].header.program, "");
+
+  save_any_chunk(&file, CF_CHUNK_STACK, 16, "", 0);
+  assert_refused(file, "a chunk is too short");
+}
+
+TEST(unknown_tables_and_members_are_skipped_and_survive_a_merge) {
+  struct cf_text file = saved_profile(&arena);
+  save_newer_unit(&file, 0);
+  save_counters(&file, 10, 3);
+  struct cf_event event = {64, 1, 0};
+  save_burst(&file, 0, 0, &event, 1);
+  struct cf_text merged = merge_twice(file);
+  assert_int_equal(occurrences(merged, SAVED_NEW_TABLE), 1);
+  const struct cf_profile *profile = load(merged);
+  assert_int_equal(cf_struct_count(profile->structs), 2 * 37);
+  assert_string_equal(profile->structs->fields[2].name, "quantity");
+  assert_int_equal(profile->structs->members[2].offset_bits, 1024);
+  assert_string_equal(profile->structs->pins[0].reason, "cast");
+  assert_string_equal(profile->units->arguments[1], "book.c");
+  assert_int_equal(profile->sites[1].offset_bytes, 128);
+}
+
+TEST(a_required_table_must_be_known) {
+  struct cf_text file = saved_profile(&arena);
+  save_newer_unit(&file, CF_TABLE_REQUIRED);
+  assert_refused(file, cf_format(&arena, "its required table of kind %d", CF_TABLE_COUNT));
+
+  struct saved_unit unit = saved_unit_example();
+  unit.header.tables[CF_TABLE_PINS].flags = CF_TABLE_REQUIRED;
+  assert_int_equal(load(with_unit(unit))->structs->pin_count, 1);
+}
+
+TEST(missing_members_are_zero_and_missing_tables_empty) {
+  struct saved_unit unit = saved_unit_example();
+  unit.header.tables[CF_TABLE_SOURCES].row_bytes = offsetof(struct cf_abi_source, size_bytes);
+  unit.header.table_count = CF_TABLE_PINS;
+  const struct cf_profile *profile = load(with_unit(unit));
+  assert_string_equal(profile->units->sources[0].path, "book.c");
+  assert_int_equal(profile->units->sources[0].size_bytes, 0);
+  assert_int_equal(profile->structs->field_count, 3);
+  assert_int_equal(profile->structs->pin_count, 0);
+}
+
+TEST(unknown_uses_and_sites_are_skipped_and_an_unknown_pin_holds_everything) {
+  struct saved_unit unit = saved_unit_example();
+  unit.uses[0].kind = CF_USE_KIND_COUNT;
+  unit.sites[0].kind = CF_SITE_KIND_COUNT;
+  unit.pins[0].kind = CF_PIN_KIND_COUNT;
+  struct cf_text file = with_unit(unit);
+  save_counters(&file, 10, 3);
+  struct cf_event events[] = {{64, 0, 0}, {192, 1, 0}};
+  save_burst(&file, 0, 0, events, CF_LENGTH(events));
+  const struct cf_profile *profile = load(file);
+  assert_int_equal(cf_struct_count(profile->structs), 17);
+  assert_int_equal(cf_burst_events(profile, profile->bursts, events), 1);
+  assert_int_equal(events[0].address, 192);
+  assert_int_equal(profile->structs->pins->kind, CF_PIN_PREFIX);
+  assert_int_equal(profile->structs->pins->last, 2);
+}
+
+TEST(a_merged_file_holds_everything_and_its_tables_once) {
+  struct cf_text file = saved_profile_example(&arena);
+  struct cf_text merged = merge_twice(file);
+  assert_true(merged.size_bytes < 2 * file.size_bytes - sizeof(struct saved_unit));
 
   const struct cf_profile *one = load(file);
-  const struct cf_profile *both = cf_profile_load(&arena, &merged_path, 1, &error);
+  const struct cf_profile *both = load(merged);
   assert_int_equal(both->process_count, 2);
   assert_int_equal(both->module_count, 1);
   assert_int_equal(both->site_count, one->site_count);
@@ -259,8 +379,6 @@ TEST(a_merged_file_holds_everything_and_its_tables_once) {
   assert_int_equal(both->stacks[1].process, 1);
   assert_int_equal(both->stacks[1].frames[1].offset_bytes, 0x1200);
   assert_int_equal(cf_struct_count(both->structs), 2 * cf_struct_count(one->structs));
-  assert_int_equal(fclose(out), 0);
-  close(input);
 }
 
 TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
@@ -308,6 +426,13 @@ int main(void) {
       cmocka_unit_test(bad_headers_name_their_cause),
       cmocka_unit_test(inconsistent_chunks_name_their_cause),
       cmocka_unit_test(indices_that_lead_nowhere_are_refused),
+      cmocka_unit_test(an_unknown_chunk_is_skipped_and_survives_a_merge),
+      cmocka_unit_test(a_required_chunk_must_be_known),
+      cmocka_unit_test(heads_may_be_longer_or_shorter),
+      cmocka_unit_test(unknown_tables_and_members_are_skipped_and_survive_a_merge),
+      cmocka_unit_test(a_required_table_must_be_known),
+      cmocka_unit_test(missing_members_are_zero_and_missing_tables_empty),
+      cmocka_unit_test(unknown_uses_and_sites_are_skipped_and_an_unknown_pin_holds_everything),
       cmocka_unit_test(a_merged_file_holds_everything_and_its_tables_once),
       cmocka_unit_test(many_processes_stay_within_the_budget_and_keep_their_weight),
   };

@@ -20,13 +20,15 @@ enum {
 };
 enum { WALK_BURSTS = 12, WALK_EVENTS = 1800, SHARING_ROUNDS = 6, SHARING_EVENTS = 200 };
 
-#define TABLE(member, count) {offsetof(struct saved_unit, member), count}
+#define TABLE(member, count)                                                                       \
+  {offsetof(struct saved_unit, member), count, sizeof *((struct saved_unit *)0)->member, 0}
 
 struct saved_unit saved_unit_example(void) {
   static const struct saved_unit unit = {
       .header = {.size_bytes = sizeof(struct saved_unit),
                  .counter_count = 2,
                  .main_file = BOOK,
+                 .table_count = CF_TABLE_COUNT,
                  .tables = {TABLE(strings, 64), TABLE(arguments, 2), TABLE(sources, 1),
                             TABLE(places, 4), TABLE(structs, 1), TABLE(members, 3),
                             TABLE(fields, 3), TABLE(pins, 1), TABLE(runs, 2), TABLE(terms, 3),
@@ -55,14 +57,23 @@ struct saved_unit saved_unit_example(void) {
   return unit;
 }
 
+static void append_padded(struct cf_text *file, const void *bytes, size_t size_bytes) {
+  static const char zeros[sizeof(uint64_t)];
+  cf_text_append(file, bytes, size_bytes);
+  cf_text_append(file, zeros, cf_round_up(size_bytes, sizeof zeros) - size_bytes);
+}
+
+void save_any_chunk(struct cf_text *file, uint16_t kind, uint16_t head_bytes, const void *payload,
+                    size_t size_bytes) {
+  struct cf_chunk_header header = {kind, head_bytes, cf_round_up(size_bytes, sizeof(uint64_t))};
+  cf_text_append(file, (const char *)&header, sizeof header);
+  append_padded(file, payload, size_bytes);
+  ((struct cf_file_header *)file->bytes)->used_bytes = file->size_bytes;
+}
+
 void save_chunk(struct cf_text *file, enum cf_chunk_kind kind, const void *payload,
                 size_t size_bytes) {
-  static const char zeros[sizeof(uint64_t)];
-  struct cf_chunk_header header = {kind, cf_round_up(size_bytes, sizeof zeros)};
-  cf_text_append(file, (const char *)&header, sizeof header);
-  cf_text_append(file, payload, size_bytes);
-  cf_text_append(file, zeros, header.payload_bytes - size_bytes);
-  ((struct cf_file_header *)file->bytes)->used_bytes = file->size_bytes;
+  save_any_chunk(file, kind, cf_chunk_header_for(kind, 0).head_bytes, payload, size_bytes);
 }
 
 void save_process(struct cf_text *file) {
@@ -79,12 +90,47 @@ struct cf_text saved_profile(struct cf_arena *arena) {
   return file;
 }
 
+static void save_tables(struct cf_text *file, struct cf_abi_tables *tables, uint32_t first_counter,
+                        uint32_t first_site) {
+  tables->hash = cf_tables_hash(tables);
+  struct cf_unit_chunk chunk = {tables->hash, first_counter, first_site};
+  save_chunk(file, CF_CHUNK_TABLES, tables, tables->size_bytes);
+  save_chunk(file, CF_CHUNK_UNIT, &chunk, sizeof chunk);
+}
+
 void save_unit(struct cf_text *file, struct saved_unit unit, uint32_t first_counter,
                uint32_t first_site) {
-  unit.header.hash = cf_tables_hash(&unit.header);
-  struct cf_unit_chunk chunk = {unit.header.hash, first_counter, first_site};
-  save_chunk(file, CF_CHUNK_TABLES, &unit, sizeof unit);
-  save_chunk(file, CF_CHUNK_UNIT, &chunk, sizeof chunk);
+  save_tables(file, &unit.header, first_counter, first_site);
+}
+
+void save_newer_unit(struct cf_text *file, uint32_t new_table_flags) {
+  enum { FIXED_BYTES = offsetof(struct cf_abi_tables, tables) };
+  static const char new_members[] = "new members"; /* leaves the next row unaligned */
+  const struct saved_unit unit = saved_unit_example();
+  struct cf_abi_table entries[CF_TABLE_COUNT + 1] = {0};
+  struct cf_text bytes = {.arena = file->arena};
+  cf_text_append(&bytes, (const char *)&unit, FIXED_BYTES);
+  cf_text_append(&bytes, (const char *)entries, sizeof entries);
+  for (int kind = 0; kind < CF_TABLE_COUNT; kind++) {
+    struct cf_abi_table old = unit.header.tables[kind];
+    uint32_t added_bytes = old.row_bytes > 1 ? sizeof new_members : 0;
+    entries[kind] =
+        (struct cf_abi_table){bytes.size_bytes, old.count, old.row_bytes + added_bytes, 0};
+    for (size_t row = 0; row < old.count; row++) {
+      cf_text_append(&bytes, (const char *)&unit + old.offset_bytes + row * old.row_bytes,
+                     old.row_bytes);
+      cf_text_append(&bytes, new_members, added_bytes);
+    }
+    cf_text_append(&bytes, new_members, -bytes.size_bytes % sizeof(uint64_t));
+  }
+  entries[CF_TABLE_COUNT] =
+      (struct cf_abi_table){bytes.size_bytes, sizeof SAVED_NEW_TABLE, 1, new_table_flags};
+  append_padded(&bytes, SAVED_NEW_TABLE, sizeof SAVED_NEW_TABLE);
+  memcpy(bytes.bytes + FIXED_BYTES, entries, sizeof entries);
+  struct cf_abi_tables *header = (void *)bytes.bytes;
+  header->size_bytes = bytes.size_bytes;
+  header->table_count++;
+  save_tables(file, header, 0, 0);
 }
 
 void save_counters(struct cf_text *file, uint64_t first, uint64_t second) {
@@ -147,19 +193,21 @@ struct cf_text saved_profile_example(struct cf_arena *arena) {
   return file;
 }
 
-static void repair_chunk(const struct cf_chunk_header *header, void *payload, uint64_t *last_hash) {
-  struct cf_abi_tables *tables = payload;
-  struct cf_unit_chunk *unit = payload;
-  struct cf_burst_chunk *burst = payload;
-  size_t size_bytes = header->payload_bytes;
-  if (header->kind == CF_CHUNK_TABLES && size_bytes >= sizeof *tables &&
-      tables->size_bytes >= sizeof *tables && tables->size_bytes <= size_bytes)
+static void repair_chunk(const struct cf_chunk_header *header, char *payload, uint64_t *last_hash) {
+  struct cf_unit_chunk *unit = (void *)payload;
+  struct cf_burst_chunk *burst = (void *)payload;
+  char *body = payload + header->head_bytes;
+  size_t body_bytes = header->payload_bytes - header->head_bytes;
+  struct cf_abi_tables *tables = (void *)body;
+  if ((header->kind == CF_CHUNK_TABLES || header->kind == CF_CHUNK_TABLES_V1) &&
+      body_bytes >= sizeof(struct cf_tables_v1) &&
+      tables->size_bytes >= sizeof(struct cf_tables_v1) && tables->size_bytes <= body_bytes)
     *last_hash = tables->hash = cf_tables_hash(tables);
-  if (header->kind == CF_CHUNK_UNIT && size_bytes >= sizeof *unit)
+  if (header->kind == CF_CHUNK_UNIT && header->payload_bytes >= sizeof *unit)
     unit->tables_hash = *last_hash;
-  if (header->kind == CF_CHUNK_BURST && size_bytes >= sizeof *burst &&
-      burst->encoded_bytes <= size_bytes - sizeof *burst)
-    burst->checksum = cf_hash_bytes(burst + 1, burst->encoded_bytes);
+  if (header->kind == CF_CHUNK_BURST && header->head_bytes >= sizeof *burst &&
+      burst->encoded_bytes <= body_bytes)
+    burst->checksum = cf_hash_bytes(body, burst->encoded_bytes);
 }
 
 void repair_checksums(char *file, size_t size_bytes) {
@@ -168,7 +216,8 @@ void repair_checksums(char *file, size_t size_bytes) {
        at + sizeof(struct cf_chunk_header) <= size_bytes;) {
     const struct cf_chunk_header *header = (void *)(file + at);
     at += sizeof *header;
-    if (header->payload_bytes % sizeof(uint64_t) || header->payload_bytes > size_bytes - at)
+    if (header->payload_bytes % sizeof(uint64_t) || header->payload_bytes > size_bytes - at ||
+        header->head_bytes % sizeof(uint64_t) || header->head_bytes > header->payload_bytes)
       return;
     repair_chunk(header, file + at, &last_hash);
     at += header->payload_bytes;

@@ -32,6 +32,8 @@ struct saved_unit saved_unit_example(void);
 /* Starts a file with one process. */
 struct cf_text saved_profile(struct cf_arena *arena);
 
+void save_any_chunk(struct cf_text *file, uint16_t kind, uint16_t head_bytes, const void *payload,
+                    size_t size_bytes);
 void save_chunk(struct cf_text *file, enum cf_chunk_kind kind, const void *payload,
                 size_t size_bytes);
 void save_process(struct cf_text *file);
@@ -40,6 +42,10 @@ void save_unit(struct cf_text *file, struct saved_unit unit, uint32_t first_coun
 void save_counters(struct cf_text *file, uint64_t first, uint64_t second);
 void save_burst(struct cf_text *file, uint32_t thread, uint32_t round,
                 const struct cf_event *events, uint32_t event_count);
+
+/* The example unit as a later version might write it: with longer rows, and one more table. */
+#define SAVED_NEW_TABLE "the bytes of a new table"
+void save_newer_unit(struct cf_text *file, uint32_t new_table_flags);
 
 /* A file with every kind of chunk: a walk over many orders, then two threads that share one. */
 struct cf_text saved_profile_example(struct cf_arena *arena);

@@ -1,4 +1,4 @@
-"""Holds the JSON report of version1.profile against what book.c did in 1,000,000 steps."""
+"""Holds the JSON report of a saved profile against what book.c did in 1,000,000 steps."""
 
 import json
 import sys
@@ -12,7 +12,7 @@ def pick(entry, *keys):
     return tuple(entry[key] for key in keys)
 
 
-assert pick(report, "version", "basis", "bursts") == (1, "samples", 8)
+assert pick(report, "version", "basis", "bursts") == (1, "samples", int(sys.argv[2]))
 assert report["cache"] == {"line_size": 64, "size": 32768, "ways": 8}
 assert pick(report["processes"][0], "program", "exited", "complete") == ("book", True, True)
 
