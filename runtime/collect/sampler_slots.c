@@ -19,7 +19,7 @@ struct slot {
 };
 
 struct round {
-  uint64_t represented_ticks;
+  uint64_t represented_work;
   uint32_t number, function;
 };
 
@@ -54,7 +54,7 @@ void cf_slots_credit(struct cf_account *account, uint64_t ticks) {
     kept.unplaced_ticks += ticks;
     return;
   }
-  chunk->represented_ticks += ticks;
+  chunk->represented_work += ticks;
   account->credited_ticks += ticks;
 }
 
@@ -75,14 +75,14 @@ void cf_slots_credit_function(struct cf_account *account, uint32_t function, uin
     slot->stray_ticks += ticks;
   }
   if (slot)
-    slot->chunk->represented_ticks += ticks;
+    slot->chunk->represented_work += ticks;
   else
     cf_slots_credit(account, ticks);
 }
 
 static uint64_t take_from(struct cf_burst_chunk *chunk, uint64_t ticks) {
-  ticks = CF_MIN(ticks, chunk->represented_ticks - chunk->traced_ticks);
-  chunk->represented_ticks -= ticks;
+  ticks = CF_MIN(ticks, chunk->represented_work - chunk->traced_work);
+  chunk->represented_work -= ticks;
   return ticks;
 }
 
@@ -125,18 +125,18 @@ static uint32_t list_rounds(uint32_t spared_round) {
       kept.rounds[at++] = (struct round){.number = slot->chunk->round, .function = slot->function};
       count++;
     }
-    kept.rounds[at - 1].represented_ticks += slot->chunk->represented_ticks;
+    kept.rounds[at - 1].represented_work += slot->chunk->represented_work;
   }
   return count;
 }
 
 static void pass_weight(struct round from, struct round to) {
-  double share = (double)from.represented_ticks / (double)CF_MAX(to.represented_ticks, 1);
+  double share = (double)from.represented_work / (double)CF_MAX(to.represented_work, 1);
   for (struct slot *slot = kept.slots; slot < kept.slots + CF_KEPT_BURSTS; slot++) {
     if (slot->serial && slot->chunk->round == from.number)
       empty_slot(slot);
     else if (slot->serial && slot->chunk->round == to.number)
-      slot->chunk->represented_ticks += (uint64_t)(share * (double)slot->chunk->represented_ticks);
+      slot->chunk->represented_work += (uint64_t)(share * (double)slot->chunk->represented_work);
   }
 }
 
@@ -147,7 +147,7 @@ struct round_pair {
 
 static void consider_pair(struct round_pair *best, const struct round *first,
                           const struct round *second) {
-  uint64_t price = first->represented_ticks + second->represented_ticks;
+  uint64_t price = first->represented_work + second->represented_work;
   if (first->function == second->function)
     price /= SAME_FUNCTION_PREFERENCE;
   if (price < best->price)
@@ -172,9 +172,9 @@ static void drop_a_round(uint32_t spared_round) {
   const struct round *const *pair = best.rounds;
   if (!pair[0])
     return;
-  uint64_t pair_ticks = pair[0]->represented_ticks + pair[1]->represented_ticks;
+  uint64_t pair_ticks = pair[0]->represented_work + pair[1]->represented_work;
   bool first_survives =
-      cf_random(&kept.random_state) % CF_MAX(pair_ticks, 1) < pair[0]->represented_ticks;
+      cf_random(&kept.random_state) % CF_MAX(pair_ticks, 1) < pair[0]->represented_work;
   pass_weight(*pair[first_survives], *pair[!first_survives]);
 }
 
@@ -191,10 +191,10 @@ static struct slot *find_empty_slot(void) {
 
 void cf_slots_keep(struct cf_account *account, const struct cf_burst_chunk *header,
                    const uint8_t *encoded) {
-  kept.unplaced_ticks += take_back_ticks(account) + header->traced_ticks;
+  kept.unplaced_ticks += take_back_ticks(account) + header->traced_work;
   account->credited_ticks = 0;
   /* A burst that begins as one phase ends shows the next, and must not stand for the first. */
-  if (account->burst_function && 2 * account->stay.ticks > header->traced_ticks)
+  if (account->burst_function && 2 * account->stay.ticks > header->traced_work)
     account->burst_function = account->stay.function;
   if (account->burst_function)
     kept.unplaced_ticks += take_function_ticks(account->burst_function);
@@ -210,7 +210,7 @@ void cf_slots_keep(struct cf_account *account, const struct cf_burst_chunk *head
   struct cf_burst_chunk unfinished = *header;
   unfinished.event_count = 0;
   unfinished.checksum = cf_hash_bytes(encoded, header->encoded_bytes);
-  unfinished.represented_ticks = kept.unplaced_ticks;
+  unfinished.represented_work = kept.unplaced_ticks;
   *slot->chunk = unfinished;
   memcpy(slot->chunk + 1, encoded, header->encoded_bytes);
   atomic_thread_fence(memory_order_release);

@@ -44,11 +44,11 @@ bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_
   trace->version++;
   header->event_count += added.event_count;
   header->encoded_bytes += added.size_bytes;
-  header->traced_ticks += is_full ? ticks * added.event_count / event_count : ticks;
+  header->traced_work += is_full ? ticks * added.event_count / event_count : ticks;
   header->end_ns = now_ns;
   trace->version++;
   return trace->is_open && !is_full && header->event_count < MAX_BURST_EVENTS &&
-         header->traced_ticks < MAX_BURST_TICKS;
+         header->traced_work < MAX_BURST_TICKS;
 }
 
 uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool may_keep) {
@@ -58,11 +58,11 @@ uint64_t cf_trace_close(struct cf_trace *trace, struct cf_account *account, bool
   atomic_thread_fence(memory_order_acquire);
   bool is_significant = version % 2 == 0 && version == trace->version;
   uint32_t min_events = account->has_traced ? MIN_BURST_EVENTS : 1;
-  if (may_keep && is_significant && header.traced_ticks && header.event_count >= min_events)
+  if (may_keep && is_significant && header.traced_work && header.event_count >= min_events)
     cf_slots_keep(account, &header, trace->encoded);
   else
-    cf_slots_credit(account, header.traced_ticks);
-  return header.traced_ticks;
+    cf_slots_credit(account, header.traced_work);
+  return header.traced_work;
 }
 
 void cf_trace_shrink(struct cf_trace *trace) {

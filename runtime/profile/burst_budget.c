@@ -46,7 +46,7 @@ void cf_budget_add(struct cf_burst_budget *budget, uint32_t process, const struc
   double ticks = 1;
   for (uint32_t i = 0; i < burst_count; i++) {
     held.size_bytes += sizeof *bursts + bursts[i].header.encoded_bytes;
-    ticks += (double)bursts[i].header.represented_ticks;
+    ticks += (double)bursts[i].header.represented_work;
   }
   uint64_t seed = process;
   held.worth = ticks / (double)held.size_bytes;
@@ -75,8 +75,8 @@ void cf_budget_finish(struct cf_burst_budget *budget, struct cf_arena *arena,
       struct cf_burst burst = held->bursts[k];
       burst.process = held->process;
       if (weight > 1)
-        burst.header.represented_ticks =
-            (uint64_t)CF_MIN(weight * (double)burst.header.represented_ticks, (double)INT64_MAX);
+        burst.header.represented_work =
+            (uint64_t)CF_MIN(weight * (double)burst.header.represented_work, (double)INT64_MAX);
       CF_APPEND(arena, profile->bursts, profile->burst_count, burst);
     }
     cf_arena_adopt(arena, &held->arena);

@@ -80,15 +80,15 @@ struct cf_unit_chunk {
 /* Consecutive accesses of one thread. A slot whose event_count is 0, or whose checksum is wrong
  * because it was being rewritten, holds no burst. */
 struct cf_burst_chunk {
-  uint64_t checksum;          /* cf_hash_bytes of the encoded events */
-  uint64_t start_ns, end_ns;  /* monotonic clock */
-  uint64_t ready_ns;          /* since then the thread had been runnable and about to start it */
-  uint64_t awake_ns;          /* since then, and up to its end, the thread never chose to wait */
-  uint64_t idle_ns;           /* the time during it that the thread was off the CPU */
-  uint64_t traced_ticks;      /* the work done during the burst */
-  uint64_t represented_ticks; /* the work that it stands for, its own included */
-  uint32_t thread;            /* numbered from 0 in order of appearance, never reused */
-  uint32_t round;             /* bursts of one round were asked of all threads at one moment */
+  uint64_t checksum;         /* cf_hash_bytes of the encoded events */
+  uint64_t start_ns, end_ns; /* monotonic clock */
+  uint64_t ready_ns;         /* since then the thread had been runnable and about to start it */
+  uint64_t awake_ns;         /* since then, and up to its end, the thread never chose to wait */
+  uint64_t idle_ns;          /* the time during it that the thread was off the CPU */
+  uint64_t traced_work;      /* the work done during the burst */
+  uint64_t represented_work; /* the work that it stands for, its own included */
+  uint32_t thread;           /* numbered from 0 in order of appearance, never reused */
+  uint32_t round;            /* bursts of one round were asked of all threads at one moment */
   uint32_t event_count;
   uint32_t encoded_bytes;
 };

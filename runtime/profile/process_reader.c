@@ -155,7 +155,7 @@ static bool read_burst(struct cf_process_reader *reader, const struct cf_chunk *
   if (header->event_count > CF_MAX_BURST_EVENTS)
     return cf_chunks_over_limit(&reader->stream, CF_MAX_BURST_EVENTS, "accesses in a burst");
   header->end_ns = CF_MAX(header->end_ns, header->start_ns);
-  header->traced_ticks = CF_MAX(header->traced_ticks, 1);
+  header->traced_work = CF_MAX(header->traced_work, 1);
   burst.encoded = keep(reader, &reader->burst_arena, encoded, header->encoded_bytes);
   CF_APPEND(&reader->process_arena, reader->process->bursts, reader->process->burst_count, burst);
   return pass_on(reader, chunk, header->encoded_bytes);

@@ -236,7 +236,7 @@ WORKLOAD_TEST(absurd_profiles_are_survived) {
     }
   }
   for (uint32_t i = 0; i < workload->profile.burst_count; i++)
-    workload->profile.bursts[i].header.represented_ticks = UINT64_MAX;
+    workload->profile.bursts[i].header.represented_work = UINT64_MAX;
   assert_ends_together(analysis_of(analyse(workload, NULL), pair));
   struct cf_analysis_options odd = {
       .cache = {.line_bytes = 3, .size_bytes = 1, .ways = UINT32_MAX}};

@@ -390,9 +390,9 @@ TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
   uint64_t kept_ticks = 0;
   for (uint32_t process = 0; process < PROCESSES; process++) {
     struct cf_burst burst = {
-        .header = {.represented_ticks = process == BUSIEST ? 1000000 : 1000 + process % 500,
+        .header = {.represented_work = process == BUSIEST ? 1000000 : 1000 + process % 500,
                    .encoded_bytes = BURST_BYTES}};
-    ticks += burst.header.represented_ticks;
+    ticks += burst.header.represented_work;
     cf_budget_add(&budget, process, &burst, 1, &encoded);
   }
   struct cf_profile profile = {0};
@@ -401,9 +401,9 @@ TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
   uint64_t busiest_ticks = 0;
   for (uint32_t i = 0; i < profile.burst_count; i++) {
     assert_true(i == 0 || profile.bursts[i - 1].process < profile.bursts[i].process);
-    kept_ticks += profile.bursts[i].header.represented_ticks;
+    kept_ticks += profile.bursts[i].header.represented_work;
     busiest_ticks +=
-        profile.bursts[i].process == BUSIEST ? profile.bursts[i].header.represented_ticks : 0;
+        profile.bursts[i].process == BUSIEST ? profile.bursts[i].header.represented_work : 0;
   }
   assert_int_equal(busiest_ticks, 1000000);
   assert_in_range(kept_ticks, ticks / 100 * 92, ticks / 100 * 108);

@@ -27,7 +27,7 @@ static void start_run(uint64_t seed) {
 static void keep_burst(struct cf_account *account, const struct cf_schedule *schedule,
                        uint32_t thread) {
   struct cf_burst_chunk header = {.start_ns = schedule->clock_ticks,
-                                  .traced_ticks = CF_BURST_TICKS,
+                                  .traced_work = CF_BURST_TICKS,
                                   .thread = thread,
                                   .round = schedule->round,
                                   .event_count = 1};
@@ -63,7 +63,7 @@ static double estimated_share(uint64_t run_ticks, double from, double to) {
   for (uint32_t i = 0; i < chunk_count; i++) {
     double at = (double)chunks[i].start_ns / (double)run_ticks;
     if (chunks[i].event_count && at >= from && at < to)
-      ticks += (double)chunks[i].represented_ticks;
+      ticks += (double)chunks[i].represented_work;
   }
   return ticks / (double)run_ticks;
 }
@@ -126,7 +126,7 @@ static double estimated_share_of_first_function(uint64_t run_ticks, uint64_t see
   double ticks = 0;
   for (uint32_t i = 0; i < chunk_count; i++)
     if (chunks[i].event_count && function_at(chunks[i].start_ns) == 1)
-      ticks += (double)chunks[i].represented_ticks;
+      ticks += (double)chunks[i].represented_work;
   return ticks / (double)schedule.clock_ticks;
 }
 
@@ -149,7 +149,7 @@ static uint64_t weight_after_moving_on(uint64_t batches_elsewhere) {
     cf_note_batch(&account.stay, batch < BATCHES - batches_elsewhere ? BUSY : OTHER,
                   CF_BURST_TICKS / BATCHES);
   keep_burst(&account, &(struct cf_schedule){.round = 2}, 0);
-  return chunks[1].represented_ticks;
+  return chunks[1].represented_work;
 }
 
 TEST(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began) {

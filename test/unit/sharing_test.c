@@ -56,7 +56,7 @@ static void add_cost(void *context, const struct cf_clash *clash) {
 
 /* Two threads that run together for 1000 ticks each. */
 static struct costs judge(const struct cf_cell *cells, size_t count) {
-  struct cf_burst burst = {.header = {.end_ns = 100, .represented_ticks = 1000}};
+  struct cf_burst burst = {.header = {.end_ns = 100, .represented_work = 1000}};
   struct costs costs = {0};
   cf_judge_line(&(struct cf_round){{&burst, &burst}, 2}, cells, (uint32_t)count, add_cost, &costs);
   return costs;
@@ -138,7 +138,7 @@ static bool is_found(const struct meeting *meetings, size_t count) {
       struct cf_burst *burst = &bursts[i][thread];
       *burst = (struct cf_burst){meetings[i].bursts[thread], .process = meetings[i].process};
       burst->header.thread = thread;
-      burst->header.represented_ticks = 1000000;
+      burst->header.represented_work = 1000000;
       cells[thread].object.struct_index = CF_NONE;
       cf_clash_log_add_burst(log, burst,
                              (struct cf_flags){.spun_on = thread ? meetings[i].spun_on : 0});

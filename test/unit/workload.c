@@ -95,8 +95,8 @@ static void end_burst(struct workload *workload) {
   struct cf_encoded_size size =
       cf_burst_encode(&history, workload->events, count, encoded, capacity_bytes);
   assert_int_equal(size.event_count, count);
-  struct cf_burst_chunk header = {.traced_ticks = count,
-                                  .represented_ticks = (uint64_t)count * WORKLOAD_SCALE,
+  struct cf_burst_chunk header = {.traced_work = count,
+                                  .represented_work = (uint64_t)count * WORKLOAD_SCALE,
                                   .round = workload->profile.burst_count,
                                   .event_count = count,
                                   .encoded_bytes = size.size_bytes};

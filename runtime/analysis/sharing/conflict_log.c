@@ -90,7 +90,7 @@ void cf_clash_log_add_burst(struct cf_clash_log *log, const struct cf_burst *bur
     CF_APPEND(log->arena, log->habits, log->habit_count, (struct thread_habits){0});
   }
   struct thread_habits *habits = &log->habits[*index];
-  double ticks = (double)burst->header.represented_ticks;
+  double ticks = (double)burst->header.represented_work;
   log->ticks += ticks;
   habits->ticks += ticks;
   if (flags.token)

@@ -157,7 +157,7 @@ struct cf_flags cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst
   struct cf_flags flags =
       count_events(maker, cf_burst_events(maker->profile, burst, maker->events));
 
-  float ticks = (float)burst->header.traced_ticks;
+  float ticks = (float)burst->header.traced_work;
   for (const struct tally *tally = maker->tallies; tally < maker->tallies + maker->tally_count;
        tally++) {
     int slices = __builtin_popcountll(tally->slices);

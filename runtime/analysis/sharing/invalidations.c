@@ -134,8 +134,7 @@ void cf_judge_line(const struct cf_round *round, const struct cf_cell *cells, ui
     }
     /* An access misses if another's write came after the thread's own last access. With accesses
      * in random order, that is the writes' share of the two rates together. */
-    double misses_per_rates =
-        (double)burst->represented_ticks / (uses[victim].rate + others_writes);
+    double misses_per_rates = (double)burst->represented_work / (uses[victim].rate + others_writes);
     for (uint32_t writer = 0; writer < round->party_count; writer++)
       if (overlaps[writer])
         judge_encounter(&(struct encounter){&uses[writer], &uses[victim], misses_per_rates,

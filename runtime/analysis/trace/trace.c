@@ -165,7 +165,7 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   if (warming < list.count)
     warming_events = CF_MIN(warming_events, list.origins[warming].event);
 
-  double accesses = burst->header.event_count * ticks / (double)burst->header.traced_ticks;
+  double accesses = burst->header.event_count * ticks / (double)burst->header.traced_work;
   struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
   *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
                                  trace->touch_count + list.count, 0,
@@ -203,12 +203,12 @@ static void add_bursts(struct tracer *tracer) {
   uint32_t *order = CF_NEW(tracer->scratch, uint32_t, trace->profile->burst_count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < trace->profile->burst_count; i++)
-    if (bursts[i].header.event_count && bursts[i].header.traced_ticks)
+    if (bursts[i].header.event_count && bursts[i].header.traced_work)
       order[count++] = i;
   cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, bursts);
   double *ticks = CF_NEW(tracer->scratch, double, count);
   for (uint32_t i = 0; i < count; i++)
-    ticks[i] = (double)bursts[order[i]].header.represented_ticks;
+    ticks[i] = (double)bursts[order[i]].header.represented_work;
   cf_resample(ticks, count, max_bursts(trace, tracer->effort));
 
   uint32_t bursts_left = 0;
