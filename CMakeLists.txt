@@ -6,13 +6,14 @@ project(cachefrag VERSION 0.1.0 DESCRIPTION "Cache-fragmentation sanitizer for C
 
 include(BuildSettings)
 include(ClangLibraries)
+include(PrecompiledHeaders)
+include(FolderTargets)
 include(TestTools)
 
 add_subdirectory(runtime)
 add_subdirectory(pass)
 add_subdirectory(tools)
 add_subdirectory(share)
-include(PrecompiledHeaders)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)

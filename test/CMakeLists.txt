@@ -2,6 +2,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
 add_subdirectory(unit)
 add_subdirectory(fuzz)
 
+add_test(NAME layering COMMAND Python3::Interpreter
+  "${CMAKE_CURRENT_SOURCE_DIR}/layering/check_layers.py" "${PROJECT_SOURCE_DIR}")
+add_test(NAME layering.self_test COMMAND Python3::Interpreter -B
+  "${CMAKE_CURRENT_SOURCE_DIR}/layering/check_layers_test.py")
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # Each folder of lit/ is one CTest test.

@@ -1,8 +1,7 @@
 # libFuzzer targets. CTest runs each briefly from fixed seeds; docs/profile-format.md says how to run
 # them for longer.
 set(fuzz_sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-get_target_property(core_sources cachefrag_core SOURCES)
-list(TRANSFORM core_sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/" REGEX "^[^/]")
+get_target_property(core_sources cachefrag_core_sanitized SOURCES)
 list(FILTER core_sources EXCLUDE REGEX "/report/symbol[^/]*$")
 set(unit_dir "${PROJECT_SOURCE_DIR}/test/unit")
 

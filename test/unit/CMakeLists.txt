@@ -7,8 +7,8 @@ list(REMOVE_ITEM helpers ${tests})
 foreach(variant IN ITEMS "" _sanitized)
   add_library("unit_helpers${variant}" STATIC ${helpers})
   set_target_properties("unit_helpers${variant}" PROPERTIES LINKER_LANGUAGE C)
-  target_link_libraries("unit_helpers${variant}" PUBLIC "cachefrag_core${variant}"
-    "${CMOCKA_LIBRARY}" m)
+  target_link_libraries("unit_helpers${variant}" PUBLIC
+    "cachefrag_core$<IF:$<BOOL:${variant}>,${variant},_plain>" "${CMOCKA_LIBRARY}" m)
   foreach(source IN LISTS tests)
     get_filename_component(name "${source}" NAME_WE)
     add_executable("${name}${variant}" "${source}")

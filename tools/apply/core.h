@@ -4,8 +4,8 @@
 
 extern "C" {
 #include "analysis/layout/layout.h"
-#include "cachefrag/command.h"
-#include "cachefrag/output.h"
+#include "common/command.h"
+#include "common/output.h"
 #include "report/pattern.h"
 #include "report/report.h"
 #include "support/printable.h"

@@ -1,10 +1,12 @@
 find_library(JANSSON_LIBRARY jansson REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(cachefrag ${sources})
-target_compile_definitions(cachefrag PRIVATE "CACHEFRAG_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(cachefrag PRIVATE cachefrag_core "${JANSSON_LIBRARY}" m)
+add_compile_definitions("CACHEFRAG_VERSION=\"${PROJECT_VERSION}\"")
+add_folder_targets(folders "^tools/cachefrag")
 
-file(GLOB page_sources CONFIGURE_DEPENDS html/*)
+set(page_dir "${CMAKE_CURRENT_SOURCE_DIR}/formats/html")
+file(GLOB page_sources CONFIGURE_DEPENDS "${page_dir}/*")
 add_custom_command(OUTPUT page.c DEPENDS ${page_sources} VERBATIM
-  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=page.c -P "${CMAKE_CURRENT_SOURCE_DIR}/html/embed.cmake")
-target_sources(cachefrag PRIVATE page.c)
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=page.c -P "${page_dir}/embed.cmake")
+
+add_executable(cachefrag page.c)
+target_link_libraries(cachefrag PRIVATE ${folders} ${common_folders} cachefrag_core
+  "${JANSSON_LIBRARY}" m)

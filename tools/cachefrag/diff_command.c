@@ -1,6 +1,6 @@
-#include "command.h"
+#include "common/command.h"
+#include "common/output.h"
 #include "comparison.h"
-#include "output.h"
 #include "report/printer.h"
 #include "support/numbers.h"
 

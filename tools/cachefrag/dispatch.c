@@ -1,6 +1,6 @@
 /* The subcommands that lead to other programs of the installation, which may have been moved. */
-#include "command.h"
-#include "output.h"
+#include "common/command.h"
+#include "common/output.h"
 #include "support/text.h"
 
 #include <errno.h>

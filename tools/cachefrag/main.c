@@ -1,6 +1,6 @@
 /* The `cachefrag` command: picks the subcommand. */
-#include "command.h"
-#include "output.h"
+#include "common/command.h"
+#include "common/output.h"
 #include "support/numbers.h"
 
 #include <jansson.h>

@@ -1,5 +1,5 @@
-#include "command.h"
-#include "output.h"
+#include "common/command.h"
+#include "common/output.h"
 #include "profile/merge.h"
 
 static const char help[] =

@@ -4,9 +4,7 @@ add_compile_definitions("CACHEFRAG_CLANG_MAJOR=\"${CACHEFRAG_CLANG_MAJOR}\""
   "CACHEFRAG_CLANG_RESOURCES=\"${resources}\""
   "CACHEFRAG_ARCHITECTURE=\"${CMAKE_SYSTEM_PROCESSOR}\"")
 
-add_library(cachefrag_driver STATIC arguments.c ccache.c clang_options.c installation.c request.c
-  system.c)
-target_link_libraries(cachefrag_driver PUBLIC cachefrag_core)
+add_folder_targets(folders "^tools/driver" EXCEPT main.c plugin_stamp.c)
 
 # The links in bin/ are what `cachefrag env` puts on the PATH.
 file(MAKE_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
@@ -14,7 +12,7 @@ function(add_driver name clang)
   add_executable("${name}" main.c)
   target_compile_definitions("${name}" PRIVATE
     "CACHEFRAG_CLANG=\"${CACHEFRAG_LLVM_BINDIR}/${clang}\"")
-  target_link_libraries("${name}" PRIVATE cachefrag_driver)
+  target_link_libraries("${name}" PRIVATE ${folders} cachefrag_core)
   foreach(link IN ITEMS "${clang}" "${clang}-${CACHEFRAG_CLANG_MAJOR}")
     file(CREATE_LINK "../../../bin/${name}" "${CACHEFRAG_PRIVATE_DIR}/bin/${link}" SYMBOLIC)
   endforeach()

@@ -1,5 +1,5 @@
 /* The HTML report: the page in html/, with the JSON report inside it. */
-#include "formats.h"
+#include "cachefrag/formats/formats.h"
 
 #include <limits.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CF_TOOLS_SARIF_LOCATION_H
 #define CF_TOOLS_SARIF_LOCATION_H
 
-#include "formats.h"
+#include "cachefrag/formats/formats.h"
 
 struct cf_sarif_paths {
   struct cf_arena *arena;

@@ -1,5 +1,5 @@
 /* The SARIF 2.1.0 report: one result for each finding of the JSON report. */
-#include "sarif_location.h"
+#include "cachefrag/formats/sarif_location.h"
 #include "support/numbers.h"
 
 enum { MAX_NAMES = 12, MAX_MISSING_LINES = 5 };

@@ -1,6 +1,6 @@
-#include "output.h"
+#include "common/output.h"
 
-#include "command.h"
+#include "common/command.h"
 #include "support/numbers.h"
 
 #include <errno.h>

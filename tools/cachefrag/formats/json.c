@@ -1,5 +1,5 @@
 /* The JSON report. Its keys are described in docs/reports.md, and are kept for ever. */
-#include "formats.h"
+#include "cachefrag/formats/formats.h"
 #include "report/evidence.h"
 
 #include <inttypes.h>

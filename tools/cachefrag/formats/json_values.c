@@ -1,4 +1,4 @@
-#include "formats.h"
+#include "cachefrag/formats/formats.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 

@@ -1,4 +1,4 @@
-#include "sarif_location.h"
+#include "cachefrag/formats/sarif_location.h"
 
 #include <ctype.h>
 #include <limits.h>

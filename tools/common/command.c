@@ -1,6 +1,6 @@
-#include "command.h"
+#include "common/command.h"
 
-#include "output.h"
+#include "common/output.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 

@@ -1,0 +1,30 @@
+# Turns the list in SourceFolders.cmake into object libraries, from which the products are linked.
+set(CACHEFRAG_FOLDERS "")
+macro(source_folder folder)
+  list(APPEND CACHEFRAG_FOLDERS "${folder}")
+endmacro()
+include(SourceFolders)
+
+# add_folder_targets(OUT REGEX [EXCEPT FILE...]) makes a target of each folder whose path matches,
+# with the settings of the calling directory. OUT gets their names.
+function(add_folder_targets out regex)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" EXCEPT)
+  list(TRANSFORM arg_EXCEPT PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  list(FILTER CACHEFRAG_FOLDERS INCLUDE REGEX "${regex}")
+  set(targets "")
+  foreach(folder IN LISTS CACHEFRAG_FOLDERS)
+    string(REPLACE / _ target "${folder}")
+    set(path "${PROJECT_SOURCE_DIR}/${folder}")
+    file(GLOB sources CONFIGURE_DEPENDS "${path}/*.c" "${path}/*.cpp")
+    list(REMOVE_ITEM sources ${arg_EXCEPT} "")
+    if(NOT sources)
+      continue() # headers alone need no target
+    endif()
+    add_library("${target}" OBJECT ${sources})
+    if(sources MATCHES "[.]cpp(;|$)")
+      use_clang_headers("${target}")
+    endif()
+    list(APPEND targets "${target}")
+  endforeach()
+  set("${out}" "${targets}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,47 @@
+# The folders of source, lowest first. Each is one target, named like its path with underscores. It
+# may include the folders that it USES, and whatever those may. test/layering enforces that.
+
+source_folder(runtime/support)
+source_folder(runtime/profile USES runtime/support)
+
+# Inside the running program.
+source_folder(runtime/collect USES runtime/profile)
+
+# From a profile to advice.
+source_folder(runtime/analysis/result USES runtime/profile)
+source_folder(runtime/analysis/layout USES runtime/analysis/result)
+source_folder(runtime/analysis/cache USES runtime/profile)
+source_folder(runtime/analysis/trace USES runtime/analysis/layout runtime/analysis/cache)
+source_folder(runtime/analysis/visits USES runtime/analysis/trace)
+source_folder(runtime/analysis/search USES runtime/analysis/visits)
+source_folder(runtime/analysis/replay USES runtime/analysis/trace)
+source_folder(runtime/analysis/sharing USES runtime/analysis/trace)
+source_folder(runtime/analysis/advice
+  USES runtime/analysis/search runtime/analysis/replay runtime/analysis/sharing)
+source_folder(runtime/analysis USES runtime/analysis/advice)
+source_folder(runtime/report USES runtime/analysis)
+
+# The report at exit.
+source_folder(runtime/hook USES runtime/collect runtime/report)
+
+# What the plugin's halves share.
+source_folder(pass USES runtime/support)
+
+# The plugin's Clang half.
+source_folder(pass/frontend/pins USES pass)
+source_folder(pass/frontend USES pass/frontend/pins)
+
+# The plugin's LLVM half.
+source_folder(pass/ir USES pass)
+
+# The commands.
+source_folder(tools/driver USES runtime/support)
+source_folder(tools/common USES runtime/report)
+source_folder(tools/cachefrag/formats USES runtime/report)
+source_folder(tools/cachefrag USES tools/common tools/cachefrag/formats)
+
+# The program behind `cachefrag apply`.
+source_folder(tools/apply/text)
+source_folder(tools/apply/parse USES tools/apply/text pass/frontend)
+source_folder(tools/apply/rewrite USES tools/apply/parse tools/common)
+source_folder(tools/apply USES tools/apply/rewrite)
