@@ -88,26 +88,13 @@ static bool parse_color(struct span value, enum cf_color *color) {
 }
 
 static bool parse_number(const struct option *option, struct span value, uint32_t *result) {
-  uint64_t number = 0;
-  size_t digit_count = 0;
-  for (; digit_count < value.size_bytes && number <= UINT32_MAX; digit_count++) {
-    char digit = value.bytes[digit_count];
-    if (digit < '0' || digit > '9')
-      break;
-    number = number * 10 + (uint64_t)(digit - '0');
-  }
-  struct span suffix = {value.bytes + digit_count, value.size_bytes - digit_count};
-  if (equals(suffix, "K") || equals(suffix, "k"))
-    number <<= 10;
-  else if (equals(suffix, "M") || equals(suffix, "m"))
-    number <<= 20;
-  else if (suffix.size_bytes != 0)
-    return false;
-  if (digit_count == 0 || (number != 0 && (number < option->least || number > option->most)))
+  uint32_t number = 0;
+  if (!cf_parse_number(value.bytes, value.size_bytes, &number) ||
+      (number != 0 && (number < option->least || number > option->most)))
     return false;
   if (option->type == TYPE_POWER_OF_TWO && (number & (number - 1)) != 0)
     return false;
-  *result = (uint32_t)number;
+  *result = number;
   return true;
 }
 

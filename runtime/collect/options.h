@@ -3,14 +3,13 @@
 #ifndef CF_COLLECT_OPTIONS_H
 #define CF_COLLECT_OPTIONS_H
 
+#include "support/option_values.h"
 #include "support/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum { CF_PATH_BYTES = 4096 };
-
-enum cf_color { CF_COLOR_AUTO, CF_COLOR_ALWAYS, CF_COLOR_NEVER };
 
 /* An empty string or a 0 leaves an option unset, unless its help says otherwise. */
 struct cf_options {

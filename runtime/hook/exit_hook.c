@@ -25,15 +25,6 @@ struct job {
   bool holds_lock, has_findings;
 };
 
-static bool wants_color(void) {
-  if (cf_options.color != CF_COLOR_AUTO)
-    return cf_options.color == CF_COLOR_ALWAYS;
-  const char *no_color = secure_getenv("NO_COLOR");
-  const char *terminal = secure_getenv("TERM");
-  return cf_log_is_terminal() && !(no_color && no_color[0]) &&
-         !(terminal && strcmp(terminal, "dumb") == 0);
-}
-
 static const struct cf_suppressions *load_suppressions(struct cf_arena *arena) {
   if (!cf_options.suppressions[0])
     return NULL;
@@ -80,7 +71,7 @@ static void make_report(struct job *job) {
       .symbolizer = &job->symbolizer,
       .pid = (uint32_t)cf_process_owner(),
       .has_profile = cf_options.profile[0] != '\0',
-      .color = wants_color(),
+      .color = cf_wants_color(cf_options.color, cf_log_is_terminal()),
   };
   const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);
   job->has_findings = report->finding_count > 0;

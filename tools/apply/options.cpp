@@ -20,12 +20,8 @@ constexpr const char *Help =
     "                        put these fields of NAME first, in place of a suggestion; a / for a\n"
     "                        comma pads up to the next cache line; repeatable\n"
     "  --suppressions=FILE   leave alone the structs that match a KIND:STRUCT_GLOB line\n"
-    "  --effort=N            search N times as long for better orders (1 to "
-    "1000)\n"
-    "  --line-size=BYTES, --cache-size=BYTES, --cache-ways=N\n"
-    "                        analyse for another L1 data cache, as 'cachefrag report' does\n"
-    "  -h, --help            print this help\n"
-    "\n"
+    // The lines that other commands have too.
+    CF_EFFORT_OPTION_HELP CF_CACHE_OPTIONS_HELP CF_HELP_OPTION_HELP "\n"
     "Exit status: 0 if done, 1 if a struct was refused (the others are still applied), and 2 on\n"
     "bad usage or input, or if the files cannot be written.\n"
     "\n"
@@ -35,20 +31,16 @@ constexpr const char *Help =
     "  cachefrag apply --struct=order --static-assert app.profile\n"
     "  cachefrag apply --order=order=price,quantity app.profile\n";
 
-enum { Write = CF_OPTION_FIRST_FREE, Struct, StaticAssert, Order, Suppressions, Effort };
+enum { Write = CF_OPTION_FIRST_FREE, StaticAssert, Order };
 
 constexpr option Known[] = {
     {"write", no_argument, nullptr, Write},
-    {"struct", required_argument, nullptr, Struct},
     {"build-dir", required_argument, nullptr, 'p'},
     {"static-assert", no_argument, nullptr, StaticAssert},
     {"order", required_argument, nullptr, Order},
-    {"suppressions", required_argument, nullptr, Suppressions},
-    {"effort", required_argument, nullptr, Effort},
-    {"line-size", required_argument, nullptr, CF_OPTION_LINE_SIZE},
-    {"cache-size", required_argument, nullptr, CF_OPTION_CACHE_SIZE},
-    {"cache-ways", required_argument, nullptr, CF_OPTION_CACHE_WAYS},
-    {"help", no_argument, nullptr, 'h'},
+    CF_ADVICE_OPTIONS,
+    CF_CACHE_OPTIONS,
+    CF_HELP_OPTION,
     {},
 };
 
@@ -69,13 +61,9 @@ ImposedOrder parseOrder(llvm::StringRef text) {
 }
 
 void takeOption(cf_arena &arena, int code, Options &options) {
-  cf_error error{};
   switch (code) {
   case Write:
     options.write = true;
-    break;
-  case Struct:
-    options.patterns.push_back(optarg);
     break;
   case 'p':
     options.databases.emplace_back(optarg);
@@ -86,18 +74,8 @@ void takeOption(cf_arena &arena, int code, Options &options) {
   case Order:
     options.orders.push_back(parseOrder(optarg));
     break;
-  case Suppressions:
-    if (options.suppressions)
-      cf_fail("--suppressions may be given only once");
-    options.suppressions = cf_suppressions_load(&arena, optarg, &error);
-    if (!options.suppressions)
-      cf_fail("%s", error.message);
-    break;
-  case Effort:
-    options.shared.analysis.effort = cf_option_number("effort", 1, 1000);
-    break;
   default:
-    cf_take_shared_option(&options.shared, code);
+    cf_take_shared_option(&arena, &options.shared, code);
   }
 }
 

@@ -18,11 +18,9 @@ struct ImposedOrder {
 
 struct Options {
   std::vector<char *> profiles;
-  std::vector<const char *> patterns;
   std::vector<ImposedOrder> orders;
   std::vector<std::string> databases;
   cf_shared_options shared{};
-  const cf_suppressions *suppressions = nullptr;
   bool write = false;
   bool assertLines = false;
 };

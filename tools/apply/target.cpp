@@ -93,11 +93,7 @@ Advisor::Advisor(cf_arena &arena, const Options &options) : arena(arena), option
 }
 
 void Advisor::select(const cf_analysis *analysis) {
-  cf_report_options selection{};
-  selection.suppressions = options.suppressions;
-  selection.patterns = options.patterns.data();
-  selection.pattern_count = options.patterns.size();
-  report = cf_report_make(&arena, analysis, &selection);
+  report = cf_report_make(&arena, analysis, &options.shared.report);
 }
 
 void Advisor::takeAdvice(Target &target) const {
@@ -155,12 +151,13 @@ Target Advisor::impose(const ImposedOrder &order) {
 }
 
 std::vector<Target> Advisor::chooseTargets() {
+  llvm::ArrayRef patterns(options.shared.report.patterns, options.shared.report.pattern_count);
   std::vector<Target> targets;
   for (const ImposedOrder &order : options.orders)
     targets.push_back(impose(order));
-  for (const char *pattern : options.patterns)
+  for (const char *pattern : patterns)
     requireMatch(pattern);
-  if (!options.orders.empty() && options.patterns.empty())
+  if (!options.orders.empty() && patterns.empty())
     return targets;
   for (const cf_struct_analysis &entry : entriesOf(*report)) {
     if (llvm::any_of(targets, [&](const Target &known) { return known.record == entry.record; }))
@@ -168,7 +165,7 @@ std::vector<Target> Advisor::chooseTargets() {
     if (entry.suggestion) {
       targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
       takeAdvice(targets.back());
-    } else if (!options.patterns.empty()) {
+    } else if (!patterns.empty()) {
       std::vector<Constraint> pins = constraintsOf(*entry.record);
       remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
                         (pins.empty() ? "" : "; it is pinned: " + describe(pins.front())));

@@ -1,13 +1,13 @@
-#include "common/command.h"
-#include "common/output.h"
 #include "comparison.h"
 #include "report/printer.h"
+#include "subcommands.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char help[] =
     "Usage: cachefrag diff [OPTION]... OLD NEW\n"
@@ -15,8 +15,9 @@ static const char help[] =
     "for the same amount of work. Both are analysed for OLD's cache.\n"
     "\n"
     "Options:\n"
-    "  --fail-above=PERCENT  exit with 1 if a changed layout misses over PERCENT "
-    "more\n" CF_SHARED_OPTIONS_HELP "\n"
+    "  --fail-above=PERCENT  exit with 1 if a changed layout misses over PERCENT more\n"
+    /* The lines that other commands have too. */
+    CF_CACHE_OPTIONS_HELP CF_COLOR_OPTION_HELP CF_HELP_OPTION_HELP "\n"
     "Examples:\n"
     "  cachefrag diff before.profile after.profile\n"
     "  cachefrag diff --fail-above=5 main.profile branch.profile\n";
@@ -171,8 +172,11 @@ static uint32_t print_comparison(const struct cf_printer *printer,
 }
 
 int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
-  static const struct option options[] = {
-      {"fail-above", required_argument, NULL, FAIL_ABOVE}, CF_SHARED_OPTIONS, {0}};
+  static const struct option options[] = {{"fail-above", required_argument, NULL, FAIL_ABOVE},
+                                          CF_CACHE_OPTIONS,
+                                          CF_COLOR_OPTION,
+                                          CF_HELP_OPTION,
+                                          {0}};
   struct cf_shared_options shared = {
       .analysis = {.effort = CF_MEASURING_EFFORT, .measure_only = true}};
   double percent = -1;
@@ -180,7 +184,7 @@ int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
     if (option == FAIL_ABOVE)
       percent = parse_percent(optarg);
     else
-      cf_take_shared_option(&shared, option);
+      cf_take_shared_option(arena, &shared, option);
   }
   if (argc - optind != 2)
     cf_fail("diff needs two profiles, OLD and NEW; 'cachefrag merge' makes one of many");
@@ -193,11 +197,12 @@ int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
     cf_fail("%s and %s have no touched field in common, so they cannot be compared", argv[optind],
             argv[optind + 1]);
 
+  bool has_color = cf_wants_color(shared.color, isatty(STDOUT_FILENO));
   struct cf_text out = {.arena = arena};
   struct cf_printer printer = {.arena = arena,
                                .out = &out,
                                .report = &(struct cf_report){.analysis = *after},
-                               .color = cf_palette_for(cf_wants_color(&shared, NULL))};
+                               .color = cf_palette_for(has_color)};
   uint32_t regression_count = print_comparison(&printer, &comparison, percent);
   cf_write_output(NULL, out.bytes, out.size_bytes);
   return regression_count ? CF_EXIT_GATE_FAILED : CF_EXIT_DONE;

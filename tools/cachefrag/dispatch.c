@@ -1,6 +1,5 @@
 /* The subcommands that lead to other programs of the installation, which may have been moved. */
-#include "common/command.h"
-#include "common/output.h"
+#include "subcommands.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -42,7 +41,7 @@ static const char *shell_quoted(struct cf_arena *arena, const char *text) {
 }
 
 int cf_env_command(struct cf_arena *arena, int argc, char **argv) {
-  static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+  static const struct option options[] = {CF_HELP_OPTION, {0}};
   cf_next_option(argc, argv, ":h", options, env_help);
   if (optind < argc)
     cf_fail("env takes no arguments; see 'cachefrag env --help'");

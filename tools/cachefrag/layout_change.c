@@ -76,7 +76,7 @@ static void add_edit(struct comparer *comparer, struct cf_field_edit edit) {
   CF_APPEND(comparer->arena, comparer->change.edits, comparer->change.edit_count, edit);
 }
 
-/* New bytes do harm by parting hot fields; a moved field also by leaving its company. */
+/* New bytes do harm by parting hot fields, and a moved field also by leaving its neighbours. */
 static void judge_field(struct comparer *comparer, uint32_t index, bool unmoved,
                         double parted_heat) {
   const struct cf_field *after = &comparer->after->fields[index];

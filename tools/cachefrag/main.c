@@ -1,6 +1,5 @@
 /* The `cachefrag` command: picks the subcommand. */
-#include "common/command.h"
-#include "common/output.h"
+#include "subcommands.h"
 #include "support/numbers.h"
 
 #include <jansson.h>

@@ -1,6 +1,5 @@
-#include "common/command.h"
-#include "common/output.h"
 #include "profile/merge.h"
+#include "subcommands.h"
 
 static const char help[] =
     "Usage: cachefrag merge -o OUT PROFILE...\n"
@@ -17,7 +16,7 @@ static const char help[] =
 
 int cf_merge_command(struct cf_arena *arena, int argc, char **argv) {
   static const struct option options[] = {
-      {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+      {"output", required_argument, NULL, 'o'}, CF_HELP_OPTION, {0}};
   const char *path = NULL;
   while (cf_next_option(argc, argv, ":ho:", options, help) == 'o')
     path = optarg;

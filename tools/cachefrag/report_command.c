@@ -1,11 +1,11 @@
 #include "cachefrag/formats/formats.h"
-#include "common/command.h"
-#include "common/output.h"
 #include "report/pattern.h"
 #include "report/report_text.h"
+#include "subcommands.h"
 #include "support/numbers.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char help[] =
     "Usage: cachefrag report [OPTION]... PROFILE...\n"
@@ -21,8 +21,8 @@ static const char help[] =
     "  --suppressions=FILE   leave out the findings that match a KIND:STRUCT_GLOB line\n"
     "  --strip-path-prefix=TEXT\n"
     "                        show paths from after TEXT\n"
-    "  --effort=N            search N times as long for better orders (1 to "
-    "1000)\n" CF_SHARED_OPTIONS_HELP "\n"
+    /* The lines that other commands have too. */
+    CF_EFFORT_OPTION_HELP CF_CACHE_OPTIONS_HELP CF_COLOR_OPTION_HELP CF_HELP_OPTION_HELP "\n"
     "Examples:\n"
     "  cachefrag report app.profile\n"
     "  cachefrag report --struct='order*' --effort=10 app.profile\n"
@@ -40,25 +40,23 @@ static const struct {
     {"sarif", cf_write_sarif},
 };
 
-enum { FORMAT = CF_OPTION_FIRST_FREE, STRUCT, SORT, TOP, SUPPRESSIONS, STRIP_PATH_PREFIX, EFFORT };
+enum { FORMAT = CF_OPTION_FIRST_FREE, SORT, TOP, STRIP_PATH_PREFIX };
 
 static const struct option options[] = {
     {"format", required_argument, NULL, FORMAT},
     {"output", required_argument, NULL, 'o'},
-    {"struct", required_argument, NULL, STRUCT},
     {"sort", required_argument, NULL, SORT},
     {"top", required_argument, NULL, TOP},
-    {"suppressions", required_argument, NULL, SUPPRESSIONS},
     {"strip-path-prefix", required_argument, NULL, STRIP_PATH_PREFIX},
-    {"effort", required_argument, NULL, EFFORT},
-    CF_SHARED_OPTIONS,
+    CF_ADVICE_OPTIONS,
+    CF_CACHE_OPTIONS,
+    CF_COLOR_OPTION,
+    CF_HELP_OPTION,
     {0},
 };
 
 struct request {
   struct cf_shared_options shared;
-  struct cf_report_options report;
-  const char **patterns;
   const char *output_path;
   uint32_t format;
 };
@@ -71,7 +69,7 @@ static uint32_t chosen_format(struct cf_arena *arena) {
 }
 
 static void take_option(struct cf_arena *arena, struct request *request, int option) {
-  struct cf_error error;
+  struct cf_report_options *report = &request->shared.report;
   switch (option) {
   case FORMAT:
     request->format = chosen_format(arena);
@@ -79,31 +77,17 @@ static void take_option(struct cf_arena *arena, struct request *request, int opt
   case 'o':
     request->output_path = strcmp(optarg, "-") == 0 ? NULL : optarg;
     break;
-  case STRUCT:
-    CF_APPEND(arena, request->patterns, request->report.pattern_count, optarg);
-    request->report.patterns = request->patterns;
-    break;
   case SORT:
-    request->report.ranking = (enum cf_ranking)cf_option_choice("sort", "misses|count|score");
+    report->ranking = (enum cf_ranking)cf_option_choice("sort", "misses|count|score");
     break;
   case TOP:
-    request->report.max_structs = cf_option_number("top", 1, INT32_MAX);
-    break;
-  case SUPPRESSIONS:
-    if (request->report.suppressions)
-      cf_fail("--suppressions may be given only once");
-    request->report.suppressions = cf_suppressions_load(arena, optarg, &error);
-    if (!request->report.suppressions)
-      cf_fail("%s", error.message);
+    report->max_structs = cf_option_number("top", 1, INT32_MAX);
     break;
   case STRIP_PATH_PREFIX:
-    request->report.strip_path_prefix = optarg;
-    break;
-  case EFFORT:
-    request->shared.analysis.effort = cf_option_number("effort", 1, 1000);
+    report->strip_path_prefix = optarg;
     break;
   default:
-    cf_take_shared_option(&request->shared, option);
+    cf_take_shared_option(arena, &request->shared, option);
   }
 }
 
@@ -135,14 +119,16 @@ int cf_report_command(struct cf_arena *arena, int argc, char **argv) {
     cf_fail("report needs a profile; save one with CACHEFRAG_OPTIONS=profile=FILE");
   for (int i = optind; i < argc; i++)
     protect_profile(request.output_path, argv[i]);
-  request.report.color = cf_wants_color(&request.shared, request.output_path);
+  struct cf_report_options *report = &request.shared.report;
+  report->color =
+      cf_wants_color(request.shared.color, !request.output_path && isatty(STDOUT_FILENO));
 
   const struct cf_analysis *analysis =
       cf_analyse_files(arena, argv + optind, (size_t)(argc - optind), request.shared.analysis);
-  for (size_t i = 0; i < request.report.pattern_count; i++)
-    require_match(arena, analysis, request.patterns[i]);
+  for (size_t i = 0; i < report->pattern_count; i++)
+    require_match(arena, analysis, report->patterns[i]);
   struct cf_text out = {.arena = arena};
-  formats[request.format].write(&out, cf_report_make(arena, analysis, &request.report));
+  formats[request.format].write(&out, cf_report_make(arena, analysis, report));
   cf_write_output(request.output_path, out.bytes, out.size_bytes);
   return CF_EXIT_DONE;
 }

@@ -2,7 +2,7 @@
 #ifndef CF_TOOLS_UNDO_H
 #define CF_TOOLS_UNDO_H
 
-#include "comparison.h"
+#include "changes.h"
 
 /* Where a measured change is lost in its noise, replaces it by the replayed one, if that agrees
  * with it and its struct is among those that miss most. */

@@ -1,6 +1,6 @@
 #include "common/output.h"
 
-#include "common/command.h"
+#include "common/failure.h"
 #include "support/numbers.h"
 
 #include <errno.h>

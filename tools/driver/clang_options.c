@@ -16,7 +16,7 @@ static bool starts_with(const char *text, const char *prefix) {
 }
 
 bool cf_option_takes_next(const char *option) {
-  /* -Xclang, -Xlinker, -Xarch_host and all their kin. */
+  /* -Xclang, -Xlinker, -Xarch_host and the like. */
   if (starts_with(option, "-X"))
     return option[2] != 0;
   return is_among(

@@ -1,3 +1,4 @@
+/* How a driver learns which Clang the plugin is for, without loading it. */
 #ifndef CF_DRIVER_PLUGIN_STAMP_H
 #define CF_DRIVER_PLUGIN_STAMP_H
 

@@ -1,4 +1,9 @@
-/* What a command line asks for: cachefrag's own flags, and what Clang will do with the rest. */
+/* The drivers take Clang's command line with -fsanitize=cachefrag, and run Clang without it. They
+ * expand response files (arguments.h), and sort the flags into a request: cachefrag's own, and what
+ * Clang will do with the rest. main.c then adds the plugin and the runtime (installation.h):
+ *
+ *   cachefrag-cc -fsanitize=cachefrag a.c
+ *   clang -fplugin=cachefrag-plugin.so -fpass-plugin=cachefrag-plugin.so a.c libcachefrag.so */
 #ifndef CF_DRIVER_REQUEST_H
 #define CF_DRIVER_REQUEST_H
 
@@ -16,7 +21,7 @@ struct cf_request {
   bool is_shared;             /* -shared */
   bool is_static;             /* -static or -static-pie */
   bool embeds_runtime;        /* -static-libsan */
-  bool omits_libc;            /* -nostdlib and its kin */
+  bool omits_libc;            /* -nostdlib, or another flag that leaves it out */
   bool names_libc;            /* -lc */
   const char *foreign_target; /* as the user named it, if the runtime cannot serve it */
 };

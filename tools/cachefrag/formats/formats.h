@@ -1,4 +1,6 @@
-/* The formats of `cachefrag report`. Each appends a whole document. */
+/* The formats of `cachefrag report` other than text. A report goes in, and a whole document is
+ * appended to `out`. All start from the JSON: the HTML is a page that draws it in the browser, and
+ * the SARIF has one result for each of its findings. */
 #ifndef CF_TOOLS_FORMATS_H
 #define CF_TOOLS_FORMATS_H
 

@@ -1,0 +1,34 @@
+/* What a comparison of two builds finds. */
+#ifndef CF_TOOLS_CHANGES_H
+#define CF_TOOLS_CHANGES_H
+
+#include "analysis/result/result.h"
+#include "layout_change.h"
+
+/* An effort for the analysis that is enough to use every burst of a long run. */
+enum { CF_MEASURING_EFFORT = 16 };
+
+/* Misses; without samples, the cache lines touched, as far as counts tell. */
+struct cf_cost_change {
+  double before, after; /* both for the earlier run's amount of work */
+  double noise;         /* a difference that sampling alone can make */
+  bool is_replayed;     /* `before` comes from the later run's samples with the earlier layout */
+};
+
+struct cf_struct_change {
+  const struct cf_struct_analysis *before, *after;
+  struct cf_layout_change layout;
+  struct cf_cost_change cost;
+};
+
+struct cf_comparison {
+  struct cf_struct_change *changes; /* where the layout differs; the largest rise in cost first */
+  uint32_t change_count;
+  uint32_t matched_count, added_count, removed_count; /* touched structs */
+  struct cf_map changes_by_new_id;
+  double work_ratio; /* later to earlier; 0 where the runs have no counts in common */
+  bool has_misses;
+  struct cf_cost_change total;
+};
+
+#endif
