@@ -120,6 +120,7 @@ struct cf_stack_frame {
   uint32_t reserved;
 };
 
+#ifndef __cplusplus
 /* The header that this version writes before a payload. */
 static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind,
                                                          uint32_t payload_bytes) {
@@ -132,5 +133,6 @@ static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind
   };
   return (struct cf_chunk_header){kind, head_bytes[kind], payload_bytes};
 }
+#endif
 
 #endif
