@@ -1,10 +1,14 @@
 // cachefrag apply: from profiles to a checked patch.
 //
-// target.cpp takes the orders from the analysis. parse/ reads the units that they concern, rewrite/
-// turns an order into edits, and what it cannot do goes back to the analysis as a constraint
-// (planner.cpp). verify.cpp parses the result, and text/ prints or writes it.
-#include "blind_spots.h"
-#include "planner.h"
+// Each folder uses only those before it, and says what it does at the top of its main header:
+//   text/edit.h                   files, tokens, edits and diffs
+//   parse/parser.h                what Clang knows of the structs and their initialisers
+//   fields/body.h                 a struct's body in a new order
+//   initialisers/initialisers.h   lists that keep their meaning under that order
+//   plan/planner.h                which order each struct gets, and the check of the result
+#include "options.h"
+#include "plan/planner.h"
+#include "plan/unseen_code.h"
 #include "text/diff.h"
 #include "text/provenance.h"
 #include "text/write.h"
@@ -23,13 +27,15 @@ public:
 
   void tell(const Target &target, const Draft &draft) const {
     std::string name = target.title();
-    const std::string &refusal = target.leader ? target.leader->refusal : target.refusal;
+    const std::string &refusal =
+        target.sharesOrderOf ? target.sharesOrderOf->refusal : target.refusal;
     if (!refusal.empty()) {
       say("refused " + name + ": " + refusal);
       return;
     }
-    if (target.leader) {
-      say(name + ": shares its definition, and so its order, with " + target.leader->record->name);
+    if (target.sharesOrderOf) {
+      say(name + ": shares its definition, and so its order, with " +
+          target.sharesOrderOf->record->name);
       return;
     }
     say(name + ": " + summarise(target, draft));
@@ -112,9 +118,9 @@ int main(int argc, char **argv) {
 
   std::vector<Target *> applied;
   for (Target &target : targets)
-    if (target.isLive())
+    if (target.isToEdit())
       applied.push_back(&target);
-  noteBlindSpots(project, applied);
+  noteUnseenCode(project, applied);
   Messages messages(arena);
   for (const std::string &remark : advisor.remarks)
     messages.say(remark);

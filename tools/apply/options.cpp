@@ -44,9 +44,9 @@ constexpr option Known[] = {
     {},
 };
 
-ImposedOrder parseOrder(llvm::StringRef text) {
+UserOrder parseOrder(llvm::StringRef text) {
   auto [pattern, list] = text.rsplit('=');
-  ImposedOrder order = {pattern.str(), {}, {}};
+  UserOrder order = {pattern.str(), {}, {}};
   for (char separator = ','; separator;) {
     llvm::StringRef field = list.take_front(list.find_first_of(",/"));
     if (pattern.empty() || field.trim().empty())

@@ -22,17 +22,17 @@ const RecordDecl *patternOf(const RecordDecl *record) {
   return pattern ? pattern : record;
 }
 
-bool isOfInterest(const RecordDecl *record, const Interest &interest) {
+bool isWanted(const RecordDecl *record, const WantedStructs &wanted) {
   PresumedLoc place =
       record->getASTContext().getSourceManager().getPresumedLoc(patternOf(record)->getLocation());
   if (place.isValid() &&
-      interest.lines.count({llvm::sys::path::filename(place.getFilename()).str(), place.getLine()}))
+      wanted.lines.count({llvm::sys::path::filename(place.getFilename()).str(), place.getLine()}))
     return true;
-  return interest.names.count(record->getIdentifier() ? record->getNameAsString()
-                                                      : simpleName(describeRecord(record).name));
+  return wanted.names.count(record->getIdentifier() ? record->getNameAsString()
+                                                    : simpleName(describeRecord(record).name));
 }
 
-Member::Omission omissionOf(const FieldDecl *field) {
+Member::OmittedValue omissionOf(const FieldDecl *field) {
   QualType type = field->getType();
   if (field->hasInClassInitializer())
     return Member::DefaultValue;
@@ -248,8 +248,8 @@ std::string simpleName(StringRef name) {
   return word;
 }
 
-void Definitions::consider(const RecordDecl *record, const Interest &interest) {
-  if (!isDescribable(record) || indices.count(record) || !isOfInterest(record, interest))
+void Definitions::consider(const RecordDecl *record, const WantedStructs &wanted) {
+  if (!isDescribable(record) || indices.count(record) || !isWanted(record, wanted))
     return;
   indices[record] = facts.layouts.size();
   indices.try_emplace(patternOf(record), facts.layouts.size());

@@ -1,4 +1,4 @@
-// The structs of interest in one unit, and the facts about their definitions.
+// The wanted structs in one unit, and the facts about their definitions.
 #ifndef CF_APPLY_PARSE_DEFINITIONS_H
 #define CF_APPLY_PARSE_DEFINITIONS_H
 
@@ -19,12 +19,12 @@ class Definitions {
 public:
   Definitions(Locator &locator, UnitFacts &facts) : locator(locator), facts(facts) {}
 
-  void consider(const clang::RecordDecl *record, const Interest &interest);
+  void consider(const clang::RecordDecl *record, const WantedStructs &wanted);
   void addPins(clang::ASTContext &context);
 
-  // Null unless it is of interest. A template stands for its first instantiation.
+  // Null unless it is wanted. A template stands for its first instantiation.
   Layout *find(const clang::RecordDecl *record) const;
-  // The structs of interest that are this type or lie inside it.
+  // The wanted structs that are this type or lie inside it.
   const std::set<Layout *> &within(clang::QualType type);
   // The step from a struct to one of its own fields.
   Step stepTo(const clang::FieldDecl *field) const;

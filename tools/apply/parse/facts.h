@@ -1,4 +1,4 @@
-// What parsing one translation unit tells about the structs of interest. It is plain data that
+// What parsing one translation unit tells about the wanted structs. It is plain data that
 // outlives the syntax tree, so that each unit is parsed once however many orders are tried.
 #ifndef CF_APPLY_PARSE_FACTS_H
 #define CF_APPLY_PARSE_FACTS_H
@@ -51,13 +51,13 @@ struct Declaration {
 
 struct Member {
   // What it is, as far as the value goes that it has when an initialiser leaves it out.
-  enum Omission { Number, Pointer, Enumeration, Aggregate, Object, DefaultValue, Unspellable };
+  enum OmittedValue { Number, Pointer, Enumeration, Aggregate, Object, DefaultValue, Unspellable };
 
   std::string name;
   std::string type; // the same in every order, though not in every language
   cf_abi_member layout{};
   unsigned offset = NoOffset; // within its declaration; none for a base
-  Omission omission = Unspellable;
+  OmittedValue omission = Unspellable;
   Access access = Access::Public;
 };
 
@@ -102,7 +102,7 @@ struct Step {
   Kind kind = Field;
   uint64_t index = 0; // where the layout is set, a field's is that of its member
   std::string name;   // a field's, unless it is anonymous
-  LayoutKey layout;   // of the struct that holds the field, if it is of interest
+  LayoutKey layout;   // of the struct that holds the field, if it is wanted
 
   bool operator==(const Step &other) const {
     return std::tie(kind, index, name, layout) ==
@@ -134,8 +134,8 @@ struct List {
   std::vector<ListElement> elements;
 };
 
-// Text that would depend on a struct's order if a branch that is inactive in it were compiled.
-struct Dependent {
+// The text of an initialiser of a struct. An inactive branch in it may hold more values.
+struct InitialiserSpan {
   Position definition;
   const SourceFile *file;
   Range range;
@@ -157,14 +157,14 @@ struct UnitFacts {
   std::vector<std::string> errors;
   std::vector<Layout> layouts;
   std::vector<List> lists;
-  std::set<Position> otherLists; // in macros and templates, for types of no interest
-  std::vector<Dependent> dependents;
+  std::set<Position> otherLists; // in macros and templates, for types that are not wanted
+  std::vector<InitialiserSpan> initialiserSpans;
   std::vector<Value> values;
   std::map<const SourceFile *, FileUse> files; // but system headers
 };
 
 // Which structs to report on. It may take in too many.
-struct Interest {
+struct WantedStructs {
   std::set<std::string> names;                      // without scopes and template arguments
   std::set<std::pair<std::string, unsigned>> lines; // with the file's own name
   bool needsPins = true;

@@ -73,7 +73,7 @@ bool isZeroIdiom(const InitListExpr *written) {
   return number && number->getValue().isZero();
 }
 
-bool touchesInterest(const ListElement &element) {
+bool reachesWantedStruct(const ListElement &element) {
   return llvm::any_of(element.path, [](const Step &step) { return step.layout.id != 0; });
 }
 
@@ -113,7 +113,7 @@ ListElement ListReader::locate(SourceLocation anchor, SourceRange range) const {
 }
 
 void ListReader::finish(List list, SourceLocation anchor) {
-  if (llvm::any_of(list.elements, touchesInterest))
+  if (llvm::any_of(list.elements, reachesWantedStruct))
     facts.lists.push_back(std::move(list));
   else if (list.anchor.file && (anchor.isMacroID() || context.getLangOpts().CPlusPlus))
     facts.otherLists.insert(list.anchor);
@@ -124,11 +124,12 @@ void ListReader::noteValue(const Expr *list) {
     facts.values.push_back({hash, locator.place(list->getBeginLoc())});
 }
 
-void ListReader::noteDependent(const Layout &layout, SourceRange range) {
+void ListReader::noteSpan(const Layout &layout, SourceRange range) {
   Position first = locator.spelling(range.getBegin());
   Position last = locator.spelling(range.getEnd());
   if (first.file && first.file == last.file && range.getBegin().isFileID())
-    facts.dependents.push_back({layout.key.definition, first.file, {first.offset, last.offset}});
+    facts.initialiserSpans.push_back(
+        {layout.key.definition, first.file, {first.offset, last.offset}});
 }
 
 // Compilers evaluate the values in the order of the fields, however the list is written.
@@ -179,7 +180,7 @@ void ListReader::readBraces(const InitListExpr *semantic) {
     return element.path.empty() && !element.designators;
   });
   for (Layout *layout : contained) {
-    noteDependent(*layout, written->getSourceRange());
+    noteSpan(*layout, written->getSourceRange());
     if (isUnclear && !layout->members.empty())
       layout->constraints.push_back(
           {CF_PIN_PREFIX, 0, static_cast<uint32_t>(layout->members.size() - 1),
@@ -219,7 +220,7 @@ void ListReader::readConstructor(const CXXConstructorDecl *constructor) {
     list.elements.back().path = {field ? definitions.stepTo(field) : Step{Step::Base, 0, "", {}}};
   }
   if (const Stmt *body = constructor->getBody())
-    noteDependent(*layout, {anchor, body->getBeginLoc()});
+    noteSpan(*layout, {anchor, body->getBeginLoc()});
   finish(std::move(list), anchor);
 }
 

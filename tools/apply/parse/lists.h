@@ -1,4 +1,4 @@
-// Reads the initialiser lists that depend on the order of a struct of interest.
+// Reads the initialiser lists that depend on the order of a wanted struct.
 #ifndef CF_APPLY_PARSE_LISTS_H
 #define CF_APPLY_PARSE_LISTS_H
 
@@ -33,7 +33,7 @@ private:
   ListElement locate(clang::SourceLocation anchor, clang::SourceRange range) const;
   void finish(List list, clang::SourceLocation anchor);
   void noteValue(const clang::Expr *list);
-  void noteDependent(const Layout &layout, clang::SourceRange range);
+  void noteSpan(const Layout &layout, clang::SourceRange range);
   void keepEvaluationOrder(const clang::Expr *list);
 
   const clang::ASTContext &context;

@@ -1,6 +1,6 @@
 #include "parse/parser.h"
 
-#include "parse/survey.h"
+#include "parse/collect_facts.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/Version.h"
@@ -30,7 +30,7 @@ constexpr unsigned ParserStackBytes = 256U << 20;
 // Everything about the parsing of one unit.
 struct Job {
   const Unit &unit;
-  const Interest &interest;
+  const WantedStructs &wanted;
   const Overlay &overlay;
   SourceFiles &files;
   UnitFacts &facts;
@@ -72,9 +72,9 @@ private:
   UnitFacts &facts;
 };
 
-class SurveyAction : public ASTFrontendAction {
+class FactsAction : public ASTFrontendAction {
 public:
-  explicit SurveyAction(const Job &job) : job(job) {}
+  explicit FactsAction(const Job &job) : job(job) {}
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
@@ -98,18 +98,18 @@ private:
           job.facts.files[start.file].times++;
     job.facts.isParsed = !compiler.getDiagnostics().hasUncompilableErrorOccurred() &&
                          !compiler.getDiagnostics().hasFatalErrorOccurred();
-    survey(compiler.getASTContext(), job.interest, *locator, job.facts);
+    collectFacts(compiler.getASTContext(), job.wanted, *locator, job.facts);
   }
 
   const Job &job;
   std::unique_ptr<Locator> locator;
 };
 
-class SurveyFactory : public tooling::FrontendActionFactory {
+class FactsActionFactory : public tooling::FrontendActionFactory {
 public:
-  explicit SurveyFactory(const Job &job) : job(job) {}
+  explicit FactsActionFactory(const Job &job) : job(job) {}
 
-  std::unique_ptr<FrontendAction> create() override { return std::make_unique<SurveyAction>(job); }
+  std::unique_ptr<FrontendAction> create() override { return std::make_unique<FactsAction>(job); }
 
   bool runInvocation(std::shared_ptr<CompilerInvocation> invocation, FileManager *files,
                      std::shared_ptr<PCHContainerOperations> containers,
@@ -211,7 +211,7 @@ void parse(const Job &job) {
   arguments.front() = CACHEFRAG_CLANG;
   useOwnResources(arguments);
   auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), disk);
-  SurveyFactory factory(job);
+  FactsActionFactory factory(job);
   ErrorRecorder errors(job);
   tooling::ToolInvocation invocation(std::move(arguments), &factory, files.get(),
                                      std::make_shared<PCHContainerOperations>());
@@ -250,7 +250,7 @@ std::vector<std::string> parsingArguments(const tooling::CompileCommand &command
 
 } // namespace
 
-std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const Interest &interest,
+std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const WantedStructs &wanted,
                                   const Overlay &overlay, SourceFiles &files) {
   std::vector<UnitFacts> facts(units.size());
   std::atomic<size_t> next = 0;
@@ -259,7 +259,7 @@ std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const Interest &interest
     for (size_t index = next++; index < units.size(); index = next++) {
       if (showsProgress)
         fprintf(stderr, "\rParsing unit %zu of %zu\033[K", index + 1, units.size());
-      parse({units[index], interest, overlay, files, facts[index]});
+      parse({units[index], wanted, overlay, files, facts[index]});
     }
   };
   std::vector<llvm::thread> workers;

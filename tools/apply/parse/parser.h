@@ -1,4 +1,10 @@
-// Runs Clang on translation units, several at a time.
+// Runs Clang on translation units, several at a time. No other folder sees a syntax tree.
+//
+// In: compiler commands, and the names of the wanted structs.
+// Out: plain data for each unit (facts.h).
+//
+// collect_facts.h walks the tree once. definitions.h then records where each field is declared, and
+// lists.h which field each value of an initialiser goes to.
 #ifndef CF_APPLY_PARSE_PARSER_H
 #define CF_APPLY_PARSE_PARSER_H
 
@@ -15,7 +21,7 @@ struct Unit {
 // Text to parse in place of what is on disk, by real path.
 using Overlay = std::map<std::string, std::string>;
 
-std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const Interest &interest,
+std::vector<UnitFacts> parseUnits(ArrayRef<Unit> units, const WantedStructs &wanted,
                                   const Overlay &overlay, SourceFiles &files);
 
 // Appends every C and C++ unit of a folder's compile_commands.json. Returns an error, or nothing.

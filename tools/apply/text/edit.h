@@ -1,4 +1,10 @@
-// Edits that may lie inside one another, as an initialiser lies inside one that is reordered.
+// Source text, and changes to it. Nothing in this folder knows about structs.
+//
+// In: edits. Each replaces a range of a file (source_file.h) with new text and copies of old.
+// Out: the new files, to print (diff.h) or to write (write.h).
+//
+// Edits may lie inside one another, since a copy carries the edits inside it. So one edit swaps the
+// values of {{1, 2}, 3}, another those of {1, 2}, and together they give {3, {2, 1}}.
 #ifndef CF_APPLY_TEXT_EDIT_H
 #define CF_APPLY_TEXT_EDIT_H
 

@@ -1,0 +1,27 @@
+// Cuts a struct's body into the stretches of text that can only move whole.
+#ifndef CF_APPLY_FIELDS_STATEMENTS_H
+#define CF_APPLY_FIELDS_STATEMENTS_H
+
+#include "parse/facts.h"
+
+#include <optional>
+
+namespace cachefrag {
+
+struct Statement {
+  Range code;
+  std::vector<const Declaration *> declarations;
+};
+
+// In order. Comments lie between them, and so do #defines that the body does not use. Nothing if an
+// #if block is only partly inside the body.
+std::optional<std::vector<Statement>> cutStatements(const Layout &layout);
+
+inline Range bodyOf(const Layout &layout) {
+  return {layout.key.definition.file->tokenAt(layout.key.definition.offset)->end,
+          layout.closingBrace};
+}
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,34 @@
+// Constraints on an order, in the terms of the layout engine.
+#ifndef CF_APPLY_PLAN_CONSTRAINTS_H
+#define CF_APPLY_PLAN_CONSTRAINTS_H
+
+#include "parse/facts.h"
+#include "plan/core.h"
+
+#include <optional>
+
+namespace cachefrag {
+
+// Adds it unless one that demands the same is there.
+void addConstraint(std::vector<Constraint> &constraints, const Constraint &constraint);
+
+// The nearest equivalent in another layout of the same definition.
+std::optional<Constraint> translate(Constraint constraint, const Layout &from, const Layout &to);
+
+cf_pin toPin(cf_arena &arena, const Constraint &constraint);
+
+std::vector<Constraint> constraintsOf(const cf_struct &record);
+
+// A struct with the layout's members and nothing else.
+cf_struct toStruct(cf_arena &arena, const Layout &layout);
+
+// Those that the order does not honour.
+std::vector<Constraint> findBroken(cf_struct record, const cf_suggestion &order,
+                                   ArrayRef<Constraint> constraints);
+
+// The reason and its line.
+std::string describe(const Constraint &constraint);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,14 @@
+// The C that reads profiles and options, and finds orders.
+#ifndef CF_APPLY_PLAN_CORE_H
+#define CF_APPLY_PLAN_CORE_H
+
+extern "C" {
+#include "analysis/layout/layout.h"
+#include "common/command.h"
+#include "common/output.h"
+#include "report/pattern.h"
+#include "report/report.h"
+#include "support/printable.h"
+}
+
+#endif

@@ -1,0 +1,23 @@
+// The edits that give each target its present order.
+#ifndef CF_APPLY_PLAN_DRAFT_H
+#define CF_APPLY_PLAN_DRAFT_H
+
+#include "plan/target.h"
+
+namespace cachefrag {
+
+struct Draft {
+  std::vector<FileChange> changes;
+  std::map<LayoutKey, Reordering> reorderings;
+  std::map<const Target *, size_t> listEdits; // how many initialisers change for it
+  std::map<const Target *, std::string> assertionObstacles;
+  // False if an order cannot be written. Its target then has a new constraint or is refused.
+  bool isComplete = true;
+};
+
+// `assertedLineBytes` is the size of a cache line if assertions are wanted, and else 0.
+Draft draftEdits(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,230 @@
+#include "plan/planner.h"
+
+#include "parse/definitions.h"
+#include "plan/constraints.h"
+#include "plan/verify.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace cachefrag {
+namespace {
+
+class Planner {
+public:
+  Planner(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines)
+      : project(project), advisor(advisor), targets(targets),
+        assertedLineBytes(assertLines ? advisor.lineBytes() : 0) {}
+
+  // Each round parses more units, adds a constraint or drops a target, so the rounds come to an
+  // end.
+  Draft run() {
+    for (Target *target : toEdit())
+      start(*target);
+    for (;;) {
+      parseReaders();
+      if (!honourConstraints())
+        continue;
+      Draft draft = draftEdits(project, toEdit(), assertedLineBytes);
+      if (!draft.isComplete)
+        continue;
+      Project::Units readers;
+      for (const FileChange &change : draft.changes)
+        readers.merge(project.unitsReading(change.file));
+      if (project.parse(readers))
+        continue;
+      std::vector<Fault> faults = verify(project, readers, toEdit(), draft);
+      if (faults.empty())
+        return draft;
+      resolveFaults(faults);
+    }
+  }
+
+private:
+  std::vector<Target *> toEdit() {
+    std::vector<Target *> result;
+    for (Target &target : targets)
+      if (target.isToEdit())
+        result.push_back(&target);
+    return result;
+  }
+
+  // What can be refused without parsing is, since a generated file is often huge.
+  void start(Target &target) {
+    const cf_struct &record = *target.record;
+    if (const SourceFile *file = project.guessFile(record))
+      target.refuse(project.whyUneditable(*file));
+    if (!target.isToEdit())
+      return;
+    target.constraints = constraintsOf(record);
+    target.units = project.unitsFor(record);
+    project.wanted.names.insert(simpleName(record.name));
+    project.wanted.lines.emplace(llvm::sys::path::filename(record.place.file), record.place.line);
+  }
+
+  // Parses until every unit that reads a target's definition is known.
+  void parseReaders() {
+    Project::Units wanted;
+    do {
+      wanted.clear();
+      for (Target *target : toEdit()) {
+        findLayouts(*target);
+        for (size_t unit : target->units)
+          target->refuse(project.whyStale(unit));
+        if (target->isToEdit())
+          wanted.insert(target->units.begin(), target->units.end());
+      }
+    } while (project.parse(wanted));
+    for (Target *target : toEdit())
+      shareOrderOfEarlier(*target);
+    for (Target *target : toEdit()) {
+      checkUnits(*target);
+      checkDefinitions(*target);
+    }
+    for (Target *target : toEdit())
+      gatherConstraints(*target);
+  }
+
+  void findLayouts(Target &target) {
+    target.definitions.clear();
+    target.layouts.clear();
+    for (const auto &[key, layout] : project.layouts)
+      if (key.id == target.record->id)
+        target.definitions.push_back(&layout);
+    for (const Layout *definition : target.definitions) {
+      Position position = definition->key.definition;
+      for (const auto &[key, layout] : project.layouts)
+        if (key.definition == position)
+          target.layouts.push_back(&layout);
+      if (position.file)
+        target.units.merge(project.unitsReading(position.file));
+    }
+  }
+
+  void shareOrderOfEarlier(Target &target) {
+    for (const Target *earlier = targets.data(); earlier != &target; earlier++)
+      if (earlier->isToEdit() && llvm::any_of(target.definitions, [&](const Layout *layout) {
+            return layout->obstacle.empty() && earlier->has(layout->key);
+          }))
+        target.sharesOrderOf = earlier;
+  }
+
+  // A database may hold units that nobody builds, and one that never meets the struct does no harm.
+  void checkUnits(Target &target) {
+    for (size_t unit : target.units) {
+      const UnitFacts &facts = project.facts.at(unit);
+      if (facts.isParsed)
+        continue;
+      std::string reason = displayPath(project.units[unit].mainFile) + " cannot be parsed" +
+                           (facts.errors.empty() ? "" : ": " + facts.errors.front());
+      if (project.isProfiled(unit) ||
+          llvm::any_of(facts.layouts, [&](const Layout &layout) { return target.has(layout.key); }))
+        target.refuse(reason);
+      else
+        target.note("not seen: " + reason);
+    }
+  }
+
+  void checkDefinitions(Target &target) {
+    if (target.definitions.empty())
+      target.refuse("its sources no longer give the layout that the profile holds");
+    for (const Layout *layout : target.layouts) {
+      if (!layout->obstacle.empty())
+        target.refuse(layout->obstacle + " (" + layout->place.describe() + ")");
+      else
+        target.refuse(project.whyUneditable(*layout->key.definition.file));
+      for (const auto &[key, twin] : project.layouts)
+        if (key.id == layout->key.id && !target.has(key))
+          target.refuse("another file defines one of its layouts alike (" + twin.place.describe() +
+                        ")");
+    }
+  }
+
+  static void gatherConstraints(Target &target) {
+    target.outlines.clear();
+    for (const Layout *definition : target.definitions) {
+      const Outline &outline = target.outlines.emplace_back(outlineBody(*definition));
+      if (!outline.obstacle.empty())
+        target.refuse(outline.obstacle + " (" + definition->place.describe() + ")");
+      for (const Constraint &constraint : outline.constraints)
+        addConstraint(target.constraints, constraint);
+      for (const Layout *layout : target.layouts)
+        if (layout->key.definition == definition->key.definition)
+          for (const Constraint &constraint : layout->constraints)
+            if (std::optional<Constraint> own = translate(constraint, *layout, *definition))
+              addConstraint(target.constraints, *own);
+    }
+  }
+
+  // Says whether every order honoured its constraints already. Those that did are kept as they are,
+  // so that they stay the report's.
+  bool honourConstraints() {
+    std::vector<Target *> broken;
+    std::vector<std::string> reasons;
+    for (Target *target : toEdit()) {
+      std::vector<Constraint> unmet =
+          findBroken(*target->record, *target->suggestion, target->constraints);
+      if (unmet.empty())
+        continue;
+      if (target->hasUserOrder) {
+        target->refuse("the order is not safe: " + describe(unmet.front()));
+        continue;
+      }
+      for (const Constraint &constraint : unmet)
+        target->note("constrained: " + describe(constraint));
+      broken.push_back(target);
+      reasons.push_back(describe(unmet.front()));
+    }
+    if (broken.empty())
+      return true;
+    advisor.reconsider(broken);
+    for (auto [target, reason] : llvm::zip(broken, reasons))
+      if (!target->suggestion ||
+          !findBroken(*target->record, *target->suggestion, target->constraints).empty())
+        target->refuse("no safe order is clearly better: " + reason);
+    return false;
+  }
+
+  // Finds whose edits a fault is due to, by trying each target alone on the unit.
+  std::pair<Target *, std::string> blame(const Fault &fault) {
+    std::vector<Target *> suspects;
+    llvm::copy_if(toEdit(), std::back_inserter(suspects),
+                  [&](const Target *target) { return target->units.count(fault.unit); });
+    if (suspects.empty())
+      suspects = toEdit();
+    for (Target *suspect : ArrayRef(suspects).drop_back()) {
+      Draft alone = draftEdits(project, suspect, assertedLineBytes);
+      if (alone.isComplete)
+        for (const Fault &own : verify(project, {fault.unit}, suspect, alone))
+          return {suspect, own.reason};
+    }
+    return {suspects.back(), fault.reason};
+  }
+
+  void resolveFaults(ArrayRef<Fault> faults) {
+    for (const Fault &fault : faults)
+      if (fault.target)
+        fault.target->refuse(fault.reason);
+    if (llvm::any_of(faults, [](const Fault &fault) { return fault.target; }))
+      return;
+    auto [target, reason] = blame(faults.front());
+    bool editsLists = draftEdits(project, target, assertedLineBytes).listEdits.count(target);
+    if (editsLists && !target->hasUserOrder && !std::exchange(target->keepsInitialisers, true))
+      target->note("constrained: " + reason);
+    else
+      target->refuse(reason);
+  }
+
+  Project &project;
+  Advisor &advisor;
+  std::vector<Target> &targets;
+  uint32_t assertedLineBytes;
+};
+
+} // namespace
+
+Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines) {
+  return Planner(project, advisor, targets, assertLines).run();
+}
+
+} // namespace cachefrag

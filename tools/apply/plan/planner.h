@@ -1,0 +1,21 @@
+// Takes each struct from a suggested order to checked edits, another order, or a refusal.
+//
+// In: the structs and their orders (target.h), and the user's units (project.h).
+// Out: the edits of the structs that were not refused (draft.h).
+//
+// It parses the units that see a struct, and writes the edits. What cannot be edited goes back to
+// the analysis as a constraint, for a new order. The edited text is parsed and checked last
+// (verify.h).
+#ifndef CF_APPLY_PLAN_PLANNER_H
+#define CF_APPLY_PLAN_PLANNER_H
+
+#include "plan/draft.h"
+
+namespace cachefrag {
+
+// The draft holds the edits of the targets that are still live afterwards.
+Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,190 @@
+#include "plan/target.h"
+
+#include "plan/constraints.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace cachefrag {
+namespace {
+
+std::string describe(const cf_struct &record, const Place &place) {
+  return std::string(cf_struct_keyword(&record)) + " " + record.name + " (" + place.describe() +
+         ")";
+}
+
+std::string describe(const cf_struct &record) {
+  return describe(record, {record.place.file, record.place.line});
+}
+
+bool matches(cf_arena &arena, const char *text, const cf_struct &record) {
+  cf_pattern pattern = cf_pattern_parse(&arena, text);
+  return cf_pattern_matches(&pattern, record.place.file, record.name);
+}
+
+ArrayRef<cf_struct_analysis> entriesOf(const cf_report &report) {
+  return {report.analysis.structs, report.analysis.struct_count};
+}
+
+// The named fields' members, then the others as they were. Bases stay first.
+std::vector<uint32_t> orderMembers(const cf_struct &record, const UserOrder &order,
+                                   std::set<uint32_t> &namedFields) {
+  std::vector<uint32_t> members;
+  while (members.size() < record.member_count &&
+         record.members[members.size()].flags & CF_MEMBER_BASE)
+    members.push_back(members.size());
+  ArrayRef<cf_field> fields(record.fields, record.field_count);
+  for (const std::string &name : order.fields) {
+    const cf_field *field =
+        llvm::find_if(fields, [&](const cf_field &known) { return known.name == name; });
+    if (field == fields.end())
+      cf_fail("--order: %s has no field '%s'", describe(record).c_str(), name.c_str());
+    if (!namedFields.insert(field - fields.begin()).second)
+      cf_fail("--order names the field '%s' twice", name.c_str());
+    if (!llvm::is_contained(members, field->member))
+      members.push_back(field->member);
+  }
+  for (uint32_t member = 0; member < record.member_count; member++)
+    if (!llvm::is_contained(members, member))
+      members.push_back(member);
+  return members;
+}
+
+void padToLines(const cf_struct &record, const UserOrder &order, uint32_t lineBytes,
+                cf_suggestion &layout) {
+  uint64_t endBytes = 0;
+  for (cf_placement &placement : llvm::MutableArrayRef(layout.placements, record.member_count)) {
+    const cf_member &member = record.members[placement.member];
+    if (order.lineStarts.count(member.name)) {
+      placement.padding_before_bytes = llvm::alignTo(endBytes, lineBytes) - endBytes;
+      cf_layout_place(&record, &layout);
+    }
+    endBytes = std::max(endBytes, llvm::divideCeil(placement.offset_bits + member.size_bits, 8));
+  }
+}
+
+} // namespace
+
+std::string Target::title() const {
+  return definitions.empty() ? describe(*record) : describe(*record, definitions.front()->place);
+}
+
+bool Target::has(const LayoutKey &key) const {
+  return llvm::any_of(layouts, [&](const Layout *layout) { return layout->key == key; });
+}
+
+void Target::refuse(std::string reason) {
+  if (refusal.empty())
+    refusal = std::move(reason);
+}
+
+void Target::note(const std::string &text) {
+  if (!llvm::is_contained(notes, text))
+    notes.push_back(text);
+}
+
+Advisor::Advisor(cf_arena &arena, const Options &options) : arena(arena), options(options) {
+  const cf_analysis *analysis =
+      cf_analyse_files(&arena, const_cast<char **>(options.profiles.data()),
+                       options.profiles.size(), options.shared.analysis);
+  // The profile is this program's own, and gains the pins that are found here.
+  loaded = const_cast<cf_profile *>(analysis->profile);
+  select(analysis);
+}
+
+void Advisor::select(const cf_analysis *analysis) {
+  report = cf_report_make(&arena, analysis, &options.shared.report);
+}
+
+void Advisor::takeAdvice(Target &target) const {
+  for (const cf_struct_analysis &entry : entriesOf(*report)) {
+    if (entry.record != target.record)
+      continue;
+    target.suggestion = entry.suggestion;
+    target.hotFields.clear();
+    for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count)) {
+      target.padsAgainstSharing |= finding.kind == CF_FINDING_FALSE_SHARING;
+      if (finding.kind != CF_FINDING_SPLIT)
+        target.hotFields.insert(finding.fields, finding.fields + finding.field_count);
+    }
+  }
+}
+
+void Advisor::requireMatch(const char *pattern) const {
+  if (llvm::none_of(entriesOf(*report), [&](const cf_struct_analysis &entry) {
+        return matches(arena, pattern, *entry.record);
+      }))
+    cf_fail("no struct that the program touched matches '%s'", pattern);
+}
+
+Target Advisor::takeUserOrder(const UserOrder &order) {
+  Target target;
+  for (cf_struct &record : llvm::MutableArrayRef(loaded->structs, loaded->struct_count)) {
+    if (!matches(arena, order.pattern.c_str(), record))
+      continue;
+    if (target.record && (target.record->place.line != record.place.line ||
+                          StringRef(target.record->place.file) != record.place.file))
+      cf_fail("--order: '%s' matches both %s and %s; write FILE:NAME", order.pattern.c_str(),
+              describe(*target.record).c_str(), describe(record).c_str());
+    target.record = target.record ? target.record : &record;
+  }
+  if (!target.record)
+    cf_fail("--order: no struct in the profile matches '%s'", order.pattern.c_str());
+  target.hasUserOrder = true;
+  std::vector<uint32_t> members = orderMembers(*target.record, order, target.hotFields);
+  if (!cf_layout_is_advisable(target.record)) {
+    target.refuse("it is a union or the system's, or no other layout of it can be predicted");
+    return target;
+  }
+  cf_suggestion *layout = cf_layout_present(&arena, target.record);
+  for (auto [position, member] : llvm::enumerate(members))
+    layout->placements[position].member = member;
+  cf_layout_place(target.record, layout);
+  padToLines(*target.record, order, lineBytes(), *layout);
+  target.suggestion = layout;
+  target.padsAgainstSharing = true;
+  cf_struct unpinned = *target.record;
+  unpinned.pin_count = 0;
+  if (!cf_layout_honours_pins(&arena, &unpinned, layout))
+    target.refuse("its flexible array has to stay last");
+  return target;
+}
+
+std::vector<Target> Advisor::chooseTargets() {
+  llvm::ArrayRef patterns(options.shared.report.patterns, options.shared.report.pattern_count);
+  std::vector<Target> targets;
+  for (const UserOrder &order : options.orders)
+    targets.push_back(takeUserOrder(order));
+  for (const char *pattern : patterns)
+    requireMatch(pattern);
+  if (!options.orders.empty() && patterns.empty())
+    return targets;
+  for (const cf_struct_analysis &entry : entriesOf(*report)) {
+    if (llvm::any_of(targets, [&](const Target &known) { return known.record == entry.record; }))
+      continue;
+    if (entry.suggestion) {
+      targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
+      takeAdvice(targets.back());
+    } else if (!patterns.empty()) {
+      std::vector<Constraint> pins = constraintsOf(*entry.record);
+      remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
+                        (pins.empty() ? "" : "; it is pinned: " + describe(pins.front())));
+    }
+  }
+  return targets;
+}
+
+void Advisor::reconsider(ArrayRef<Target *> targets) {
+  for (Target *target : targets) {
+    cf_struct &record = *target->record;
+    record.pins = CF_NEW(&arena, cf_pin, target->constraints.size());
+    record.pin_count = 0;
+    for (const Constraint &constraint : target->constraints)
+      record.pins[record.pin_count++] = toPin(arena, constraint);
+  }
+  select(cf_analyse(&arena, loaded, &options.shared.analysis));
+  for (Target *target : targets)
+    takeAdvice(*target);
+}
+
+} // namespace cachefrag

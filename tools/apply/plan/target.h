@@ -1,0 +1,67 @@
+// A target is a struct that is to get a new order. The advisor finds those orders.
+#ifndef CF_APPLY_PLAN_TARGET_H
+#define CF_APPLY_PLAN_TARGET_H
+
+#include "plan/project.h"
+#include "plan/request.h"
+
+namespace cachefrag {
+
+struct Target {
+  cf_struct *record = nullptr;
+  const cf_suggestion *suggestion = nullptr;
+  bool hasUserOrder = false; // by --order, so no other will do
+  bool padsAgainstSharing = false;
+  std::set<uint32_t> hotFields;
+
+  Project::Units units;
+  std::vector<const Layout *> definitions; // the record's own layout, wherever it is defined
+  std::vector<const Layout *> layouts;     // all that those definitions have
+  std::vector<Outline> outlines;           // per definition
+  std::vector<Constraint> constraints;     // on the record's members
+  bool keepsInitialisers = false;          // since editing them went wrong
+
+  std::string refusal;
+  const Target *sharesOrderOf = nullptr; // another layout of its definition
+  std::vector<std::string> notes;
+
+  bool isToEdit() const { return refusal.empty() && !sharesOrderOf; }
+  bool has(const LayoutKey &key) const;
+  // Such as "struct order (book.h:12)".
+  std::string title() const;
+  void refuse(std::string reason);
+  void note(const std::string &text);
+};
+
+class Advisor {
+public:
+  // Loads the profiles. Exits on bad input.
+  Advisor(cf_arena &arena, const Options &options);
+
+  const cf_profile &profile() const { return *loaded; }
+  uint32_t lineBytes() const { return report->analysis.cache.line_bytes; }
+
+  // The structs that the options select and that have a new order, worst first. Exits if an option
+  // names none.
+  std::vector<Target> chooseTargets();
+  // Gives each the best order under its constraints, or none.
+  void reconsider(ArrayRef<Target *> targets);
+
+  // For each struct that was asked for by name and has no new order, why.
+  std::vector<std::string> remarks;
+
+private:
+  void select(const cf_analysis *analysis);
+  void takeAdvice(Target &target) const;
+  Target takeUserOrder(const UserOrder &order);
+  void requireMatch(const char *pattern) const;
+
+  cf_arena &arena;
+  const Options &options;
+  cf_profile *loaded = nullptr;
+  const cf_report *report = nullptr;
+};
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,20 @@
+// Preprocessor directives, as they are written.
+#ifndef CF_APPLY_TEXT_DIRECTIVES_H
+#define CF_APPLY_TEXT_DIRECTIVES_H
+
+#include "text/source_file.h"
+
+namespace cachefrag {
+
+// "if" for `# if`, and so on; nothing unless the token starts a directive.
+StringRef directiveName(const SourceFile &file, const Token &token);
+
+// The macro's name if the token starts a #define, or else nothing.
+StringRef definedName(const SourceFile &file, const Token &token);
+
+// The token's own range, or the whole directive's if it starts one.
+Range withDirective(const Token *token);
+
+} // namespace cachefrag
+
+#endif
