@@ -28,7 +28,8 @@ source_folder(runtime/hook USES runtime/collect runtime/report)
 source_folder(pass USES runtime/support)
 
 # The plugin's Clang half.
-source_folder(pass/frontend/pins USES pass)
+source_folder(pass/records USES pass)
+source_folder(pass/frontend/pins USES pass/records)
 source_folder(pass/frontend USES pass/frontend/pins)
 
 # The plugin's LLVM half.

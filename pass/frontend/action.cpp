@@ -1,8 +1,8 @@
 // The Clang half of the plugin. It marks each function just before Clang generates code for it, and
 // restores it afterwards, so that the rest of the frontend only ever sees the user's own AST.
-#include "frontend/clang_versions.h"
 #include "frontend/use_marker.h"
 #include "handoff.h"
+#include "records/clang_versions.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"

@@ -1,7 +1,7 @@
 #include "frontend/catalogue.h"
 
-#include "frontend/record_description.h"
 #include "handoff.h"
+#include "records/record_description.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

@@ -3,7 +3,7 @@
 #define CF_PASS_FRONTEND_CATALOGUE_H
 
 #include "frontend/ignore_list.h"
-#include "frontend/pins.h"
+#include "frontend/pins/pins.h"
 #include "unit_tables.h"
 
 #include <optional>

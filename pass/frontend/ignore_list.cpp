@@ -1,6 +1,6 @@
 #include "frontend/ignore_list.h"
 
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

@@ -3,7 +3,7 @@
 
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/overlays.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;

@@ -1,7 +1,7 @@
 #include "frontend/pins/casts.h"
 
 #include "frontend/pins/overlays.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 using namespace clang;
 

@@ -1,7 +1,7 @@
 #include "frontend/pins/declarations.h"
 
 #include "frontend/pins/overlays.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,5 +1,5 @@
 // Walks the unit once, and hands each construct to the rules that concern it.
-#include "frontend/pins.h"
+#include "frontend/pins/pins.h"
 
 #include "frontend/pins/byte_uses.h"
 #include "frontend/pins/casts.h"
@@ -8,7 +8,7 @@
 #include "frontend/pins/member_order.h"
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/walker.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 #include "clang/Basic/Diagnostic.h"
 
 using namespace clang;

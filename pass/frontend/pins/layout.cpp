@@ -1,6 +1,6 @@
 #include "frontend/pins/layout.h"
 
-#include "frontend/clang_versions.h"
+#include "records/clang_versions.h"
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"

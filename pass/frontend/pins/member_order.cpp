@@ -1,7 +1,7 @@
 #include "frontend/pins/member_order.h"
 
 #include "frontend/pins/walker.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 #include "clang/AST/DeclTemplate.h"
 
 using namespace clang;

@@ -1,7 +1,7 @@
 #include "frontend/pins/offsets.h"
 
 #include "frontend/pins/calls.h"
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 using namespace clang;
 

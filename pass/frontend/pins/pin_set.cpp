@@ -1,6 +1,6 @@
 #include "frontend/pins/pin_set.h"
 
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 using namespace clang;
 

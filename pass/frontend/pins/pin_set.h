@@ -2,8 +2,8 @@
 #ifndef CF_PASS_FRONTEND_PINS_PIN_SET_H
 #define CF_PASS_FRONTEND_PINS_PIN_SET_H
 
-#include "frontend/pins.h"
 #include "frontend/pins/layout.h"
+#include "frontend/pins/pins.h"
 
 #include <set>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "parse/definitions.h"
 
-#include "frontend/pins.h"
+#include "frontend/pins/pins.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"

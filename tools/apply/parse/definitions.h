@@ -2,8 +2,8 @@
 #ifndef CF_APPLY_PARSE_DEFINITIONS_H
 #define CF_APPLY_PARSE_DEFINITIONS_H
 
-#include "frontend/record_description.h"
 #include "parse/locator.h"
+#include "records/record_description.h"
 
 namespace clang {
 class ASTContext;

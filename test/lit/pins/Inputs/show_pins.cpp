@@ -1,7 +1,7 @@
 // A Clang plugin that gives each pin as a remark on its line, so that `-verify` can check that a
 // program has exactly the pins that its comments list.
-#include "frontend/pins.h"
-#include "frontend/record_description.h"
+#include "frontend/pins/pins.h"
+#include "records/record_description.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/Diagnostic.h"

@@ -1,8 +1,8 @@
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 #include "support/numbers.h"
 
-#include "frontend/clang_versions.h"
+#include "records/clang_versions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"

@@ -1,6 +1,6 @@
 // A struct, class or union as the unit's tables describe it: its name, id and layout.
-#ifndef CF_PASS_FRONTEND_RECORD_DESCRIPTION_H
-#define CF_PASS_FRONTEND_RECORD_DESCRIPTION_H
+#ifndef CF_PASS_RECORDS_RECORD_DESCRIPTION_H
+#define CF_PASS_RECORDS_RECORD_DESCRIPTION_H
 
 #include "cachefrag_abi.h"
 

@@ -1,6 +1,6 @@
 // The differences between the supported versions of Clang's API.
-#ifndef CF_PASS_FRONTEND_CLANG_VERSIONS_H
-#define CF_PASS_FRONTEND_CLANG_VERSIONS_H
+#ifndef CF_PASS_RECORDS_CLANG_VERSIONS_H
+#define CF_PASS_RECORDS_CLANG_VERSIONS_H
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
