@@ -38,6 +38,7 @@ enum cf_abi_table_kind {
   CF_TABLE_TERMS,     /* cf_abi_term */
   CF_TABLE_USES,      /* cf_abi_use */
   CF_TABLE_SITES,     /* cf_abi_site */
+  CF_TABLE_FACTS,     /* uint8_t: the rows of cachefrag_facts.h */
   CF_TABLE_COUNT
 };
 
@@ -140,6 +141,7 @@ enum cf_pin_kind {
   CF_PIN_ORDER,   /* member `first` stays somewhere before member `last` */
   CF_PIN_LAST,    /* member `last` stays the last, at its offset */
   CF_PIN_BARRIER, /* member `first` keeps fields apart: it keeps its offset, and none crosses it */
+  CF_PIN_SIZE,    /* all members may move, but the struct keeps its size and gains no padding */
   CF_PIN_KIND_COUNT
 };
 

@@ -22,6 +22,7 @@ void UnitTables::forEachTable(Self &self, Visitor visit) {
   visit(CF_TABLE_TERMS, self.terms);
   visit(CF_TABLE_USES, self.uses);
   visit(CF_TABLE_SITES, self.sites);
+  visit(CF_TABLE_FACTS, self.facts);
 }
 
 UnitTables UnitTables::parse(StringRef bytes) {
@@ -115,6 +116,7 @@ void UnitTables::copyUnitFacts(const UnitTables &source) {
     file.path = addString(source.string(file.path));
     sources.push_back(file);
   }
+  facts = source.facts;
   for (cf_abi_pin pin : source.pins) {
     pin.reason = addString(source.string(pin.reason));
     pin.place = copyPlace(source, pin.place);

@@ -28,6 +28,7 @@ struct loader {
 static struct cf_unit describe_unit(struct cf_arena *arena, const struct cf_tables *tables) {
   struct cf_unit unit = {.directory = tables->strings + tables->header.directory,
                          .main_file = tables->strings + tables->header.main_file,
+                         .facts = {tables->facts, tables->counts[CF_TABLE_FACTS]},
                          .argument_count = tables->counts[CF_TABLE_ARGUMENTS],
                          .source_count = tables->counts[CF_TABLE_SOURCES],
                          .struct_count = tables->counts[CF_TABLE_STRUCTS]};

@@ -4,6 +4,7 @@
 #define CF_PROFILE_PROFILE_H
 
 #include "cachefrag_abi.h"
+#include "pins/program/facts.h"
 #include "profile/format.h"
 #include "support/arena.h"
 #include "support/map.h"
@@ -41,6 +42,7 @@ struct cf_pin {
   uint32_t first, last; /* members */
   const char *reason;
   struct cf_place place;
+  bool is_doubt; /* the program may depend on the layout, but that could not be shown */
 };
 
 /* All that one source line did to one struct. */
@@ -77,6 +79,7 @@ struct cf_unit {
   const char **arguments;
   struct cf_source *sources;
   uint64_t *struct_ids; /* the structs that it describes */
+  struct cf_facts facts;
   uint32_t argument_count, source_count, struct_count;
 };
 

@@ -116,7 +116,8 @@ static void normalise_pin(struct cf_pin *pin, uint32_t member_count) {
     pin->last = pin->first;
   if (pin->kind >= CF_PIN_KIND_COUNT || pin->first > pin->last || pin->last >= member_count ||
       (pin->kind == CF_PIN_ORDER && pin->first == pin->last))
-    *pin = (struct cf_pin){CF_PIN_PREFIX, 0, member_count - 1, pin->reason, pin->place};
+    *pin =
+        (struct cf_pin){CF_PIN_PREFIX, 0, member_count - 1, pin->reason, pin->place, pin->is_doubt};
 }
 
 static void add_pin(struct cf_struct_builder *builder, const struct cf_tables *tables,

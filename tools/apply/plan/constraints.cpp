@@ -55,7 +55,8 @@ cf_pin toPin(cf_arena &arena, const Constraint &constraint) {
           constraint.first,
           constraint.last,
           cf_arena_string(&arena, constraint.reason.c_str()),
-          {cf_arena_string(&arena, constraint.place.path.c_str()), "", constraint.place.line}};
+          {cf_arena_string(&arena, constraint.place.path.c_str()), "", constraint.place.line},
+          false};
 }
 
 std::vector<Constraint> constraintsOf(const cf_struct &record) {

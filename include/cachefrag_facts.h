@@ -1,0 +1,133 @@
+/* What the plugin records about one unit, so that pins can be worked out for the whole program.
+ * Facts say what the code does, such as "this value is passed to that function", and draw no
+ * conclusions: those need the other units. pass/pins writes them and runtime/pins reads them.
+ *
+ * They are a sequence of rows in the table CF_TABLE_FACTS. A row is its kind, a count, and that
+ * many operands, all as unsigned LEB128 numbers. Missing operands are 0, and a reader skips kinds
+ * that it does not know, so both can grow. Saved profiles hold these numbers: only append.
+ *
+ * Strings, symbols and types are numbered from 1 in the order of their rows, which come before
+ * their first use. 0 means none. */
+#ifndef CACHEFRAG_FACTS_H
+#define CACHEFRAG_FACTS_H
+
+/* Each comment lists the operands. */
+enum cf_fact_kind {
+  CF_FACT_STRING = 1, /* in place of operands, `count` raw bytes */
+  CF_FACT_PLACE,      /* line, file (a string; 0 keeps the last): where the next rows stand */
+  CF_FACT_SYMBOL,     /* key (0 if only this unit can name it), cf_symbol_flag, name */
+  CF_FACT_TYPE,       /* name, cf_type_flag, size in bytes, id as in cf_abi_struct */
+  /* Of the last type, as in cf_abi_member: cf_value_kind, offset in bits, size in bits, hash of the
+   * declared type, hash of the name, type if it is a struct or an array of them, an array's
+   * element size in bits. A pointer to a struct has the hash of that struct's name. */
+  CF_FACT_MEMBER,
+  /* What a declaration demands by itself: type, reason, cf_pin_kind, first and last member,
+   * cf_declared_pin_flag. */
+  CF_FACT_PIN,
+
+  /* Where addresses, sizes and offsets go. A node is a variable, a field, or a value in between,
+   * numbered from 1 within the unit. */
+  CF_FACT_SLOT = 16, /* node, key (0 if only this unit can name it), cf_slot_flag */
+  /* Symbol, first node, count of parameters, cf_function_flag. The nodes are the result, the
+   * parameters, and the variadic arguments. The rows up to the next such row are its body. */
+  CF_FACT_FUNCTION,
+  CF_FACT_FLOW,    /* from, to, cf_flow_kind, and the two operands that the kind names */
+  CF_FACT_CALL,    /* symbol, node of the result, nodes of the arguments */
+  CF_FACT_HANDED,  /* symbol, type: the function is given a pointer to one, or returns one */
+  CF_FACT_ADDRESS, /* node, type, cf_address_flag, constant passed with it in bytes */
+  /* Node, type, the member's offset and size, the start and end of the run of like members around
+   * it, and the size that is passed with it; all in bytes. */
+  CF_FACT_MEMBER_ADDRESS,
+  CF_FACT_VIEW,   /* node, type, cf_address_flag: the node is converted to a pointer to the type */
+  CF_FACT_SIZE,   /* node, type */
+  CF_FACT_OFFSET, /* node, type, member */
+  /* Node, cf_use_of_bytes, name of the user, node of the length, constant length in bytes,
+   * cf_bytes_flag, hash of the scalar's type. */
+  CF_FACT_BYTES,
+  CF_FACT_OVERLAY, /* two types, and how many bytes into the second the first starts */
+  CF_FACT_BEFORE,  /* type, bytes: the program reaches that far before an object's start */
+  CF_FACT_UNION,   /* type, member that the unit uses */
+
+  /* What evaluating and destroying do; runtime/pins/order has the kinds from here on. */
+  CF_FACT_FIRST_OF_ORDER = 48
+};
+
+enum cf_symbol_flag {
+  CF_SYMBOL_DEFINED = 1 << 0,   /* here; or it is pure virtual, and so only ever its overriders */
+  CF_SYMBOL_ALLOCATES = 1 << 1, /* its declaration promises fresh memory */
+};
+
+enum cf_type_flag {
+  CF_TYPE_NAME_ONLY = 1 << 0, /* stands for the types of that name that other rows describe */
+  CF_TYPE_UNION = 1 << 1,
+  CF_TYPE_SYSTEM = 1 << 2,
+};
+
+enum cf_value_kind { CF_VALUE_INTEGER, CF_VALUE_FLOATING, CF_VALUE_POINTER, CF_VALUE_STRUCT };
+
+/* The hashes in rows are the low bits of cf_hash_text, under this mask. */
+#define CF_FACT_HASH_MASK 0xfffffffU
+
+enum cf_declared_pin_flag {
+  CF_DECLARED_DOUBT = 1 << 0,
+  CF_DECLARED_WHOLE = 1 << 1, /* every byte keeps its meaning, in embedded structs too */
+};
+
+/* The reason of the pins that CACHEFRAG_PINNED makes, which nothing lifts. */
+#define CF_PINNED_BY_HAND "pinned in the source"
+
+enum cf_slot_flag {
+  CF_SLOT_BYTES = 1 << 0,  /* declared as bytes or a pointer to them */
+  CF_SLOT_SHARED = 1 << 1, /* by unrelated users, as a parameter of all functions of one type is */
+};
+
+enum cf_function_flag {
+  CF_FUNCTION_REPEATED = 1 << 0, /* other units may have the same body, as with `inline` */
+  CF_FUNCTION_OVERRIDE = 1 << 1, /* the last body also serves calls of this symbol */
+  CF_FUNCTION_INDIRECT = 1 << 2, /* it may have callers that no CF_FACT_CALL shows */
+};
+
+enum cf_flow_kind {
+  CF_FLOW_SAME,
+  CF_FLOW_ERASE,   /* from a pointer to a struct; CF_FACT_ADDRESS gives the struct's own address */
+  CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product */
+  CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if it is negative */
+  CF_FLOW_MOVE,    /* plus a variable: its node, the size of an element in bytes */
+  CF_FLOW_PAST,    /* to what follows the object */
+  CF_FLOW_POINT,   /* `to` is the address of the variable `from` */
+  CF_FLOW_LOAD,    /* to = *from */
+  CF_FLOW_STORE,   /* *to = from */
+  CF_FLOW_CONTENT, /* the bytes at one are copied to, or compared with, those at the other */
+  CF_FLOW_KIND_COUNT
+};
+
+enum cf_address_flag {
+  CF_ADDRESS_INDIRECT = 1 << 0, /* of a pointer to the type, not of the type itself */
+  CF_ADDRESS_PAST = 1 << 1,     /* of what follows the object, as `header + 1` is */
+  CF_ADDRESS_RENEWED = 1 << 2,  /* the function overwrites all of an object of the type */
+};
+
+enum cf_use_of_bytes {
+  CF_BYTES_READ,     /* as one scalar, whose size is the constant length */
+  CF_BYTES_WRITTEN,  /* likewise */
+  CF_BYTES_TEXT,     /* as a string */
+  CF_BYTES_MOVED,    /* filled, or copied to where CF_FLOW_CONTENT says */
+  CF_BYTES_EQUATED,  /* compared for equality */
+  CF_BYTES_EXAMINED, /* their order shows, as in a hash */
+  CF_BYTES_EXTERNAL, /* they leave the process, or come from outside it */
+  CF_BYTES_MAPPED,   /* the node is the start of a mapped file, or of other outside data */
+  CF_BYTES_UNSEEN,   /* by code that has no facts */
+  CF_BYTES_FREED,
+  CF_BYTES_MEASURED, /* the address is subtracted from another, or ordered against it */
+  CF_BYTES_COUNTED,  /* the node is a number of bytes, or a bound */
+  CF_BYTES_ARGUMENT, /* the node is a parameter that is declared as a pointer to bytes */
+  CF_BYTES_USE_COUNT
+};
+
+enum cf_bytes_flag {
+  CF_BYTES_LITERAL = 1 << 0, /* the constant length is written as a number, not with sizeof */
+  CF_BYTES_POINTER = 1 << 1, /* the scalar is a pointer */
+  CF_BYTES_RENEWED = 1 << 2, /* the function overwrites all of a struct */
+};
+
+#endif

@@ -1,0 +1,34 @@
+#include "pins/pins.h"
+
+#include "pins/program/pin_set.h"
+
+/* Many pins share one text. */
+static const char *copy_once(struct cf_arena *arena, struct cf_program *program,
+                             struct cf_map *indices, const char ***copies, const char *text) {
+  uint32_t count = (uint32_t)indices->count;
+  uint32_t *index = cf_map_entry(program->arena, indices, (uintptr_t)text);
+  if (*index == CF_MAP_ABSENT) {
+    *index = count;
+    CF_APPEND(program->arena, *copies, count, (const char *)cf_arena_string(arena, text));
+  }
+  return (*copies)[*index];
+}
+
+struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts *units,
+                                  uint32_t unit_count) {
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct cf_program *program = cf_program_link(&scratch, units, unit_count);
+  cf_add_declared_pins(program);
+
+  uint32_t count = program->pin_count;
+  struct cf_found_pin *pins = CF_NEW(arena, struct cf_found_pin, count);
+  struct cf_map indices = {0};
+  const char **copies = NULL;
+  for (uint32_t i = 0; i < count; i++) {
+    pins[i] = program->pins[i];
+    pins[i].cause.reason = copy_once(arena, program, &indices, &copies, pins[i].cause.reason);
+    pins[i].cause.file = copy_once(arena, program, &indices, &copies, pins[i].cause.file);
+  }
+  cf_arena_release(&scratch);
+  return (struct cf_found_pins){pins, count};
+}
