@@ -2,7 +2,12 @@
 # may include the folders that it USES, and whatever those may. test/layering enforces that.
 
 source_folder(runtime/support)
-source_folder(runtime/profile USES runtime/support)
+
+# From the facts of all units to pins.
+source_folder(runtime/pins/program USES runtime/support)
+source_folder(runtime/pins USES runtime/pins/program)
+
+source_folder(runtime/profile USES runtime/pins)
 
 # Inside the running program.
 source_folder(runtime/collect USES runtime/profile)
@@ -29,8 +34,10 @@ source_folder(pass USES runtime/support)
 
 # The plugin's Clang half.
 source_folder(pass/records USES pass)
+source_folder(pass/pins/facts USES pass/records)
+source_folder(pass/pins USES pass/pins/facts)
 source_folder(pass/frontend/pins USES pass/records)
-source_folder(pass/frontend USES pass/frontend/pins)
+source_folder(pass/frontend USES pass/frontend/pins pass/pins)
 
 # The plugin's LLVM half.
 source_folder(pass/ir USES pass)

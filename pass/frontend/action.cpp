@@ -2,6 +2,7 @@
 // restores it afterwards, so that the rest of the frontend only ever sees the user's own AST.
 #include "frontend/use_marker.h"
 #include "handoff.h"
+#include "pins/collect_facts.h"
 #include "records/clang_versions.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -60,9 +61,11 @@ public:
     bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
     diagnostics.setSuppressAllDiagnostics(true);
     std::vector<Pin> pins = findPins(context);
+    std::string facts = collectFacts(context);
     markWithin(context.getTranslationUnitDecl(), /*onlyIfEmittedNow=*/false);
     current = nullptr;
     UnitTables tables = catalogue.finish(pins);
+    tables.facts.assign(facts.begin(), facts.end());
     diagnostics.setSuppressAllDiagnostics(wasSuppressed);
     handOver(tables);
   }

@@ -75,14 +75,10 @@ public:
   // Costs a pass over every embedded struct, so the id, which leaves them out, does not need it.
   static void addTypeIds(RecordDescription &description, const RecordDecl *record) {
     const ASTContext &context = record->getASTContext();
-    auto bases = layoutBases(record);
-    auto base = bases.begin();
     for (MemberDescription &member : description.members) {
-      const RecordDecl *type = nullptr;
+      const RecordDecl *type = member.base;
       if (member.declaration)
         type = context.getBaseElementType(member.declaration->getType())->getAsRecordDecl();
-      else if (member.name != VtablePointerName)
-        type = *base++;
       if (type && isDescribable(type->getDefinition()))
         member.layout.type_id = Describer(type->getDefinition()).describe().id;
     }
@@ -139,6 +135,7 @@ private:
       const ASTRecordLayout &baseLayout = context.getASTRecordLayout(base);
       addFixedMember(recordName(base), layout.getBaseClassOffset(base),
                      baseLayout.getNonVirtualSize(), baseLayout.getNonVirtualAlignment());
+      result.members.back().base = base;
     }
   }
 

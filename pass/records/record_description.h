@@ -21,6 +21,7 @@ struct MemberDescription {
   const clang::FieldDecl *declaration; // null for a base class or the vtable pointer
   std::string name;
   cf_abi_member layout; // its string is unset
+  const clang::RecordDecl *base = nullptr;
 };
 
 struct FieldDescription {

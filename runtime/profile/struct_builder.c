@@ -1,5 +1,6 @@
 #include "profile/struct_builder.h"
 
+#include "pins/pins.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -120,14 +121,11 @@ static void normalise_pin(struct cf_pin *pin, uint32_t member_count) {
         (struct cf_pin){CF_PIN_PREFIX, 0, member_count - 1, pin->reason, pin->place, pin->is_doubt};
 }
 
-static void add_pin(struct cf_struct_builder *builder, const struct cf_tables *tables,
-                    const struct cf_abi_pin *row) {
-  uint32_t index = cf_profile_find_struct(builder->profile, row->struct_id);
+static void add_pin(struct cf_struct_builder *builder, uint64_t struct_id, struct cf_pin pin) {
+  uint32_t index = cf_profile_find_struct(builder->profile, struct_id);
   if (index == CF_NONE || builder->profile->structs[index].member_count == 0)
     return;
   struct cf_struct *record = &builder->profile->structs[index];
-  struct cf_pin pin = {(enum cf_pin_kind)row->kind, row->first, row->last,
-                       tables->strings + row->reason, cf_tables_place(tables, row->place)};
   normalise_pin(&pin, record->member_count);
   uint64_t key[] = {record->id,
                     pin.kind,
@@ -144,8 +142,13 @@ static void add_pin(struct cf_struct_builder *builder, const struct cf_tables *t
 
 void cf_structs_add_unit(struct cf_struct_builder *builder, const struct cf_tables *tables,
                          const uint64_t *run_counts) {
-  for (uint32_t i = 0; i < tables->counts[CF_TABLE_PINS]; i++)
-    add_pin(builder, tables, &tables->pins[i]);
+  for (uint32_t i = 0; i < tables->counts[CF_TABLE_PINS]; i++) {
+    const struct cf_abi_pin *row = &tables->pins[i];
+    add_pin(builder, row->struct_id,
+            (struct cf_pin){(enum cf_pin_kind)row->kind, row->first, row->last,
+                            tables->strings + row->reason, cf_tables_place(tables, row->place),
+                            false});
+  }
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {
     const struct cf_abi_run *run = &tables->runs[i];
     for (uint32_t use = 0; run_counts[i] && use < run->use_count; use++)
@@ -162,7 +165,23 @@ static int busiest_first(const void *left, const void *right, const void *contex
   return CF_COMPARE(a->place.line, b->place.line);
 }
 
+static void add_pins_from_facts(struct cf_struct_builder *builder) {
+  struct cf_profile *profile = builder->profile;
+  struct cf_facts *facts = CF_NEW(builder->scratch, struct cf_facts, profile->unit_count);
+  for (uint32_t i = 0; i < profile->unit_count; i++)
+    facts[i] = profile->units[i].facts;
+  struct cf_found_pins found = cf_find_pins(builder->arena, facts, profile->unit_count);
+  for (uint32_t i = 0; i < found.count; i++) {
+    const struct cf_found_pin *pin = &found.pins[i];
+    struct cf_place place = {pin->cause.file, "", pin->cause.line};
+    add_pin(builder, pin->struct_id,
+            (struct cf_pin){pin->kind, pin->first, pin->last, pin->cause.reason, place,
+                            pin->cause.is_doubt});
+  }
+}
+
 void cf_structs_finish(struct cf_struct_builder *builder) {
+  add_pins_from_facts(builder);
   for (uint32_t i = 0; i < builder->profile->struct_count; i++) {
     struct cf_struct *record = &builder->profile->structs[i];
     cf_sort(builder->arena, record->lines, record->line_count, sizeof *record->lines, busiest_first,

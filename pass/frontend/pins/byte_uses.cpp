@@ -8,7 +8,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 bool isDirect(const Origin &origin) {
@@ -344,4 +344,4 @@ void ByteRules::visitCall(const Call &call, const Position &position) {
   }
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -8,7 +8,7 @@
 
 #include <functional>
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 class ByteRules {
 public:
@@ -57,6 +57,6 @@ private:
   std::vector<std::function<void()>> deferred;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

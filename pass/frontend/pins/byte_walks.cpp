@@ -8,7 +8,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // Fields of the C library through which the kernel reads or writes memory.
@@ -184,4 +184,4 @@ void ByteRules::visitStatement(const Stmt *statement, const Position &position) 
   }
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -6,7 +6,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 llvm::StringMap<Call::Role> makeRoles() {
@@ -122,4 +122,4 @@ bool Call::suggestsBytes() const {
          hasWord(name, {"read", "save", "load", "dump", "sha", "md", "xxh", "fnv", "murmur"});
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

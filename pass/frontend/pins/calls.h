@@ -4,7 +4,7 @@
 
 #include "frontend/pins/layout.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 // A call of a function, a method or a constructor.
 struct Call {
@@ -36,6 +36,6 @@ struct Call {
   Role role;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -5,7 +5,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // Lower addresses, and -1, are markers that nobody reads through.
@@ -241,4 +241,4 @@ void CastRules::finish() {
       pinScalarCast(cast);
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

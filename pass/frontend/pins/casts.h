@@ -5,7 +5,7 @@
 #include "frontend/pins/pin_set.h"
 #include "frontend/pins/pointer_flow.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 class CastRules {
 public:
@@ -47,6 +47,6 @@ private:
   llvm::DenseSet<std::pair<const clang::Decl *, const clang::Decl *>> conversions;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

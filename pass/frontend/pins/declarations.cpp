@@ -8,7 +8,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // Smaller alignments serve vector instructions, and every order keeps them.
@@ -122,4 +122,4 @@ void pinMacroHeaders(PinSet &pins, ArrayRef<const RecordDecl *> records) {
     }
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

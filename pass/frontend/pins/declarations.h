@@ -4,7 +4,7 @@
 
 #include "frontend/pins/pin_set.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 void pinDeclaration(PinSet &pins, const clang::RecordDecl *record);
 
@@ -12,6 +12,6 @@ void pinDeclaration(PinSet &pins, const clang::RecordDecl *record);
 // unit does not do so.
 void pinMacroHeaders(PinSet &pins, llvm::ArrayRef<const clang::RecordDecl *> records);
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

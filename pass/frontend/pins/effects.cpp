@@ -6,7 +6,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // Deeper calls count as opaque.
@@ -322,4 +322,4 @@ bool EffectFinder::hasVisibleDestructor(QualType type) {
   return destructors[record] = isVisible;
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

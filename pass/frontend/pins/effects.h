@@ -6,7 +6,7 @@
 
 #include "llvm/ADT/SetVector.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 // Allocating and freeing memory are no effects. A variable stands for all that is reached from it.
 struct Effects {
@@ -42,6 +42,6 @@ private:
   unsigned callDepth = 0;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

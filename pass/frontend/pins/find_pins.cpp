@@ -14,7 +14,7 @@
 using namespace clang;
 
 namespace cachefrag {
-namespace pins {
+namespace old_pins {
 namespace {
 
 class Finder : public Walker {
@@ -71,7 +71,7 @@ private:
 };
 
 } // namespace
-} // namespace pins
+} // namespace old_pins
 
 std::vector<Pin> findPins(ASTContext &context) {
   // Records that failed to compile have no layout.
@@ -81,8 +81,8 @@ std::vector<Pin> findPins(ASTContext &context) {
   // Laying out a record that the program never uses would add warnings, as from -Wpadded.
   bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
   diagnostics.setSuppressAllDiagnostics(true);
-  pins::PinSet found(context);
-  pins::Finder finder(found);
+  old_pins::PinSet found(context);
+  old_pins::Finder finder(found);
   finder.walk(context.getTranslationUnitDecl());
   finder.finish();
   diagnostics.setSuppressAllDiagnostics(wasSuppressed);

@@ -7,7 +7,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 bool isPrinted(const Stmt *value, const Position &position) {
@@ -199,4 +199,4 @@ void InheritanceRules::finish(ArrayRef<const RecordDecl *> records) {
       pinSharedStart(record, *start, part.field);
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

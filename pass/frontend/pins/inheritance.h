@@ -9,7 +9,7 @@
 
 #include <deque>
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 class InheritanceRules {
 public:
@@ -50,6 +50,6 @@ private:
   llvm::DenseMap<const clang::FieldDecl *, clang::SourceLocation> measuredFields; // by offsetof
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -7,7 +7,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // An array of structs is spelled out only this far. The rest stands as one opaque leaf.
@@ -202,4 +202,4 @@ bool Layouts::embedsAt(QualType outer, uint64_t offsetBits, const RecordDecl *in
   });
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

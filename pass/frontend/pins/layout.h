@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 constexpr uint64_t BitsPerByte = 8;
 constexpr uint64_t AllBits = UINT64_MAX;
@@ -91,6 +91,6 @@ bool hasWord(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> words);
 // Whether one of the fragments occurs anywhere in the name, in either case.
 bool hasFragment(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> fragments);
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -6,7 +6,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // `owner(this)` keeps the address and reads nothing.
@@ -168,4 +168,4 @@ void MemberOrderRules::visitCall(const Call &call) {
                             call.expression->getExprLoc()});
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

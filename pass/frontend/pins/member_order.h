@@ -5,7 +5,7 @@
 #include "frontend/pins/effects.h"
 #include "frontend/pins/pin_set.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 class MemberOrderRules {
 public:
@@ -31,6 +31,6 @@ private:
   EffectFinder finder;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

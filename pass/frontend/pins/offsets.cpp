@@ -5,7 +5,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 using FieldPath = SmallVector<const FieldDecl *, 2>;
@@ -203,4 +203,4 @@ void pinOffsetArithmetic(PinSet &pins, const Stmt *statement, const Position &po
     pinAddressPair(pins, binary, position);
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -5,7 +5,7 @@
 #include "frontend/pins/pin_set.h"
 #include "frontend/pins/walker.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 // The fields that an offsetof names, outermost first, be it built in or spelled `&((T *)0)->f`.
 // Empty for any other statement.
@@ -20,6 +20,6 @@ const clang::RecordDecl *measuredRecord(const Layouts &layouts, const clang::Stm
 
 void pinOffsetArithmetic(PinSet &pins, const clang::Stmt *statement, const Position &position);
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -2,7 +2,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 bool isSameField(const Leaf &left, const Leaf &right) {
@@ -150,4 +150,4 @@ void pinUnionAlternatives(PinSet &pins, const RecordDecl *record) {
   }
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -4,7 +4,7 @@
 
 #include "frontend/pins/pin_set.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 constexpr const char *ThroughVoid = "may pass through void * to or from";
 
@@ -23,6 +23,6 @@ uint64_t endOfRun(Layouts &layouts, clang::QualType record, uint64_t beginBits,
 
 void pinUnionAlternatives(PinSet &pins, const clang::RecordDecl *record);
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -4,7 +4,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // The direct member of its owning record that is the field or holds it anonymously.
@@ -138,4 +138,4 @@ std::vector<Pin> PinSet::take() {
   return std::move(pins);
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 struct Cause {
   std::string reason;
@@ -56,6 +56,6 @@ private:
   llvm::DenseSet<const clang::RecordDecl *> wholeRecords;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -2,7 +2,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 // Returns false where the origin says nothing more.
@@ -205,4 +205,4 @@ SmallVector<Origin> PointerFlow::originsOf(const Pointer &pointer) const {
   return origins;
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -8,7 +8,7 @@
 
 #include <deque>
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 // One thing that a pointer may point at.
 struct Origin {
@@ -116,6 +116,6 @@ private:
   std::deque<std::pair<Node *, Origin>> pending;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

@@ -6,7 +6,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 namespace {
 
 Pointer pointerTo(const Origin &origin) { return {{origin}, {}}; }
@@ -269,4 +269,4 @@ Pointer evaluateArgument(const Layouts &layouts, const Call &call, size_t index)
   return pointer;
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -6,7 +6,7 @@
 
 using namespace clang;
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 const Stmt *Position::parent(const Stmt *&child, bool skipCasts) const {
   auto own = std::find(path.rbegin(), path.rend(), child);
@@ -172,4 +172,4 @@ void Walker::walkStatements(const Stmt *root, const Decl *owner) {
   }
 }
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins

@@ -7,7 +7,7 @@
 
 #include "clang/AST/ExprCXX.h"
 
-namespace cachefrag::pins {
+namespace cachefrag::old_pins {
 
 // Where a statement stands.
 struct Position {
@@ -55,6 +55,6 @@ private:
   llvm::DenseSet<const clang::Decl *> walked;
 };
 
-} // namespace cachefrag::pins
+} // namespace cachefrag::old_pins
 
 #endif

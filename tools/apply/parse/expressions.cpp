@@ -136,7 +136,7 @@ uint64_t ValueHasher::hash(const Stmt *value) {
 }
 
 Effects::Effects(const Expr *value, const ASTContext &context, const AddressUses &addressUses,
-                 pins::EffectFinder &callees)
+                 old_pins::EffectFinder &callees)
     : context(context), addressUses(addressUses), callees(callees) {
   add(value);
 }

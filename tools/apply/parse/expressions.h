@@ -51,7 +51,7 @@ using AddressUses = std::map<const clang::VarDecl *, int>;
 class Effects {
 public:
   Effects(const clang::Expr *value, const clang::ASTContext &context,
-          const AddressUses &addressUses, pins::EffectFinder &callees);
+          const AddressUses &addressUses, old_pins::EffectFinder &callees);
 
   bool canAffectOthers() const { return writesMemory || readsOwnObject || !writtenLocals.empty(); }
   // Whether it matters which of the two is evaluated first.
@@ -67,7 +67,7 @@ private:
 
   const clang::ASTContext &context;
   const AddressUses &addressUses;
-  pins::EffectFinder &callees;
+  old_pins::EffectFinder &callees;
   bool readsMemory = false, writesMemory = false, readsOwnObject = false;
   std::set<const clang::VarDecl *> readLocals, writtenLocals;
 };

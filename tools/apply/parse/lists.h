@@ -42,8 +42,8 @@ private:
   Definitions &definitions;
   UnitFacts &facts;
   ValueHasher hasher;
-  pins::Layouts layouts;
-  pins::EffectFinder callees;
+  old_pins::Layouts layouts;
+  old_pins::EffectFinder callees;
 };
 
 } // namespace cachefrag
