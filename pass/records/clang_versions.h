@@ -18,6 +18,14 @@ inline unsigned bitWidth(const clang::FieldDecl *field) {
 #endif
 }
 
+inline bool isPureVirtual(const clang::FunctionDecl *function) {
+#if CLANG_VERSION_MAJOR >= 18
+  return function->isPureVirtual();
+#else
+  return function->isPure();
+#endif
+}
+
 inline bool isOpenMPDevice(const clang::LangOptions &language) {
 #if CLANG_VERSION_MAJOR >= 17
   return language.OpenMPIsTargetDevice;

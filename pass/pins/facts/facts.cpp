@@ -1,5 +1,6 @@
 #include "pins/facts/facts.h"
 
+#include "records/clang_versions.h"
 #include "support/numbers.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
@@ -42,14 +43,6 @@ QualType typeOfMember(const RecordDecl *record, const MemberDescription &member)
   if (member.declaration)
     return plainType(member.declaration->getType());
   return member.base ? typeOf(member.base) : record->getASTContext().VoidPtrTy;
-}
-
-bool isPureVirtual(const FunctionDecl *function) {
-#if CLANG_VERSION_MAJOR >= 18
-  return function->isPureVirtual();
-#else
-  return function->isPure();
-#endif
 }
 
 } // namespace
