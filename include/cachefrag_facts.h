@@ -42,7 +42,7 @@ enum cf_fact_kind {
   CF_FACT_SIZE,   /* node, type */
   CF_FACT_OFFSET, /* node, type, member */
   /* Node, cf_use_of_bytes, name of the user, node of the length, constant length in bytes,
-   * cf_bytes_flag, hash of the scalar's type. */
+   * cf_bytes_flag, hash of the scalar's type, constant bound of the loop around it. */
   CF_FACT_BYTES,
   CF_FACT_OVERLAY, /* two types, and how many bytes into the second the first starts */
   CF_FACT_BEFORE,  /* type, bytes: the program reaches that far before an object's start */
@@ -93,7 +93,7 @@ enum cf_flow_kind {
   CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product */
   CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if it is negative */
   CF_FLOW_MOVE,    /* plus a variable: its node, the size of an element in bytes */
-  CF_FLOW_PAST,    /* to what follows the object */
+  CF_FLOW_BYTES,   /* converted to a pointer to bytes */
   CF_FLOW_POINT,   /* `to` is the address of the variable `from` */
   CF_FLOW_LOAD,    /* to = *from */
   CF_FLOW_STORE,   /* *to = from */
@@ -105,6 +105,8 @@ enum cf_address_flag {
   CF_ADDRESS_INDIRECT = 1 << 0, /* of a pointer to the type, not of the type itself */
   CF_ADDRESS_PAST = 1 << 1,     /* of what follows the object, as `header + 1` is */
   CF_ADDRESS_RENEWED = 1 << 2,  /* the function overwrites all of an object of the type */
+  CF_ADDRESS_FRESH = 1 << 3,    /* the result of a call that is given the type's size */
+  CF_ADDRESS_HOLDER = 1 << 4,   /* of an array of bytes inside an object of the type */
 };
 
 enum cf_use_of_bytes {

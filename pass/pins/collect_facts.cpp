@@ -1,6 +1,7 @@
 #include "pins/collect_facts.h"
 
-#include "pins/facts/facts.h"
+#include "pins/declarations/declarations.h"
+#include "pins/flow/flow.h"
 
 using namespace clang;
 
@@ -15,6 +16,9 @@ std::string collectFacts(ASTContext &context) {
   bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
   diagnostics.setSuppressAllDiagnostics(true);
   pins::FactWriter facts(context);
+  pins::UnitCode code = pins::findCode(context);
+  pins::addDeclaredPins(facts, code);
+  pins::addFlows(facts, code);
   diagnostics.setSuppressAllDiagnostics(wasSuppressed);
   return facts.finish();
 }

@@ -26,6 +26,14 @@ inline bool isPureVirtual(const clang::FunctionDecl *function) {
 #endif
 }
 
+inline std::string assemblyText(const clang::GCCAsmStmt *assembly) {
+#if CLANG_VERSION_MAJOR >= 21
+  return assembly->getAsmString();
+#else
+  return assembly->getAsmString()->getString().str();
+#endif
+}
+
 inline bool isOpenMPDevice(const clang::LangOptions &language) {
 #if CLANG_VERSION_MAJOR >= 17
   return language.OpenMPIsTargetDevice;

@@ -24,8 +24,7 @@ void cf_text_append(struct cf_text *text, const char *bytes, size_t size_bytes) 
   text->size_bytes += size_bytes;
 }
 
-__attribute__((format(printf, 2, 0))) static void
-append_formatted(struct cf_text *text, const char *format, va_list arguments) {
+void cf_text_vprintf(struct cf_text *text, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
   int length = vsnprintf(NULL, 0, format, arguments);
@@ -38,7 +37,7 @@ append_formatted(struct cf_text *text, const char *format, va_list arguments) {
 void cf_text_printf(struct cf_text *text, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  append_formatted(text, format, arguments);
+  cf_text_vprintf(text, format, arguments);
   va_end(arguments);
 }
 
@@ -46,7 +45,7 @@ char *cf_format(struct cf_arena *arena, const char *format, ...) {
   struct cf_text text = {.arena = arena};
   va_list arguments;
   va_start(arguments, format);
-  append_formatted(&text, format, arguments);
+  cf_text_vprintf(&text, format, arguments);
   va_end(arguments);
   return text.bytes;
 }

@@ -4,6 +4,8 @@
 
 #include "support/arena.h"
 
+#include <stdarg.h>
+
 /* Starts as {.arena = arena}; `bytes` is NUL-terminated once anything was appended. */
 struct cf_text {
   struct cf_arena *arena;
@@ -12,6 +14,9 @@ struct cf_text {
 };
 
 void cf_text_append(struct cf_text *text, const char *bytes, size_t size_bytes);
+
+__attribute__((format(printf, 2, 0))) void cf_text_vprintf(struct cf_text *text, const char *format,
+                                                           va_list arguments);
 
 __attribute__((format(printf, 2, 3))) void cf_text_printf(struct cf_text *text, const char *format,
                                                           ...);

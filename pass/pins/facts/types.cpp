@@ -62,6 +62,49 @@ bool isInStandardLibrary(const Decl *declaration) {
   return (name == "std" || name.take_front(2) == "__") && isInSystemHeader(declaration);
 }
 
+SmallVector<const FieldDecl *, 2> addressedFields(const Expr *address, const Expr *&base) {
+  SmallVector<const FieldDecl *, 2> fields;
+  base = address->IgnoreParenCasts();
+  if (const auto *unary = dyn_cast<UnaryOperator>(base); unary && unary->getOpcode() == UO_AddrOf)
+    base = unary->getSubExpr()->IgnoreParens();
+  else if (!base->getType()->isArrayType())
+    return fields;
+  while (const auto *member = dyn_cast<MemberExpr>(base)) {
+    const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+    if (!field)
+      break;
+    fields.insert(fields.begin(), field);
+    base = member->getBase()->IgnoreParenCasts();
+    if (member->isArrow())
+      break;
+  }
+  return fields;
+}
+
+SmallVector<const FieldDecl *, 2> fieldsOfOffset(const ASTContext &context,
+                                                 const Expr *expression) {
+  SmallVector<const FieldDecl *, 2> fields;
+  if (const auto *offset = dyn_cast<OffsetOfExpr>(expression->IgnoreParenCasts())) {
+    for (unsigned index = 0; index < offset->getNumComponents(); index++)
+      if (offset->getComponent(index).getKind() == OffsetOfNode::Field)
+        fields.push_back(offset->getComponent(index).getField());
+    return fields;
+  }
+  const Expr *base = nullptr;
+  fields = addressedFields(expression, base);
+  if (!fields.empty() && !isa<CXXNullPtrLiteralExpr, GNUNullExpr>(base) &&
+      constantValue(context, base) != 0)
+    fields.clear();
+  return fields;
+}
+
+const RecordDecl *measuredRecord(const ASTContext &context, const Stmt *statement) {
+  const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(statement);
+  if (!size || size->getKind() != UETT_SizeOf)
+    return nullptr;
+  return definitionOf(context.getBaseElementType(size->getTypeOfArgument().getNonReferenceType()));
+}
+
 std::optional<int64_t> constantValue(const ASTContext &context, const Expr *expression) {
   Expr::EvalResult result;
   if (!expression || expression->isValueDependent() ||

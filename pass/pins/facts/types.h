@@ -26,6 +26,17 @@ bool isInSystemHeader(const clang::Decl *declaration);
 // In namespace std, however deeply, or in one of its implementation's own.
 bool isInStandardLibrary(const clang::Decl *declaration);
 
+// The fields in `&base->a.b`, or in `base->a.array`, outermost first, behind any casts. `base` is
+// set to what they start from.
+llvm::SmallVector<const clang::FieldDecl *, 2> addressedFields(const clang::Expr *address,
+                                                               const clang::Expr *&base);
+// The fields that offsetof names, also where it is written as `&((T *)0)->field`.
+llvm::SmallVector<const clang::FieldDecl *, 2> fieldsOfOffset(const clang::ASTContext &context,
+                                                              const clang::Expr *expression);
+// The struct whose sizeof this is, or that of whose array; else null.
+const clang::RecordDecl *measuredRecord(const clang::ASTContext &context,
+                                        const clang::Stmt *statement);
+
 // The value of an integer expression, if it is constant.
 std::optional<int64_t> constantValue(const clang::ASTContext &context,
                                      const clang::Expr *expression);

@@ -1,0 +1,349 @@
+#include "pins/flow/calls.h"
+
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cachefrag::pins {
+namespace {
+
+const Operand &argumentAt(const Call &call, int index) {
+  static const Operand missing;
+  return index >= 0 && size_t(index) < call.arguments.size() ? call.arguments[index] : missing;
+}
+
+const FunctionDecl *namedFunction(const Expr *expression) {
+  expression = expression ? expression->IgnoreParenCasts() : nullptr;
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(expression))
+    expression = unary->getSubExpr()->IgnoreParenCasts();
+  const auto *reference = dyn_cast_or_null<DeclRefExpr>(expression);
+  return reference ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
+}
+
+ArrayRef<QualType> parametersOf(const FunctionType *type) {
+  const auto *prototype = dyn_cast<FunctionProtoType>(type);
+  return prototype ? prototype->param_types() : ArrayRef<QualType>();
+}
+
+bool isStream(QualType type) {
+  const auto *record = type.isNull() ? nullptr : type->getPointeeCXXRecordDecl();
+  StringRef name = identifierOf(record);
+  return record && (name.contains("stream") || name.contains("filebuf"));
+}
+
+// The struct that the first argument of std::bit_cast or std::as_bytes is, or spans.
+const RecordDecl *reinterpretedRecord(QualType type) {
+  type = type.getNonReferenceType();
+  const auto *span = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsRecordDecl());
+  if (span && isInStandardLibrary(span) && span->getTemplateArgs().size() &&
+      span->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
+    type = span->getTemplateArgs()[0].getAsType();
+  const RecordDecl *record = definitionOf(type);
+  return record && !isInSystemHeader(record) ? record : nullptr;
+}
+
+} // namespace
+
+Value Calls::direct(const Call &call) {
+  if (isAnalysed(call.callee))
+    return ordinary(call);
+  if (std::optional<LibraryFunction> function = findLibraryFunction(call.callee))
+    return library(call, *function);
+  if (isInStandardLibrary(call.callee))
+    return standard(call);
+  // Another library's `void *` beside a callback is the callback's own data.
+  if (isInSystemHeader(call.callee) && callBack(call, call.arguments, false)) {
+    Call rest = call;
+    for (Operand &argument : rest.arguments)
+      if (carrierOf(context, argument.type).kind == Carrier::ToVoid &&
+          !argument.type->getPointeeType().isConstQualified())
+        argument.value.clear();
+    return ordinary(rest);
+  }
+  return ordinary(call);
+}
+
+void Calls::addHanded(const Call &call, QualType type) {
+  if (type.isNull())
+    return;
+  const Type *core = type.getNonReferenceType().getTypePtr();
+  while (core != core->getPointeeOrArrayElementType())
+    core = core->getPointeeOrArrayElementType();
+  const RecordDecl *record = core->getAsRecordDecl();
+  FactWriter &facts = nodes.facts;
+  if (!record || isInSystemHeader(record) ||
+      !handed.insert({call.callee->getCanonicalDecl(), record->getCanonicalDecl()}).second)
+    return;
+  facts.at(nodes.location);
+  facts.add(CF_FACT_HANDED, {facts.symbol(call.callee), facts.typeByName(record)});
+}
+
+Value Calls::ordinary(const Call &call) {
+  if (call.callee->isTrivial() || call.callee->isDefaulted())
+    return {};
+  SmallVector<Node> arguments;
+  for (const Operand &argument : call.arguments) {
+    bool isVariadic = call.callee->isVariadic() && arguments.size() >= call.callee->getNumParams();
+    arguments.push_back(nodes.single(isVariadic ? conversions.erase(argument) : argument.value));
+  }
+  if (!isAnalysed(call.callee)) {
+    for (const Operand &argument : call.arguments)
+      addHanded(call, argument.type);
+    addHanded(call, call.object.type);
+    addHanded(call, call.resultType);
+  }
+  Node result = nodes.call(call.callee, arguments);
+  return carrierOf(context, call.resultType) ? Value{{result}} : Value();
+}
+
+Value Calls::indirect(const FunctionType *type, ArrayRef<Operand> arguments) {
+  std::string signature = signatureOf(context, type);
+  for (auto [index, argument] : llvm::enumerate(arguments))
+    if (index >= parametersOf(type).size())
+      nodes.flow(conversions.erase(argument), nodes.sharedSlot("..."));
+    else if (carrierOf(context, argument.type).kind != Carrier::ToStruct)
+      nodes.flow(argument.value, nodes.sharedSlot(signature + Twine(index)));
+  Carrier result = carrierOf(context, type->getReturnType());
+  return result && result.kind != Carrier::ToStruct ? Value{{nodes.sharedSlot(signature)}}
+                                                    : Value();
+}
+
+void Calls::connect(const FunctionType *type, const FunctionDecl *function,
+                    const FunctionType *targetType) {
+  std::string signature = signatureOf(context, type);
+  if (function)
+    targetType = function->getType()->castAs<FunctionType>();
+  Call call{function, {}, {}, targetType->getReturnType()};
+  for (auto [given, taken] : llvm::zip(parametersOf(type), parametersOf(targetType))) {
+    Operand argument{{}, given};
+    if (Carrier carrier = carrierOf(context, given); carrier && carrier.kind != Carrier::ToStruct)
+      argument.value = {{nodes.sharedSlot(signature + Twine(call.arguments.size()))}};
+    call.arguments.push_back({conversions.convert(argument, taken), taken});
+  }
+  Operand result{function ? direct(call) : indirect(targetType, call.arguments), call.resultType};
+  Value converted = conversions.convert(result, type->getReturnType());
+  if (carrierOf(context, type->getReturnType()).kind != Carrier::ToStruct)
+    nodes.flow(converted, nodes.sharedSlot(signature));
+}
+
+Value Calls::exchange(const Operand &pointer, ArrayRef<Operand> others, QualType resultType) {
+  Carrier target = carrierOf(context, pointer.type);
+  if (target.kind != Carrier::ToScalars || !carrierOf(context, target.pointee))
+    return {};
+  Node address = nodes.single(pointer.value);
+  for (const Operand &other : others)
+    if (plainType(other.type) == target.pointee)
+      nodes.flow(other.value, address, CF_FLOW_STORE);
+    else
+      nodes.copyContent(other.value, pointer.value);
+  return carrierOf(context, resultType) ? nodes.derive(pointer.value, CF_FLOW_LOAD) : Value();
+}
+
+bool Calls::callBack(const Call &call, ArrayRef<Operand> with, bool isInOrder) {
+  Operand anyData{{}, context.VoidPtrTy};
+  for (const Operand &data : with)
+    if (carrierOf(context, data.type).kind == Carrier::ToVoid)
+      addSources(anyData.value, data.value);
+  bool hasCallback = false;
+  for (const Operand &argument : call.arguments) {
+    Carrier callback = carrierOf(context, argument.type);
+    if (callback.kind != Carrier::ToFunction)
+      continue;
+    hasCallback = true;
+    const FunctionDecl *function = namedFunction(argument.expression);
+    const auto *type = (function ? function->getType() : callback.pointee)->castAs<FunctionType>();
+    ArrayRef<QualType> declared = parametersOf(callback.pointee->castAs<FunctionType>());
+    Call back{function, {}, {}, type->getReturnType()};
+    for (auto [given, taken] : llvm::zip(declared, parametersOf(type))) {
+      size_t index = back.arguments.size();
+      const Operand &data = isInOrder && index < with.size() ? with[index] : anyData;
+      back.arguments.push_back(
+          {given->isVoidPointerType() ? conversions.convert({data.value, given}, taken) : Value(),
+           taken});
+    }
+    nodes.flow(function ? direct(back) : indirect(type, back.arguments),
+               type->getReturnType()->isVoidPointerType() ? nodes.sharedSlot("thread") : 0);
+  }
+  return hasCallback;
+}
+
+void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
+                     const Value &data) {
+  Value length;
+  uint64_t bytes = function.length == LibraryFunction::None ? 0 : 1;
+  for (int index : {function.length, function.count})
+    if (index != LibraryFunction::None) {
+      addSources(length, argumentAt(call, index).value);
+      bytes *= constantValue(context, argumentAt(call, index).expression).value_or(0);
+    }
+  nodes.use(length, {CF_BYTES_COUNTED});
+  nodes.use(data, {kind, function.name, nodes.single(length), bytes,
+                   length.empty() ? unsigned(CF_BYTES_LITERAL) : 0});
+}
+
+bool Calls::mapsAFile(const Call &call) const {
+  constexpr int FlagsIndex = 3;
+  constexpr int DescriptorIndex = 4;
+  constexpr int64_t MapAnonymous = 0x20;
+  return constantValue(context, argumentAt(call, DescriptorIndex).expression) != -1 &&
+         !(constantValue(context, argumentAt(call, FlagsIndex).expression).value_or(0) &
+           MapAnonymous);
+}
+
+Value Calls::typedLibrary(const Call &call, StringRef name) {
+  bool hasCallback = callBack(call, call.arguments, false);
+  Value strings;
+  for (auto [index, argument] : llvm::enumerate(call.arguments)) {
+    Carrier::Kind kind = carrierOf(context, argument.type).kind;
+    const ParmVarDecl *parameter =
+        index < call.callee->getNumParams() ? call.callee->getParamDecl(index) : nullptr;
+    if (kind == Carrier::ToBytes) {
+      nodes.use(argument.value, {CF_BYTES_TEXT, name});
+      if (index == 0)
+        strings = argument.value;
+    } else if (kind == Carrier::ToVoid && parameter && !hasCallback) {
+      nodes.use(argument.value, {CF_BYTES_UNSEEN, name});
+    } else if (kind == Carrier::ToScalars && parameter &&
+               parameter->getOriginalType()->isArrayType()) {
+      nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeof(int)); // as in pipe(&p->reader)
+    }
+  }
+  return carrierOf(context, call.resultType).kind == Carrier::ToBytes ? strings : Value();
+}
+
+Value Calls::library(const Call &call, const LibraryFunction &function) {
+  using Role = LibraryFunction::Role;
+  const Operand &first = argumentAt(call, 0);
+  const Operand &data = argumentAt(call, function.data);
+  bool returnsPointer = carrierOf(context, call.resultType).isPointer();
+  switch (function.role) {
+  case Role::Typed:
+    return typedLibrary(call, function.name);
+  case Role::Transfer:
+  case Role::Examine:
+    for (const Operand &argument : call.arguments)
+      if (function.data == LibraryFunction::None || &argument == &data)
+        useBytes(call, function,
+                 function.role == Role::Transfer ? CF_BYTES_EXTERNAL : CF_BYTES_EXAMINED,
+                 conversions.erase(argument));
+    break;
+  case Role::Copy:
+  case Role::Compare: {
+    cf_use_of_bytes comparison = call.isOnlyTested ? CF_BYTES_EQUATED : CF_BYTES_EXAMINED;
+    for (int index : {0, 1})
+      useBytes(call, function, function.role == Role::Copy ? CF_BYTES_MOVED : comparison,
+               argumentAt(call, index).value);
+    nodes.copyContent(first.value, argumentAt(call, 1).value);
+    break;
+  }
+  case Role::Fill:
+    useBytes(call, function, CF_BYTES_MOVED, data.value);
+    break;
+  case Role::Free:
+  case Role::Reallocate:
+    nodes.use(first.value, {CF_BYTES_FREED, function.name});
+    [[fallthrough]];
+  case Role::Allocate:
+    for (const Operand &argument : call.arguments)
+      if (carrierOf(context, argument.type).kind == Carrier::Number)
+        nodes.use(argument.value, {CF_BYTES_COUNTED});
+    if (function.role == Role::Allocate)
+      return {};
+    break;
+  case Role::Map: {
+    Value mapped{{nodes.fresh()}};
+    if (mapsAFile(call))
+      nodes.use(mapped, {CF_BYTES_MAPPED, function.name});
+    return mapped;
+  }
+  case Role::Sort:
+    callBack(call, {data, data, call.arguments.empty() ? data : call.arguments.back()}, true);
+    break;
+  case Role::Search:
+    callBack(call, {first, data}, true);
+    return data.value;
+  case Role::Atomic:
+    return call.arguments.empty()
+               ? Value()
+               : exchange(first, ArrayRef(call.arguments).drop_front(), call.resultType);
+  case Role::Remember:
+    for (const Operand &argument : call.arguments)
+      if (Carrier::Kind kind = carrierOf(context, argument.type).kind; kind == Carrier::ToVoid)
+        nodes.flow(argument.value, nodes.sharedSlot("thread"));
+      else if (kind == Carrier::ToScalars)
+        nodes.flow({{nodes.sharedSlot("thread")}}, nodes.single(argument.value), CF_FLOW_STORE);
+    return returnsPointer ? Value{{nodes.sharedSlot("thread")}} : Value();
+  case Role::Harmless:
+    return first.type.isNull() ? Value() : conversions.convert(first, call.resultType);
+  }
+  return returnsPointer ? first.value : Value();
+}
+
+// A plain pointer with a count, or with another like it, is a range.
+void Calls::addStandardRanges(const Call &call, StringRef name) {
+  Value length;
+  unsigned bounds = 0;
+  for (const Operand &argument : call.arguments) {
+    Carrier carrier = carrierOf(context, argument.type);
+    bounds += carrier.kind == Carrier::Number || argument.type->isPointerType();
+    if (carrier.kind == Carrier::Number)
+      addSources(length, argument.value);
+  }
+  bool isTransfer = isStream(call.object.type) || isStream(argumentAt(call, 0).type);
+  for (const Operand &argument : call.arguments) {
+    Carrier carrier = carrierOf(context, argument.type);
+    bool isPointer = argument.type->isPointerType();
+    if (isTransfer &&
+        (carrier.kind == Carrier::Container || (carrier.kind == Carrier::ToBytes && bounds > 1)))
+      nodes.use(argument.value, {CF_BYTES_EXTERNAL, name, nodes.single(length)});
+    else if (isPointer && carrier.kind == Carrier::ToBytes)
+      nodes.use(argument.value,
+                {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name, nodes.single(length)});
+    else if (isPointer && carrier.kind == Carrier::ToScalars && bounds > 1)
+      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeBytes(context, carrier.pointee)),
+                {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});
+  }
+}
+
+// The standard library's templates keep the types of what they are given, so only untyped
+// pointers and bytes need following: whatever a call is given may end up in its containers.
+Value Calls::standard(const Call &call) {
+  const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
+  StringRef name = identifierOf(call.callee);
+  if (name.empty())
+    name = method ? identifierOf(method->getParent()) : "an operator of the standard library";
+  if (name == "bit_cast" || name == "as_bytes" || name == "as_writable_bytes")
+    for (QualType type : {argumentAt(call, 0).type, call.resultType})
+      if (const RecordDecl *record = reinterpretedRecord(type))
+        nodes.facts.pinAll(CF_PIN_PREFIX, record, "its bytes pass through std::" + name,
+                           nodes.location, CF_DECLARED_WHOLE);
+  if (call.callee->getOverloadedOperator() == OO_Call && name == "function")
+    return indirect(call.callee->getType()->castAs<FunctionType>(), call.arguments);
+  addStandardRanges(call, name);
+
+  Carrier result = carrierOf(context, call.resultType);
+  Value held =
+      carrierOf(context, call.object.type).kind == Carrier::Container ? call.object.value : Value();
+  if (held.empty() && result.kind == Carrier::Container)
+    held = {{nodes.fresh()}};
+  Value passed;
+  for (const Operand &argument : call.arguments) {
+    Carrier carrier = carrierOf(context, argument.type);
+    bool isUntypedPointer = carrier.kind == Carrier::ToScalars && carrier.pointee->isPointerType();
+    if (carrier.kind == Carrier::Container || isUntypedPointer)
+      nodes.copyContent(held, argument.value);
+    else if (carrier.kind == Carrier::ToVoid)
+      nodes.flow(argument.value, nodes.single(held), CF_FLOW_STORE);
+    if (carrier.kind == result.kind || (result.kind == Carrier::Container && carrier.isUntyped()))
+      addSources(passed, argument.value);
+  }
+  if (result.kind == Carrier::ToVoid)
+    addSources(passed, nodes.derive(held, CF_FLOW_LOAD));
+  else if (result.kind == Carrier::ToBytes && !call.arguments.empty())
+    addSources(passed, nodes.derive(held, CF_FLOW_MOVE, 0, 1));
+  else if (result.kind != Carrier::Number && result.kind != Carrier::ToStruct)
+    addSources(passed, held);
+  return result ? passed : Value();
+}
+
+} // namespace cachefrag::pins

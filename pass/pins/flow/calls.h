@@ -1,0 +1,54 @@
+// The flows of a call: into the program's own functions, through pointers, and into libraries.
+#ifndef CF_PASS_PINS_FLOW_CALLS_H
+#define CF_PASS_PINS_FLOW_CALLS_H
+
+#include "pins/flow/conversions.h"
+#include "pins/flow/library.h"
+
+namespace cachefrag::pins {
+
+struct Call {
+  const clang::FunctionDecl *callee;
+  llvm::SmallVector<Operand, 4> arguments; // one that is bound to a reference has that type
+  Operand object;                          // of a member function; its type is null without one
+  clang::QualType resultType;
+  bool isOnlyTested = false; // the result is only compared with zero
+};
+
+class Calls {
+public:
+  Calls(Nodes &nodes, Conversions &conversions)
+      : nodes(nodes), conversions(conversions), context(nodes.facts.context) {}
+
+  Value direct(const Call &call);
+  // All functions of one type whose address is taken share their parameters and result.
+  Value indirect(const clang::FunctionType *type, llvm::ArrayRef<Operand> arguments);
+  // Calls through pointers of `type` may reach the function, or else those of `targetType`.
+  void connect(const clang::FunctionType *type, const clang::FunctionDecl *function,
+               const clang::FunctionType *targetType = nullptr);
+  // For an atomic operation, which stores the others and returns what was there.
+  Value exchange(const Operand &pointer, llvm::ArrayRef<Operand> others,
+                 clang::QualType resultType);
+
+private:
+  Value ordinary(const Call &call);
+  void addHanded(const Call &call, clang::QualType type);
+  Value library(const Call &call, const LibraryFunction &function);
+  Value typedLibrary(const Call &call, llvm::StringRef name);
+  void useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
+                const Value &data);
+  bool mapsAFile(const Call &call) const;
+  // Says whether the call has a function among its arguments.
+  bool callBack(const Call &call, llvm::ArrayRef<Operand> with, bool isInOrder);
+  Value standard(const Call &call);
+  void addStandardRanges(const Call &call, llvm::StringRef name);
+
+  Nodes &nodes;
+  Conversions &conversions;
+  const clang::ASTContext &context;
+  llvm::DenseSet<std::pair<const void *, const void *>> handed;
+};
+
+} // namespace cachefrag::pins
+
+#endif

@@ -1,0 +1,207 @@
+#include "pins/flow/conversions.h"
+
+#include "pins/facts/code.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace cachefrag::pins {
+namespace {
+
+// `header + 1` and `&header[1]`; for another type, the end of an array too.
+bool isPastAnObject(const ASTContext &context, const Expr *address, const Carrier &target) {
+  address = address->IgnoreParenImpCasts();
+  const Expr *distance = nullptr;
+  if (const auto *sum = dyn_cast<BinaryOperator>(address); sum && sum->getOpcode() == BO_Add)
+    distance = sum->getRHS();
+  else if (const auto *unary = dyn_cast<UnaryOperator>(address))
+    if (const auto *element = dyn_cast<ArraySubscriptExpr>(unary->getSubExpr()->IgnoreParens());
+        element && unary->getOpcode() == UO_AddrOf)
+      distance = element->getIdx();
+  if (!distance)
+    return false;
+  std::optional<int64_t> count = constantValue(context, distance);
+  return count ? count == 1 : !target.isUntyped() && target.kind != Carrier::Number;
+}
+
+bool holdsOnly(const ASTContext &context, const RecordDecl *record, QualType scalar) {
+  return record && llvm::all_of(record->fields(), [&](const FieldDecl *field) {
+           QualType type = plainType(context.getBaseElementType(field->getType()));
+           return type == scalar || holdsOnly(context, definitionOf(type), scalar);
+         });
+}
+
+const RecordDecl *overwrittenBy(const ASTContext &context, const Stmt *statement) {
+  if (const auto *assignment = dyn_cast<BinaryOperator>(statement))
+    return assignment->getOpcode() == BO_Assign ? definitionOf(assignment->getType()) : nullptr;
+  if (const auto *allocation = dyn_cast<CXXNewExpr>(statement))
+    return definitionOf(allocation->getAllocatedType());
+  if (const auto *assignment = dyn_cast<CXXOperatorCallExpr>(statement))
+    return assignment->getOperator() == OO_Equal ? definitionOf(assignment->getType()) : nullptr;
+  const auto *call = dyn_cast<CallExpr>(statement);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || !callee->getMemoryFunctionKind() || call->getNumArgs() < 2)
+    return nullptr;
+  return measuredRecord(context, call->getArg(call->getNumArgs() - 1)->IgnoreParenCasts());
+}
+
+// For a constant: whether an offsetof is in it, or in the named constants that it uses.
+bool mayHoldOffset(const ASTContext &context, const Expr *constant) {
+  return mentions(constant, [&](const Stmt *part) {
+    const auto *reference = dyn_cast<DeclRefExpr>(part);
+    if (!reference)
+      return isa<OffsetOfExpr, UnaryOperator>(part) &&
+             !fieldsOfOffset(context, cast<Expr>(part)).empty();
+    if (const auto *enumerator = dyn_cast<EnumConstantDecl>(reference->getDecl()))
+      return mayHoldOffset(context, enumerator->getInitExpr());
+    const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
+    return variable && reference->isNonOdrUse() != NOUR_Unevaluated &&
+           variable->getType().isConstQualified() && variable->getAnyInitializer() != constant &&
+           mayHoldOffset(context, variable->getAnyInitializer());
+  });
+}
+
+} // namespace
+
+bool mentions(const Stmt *expression, llvm::function_ref<bool(const Stmt *)> test) {
+  bool isFound = false;
+  forEachWithin(expression, [&](const Stmt *part) { return !(isFound = isFound || test(part)); });
+  return isFound;
+}
+
+void Conversions::startFunction(const FunctionDecl *next) {
+  function = next;
+  renewed.reset();
+}
+
+bool Conversions::renews(const RecordDecl *record) {
+  if (!renewed) {
+    renewed.emplace();
+    llvm::DenseSet<const Decl *> used;
+    llvm::DenseSet<const RecordDecl *> owners;
+    forEachWithin(function ? function->getBody() : nullptr, [&](const Stmt *statement) {
+      if (const RecordDecl *whole = overwrittenBy(context, statement))
+        renewed->insert(whole);
+      if (const auto *member = dyn_cast<MemberExpr>(statement))
+        if (const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
+            field && used.insert(field).second)
+          owners.insert(field->getParent());
+      return true;
+    });
+    for (const RecordDecl *owner : owners)
+      if (std::next(owner->field_begin()) != owner->field_end() &&
+          llvm::all_of(owner->fields(), [&](const Decl *field) { return used.contains(field); }))
+        renewed->insert(owner);
+  }
+  return record ? renewed->contains(record->getDefinition()) : !renewed->empty();
+}
+
+// `(char *)member - 8`, with a number where container_of has an offsetof.
+void Conversions::addFixedDistance(const Expr *address, const RecordDecl *target) {
+  const auto *difference = dyn_cast<BinaryOperator>(address->IgnoreParenCasts());
+  if (!difference || difference->getOpcode() != BO_Sub)
+    return;
+  Carrier step = carrierOf(context, difference->getLHS()->getType());
+  Carrier start = carrierOf(context, difference->getLHS()->IgnoreParenCasts()->getType());
+  if (start.kind != Carrier::ToStruct || step.kind == Carrier::ToStruct)
+    return;
+  const Expr *distance = difference->getRHS();
+  int64_t count = constantValue(context, distance).value_or(0);
+  if (count <= 0 || mayHoldOffset(context, distance))
+    return;
+  uint64_t bytes =
+      count * (step.isPointer() ? std::max<uint64_t>(sizeBytes(context, step.pointee), 1) : 1);
+  FactWriter &facts = nodes.facts;
+  facts.at(address->getBeginLoc());
+  if (target)
+    facts.add(CF_FACT_OVERLAY, {facts.type(start.record), facts.type(target), bytes});
+  else if (!mentions(distance, [&](const Stmt *part) { return measuredRecord(context, part); }))
+    facts.add(CF_FACT_BEFORE, {facts.type(start.record), bytes});
+}
+
+Value Conversions::enterStruct(const Operand &from, const Carrier &source, const Carrier &target,
+                               Value value) {
+  bool isIndirect = target.kind == Carrier::ToStructPointers;
+  const RecordDecl *record = target.record->getDefinition();
+  unsigned flags = isIndirect ? CF_ADDRESS_INDIRECT : 0;
+  const Expr *operand = from.expression ? from.expression->IgnoreParenCasts() : nullptr;
+  if (const auto *call = dyn_cast_or_null<CallExpr>(operand); call && record)
+    for (const Expr *argument : call->arguments())
+      if (mentions(argument,
+                   [&](const Stmt *part) { return measuredRecord(context, part) == record; }))
+        flags |= CF_ADDRESS_FRESH;
+  if (source.kind == Carrier::ToStruct && renews(target.record))
+    flags |= CF_ADDRESS_RENEWED;
+  const Expr *base = nullptr;
+  if (!isIndirect && source.kind == Carrier::ToScalars && !source.pointee->isPointerType() &&
+      holdsOnly(context, record, source.pointee) && operand &&
+      (addressedFields(operand, base).empty() || operand->getType()->isArrayType()))
+    nodes.facts.pinAll(CF_PIN_PREFIX, record, "laid over an array of its fields' type",
+                       nodes.location, CF_DECLARED_WHOLE);
+  nodes.add(CF_FACT_VIEW, nodes.single(value), target.record, {flags});
+  return isIndirect ? value : Value();
+}
+
+Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes) {
+  Carrier source = carrierOf(context, from.type);
+  Carrier target = carrierOf(context, type);
+  if (!source || !target)
+    return {};
+  bool hasSameRecord = source.record && target.record &&
+                       source.record->getCanonicalDecl() == target.record->getCanonicalDecl();
+  if (source.kind == target.kind && (hasSameRecord || !source.record))
+    return from.value;
+  if (from.expression)
+    addFixedDistance(from.expression, target.kind == Carrier::ToStruct ? target.record : nullptr);
+  Value value = from.value;
+  if (source.kind == Carrier::ToStruct || source.kind == Carrier::ToStructPointers) {
+    bool isIndirect = source.kind == Carrier::ToStructPointers;
+    bool isPast =
+        !isIndirect && from.expression && isPastAnObject(context, from.expression, target);
+    Node erased = nodes.fresh();
+    nodes.flow(value, erased, isIndirect ? CF_FLOW_SAME : CF_FLOW_ERASE);
+    nodes.add(CF_FACT_ADDRESS, erased, source.record,
+              {uint64_t((isIndirect ? CF_ADDRESS_INDIRECT : 0) | (isPast ? CF_ADDRESS_PAST : 0)),
+               passedBytes});
+    value = {{erased}};
+  } else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
+             !source.pointee->isPointerType()) {
+    // Whatever is copied here will be read as such a scalar.
+    Node erased = nodes.fresh();
+    nodes.flow(value, erased);
+    value = {{erased}};
+    nodes.use(value, {CF_BYTES_READ,
+                      {},
+                      0,
+                      sizeBytes(context, source.pointee),
+                      0,
+                      nodes.facts.typeHash(source.pointee)});
+  }
+  if (target.kind == Carrier::ToStruct || target.kind == Carrier::ToStructPointers)
+    return enterStruct(from, source, target, value);
+  return target.kind == Carrier::ToBytes ? nodes.derive(value, CF_FLOW_BYTES) : value;
+}
+
+Value Conversions::erase(const Operand &from) {
+  return carrierOf(context, from.type).record ? convert(from, context.VoidPtrTy) : from.value;
+}
+
+Value Conversions::move(const Value &pointer, const Operand &distance, bool subtracts,
+                        uint64_t elementBytes) {
+  if (pointer.empty())
+    return {};
+  std::optional<int64_t> count = constantValue(context, distance.expression);
+  // An offsetof follows its field when the order changes, and so is no constant.
+  if (count && mayHoldOffset(context, distance.expression))
+    count.reset();
+  if (count == 0)
+    return pointer;
+  if (count)
+    return nodes.derive(pointer, CF_FLOW_SHIFT,
+                        (*count < 0 ? -uint64_t(*count) : uint64_t(*count)) * elementBytes,
+                        subtracts != (*count < 0));
+  return nodes.derive(pointer, CF_FLOW_MOVE, elementBytes == 1 ? nodes.single(distance.value) : 0,
+                      elementBytes);
+}
+
+} // namespace cachefrag::pins

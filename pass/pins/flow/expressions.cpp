@@ -1,0 +1,421 @@
+#include "pins/flow/expressions.h"
+
+#include "pins/facts/code.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace cachefrag::pins {
+namespace {
+
+// A longer list of sources is joined into one node, which keeps long sums from being quadratic.
+constexpr size_t MaxSources = 8;
+
+Value asNumber(Value value) {
+  for (Source &source : value)
+    source.isOnlyNumber = true;
+  return value;
+}
+
+const FunctionType *functionBehind(QualType type) {
+  QualType pointee = type->isFunctionType() ? type : type->getPointeeType();
+  return pointee.isNull() ? nullptr : pointee->getAs<FunctionType>();
+}
+
+// An integer that plainly holds an address.
+bool isAddress(const Expr *operand) {
+  const auto *alias = operand->IgnoreParenImpCasts()->getType()->getAs<TypedefType>();
+  return operand->IgnoreParenCasts()->getType()->isPointerType() ||
+         (alias && alias->getDecl()->getName().contains("intptr"));
+}
+
+bool onlyTestsForZero(const Stmt *parent) {
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(parent))
+    return binary->isEqualityOp() || binary->isLogicalOp();
+  const auto *unary = dyn_cast_or_null<UnaryOperator>(parent);
+  return unary ? unary->getOpcode() == UO_LNot : isa_and_nonnull<IfStmt, WhileStmt>(parent);
+}
+
+} // namespace
+
+Value Expressions::valueOf(const Expr *expression) {
+  const Meaning &meaning = meaningOf(expression);
+  if (!expression || !expression->isGLValue())
+    return meaning.value;
+  return places.address(Place(meaning.place), expression->getType(), /*isPlain=*/true);
+}
+
+Operand Expressions::operandOf(const Expr *expression) {
+  QualType type = expression->getType();
+  if (expression->isGLValue() && !type->isPlaceholderType())
+    type = context.getLValueReferenceType(type);
+  return {valueOf(expression), type, expression};
+}
+
+uint64_t Expressions::passedBytes() const {
+  const auto *call = dyn_cast_or_null<CallExpr>(parent(/*skipsCasts=*/true));
+  if (!call)
+    return 0;
+  int64_t measured = 0;
+  int64_t written = 0;
+  for (const Expr *argument : call->arguments()) {
+    if (!argument->getType()->isIntegerType() || argument->getType()->isEnumeralType())
+      continue;
+    int64_t bytes = constantValue(context, argument).value_or(0);
+    bool hasSizeof = mentions(argument, [](const Stmt *part) {
+      return isa<UnaryExprOrTypeTraitExpr, OffsetOfExpr>(part);
+    });
+    if (hasSizeof && bytes == 0)
+      return 0;
+    // Lengths are wide, and flags and descriptors are not.
+    if (hasSizeof || sizeBytes(context, argument->getType()) == sizeof(size_t) ||
+        call->getNumArgs() == 2)
+      (hasSizeof ? measured : written) = std::max(hasSizeof ? measured : written, bytes);
+  }
+  // A plain number beside a typed pointer counts elements, if anything.
+  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
+  return measured ? measured : !cast || cast->getCastKind() == CK_BitCast ? written : 0;
+}
+
+Value Expressions::offsetsOf(ArrayRef<const FieldDecl *> fields) {
+  Node node = 0;
+  for (const FieldDecl *field : fields)
+    if (!isInSystemHeader(field) && !field->isAnonymousStructOrUnion()) {
+      node = node ? node : nodes.fresh();
+      nodes.add(CF_FACT_OFFSET, node, owningRecord(field), {nodes.facts.memberIndex(field)});
+    }
+  return node ? Value{{node}} : Value();
+}
+
+Expressions::Meaning Expressions::evaluateName(const DeclRefExpr *reference) {
+  const ValueDecl *declaration = reference->getDecl();
+  if (isa<VarDecl>(declaration))
+    return {{}, places.of(declaration)};
+  if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration))
+    return {meaningOf(enumerator->getInitExpr()).value};
+  if (const auto *binding = dyn_cast<BindingDecl>(declaration))
+    if (const auto *member = dyn_cast_or_null<MemberExpr>(binding->getBinding()))
+      return {{}, places.of(member->getMemberDecl())};
+  const auto *named = dyn_cast<FunctionDecl>(declaration);
+  if (!named)
+    return {};
+  const auto *call = dyn_cast_or_null<CallExpr>(parent(/*skipsCasts=*/true));
+  if (call && call->getDirectCallee() == named &&
+      call->getCallee()->IgnoreParenCasts() == reference)
+    return {};
+  const auto *type = named->getType()->castAs<FunctionType>();
+  if (connected.insert({named, function}).second)
+    calls.connect(type, named);
+  return {};
+}
+
+Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
+  const Expr *operand = cast->getSubExpr();
+  QualType type = cast->getType();
+  Meaning inner = meaningOf(operand);
+  switch (cast->getCastKind()) {
+  case CK_LValueToRValue:
+    return {places.load(inner.place, operand->getType())};
+  case CK_ArrayToPointerDecay: {
+    bool isConverted = isa_and_nonnull<ExplicitCastExpr>(parent(false)) && inner.place.member &&
+                       !carrierOf(context, dyn_cast<Expr>(parent(false))->getType()).isUntyped();
+    return {places.address(inner.place, operand->getType(), !isConverted,
+                           inner.place.member ? passedBytes() : 0)};
+  }
+  case CK_LValueBitCast:
+    return {{},
+            Place::at(conversions.convert({places.address(inner.place, operand->getType(), false),
+                                           context.getPointerType(operand->getType())},
+                                          context.getPointerType(type)))};
+  case CK_LValueToRValueBitCast:
+  case CK_ToUnion:
+    for (QualType side : {type, operand->getType()})
+      if (const RecordDecl *record = definitionOf(side);
+          record && !isInSystemHeader(record) && !record->isUnion())
+        nodes.facts.pinAll(CF_PIN_PREFIX, record, "its bytes are cast to another type",
+                           nodes.location, CF_DECLARED_WHOLE);
+    return {};
+  case CK_PointerToIntegral:
+    if (Value offsets = offsetsOf(fieldsOfOffset(context, operand)); !offsets.empty())
+      return {offsets};
+    [[fallthrough]];
+  case CK_BitCast:
+  case CK_IntegralToPointer: {
+    const FunctionType *from = functionBehind(operand->getType());
+    if (const FunctionType *to = functionBehind(type); from && to) {
+      const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts());
+      calls.connect(to, name ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr, from);
+    }
+    bool isOfStruct = carrierOf(context, operand->getType()).kind == Carrier::ToStruct;
+    return {conversions.convert({inner.value, operand->getType(), operand}, type,
+                                isOfStruct ? passedBytes() : 0)};
+  }
+  case CK_IntegralCast:
+    if (!type->isIntegerType() || type->isBooleanType())
+      return {};
+    return {sizeBytes(context, type) < sizeof(void *) ? asNumber(inner.value) : inner.value};
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase:
+  case CK_BaseToDerived:
+    return carrierOf(context, type).kind == Carrier::Container ? inner : Meaning();
+  default:
+    return cast->isGLValue() || carrierOf(context, type) ? inner : Meaning();
+  }
+}
+
+Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
+  const Expr *operand = unary->getSubExpr();
+  QualType type = operand->getType();
+  Meaning inner = meaningOf(operand);
+  if (unary->getOpcode() == UO_Deref)
+    return {{}, Place::at(inner.value)};
+  if (unary->getOpcode() == UO_AddrOf)
+    return {places.address(inner.place, type, false, inner.place.member ? passedBytes() : 0)};
+  if (!unary->isIncrementDecrementOp())
+    return unary->getOpcode() == UO_LNot ? Meaning() : inner;
+  Value value = places.load(inner.place, type);
+  Carrier carrier = carrierOf(context, type);
+  // In a loop, a step is a variable distance.
+  if (carrier.isPointer())
+    places.store(inner.place, type,
+                 nodes.derive(value, CF_FLOW_MOVE, 0,
+                              std::max<uint64_t>(sizeBytes(context, carrier.pointee), 1)));
+  return {value, inner.place};
+}
+
+Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value &left) {
+  BinaryOperatorKind kind = binary->isCompoundAssignmentOp()
+                                ? BinaryOperator::getOpForCompoundAssignment(binary->getOpcode())
+                                : binary->getOpcode();
+  Operand one{left, binary->getLHS()->getType(), binary->getLHS()};
+  Operand other = operandOf(binary->getRHS());
+  if (kind == BO_Sub && isAddress(one.expression) && isAddress(other.expression)) {
+    const Expr *base = nullptr;
+    Value offsets;
+    for (const Expr *side : {one.expression, other.expression})
+      if (auto fields = addressedFields(side, base);
+          !fields.empty() && (side == one.expression || !offsets.empty()))
+        addSources(offsets, offsetsOf(fields));
+    return offsets;
+  }
+  if (kind == BO_Add &&
+      (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
+    std::swap(one, other);
+  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
+  if ((kind == BO_Add || kind == BO_Sub) &&
+      (isAddress(one.expression) || (cast && cast->getCastKind() == CK_IntegralToPointer))) {
+    uint64_t elementBytes =
+        one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
+    if (binary->isCompoundAssignmentOp())
+      other.expression = nullptr; // it may be repeated, and so is no constant
+    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1));
+  }
+  Value value = one.value;
+  if (kind == BO_Add || kind == BO_Sub || kind == BO_Mul || kind == BO_Or)
+    addSources(value, kind == BO_Or ? other.value : asNumber(other.value));
+  else if (kind != BO_And && kind != BO_Xor && kind != BO_Shl)
+    return {};
+  if (value.size() > MaxSources)
+    value = {{nodes.single(value)}};
+  return kind == BO_Mul || kind == BO_Shl ? asNumber(value) : value;
+}
+
+Expressions::Meaning Expressions::evaluateBinary(const BinaryOperator *binary) {
+  if (binary->isCommaOp())
+    return meaningOf(binary->getRHS());
+  if (binary->isPtrMemOp() || binary->isComparisonOp() || binary->isLogicalOp())
+    return {};
+  if (!binary->isAssignmentOp())
+    return {evaluateArithmetic(binary, valueOf(binary->getLHS()))};
+  QualType type = binary->getLHS()->getType();
+  Place target = meaningOf(binary->getLHS()).place;
+  Value value = binary->isCompoundAssignmentOp()
+                    ? evaluateArithmetic(binary, places.load(target, type))
+                    : valueOf(binary->getRHS());
+  places.store(target, type, value);
+  return {value, target};
+}
+
+Value Expressions::evaluateCall(const CallExpr *expression) {
+  Call call{expression->getDirectCallee(),
+            {},
+            {},
+            expression->getType(),
+            onlyTestsForZero(parent(/*skipsCasts=*/true))};
+  if (expression->isGLValue())
+    call.resultType = context.getLValueReferenceType(call.resultType);
+  for (const Expr *argument : expression->arguments())
+    call.arguments.push_back(operandOf(argument));
+  if (const auto *member = dyn_cast<CXXMemberCallExpr>(expression)) {
+    if (const Expr *object = member->getImplicitObjectArgument())
+      call.object = {carrierOf(context, object->getType()).kind == Carrier::Container
+                         ? valueOf(object)
+                         : Value(),
+                     object->getType()->isPointerType() ? object->getType()
+                                                        : context.getPointerType(object->getType()),
+                     object};
+  } else if (isa<CXXOperatorCallExpr>(expression) && isa_and_nonnull<CXXMethodDecl>(call.callee) &&
+             call.arguments.size() > call.callee->getNumParams()) {
+    call.object = call.arguments.front();
+    call.arguments.erase(call.arguments.begin());
+  }
+  if (call.callee)
+    return calls.direct(call);
+  QualType type = expression->getCallee()->getType();
+  if (type->isSpecificPlaceholderType(BuiltinType::BoundMember))
+    type = Expr::findBoundMemberType(expression->getCallee());
+  const FunctionType *pointed = type.isNull() ? nullptr : functionBehind(type);
+  return pointed ? calls.indirect(pointed, call.arguments) : Value();
+}
+
+Value Expressions::evaluateList(const Expr *list) {
+  Carrier carrier = carrierOf(context, list->getType());
+  if (definitionOf(list->getType()) && carrier.kind != Carrier::Container)
+    forEachInitializedField(list, [&](const FieldDecl *field, const Expr *value) {
+      places.initialize(field, valueOf(value));
+    });
+  if (!carrier || carrier.kind == Carrier::ToStruct)
+    return {};
+  // An array's value is the address of its elements.
+  Value value;
+  Node array = list->getType()->isArrayType() ? nodes.fresh() : 0;
+  for (const Stmt *child : list->children())
+    if (const auto *element = cast_or_null<Expr>(child);
+        array && element && !element->getType()->isArrayType())
+      nodes.flow(carrierOf(context, element->getType()).kind == Carrier::ToStruct
+                     ? Value()
+                     : valueOf(element),
+                 array, CF_FLOW_STORE);
+    else if (value.size() <= MaxSources)
+      addSources(value, valueOf(element));
+  if (array)
+    value.push_back({array});
+  return value;
+}
+
+Value Expressions::evaluateNew(const CXXNewExpr *allocation) {
+  const FunctionDecl *allocator = allocation->getOperatorNew();
+  Value memory;
+  if (allocator && allocator->isReservedGlobalPlacementOperator()) {
+    memory = valueOf(allocation->getPlacementArg(0));
+  } else if (allocator && isAnalysed(allocator)) {
+    Call call{allocator, {{{}, context.getSizeType()}}, {}, context.VoidPtrTy};
+    if (const RecordDecl *record = definitionOf(allocation->getAllocatedType())) {
+      call.arguments.front().value = {{nodes.fresh()}};
+      nodes.add(CF_FACT_SIZE, call.arguments.front().value.front().node, record);
+    }
+    for (const Expr *argument : allocation->placement_arguments())
+      call.arguments.push_back(operandOf(argument));
+    memory = calls.direct(call);
+  }
+  return conversions.convert({memory, context.VoidPtrTy}, allocation->getType());
+}
+
+Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
+  QualType type = expression->getType();
+  if (const RecordDecl *record = measuredRecord(context, expression)) {
+    Node size = isInSystemHeader(record) ? 0 : nodes.fresh();
+    nodes.add(CF_FACT_SIZE, size, record);
+    return {size ? Value{{size}} : Value()};
+  }
+  if (isa<OffsetOfExpr>(expression))
+    return {offsetsOf(fieldsOfOffset(context, expression))};
+  if (isa<InitListExpr, CXXParenListInitExpr>(expression) && !expression->isGLValue())
+    return {evaluateList(expression)};
+  if (const auto *allocation = dyn_cast<CXXNewExpr>(expression))
+    return {evaluateNew(allocation)};
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
+    Call call{construction->getConstructor(), {}, {}, type};
+    for (const Expr *argument : construction->arguments())
+      call.arguments.push_back(operandOf(argument));
+    return {calls.direct(call)};
+  }
+  if (const auto *atomic = dyn_cast<AtomicExpr>(expression)) {
+    SmallVector<Operand> others;
+    for (const Stmt *child : llvm::drop_begin(atomic->children()))
+      others.push_back(operandOf(cast<Expr>(child)));
+    return {calls.exchange(operandOf(atomic->getPtr()), others, type)};
+  }
+  if (isa<VAArgExpr>(expression)) {
+    // A va_list may be handed on, so the arguments of all variadic functions come out of each.
+    Value rest{{nodes.sharedSlot("...")}};
+    if (function && function->isVariadic())
+      rest.push_back({nodes.variadicArguments()});
+    return {conversions.convert({rest, type->isPointerType() ? context.VoidPtrTy : type}, type)};
+  }
+  if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
+    for (const LambdaCapture &capture : lambda->captures())
+      if (lambda->isInitCapture(&capture))
+        initialize(cast<VarDecl>(capture.getCapturedVar()));
+    return {};
+  }
+  if (const auto *opaque = dyn_cast<OpaqueValueExpr>(expression))
+    return meaningOf(opaque->getSourceExpr());
+  if (const auto *statements = dyn_cast<StmtExpr>(expression))
+    return meaningOf(
+        statements->getSubStmt()->body_empty() ? nullptr : statements->getSubStmt()->body_back());
+
+  // Parentheses, temporaries, choices and the like have the meanings of their parts.
+  SmallVector<const Stmt *> parts;
+  if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expression))
+    parts = {choice->getTrueExpr(), choice->getFalseExpr()};
+  else
+    addChildren(expression, parts);
+  const auto *only = parts.size() == 1 ? dyn_cast_or_null<Expr>(parts.front()) : nullptr;
+  if (only && only->isGLValue() == expression->isGLValue())
+    return meaningOf(only);
+  Value value;
+  for (const Stmt *part : parts)
+    addSources(value, valueOf(dyn_cast_or_null<Expr>(part)));
+  if (!expression->isGLValue())
+    return {carrierOf(context, type) ? value : Value()};
+  Carrier::Kind kind = carrierOf(context, type).kind;
+  if (only && kind != Carrier::Container && !type->isArrayType())
+    value = kind == Carrier::ToStruct ? Value() : nodes.derive(value, CF_FLOW_POINT);
+  return {{}, Place::at(value)};
+}
+
+Expressions::Meaning Expressions::evaluate(const Expr *expression) {
+  if (const auto *reference = dyn_cast<DeclRefExpr>(expression)) {
+    nodes.location = reference->getLocation();
+    return evaluateName(reference);
+  }
+  if (const auto *member = dyn_cast<MemberExpr>(expression)) {
+    nodes.location = member->getMemberLoc();
+    if (!isa<FieldDecl, VarDecl>(member->getMemberDecl()))
+      return {};
+    Place place = places.of(member->getMemberDecl(), member);
+    // What a pair or an optional holds is part of its own value.
+    if (isInStandardLibrary(member->getMemberDecl()) &&
+        carrierOf(context, member->getBase()->getType()).kind == Carrier::Container)
+      place = Place::at(valueOf(member->getBase()));
+    return member->isGLValue() ? Meaning{{}, place}
+                               : Meaning{places.load(place, member->getType())};
+  }
+  if (const auto *cast = dyn_cast<CastExpr>(expression)) {
+    if (const auto *written = dyn_cast<CStyleCastExpr>(cast))
+      nodes.location = written->getLParenLoc();
+    return evaluateCast(cast);
+  }
+  if (const auto *unary = dyn_cast<UnaryOperator>(expression))
+    return evaluateUnary(unary);
+  if (const auto *binary = dyn_cast<BinaryOperator>(expression)) {
+    nodes.location = binary->getOperatorLoc();
+    return evaluateBinary(binary);
+  }
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expression)) {
+    Value array = meaningOf(element->getBase()).value;
+    uint64_t elementBytes = std::max<uint64_t>(sizeBytes(context, element->getType()), 1);
+    return {{},
+            Place::at(conversions.move(array, operandOf(element->getIdx()), false, elementBytes),
+                      array)};
+  }
+  nodes.location = expression->getExprLoc();
+  if (const auto *call = dyn_cast<CallExpr>(expression)) {
+    Value value = evaluateCall(call);
+    return call->isGLValue() ? Meaning{{}, Place::at(value)} : Meaning{value};
+  }
+  return evaluateOther(expression);
+}
+
+} // namespace cachefrag::pins

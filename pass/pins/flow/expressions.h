@@ -1,0 +1,67 @@
+// Works out the value of each expression in a body, children first, and records its flows.
+#ifndef CF_PASS_PINS_FLOW_EXPRESSIONS_H
+#define CF_PASS_PINS_FLOW_EXPRESSIONS_H
+
+#include "pins/flow/calls.h"
+#include "pins/flow/places.h"
+
+namespace cachefrag::pins {
+
+class Expressions {
+public:
+  explicit Expressions(Nodes &nodes)
+      : nodes(nodes), context(nodes.facts.context), conversions(nodes), places(nodes, conversions),
+        calls(nodes, conversions) {}
+
+  void addFunction(const clang::FunctionDecl *function);
+  void addGlobal(const clang::VarDecl *variable);
+
+private:
+  // A glvalue has a place, and any other expression a value.
+  struct Meaning {
+    Value value;
+    Place place = {};
+  };
+
+  void walk(const clang::Stmt *root);
+  void addChildren(const clang::Stmt *statement, llvm::SmallVectorImpl<const clang::Stmt *> &out);
+  void finishStatement(const clang::Stmt *statement);
+  void initialize(const clang::VarDecl *variable);
+  void addAssembly(const clang::GCCAsmStmt *assembly);
+
+  Meaning evaluate(const clang::Expr *expression);
+  Meaning evaluateOther(const clang::Expr *expression);
+  Meaning evaluateName(const clang::DeclRefExpr *reference);
+  Meaning evaluateCast(const clang::CastExpr *cast);
+  Meaning evaluateUnary(const clang::UnaryOperator *unary);
+  Meaning evaluateBinary(const clang::BinaryOperator *binary);
+  Value evaluateArithmetic(const clang::BinaryOperator *binary, const Value &left);
+  Value evaluateCall(const clang::CallExpr *call);
+  Value evaluateList(const clang::Expr *list);
+  Value evaluateNew(const clang::CXXNewExpr *allocation);
+  Value offsetsOf(llvm::ArrayRef<const clang::FieldDecl *> fields);
+
+  const Meaning &meaningOf(const clang::Stmt *statement) const;
+  // For a glvalue, its address: that is what a reference holds.
+  Value valueOf(const clang::Expr *expression);
+  Operand operandOf(const clang::Expr *expression);
+  // The nearest enclosing statement that is no parenthesis, nor a cast if those are skipped.
+  const clang::Stmt *parent(bool skipsCasts) const;
+  // The size that the enclosing call is given beside the current expression, or 0.
+  uint64_t passedBytes() const;
+
+  Nodes &nodes;
+  const clang::ASTContext &context;
+  Conversions conversions;
+  Places places;
+  Calls calls;
+  const clang::FunctionDecl *function = nullptr;
+  Node result = 0;
+  llvm::DenseMap<const clang::Stmt *, Meaning> meanings;
+  llvm::SmallVector<const clang::Stmt *, 32> path; // from the root to the current one's parent
+  llvm::DenseSet<std::pair<const void *, const void *>> connected;
+};
+
+} // namespace cachefrag::pins
+
+#endif

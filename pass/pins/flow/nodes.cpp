@@ -1,0 +1,278 @@
+#include "pins/flow/nodes.h"
+
+#include "support/numbers.h"
+#include "clang/AST/DeclCXX.h"
+
+using namespace clang;
+
+namespace cachefrag::pins {
+namespace {
+
+// A row has room for this many, with its other operands.
+constexpr size_t MaxArguments = 36;
+
+// The top bit is left clear, since DenseMap reserves keys that have it.
+uint64_t hashOf(ArrayRef<uint64_t> numbers) {
+  return cf_hash_bytes(numbers.data(), numbers.size() * sizeof(uint64_t)) >> 1;
+}
+
+bool isSlot(const ValueDecl *declaration) {
+  const auto *variable = dyn_cast<VarDecl>(declaration);
+  return !variable || variable->hasGlobalStorage();
+}
+
+void addOverridden(const FunctionDecl *function, SmallVectorImpl<const FunctionDecl *> &all) {
+  if (const auto *method = dyn_cast<CXXMethodDecl>(function))
+    for (const CXXMethodDecl *overridden : method->overridden_methods()) {
+      all.push_back(overridden);
+      addOverridden(overridden, all);
+    }
+}
+
+} // namespace
+
+void addSources(Value &value, const Value &more) {
+  for (Source source : more)
+    if (!llvm::is_contained(value, source))
+      value.push_back(source);
+}
+
+Node Nodes::fresh() {
+  infos.emplace_back();
+  return infos.size() - 1;
+}
+
+Node Nodes::of(const ValueDecl *declaration) {
+  auto [entry, isNew] = declared.try_emplace(declaration->getCanonicalDecl());
+  if (isNew) {
+    entry->second = fresh();
+    NodeInfo &info = infos.back();
+    info.isVisible = isSlot(declaration);
+    info.slot = info.isVisible ? declaration : nullptr;
+    info.isInteger = declaration->getType()->isIntegerType() &&
+                     sizeBytes(facts.context, declaration->getType()) < sizeof(void *);
+  }
+  return entry->second;
+}
+
+Node Nodes::sharedSlot(const Twine &name) {
+  uint64_t key = FactWriter::key(name.str());
+  auto [entry, isNew] = sharedSlots.try_emplace(key);
+  if (isNew) {
+    entry->second = fresh();
+    infos.back().sharedKey = key;
+    infos.back().isVisible = true;
+  }
+  return entry->second;
+}
+
+Node Nodes::single(const Value &value) {
+  if (value.size() == 1 && !value.front().isOnlyNumber)
+    return value.front().node;
+  Value joined = derive(value, CF_FLOW_SAME);
+  return joined.empty() ? 0 : joined.front().node;
+}
+
+Node Nodes::startFunction(const FunctionDecl *function) {
+  startInitializers();
+  rows.pop_back();
+  size_t count = std::min<size_t>(function->getNumParams(), MaxArguments);
+  Node result = infos.size();
+  infos.resize(infos.size() + count + 2);
+  variadic = infos.size() - 1;
+  for (NodeInfo &info : llvm::drop_begin(infos, result))
+    info.isVisible = true;
+  for (auto [index, parameter] : llvm::enumerate(function->parameters()))
+    declared[parameter] = result + 1 + std::min<size_t>(index, count);
+  bool isRepeated = function->isInlined() || function->isTemplateInstantiation();
+  // Functions that the standard library calls, and those behind pointers, have no rows of calls.
+  bool isIndirect = function->isUsed() && (isRepeated || !function->isExternallyVisible());
+  addRow(
+      CF_FACT_FUNCTION,
+      {0, result, count,
+       uint64_t((isRepeated ? CF_FUNCTION_REPEATED : 0) | (isIndirect ? CF_FUNCTION_INDIRECT : 0))},
+      function);
+  SmallVector<const FunctionDecl *> overridden;
+  addOverridden(function, overridden);
+  for (const FunctionDecl *other : overridden)
+    rows.push_back({CF_FACT_FUNCTION, {0, 0, 0, CF_FUNCTION_OVERRIDE}, other, {}, {}});
+  return result;
+}
+
+void Nodes::startInitializers() {
+  derived.clear();
+  knownRows.clear();
+  addRow(CF_FACT_FUNCTION, {0, 0, 0, 0});
+}
+
+void Nodes::addRow(cf_fact_kind kind, ArrayRef<uint64_t> operands, const Decl *subject,
+                   StringRef user) {
+  uint64_t key = hashOf({kind, hashOf(operands), uintptr_t(subject), uintptr_t(user.data())});
+  if (knownRows.insert(key).second)
+    rows.push_back({kind, {operands.begin(), operands.end()}, subject, user, location});
+}
+
+void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, uint64_t second) {
+  for (Source source : from) {
+    bool isNumber = source.isOnlyNumber && kind == CF_FLOW_SAME;
+    Node node = source.isOnlyNumber && !isNumber ? single({source}) : source.node;
+    if (to && (node != to || (kind != CF_FLOW_SAME && kind != CF_FLOW_CONTENT)))
+      addRow(CF_FACT_FLOW, {node, to, isNumber ? CF_FLOW_NUMBER : kind, first, second});
+  }
+}
+
+Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64_t second) {
+  if (from.empty())
+    return {};
+  SmallVector<uint64_t> key{kind, first, second};
+  for (Source source : from)
+    key.push_back(uint64_t(source.node) << 1 | source.isOnlyNumber);
+  Node node = derived.lookup(hashOf(key));
+  if (!node) {
+    node = derived[hashOf(key)] = fresh();
+    infos[node].isInteger = kind == CF_FLOW_SAME && llvm::all_of(from, [&](Source source) {
+                              return source.isOnlyNumber || infos[source.node].isInteger;
+                            });
+    flow(from, node, kind, first, second);
+  }
+  return {{node}};
+}
+
+void Nodes::copyContent(const Value &one, const Value &other) {
+  Node left = single(one);
+  Node right = single(other);
+  if (left && right) {
+    flow({{left}}, right, CF_FLOW_CONTENT);
+    flow({{right}}, left, CF_FLOW_CONTENT);
+  }
+}
+
+void Nodes::use(const Value &pointer, const BytesUse &use) {
+  for (Source source : pointer)
+    if (!source.isOnlyNumber || use.kind == CF_BYTES_COUNTED)
+      addRow(CF_FACT_BYTES,
+             {source.node, use.kind, 0, use.length, use.lengthBytes, use.flags, use.scalarHash,
+              use.loopBound},
+             nullptr, use.user);
+}
+
+void Nodes::add(cf_fact_kind kind, Node node, const RecordDecl *record, ArrayRef<uint64_t> rest) {
+  SmallVector<uint64_t> operands{node, 0};
+  llvm::append_range(operands, rest);
+  if (node)
+    addRow(kind, operands, record);
+}
+
+Node Nodes::call(const FunctionDecl *callee, ArrayRef<Node> arguments) {
+  SmallVector<uint64_t> operands{0, fresh()};
+  llvm::append_range(operands, arguments.take_front(MaxArguments));
+  addRow(CF_FACT_CALL, operands, callee);
+  return operands[1];
+}
+
+// A node is live if something looks at it or at what it flows to. An integer is fed if a size, an
+// offset or another function's value can reach it. Most of a unit's nodes are not both.
+void Nodes::findLiveNodes() {
+  for (NodeInfo &info : infos) {
+    info.isLive = info.isVisible;
+    info.isFed = info.isVisible || !info.isInteger;
+  }
+  for (bool hasNews = true; hasNews;) {
+    hasNews = false;
+    auto set = [&](bool &flag, bool value = true) {
+      hasNews |= value && !flag;
+      flag |= value;
+    };
+    for (const Row &row : llvm::reverse(rows)) {
+      ArrayRef<uint64_t> operands = row.operands;
+      if (row.kind == CF_FACT_FLOW) {
+        NodeInfo &to = infos[operands[1]];
+        set(to.isLive, operands[2] == CF_FLOW_STORE || operands[2] == CF_FLOW_CONTENT);
+        // A constant step may reach another field even if nothing is known of the result.
+        set(to.isLive, operands[2] == CF_FLOW_SHIFT);
+        set(infos[operands[0]].isLive, to.isLive);
+        set(to.isFed, infos[operands[0]].isFed);
+        if (operands[2] == CF_FLOW_MOVE) {
+          set(to.isLive, operands[4] > 1);
+          set(infos[operands[3]].isLive, to.isLive);
+        }
+      } else if (row.kind == CF_FACT_CALL) {
+        for (uint64_t argument : operands.drop_front(2))
+          set(infos[argument].isLive);
+      } else if (row.kind == CF_FACT_BYTES || row.kind == CF_FACT_VIEW) {
+        set(infos[operands[0]].isLive);
+        set(infos[row.kind == CF_FACT_BYTES ? operands[3] : 0].isLive);
+      }
+    }
+  }
+}
+
+bool Nodes::isKept(uint64_t node) const { return node && infos[node].isLive && infos[node].isFed; }
+
+uint64_t Nodes::written(uint64_t node) {
+  NodeInfo &info = infos[node];
+  if (!isKept(node))
+    return 0;
+  if (info.isWritten || !(info.slot || info.sharedKey))
+    return node;
+  info.isWritten = true;
+  uint64_t key = info.sharedKey;
+  uint64_t flags = CF_SLOT_SHARED;
+  if (info.slot) {
+    const auto *field = dyn_cast<FieldDecl>(info.slot);
+    const auto *variable = dyn_cast<VarDecl>(info.slot);
+    Carrier::Kind kind = carrierOf(facts.context, info.slot->getType()).kind;
+    key = variable && variable->isStaticLocal() ? 0 : facts.key(info.slot);
+    flags = kind == Carrier::ToBytes ? CF_SLOT_BYTES : 0;
+    if (field && field->getParent()->isUnion() && !field->getType()->isArrayType())
+      flags = CF_SLOT_SHARED;
+  }
+  facts.addWithoutPlace(CF_FACT_SLOT, {node, key, flags});
+  return node;
+}
+
+void Nodes::write(Row &row) {
+  MutableArrayRef<uint64_t> operands = row.operands;
+  if (row.kind == CF_FACT_FUNCTION) {
+    operands[0] = row.subject ? facts.symbol(cast<FunctionDecl>(row.subject)) : 0;
+    knownRows.clear();
+    return facts.addWithoutPlace(row.kind, operands);
+  }
+  if (row.kind == CF_FACT_FLOW) {
+    if (!isKept(operands[0]) || !written(operands[1]) || !written(operands[0]))
+      return;
+    if (operands[2] == CF_FLOW_MOVE)
+      operands[3] = written(operands[3]);
+    return facts.addWithoutPlace(row.kind, operands);
+  }
+  facts.at(row.location);
+  if (row.kind == CF_FACT_CALL) {
+    for (uint64_t &node : operands.drop_front())
+      node = written(node);
+    const auto *callee = cast<FunctionDecl>(row.subject);
+    if (llvm::all_of(operands, [](uint64_t node) { return node == 0; }))
+      return;
+    operands[0] = facts.symbol(callee);
+    if (!knownRows.insert(hashOf(operands)).second)
+      return;
+    return isAnalysed(callee) ? facts.addWithoutPlace(row.kind, operands)
+                              : facts.add(row.kind, operands);
+  }
+  if (!written(operands[0]))
+    return;
+  if (row.kind == CF_FACT_BYTES) {
+    operands[2] = row.user.empty() ? 0 : facts.string(row.user);
+    operands[3] = written(operands[3]);
+  } else {
+    operands[1] = facts.type(cast<RecordDecl>(row.subject));
+  }
+  facts.add(row.kind, operands);
+}
+
+void Nodes::finish() {
+  findLiveNodes();
+  for (Row &row : rows)
+    write(row);
+}
+
+} // namespace cachefrag::pins

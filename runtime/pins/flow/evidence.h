@@ -1,0 +1,57 @@
+/* What the traces have found so far, for the traces and rules that come after them. */
+#ifndef CF_PINS_FLOW_EVIDENCE_H
+#define CF_PINS_FLOW_EVIDENCE_H
+
+#include "pins/flow/trace.h"
+
+/* Two types that are used for the same memory, or for one block of it. */
+struct cf_meeting {
+  const struct cf_type *type; /* the traced one */
+  const struct cf_use *origin;
+  const struct cf_use *other; /* a view, or an address that the trace met */
+  struct cf_trace_state state;
+};
+
+struct cf_type_evidence {
+  bool has_size;         /* some sizeof names it, so it is more than a view of others */
+  bool size_is_a_length; /* of bytes that are examined, or leave the program */
+  bool is_freed;
+  /* How many of its first bits are known outside, and why. */
+  uint64_t outside_bits;
+  bool block_is_outside; /* so is all that lies behind it in the same memory */
+  struct cf_cause outside_cause;
+};
+
+struct cf_evidence {
+  struct cf_graph *graph;
+  struct cf_program *program;
+  struct cf_type_evidence *types; /* by index */
+  /* By node and type. An offset's value is its member, or CF_SEVERAL_MEMBERS. */
+  struct cf_map sizes, offsets;
+  struct cf_meeting *meetings;
+  struct cf_use *located_members; /* addresses that were made by adding an offsetof */
+  uint32_t meeting_count, located_member_count;
+};
+
+enum { CF_SEVERAL_MEMBERS = INT32_MAX };
+
+/* After a reorder the link would overwrite another field, which the next user may count on. */
+#define CF_FREE_LIST_REASON "it is taken off a free list without being cleared"
+
+static inline uint64_t cf_node_and_type(uint32_t node, const struct cf_type *type) {
+  return (uint64_t)node << 32 | type->index;
+}
+
+bool cf_holds_size(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
+
+bool cf_holds_offset(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
+
+bool cf_call_is_given_size(const struct cf_evidence *evidence, uint32_t call,
+                           const struct cf_type *type);
+
+/* At the place where a trace began. Where `use` stands on another line, the reason names it. */
+__attribute__((format(printf, 4, 5))) struct cf_cause
+cf_traced_cause(const struct cf_evidence *evidence, const struct cf_use *origin,
+                const struct cf_use *use, const char *format, ...);
+
+#endif

@@ -1,0 +1,75 @@
+/* The program as a graph: a node for each value, an edge wherever one value is made from another,
+ * and on each node a list of the uses that could make a layout matter. */
+#ifndef CF_PINS_FLOW_GRAPH_H
+#define CF_PINS_FLOW_GRAPH_H
+
+#include "pins/program/program.h"
+
+/* Index 0 of each of the graph's arrays stands for none, and ends a list. */
+struct cf_node {
+  uint32_t first_out, first_in, first_use;
+  uint32_t function;
+  uint32_t parameter; /* counted from 1 */
+  bool is_result;
+  bool is_slot; /* a field or a global: all objects and all calls share it */
+  bool is_length;
+  bool holds_structs; /* some struct's address is stored in this slot */
+  uint8_t slot_flags; /* cf_slot_flag */
+};
+
+enum { CF_EDGE_ARGUMENT = CF_FLOW_KIND_COUNT, CF_EDGE_RESULT };
+
+struct cf_edge {
+  uint32_t from, to, next_out, next_in;
+  uint32_t kind;   /* cf_flow_kind, or one of the two above */
+  uint32_t detail; /* the call, or the node of a move's distance */
+  int64_t bytes;   /* a shift's distance, or the size of a move's elements */
+};
+
+/* A row that stands on a node. */
+struct cf_use {
+  enum cf_fact_kind fact;
+  enum cf_use_of_bytes bytes_use;
+  uint32_t node, next;
+  uint32_t function;
+  uint32_t flags; /* cf_address_flag or cf_bytes_flag */
+  const struct cf_type *type;
+  const char *user; /* such as "fwrite" */
+  const char *file;
+  uint32_t line;
+  uint32_t length_node, scalar_hash;
+  uint32_t call;         /* where unseen code is the user */
+  uint32_t member;       /* of an offset */
+  uint64_t length_bytes; /* constant; for an address, the size that is passed with it */
+  uint64_t loop_bound;
+  uint64_t offset_bytes, size_bytes, run_begin_bytes, run_end_bytes; /* of a member's address */
+  bool gets_own_type; /* of a view: an address of its own type reaches it */
+};
+
+struct cf_function {
+  uint32_t result;
+  uint32_t *parameters; /* the last takes the variadic arguments */
+  uint32_t parameter_count;
+  bool has_callers;
+};
+
+struct cf_call {
+  uint32_t symbol, result;
+  uint32_t *arguments;
+  uint32_t argument_count;
+  struct cf_cause place;
+};
+
+struct cf_graph {
+  struct cf_program *program;
+  struct cf_node *nodes;
+  struct cf_edge *edges;
+  struct cf_use *uses;
+  struct cf_function *functions;
+  struct cf_call *calls;
+  uint32_t node_count, edge_count, use_count, function_count, call_count;
+};
+
+struct cf_graph *cf_build_graph(struct cf_program *program);
+
+#endif

@@ -1,0 +1,219 @@
+#include "pins/flow/members.h"
+
+#include "pins/program/pin_set.h"
+#include "support/numbers.h"
+
+#include <limits.h>
+
+static const char freed_reason[] = "it may be freed through the address of its first member";
+
+/* The member that holds the traced field; an empty one if the facts are damaged. */
+static struct cf_type_member member_at(const struct cf_use *origin) {
+  for (uint32_t i = 0; i < origin->type->member_count; i++) {
+    const struct cf_type_member *member = &origin->type->members[i];
+    if (origin->offset_bytes * CHAR_BIT - member->offset_bits < member->size_bits)
+      return *member;
+  }
+  return (struct cf_type_member){0};
+}
+
+static bool has_like_neighbours(const struct cf_use *origin) {
+  return origin->run_end_bytes > origin->run_begin_bytes + origin->size_bytes;
+}
+
+static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
+                       struct cf_trace_state *state) {
+  const struct cf_use *origin = tracer->origin;
+  bool is_mixed = slot->holds_structs || slot->slot_flags;
+  state->trust = CF_MAX(state->trust, is_mixed ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
+  if (state->trust == CF_TRUST_BUFFER && has_like_neighbours(origin))
+    return true;
+  return origin->offset_bytes == 0 && !member_at(origin).type &&
+         !(slot->slot_flags & CF_SLOT_BYTES);
+}
+
+static void keep_bytes(struct cf_tracer *tracer, uint64_t begin_bytes, uint64_t end_bytes,
+                       struct cf_cause cause) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  cf_keep_span(evidence->program, type, begin_bytes * CHAR_BIT, end_bytes * CHAR_BIT, cause);
+  uint32_t last = type->member_count - 1;
+  if (end_bytes * CHAR_BIT > type->size_bits)
+    cf_add_pin(evidence->program, type, CF_PIN_LAST, last, last, cause);
+}
+
+/* Elements of the member's own size reach its like neighbours, or else what follows the struct. */
+static void walk(struct cf_tracer *tracer, struct cf_trace_state state) {
+  const struct cf_use *origin = tracer->origin;
+  bool is_last = (origin->offset_bytes + origin->size_bytes) * CHAR_BIT >= origin->type->size_bits;
+  bool is_exact = state.trust == CF_TRUST_EXACT;
+  if (state.trust == CF_TRUST_MIXED ||
+      (is_exact && origin->length_bytes && origin->length_bytes <= origin->size_bytes))
+    return;
+  if (has_like_neighbours(origin) || (is_last && is_exact))
+    keep_bytes(tracer, origin->run_begin_bytes,
+               origin->run_end_bytes + !has_like_neighbours(origin),
+               cf_traced_cause(tracer->owner, origin, NULL, "walked as an array of fields"));
+}
+
+static bool shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state *state) {
+  const struct cf_use *origin = tracer->origin;
+  uint64_t distance = bytes < 0 ? (uint64_t)-bytes : (uint64_t)bytes;
+  if (state->position != CF_AT_START || (bytes > 0 && distance < origin->size_bytes))
+    return false;
+  if (bytes > 0 && distance == origin->size_bytes) { /* may only be the end of a range of one */
+    walk(tracer, *state);
+    state->position = CF_AT_END;
+    return state->trust == CF_TRUST_EXACT;
+  }
+  if (state->trust != CF_TRUST_EXACT) {
+    walk(tracer, *state);
+    return false;
+  }
+  struct cf_cause cause =
+      cf_traced_cause(tracer->owner, origin, NULL, "one field is reached from another's address");
+  if (bytes > 0)
+    keep_bytes(tracer, origin->offset_bytes, origin->offset_bytes + distance + 1, cause);
+  else if (distance <= origin->offset_bytes)
+    keep_bytes(tracer, origin->offset_bytes - distance, origin->offset_bytes + 1, cause);
+  return false;
+}
+
+static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
+                  struct cf_trace_state *state) {
+  const struct cf_use *origin = tracer->origin;
+  if (edge->kind == CF_FLOW_NUMBER)
+    return false;
+  if (state->is_indirect)
+    return true;
+  if (edge->kind == CF_FLOW_SHIFT)
+    return shift(tracer, edge->bytes, state);
+  if (edge->kind == CF_FLOW_MOVE) {
+    if (cf_holds_offset(tracer->owner, edge->detail, origin->type))
+      return false;
+    if (edge->bytes > 1 || origin->size_bytes == 1) {
+      if (!member_at(origin).element_bits)
+        walk(tracer, *state);
+      return false;
+    }
+    state->position = CF_AT_ANY_DISTANCE;
+  }
+  return edge->kind != CF_FLOW_CONTENT &&
+         (state->trust == CF_TRUST_EXACT ||
+          (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_MOVE));
+}
+
+/* 0 where the use stays within the member, for all that is known. */
+static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use,
+                              struct cf_trace_state state) {
+  const struct cf_use *origin = tracer->origin;
+  if (use->bytes_use == CF_BYTES_READ || use->bytes_use == CF_BYTES_WRITTEN) {
+    if (state.position == CF_AT_ANY_DISTANCE)
+      return use->loop_bound ? use->loop_bound : origin->length_bytes;
+    return (state.position == CF_AT_END ? origin->size_bytes : 0) + use->length_bytes;
+  }
+  if (state.position != CF_AT_START ||
+      (use->bytes_use == CF_BYTES_MOVED &&
+       cf_holds_offset(tracer->owner, use->length_node, origin->type)))
+    return 0;
+  if (use->length_bytes || origin->length_bytes)
+    return use->length_bytes ? use->length_bytes : origin->length_bytes;
+  struct cf_type_member member = member_at(origin);
+  bool is_unbounded = use->function == origin->function && use->bytes_use != CF_BYTES_UNSEEN &&
+                      !member.type && !member.element_bits;
+  return is_unbounded ? origin->type->size_bits / CHAR_BIT + 1 : 0;
+}
+
+static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
+                     struct cf_trace_state state) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_use *origin = tracer->origin;
+  uint64_t bytes = covered_bytes(tracer, use, state);
+  bool is_unseen = use->bytes_use == CF_BYTES_UNSEEN;
+  if (bytes == 0 && is_unseen && has_like_neighbours(origin)) {
+    struct cf_cause cause = cf_traced_cause(
+        evidence, origin, use, "a field's address reaches code that cannot be seen: %s", use->user);
+    cause.is_doubt = true;
+    keep_bytes(tracer, origin->offset_bytes, origin->run_end_bytes, cause);
+  }
+  if (bytes <= origin->size_bytes)
+    return;
+  struct cf_cause cause =
+      cf_traced_cause(evidence, origin, use, "%s runs from one field into the next",
+                      *use->user ? use->user : "an access");
+  cause.is_doubt = is_unseen;
+  uint64_t end_bytes = origin->offset_bytes + bytes;
+  keep_bytes(tracer, origin->offset_bytes, end_bytes, cause);
+  if (use->bytes_use == CF_BYTES_MOVED || use->bytes_use == CF_BYTES_EQUATED)
+    return;
+  for (uint32_t i = 0; i < origin->type->member_count; i++) {
+    const struct cf_type_member *member = &origin->type->members[i];
+    uint64_t offset_bytes = member->offset_bits / CHAR_BIT;
+    if (member->type && offset_bytes >= origin->offset_bytes && offset_bytes < end_bytes)
+      cf_keep_meaning(evidence->program, member->type, CF_ALL_BITS, NULL, cause);
+  }
+}
+
+static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
+                     struct cf_trace_state state) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_use *origin = tracer->origin;
+  uint64_t view_bytes = view->type->size_bits / CHAR_BIT;
+  const struct cf_type *own_type = member_at(origin).type;
+  if (view->flags & CF_ADDRESS_INDIRECT || state.position != CF_AT_START)
+    return;
+  if (view->type == origin->type) {
+    if (origin->offset_bytes == 0)
+      cf_keep_front(
+          evidence->program, origin->type, 1,
+          cf_traced_cause(evidence, origin, view, "its first member's address is used as its own"));
+  } else if (state.trust == CF_TRUST_EXACT && view_bytes > origin->size_bytes &&
+             !(own_type && cf_embeds_at(view->type, 0, own_type)) &&
+             (view->function == origin->function ||
+              origin->offset_bytes + view_bytes == origin->run_end_bytes)) {
+    struct cf_cause cause = cf_traced_cause(evidence, origin, view, "%s is laid over fields of %s",
+                                            view->type->name, origin->type->name);
+    keep_bytes(tracer, origin->offset_bytes, origin->offset_bytes + view_bytes, cause);
+    cf_keep_meaning(evidence->program, view->type, CF_ALL_BITS, NULL, cause);
+  }
+}
+
+static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
+                      struct cf_trace_state state) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_use *origin = tracer->origin;
+  switch (use->bytes_use) {
+  case CF_BYTES_FREED:
+    if (origin->offset_bytes == 0 && state.trust != CF_TRUST_MIXED)
+      cf_keep_front(evidence->program, origin->type, 1,
+                    cf_traced_cause(evidence, origin, use, freed_reason));
+    break;
+  case CF_BYTES_TEXT:
+  case CF_BYTES_MAPPED:
+  case CF_BYTES_MEASURED:
+  case CF_BYTES_COUNTED:
+  case CF_BYTES_ARGUMENT:
+    break;
+  default:
+    if (state.trust == CF_TRUST_EXACT)
+      see_span(tracer, use, state);
+  }
+}
+
+static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
+  const struct cf_graph *graph = tracer->graph;
+  for (uint32_t i = graph->nodes[node].first_use; i && !state.is_indirect; i = graph->uses[i].next)
+    if (graph->uses[i].fact == CF_FACT_VIEW)
+      see_view(tracer, &graph->uses[i], state);
+    else if (graph->uses[i].fact == CF_FACT_BYTES)
+      see_bytes(tracer, &graph->uses[i], state);
+}
+
+const struct cf_trace_rules cf_member_rules = {enter_slot, cross, visit};
+
+void cf_pin_freed_first_member(struct cf_evidence *evidence, const struct cf_use *address) {
+  const struct cf_type *first = address->offset_bytes == 0 ? member_at(address).type : NULL;
+  if (first && evidence->types[first->index].is_freed)
+    cf_keep_front(evidence->program, address->type, 1,
+                  cf_traced_cause(evidence, address, NULL, freed_reason));
+}

@@ -1,0 +1,313 @@
+#include "pins/flow/objects.h"
+
+#include "pins/flow/common_start.h"
+#include "pins/program/pin_set.h"
+#include "support/numbers.h"
+
+#include <limits.h>
+
+/* One use of the traced struct's bytes. */
+struct sighting {
+  struct cf_evidence *evidence;
+  const struct cf_type *type;
+  const struct cf_use *origin, *use;
+  struct cf_trace_state state;
+  bool is_exact;     /* the pointer is surely the object's, and at its start */
+  bool has_its_size; /* the use's length comes from the struct's size */
+};
+
+static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
+                       struct cf_trace_state *state) {
+  const struct cf_evidence *evidence = tracer->owner;
+  bool is_of_bytes = slot->slot_flags & CF_SLOT_BYTES;
+  if (tracer->origin->fact == CF_FACT_ADDRESS && !state->is_copy && !is_of_bytes)
+    slot->holds_structs = true;
+  bool is_mixed = slot->holds_structs || slot->slot_flags & CF_SLOT_SHARED;
+  state->trust = CF_MAX(state->trust, is_mixed ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
+  /* Beyond here only a use with the struct's size could count, and there is none. */
+  bool is_hopeless = state->trust == CF_TRUST_MIXED &&
+                     (state->is_copy || tracer->origin->fact == CF_FACT_VIEW) &&
+                     !evidence->types[tracer->origin->type->index].size_is_a_length;
+  return !is_hopeless;
+}
+
+static bool starts_with_text(const struct cf_type *type) {
+  return cf_scalar_from(type, 0).element_bits == CHAR_BIT;
+}
+
+static void shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state *state) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  if (state->position != CF_AT_START)
+    return;
+  uint64_t bits = (uint64_t)bytes * CHAR_BIT;
+  bool goes_forwards = !state->is_backward && bytes > 0;
+  state->position = goes_forwards && bits >= type->size_bits ? CF_AT_END : CF_AT_FIXED_DISTANCE;
+  if (goes_forwards && bits < type->size_bits && state->trust == CF_TRUST_EXACT &&
+      !state->in_allocator)
+    cf_keep_front(evidence->program, type, bits + 1,
+                  cf_traced_cause(evidence, tracer->origin, NULL,
+                                  "a field is reached at a fixed distance from its start"));
+}
+
+/* An address plus an offsetof is that member's address, which members.c traces. */
+static void locate_member(struct cf_tracer *tracer, const struct cf_edge *edge) {
+  struct cf_evidence *evidence = tracer->owner;
+  struct cf_use use = *tracer->origin;
+  uint32_t index = cf_map_find(&evidence->offsets, cf_node_and_type(edge->detail, use.type));
+  if (index == CF_SEVERAL_MEMBERS)
+    return;
+  const struct cf_type_member *member = &use.type->members[index];
+  use.fact = CF_FACT_MEMBER_ADDRESS;
+  use.node = edge->to;
+  use.length_bytes = 0;
+  use.run_begin_bytes = use.offset_bytes = member->offset_bits / CHAR_BIT;
+  use.size_bytes = member->size_bits / CHAR_BIT;
+  use.run_end_bytes = use.offset_bytes + use.size_bytes;
+  CF_APPEND(evidence->program->arena, evidence->located_members, evidence->located_member_count,
+            use);
+}
+
+static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
+                 struct cf_trace_state *state) {
+  const struct cf_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  if (cf_holds_offset(evidence, edge->detail, type)) {
+    if (!state->is_backward && state->trust == CF_TRUST_EXACT && state->position == CF_AT_START)
+      locate_member(tracer, edge);
+    /* Backwards, this is container_of: the source is a member, of a type of its own. */
+    return false;
+  }
+  bool is_at_element = state->position == CF_AT_START || state->position == CF_AT_OTHER_ELEMENT;
+  if (state->is_backward)
+    state->position = CF_AT_FIXED_DISTANCE;
+  else if (is_at_element && edge->bytes == 1 && cf_holds_size(evidence, edge->detail, type))
+    state->position = CF_AT_OTHER_ELEMENT;
+  else if (state->position != CF_AT_END)
+    state->position = CF_AT_ANY_DISTANCE;
+  return true;
+}
+
+static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
+                  struct cf_trace_state *state) {
+  struct cf_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  bool may_have_its_size = evidence->types[type->index].size_is_a_length;
+  if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER)
+    return false;
+  if (state->is_indirect)
+    return true;
+  /* An allocator's memory goes to all its other users too. */
+  if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward)
+    state->trust = CF_TRUST_MIXED;
+  bool is_hopeless = state->trust == CF_TRUST_MIXED && !may_have_its_size;
+  switch (edge->kind) {
+  case CF_FLOW_SHIFT:
+    shift(tracer, edge->bytes, state);
+    return !is_hopeless;
+  case CF_FLOW_MOVE:
+    return move(tracer, edge, state);
+  case CF_FLOW_BYTES:
+    if (is_hopeless && state->position == CF_AT_START && !state->is_copy && starts_with_text(type))
+      cf_keep_front(evidence->program, type, 1,
+                    cf_traced_cause(evidence, tracer->origin, NULL, "it may be read as a string"));
+    return !is_hopeless;
+  case CF_FLOW_CONTENT:
+    state->is_copy = true;
+    return !is_hopeless && !state->in_allocator;
+  case CF_EDGE_RESULT:
+    state->in_allocator |= state->is_backward && !state->is_copy &&
+                           cf_call_is_given_size(evidence, edge->detail, type);
+    return true;
+  default:
+    return !is_hopeless || !state->in_allocator;
+  }
+}
+
+static struct cf_cause cause_of(const struct sighting *seen, const char *what, const char *user) {
+  struct cf_cause cause =
+      cf_traced_cause(seen->evidence, seen->origin, seen->use, "%s%s", what, user);
+  cause.is_doubt = seen->state.trust == CF_TRUST_MIXED;
+  return cause;
+}
+
+static void see_first_scalar(const struct sighting *seen) {
+  const struct cf_use *use = seen->use;
+  struct cf_type_member first = cf_scalar_from(seen->type, 0);
+  bool is_pointer = use->flags & CF_BYTES_POINTER;
+  bool fits = seen->is_exact ? !is_pointer || first.kind == CF_VALUE_POINTER
+                             : first.type_hash == use->scalar_hash && !seen->state.is_copy;
+  if (fits) {
+    cf_keep_meaning(seen->evidence->program, seen->type, use->length_bytes * CHAR_BIT, NULL,
+                    cause_of(seen, "its start is used through a pointer of another type", ""));
+  } else if (seen->is_exact && use->function == seen->origin->function &&
+             use->bytes_use == CF_BYTES_READ && !(use->flags & CF_BYTES_RENEWED)) {
+    struct cf_cause cause = cause_of(seen, CF_FREE_LIST_REASON, "");
+    cause.is_doubt = true;
+    cf_keep_front(seen->evidence->program, seen->type, use->length_bytes * CHAR_BIT, cause);
+  }
+}
+
+static void see_scalar(const struct sighting *seen) {
+  enum cf_position position = seen->state.position;
+  bool is_byte = seen->use->length_bytes == 1;
+  bool walks = position == CF_AT_ANY_DISTANCE || (position == CF_AT_OTHER_ELEMENT && is_byte);
+  bool counts = (seen->state.trust == CF_TRUST_EXACT && position == CF_AT_ANY_DISTANCE) ||
+                (seen->has_its_size && !(seen->use->flags & CF_BYTES_POINTER));
+  if (seen->state.in_allocator)
+    return;
+  if (walks && counts)
+    cf_keep_meaning(seen->evidence->program, seen->type, CF_ALL_BITS, NULL,
+                    cause_of(seen, is_byte ? "used byte by byte" : "used as an array", ""));
+  else if (position == CF_AT_START || position == CF_AT_OTHER_ELEMENT)
+    see_first_scalar(seen);
+}
+
+static bool has_holes(const struct cf_type *type) {
+  uint64_t bits = 0;
+  for (uint32_t i = 0; i < type->member_count; i++)
+    bits += type->members[i].size_bits;
+  return bits < type->size_bits;
+}
+
+/* Filling, copying and comparing whole objects works in every order. */
+static void see_bulk_use(const struct sighting *seen) {
+  struct cf_program *program = seen->evidence->program;
+  const struct cf_type *type = seen->type;
+  const struct cf_use *use = seen->use;
+  uint32_t last = type->member_count - 1;
+  if (use->bytes_use == CF_BYTES_EQUATED && (seen->is_exact || seen->has_its_size) &&
+      !has_holes(type))
+    cf_add_pin(program, type, CF_PIN_SIZE, 0, last,
+               cause_of(seen, "padding would be compared too by ", use->user));
+  if (!seen->is_exact || seen->state.is_copy || seen->state.in_allocator ||
+      cf_holds_offset(seen->evidence, use->length_node, type))
+    return;
+  uint64_t bits = CHAR_BIT * (use->length_bytes ? use->length_bytes : seen->origin->length_bytes);
+  if (bits && bits < type->size_bits && !(use->length_bytes && seen->has_its_size)) {
+    cf_keep_front(program, type, bits,
+                  cause_of(seen, "only its first bytes are covered by ", use->user));
+  } else if (use->length_bytes && use->flags & CF_BYTES_LITERAL) {
+    cf_add_pin(program, type, CF_PIN_SIZE, 0, last,
+               cause_of(seen, "its size is written as a number for ", use->user));
+  } else if (!use->length_bytes && !seen->has_its_size && seen->origin->fact == CF_FACT_ADDRESS &&
+             use->function == seen->origin->function) {
+    struct cf_cause cause =
+        cause_of(seen, "a length that does not come from its size is given to ", use->user);
+    cause.is_doubt = true;
+    cf_keep_meaning(program, type, CF_ALL_BITS, NULL, cause);
+  }
+}
+
+static bool is_believed(const struct sighting *seen) {
+  const struct cf_use *use = seen->use;
+  struct cf_trace_state state = seen->state;
+  if (use->bytes_use == CF_BYTES_MAPPED)
+    return state.trust != CF_TRUST_MIXED && state.is_backward;
+  if (seen->has_its_size)
+    return !state.in_allocator || use->bytes_use == CF_BYTES_EXTERNAL || state.is_backward;
+  if (state.position == CF_AT_END || state.position == CF_AT_OTHER_ELEMENT)
+    return false;
+  if (use->bytes_use != CF_BYTES_EXTERNAL)
+    return state.trust == CF_TRUST_EXACT && !state.in_allocator;
+  if (state.in_allocator)
+    return state.trust == CF_TRUST_EXACT;
+  return state.trust != CF_TRUST_MIXED ||
+         (use->flags & CF_BYTES_LITERAL && use->length_bytes * CHAR_BIT == seen->type->size_bits);
+}
+
+/* The bytes reach something that gives each a meaning by its place. */
+static void see_outside_use(const struct sighting *seen) {
+  static const char *const reasons[CF_BYTES_USE_COUNT] = {
+      [CF_BYTES_EXAMINED] = "the order of its bytes shows in ",
+      [CF_BYTES_EXTERNAL] = "its bytes pass through ",
+      [CF_BYTES_MAPPED] = "it lies in memory from ",
+      [CF_BYTES_UNSEEN] = "its bytes reach code that cannot be seen: ",
+      [CF_BYTES_ARGUMENT] = "it lies in bytes from a caller that cannot be seen"};
+  const struct cf_use *use = seen->use;
+  if (!is_believed(seen))
+    return;
+  struct cf_cause cause = cause_of(seen, reasons[use->bytes_use], use->user);
+  cause.is_doubt |= use->bytes_use == CF_BYTES_UNSEEN || use->bytes_use == CF_BYTES_ARGUMENT;
+  uint64_t bits = seen->state.position == CF_AT_START && use->length_bytes
+                      ? use->length_bytes * CHAR_BIT
+                      : CF_ALL_BITS;
+  cf_keep_meaning(seen->evidence->program, seen->type, bits, NULL, cause);
+  struct cf_type_evidence *known = &seen->evidence->types[seen->type->index];
+  if (bits > known->outside_bits) {
+    known->outside_bits = bits;
+    known->outside_cause = cause;
+  }
+  known->block_is_outside |= bits > seen->type->size_bits && use->bytes_use != CF_BYTES_UNSEEN;
+}
+
+static void see_bytes(const struct sighting *seen) {
+  struct cf_evidence *evidence = seen->evidence;
+  switch (seen->use->bytes_use) {
+  case CF_BYTES_READ:
+  case CF_BYTES_WRITTEN:
+    see_scalar(seen);
+    break;
+  case CF_BYTES_TEXT:
+    if (seen->state.position == CF_AT_START && !seen->state.is_copy && starts_with_text(seen->type))
+      cf_keep_front(evidence->program, seen->type, 1,
+                    cause_of(seen, "it is read as a string by ", seen->use->user));
+    break;
+  case CF_BYTES_MOVED:
+  case CF_BYTES_EQUATED:
+    see_bulk_use(seen);
+    break;
+  case CF_BYTES_FREED:
+    evidence->types[seen->type->index].is_freed |= seen->is_exact && !seen->state.is_copy;
+    break;
+  case CF_BYTES_ARGUMENT:
+    if (seen->state.is_backward && !evidence->graph->functions[seen->use->function].has_callers)
+      see_outside_use(seen);
+    break;
+  case CF_BYTES_MEASURED:
+  case CF_BYTES_COUNTED:
+    break;
+  default:
+    see_outside_use(seen);
+  }
+}
+
+static void meet(struct cf_evidence *evidence, const struct cf_use *origin, struct cf_use *other,
+                 struct cf_trace_state state) {
+  if (state.is_indirect != (bool)(other->flags & CF_ADDRESS_INDIRECT))
+    return;
+  if (other->type == origin->type) {
+    other->gets_own_type |= origin->fact == CF_FACT_ADDRESS || state.is_copy;
+    return;
+  }
+  /* A plain flow from an address to a view is found by that address's own trace. */
+  if (other->fact == CF_FACT_ADDRESS &&
+      !(state.is_backward &&
+        (state.is_copy || state.is_indirect || other->flags & CF_ADDRESS_HOLDER)))
+    return;
+  if (state.trust == CF_TRUST_MIXED &&
+      (other->fact != CF_FACT_VIEW || origin->fact != CF_FACT_ADDRESS || state.is_copy ||
+       other->flags & CF_ADDRESS_FRESH))
+    return;
+  CF_APPEND(evidence->program->arena, evidence->meetings, evidence->meeting_count,
+            (struct cf_meeting){origin->type, origin, other, state});
+}
+
+static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
+  struct cf_evidence *evidence = tracer->owner;
+  struct cf_graph *graph = evidence->graph;
+  const struct cf_type *type = tracer->origin->type;
+  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next) {
+    struct cf_use *use = &graph->uses[i];
+    if (use->fact == CF_FACT_VIEW || use->fact == CF_FACT_ADDRESS)
+      meet(evidence, tracer->origin, use, state);
+    else if (use->fact == CF_FACT_BYTES && !state.is_indirect)
+      see_bytes(&(struct sighting){
+          evidence, type, tracer->origin, use, state,
+          .is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START,
+          .has_its_size = cf_holds_size(evidence, use->length_node, type) ||
+                          cf_call_is_given_size(evidence, use->call, type)});
+  }
+}
+
+const struct cf_trace_rules cf_object_rules = {enter_slot, cross, visit};

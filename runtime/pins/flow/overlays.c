@@ -1,0 +1,252 @@
+#include "pins/flow/overlays.h"
+
+#include "pins/flow/common_start.h"
+#include "pins/program/pin_set.h"
+#include "support/numbers.h"
+#include "support/sort.h"
+
+/* A free list's node has no use for more than two links, a size and a flag. */
+enum { MAX_LINK_MEMBERS = 4 };
+
+/* Types that share their start, directly or through others, form a family. */
+struct families {
+  struct cf_evidence *evidence;
+  uint32_t *parents;               /* by type: a union-find forest */
+  const struct cf_use **joined_at; /* by type: a conversion that made it one of the family */
+  struct cf_map compared;          /* pairs of types, with the likeness */
+};
+
+static uint32_t family_of(const struct families *families, uint32_t type) {
+  while (families->parents[type] != type)
+    type = families->parents[type] = families->parents[families->parents[type]];
+  return type;
+}
+
+/* Whether it holds little but pointers to its own kind, as what an allocator lays over dead
+ * objects does. */
+static bool is_link(const struct cf_type *type) {
+  bool points_to_own_kind = false;
+  for (uint32_t i = 0; i < type->member_count; i++) {
+    const struct cf_type_member *member = &type->members[i];
+    if (member->type || member->element_bits || member->kind == CF_VALUE_FLOATING)
+      return false;
+    points_to_own_kind |= member->type_hash == (cf_hash_text(type->name) & CF_FACT_HASH_MASK);
+  }
+  return type->member_count <= MAX_LINK_MEMBERS &&
+         (points_to_own_kind ||
+          (type->member_count == 1 && type->members[0].kind == CF_VALUE_POINTER));
+}
+
+static void keep_both(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+                      const struct cf_type *left, const struct cf_type *right, uint64_t bits,
+                      const char *relation) {
+  const struct cf_type *types[] = {left, right};
+  for (int i = 0; i < 2; i++) {
+    struct cf_cause cause = cf_traced_cause(evidence, meeting->origin, meeting->other, "%s %s",
+                                            relation, types[!i]->name);
+    cause.is_doubt = meeting->state.trust != CF_TRUST_EXACT;
+    cf_keep_meaning(evidence->program, types[i], bits, types[!i], cause);
+  }
+}
+
+/* Says whether they share any start. A union stands for each of its structs. */
+static bool keep_common_start(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+                              const struct cf_type *left, const struct cf_type *right,
+                              enum cf_likeness likeness) {
+  const struct cf_type *alternatives = left->flags & CF_TYPE_UNION ? left : right;
+  if (alternatives->flags & CF_TYPE_UNION) {
+    const struct cf_type *other = alternatives == left ? right : left;
+    bool shares = cf_embeds_at(alternatives, 0, other);
+    if (cf_embeds_at(other, 0, alternatives)) {
+      keep_both(evidence, meeting, left, right, alternatives->size_bits, "shares its start with");
+      return true;
+    }
+    for (uint32_t i = 0; i < alternatives->member_count && !shares; i++)
+      if (alternatives->members[i].type && !(other->flags & CF_TYPE_UNION))
+        keep_common_start(evidence, meeting, alternatives->members[i].type, other,
+                          CF_MAX(likeness, CF_SAME_KIND));
+    return shares;
+  }
+  uint64_t bits = cf_common_start_bits(left, right, likeness);
+  if (bits)
+    keep_both(evidence, meeting, left, right, bits, "shares its start with");
+  return bits != 0;
+}
+
+static void judge_link(struct cf_evidence *evidence, const struct cf_meeting *meeting) {
+  const struct cf_use *view = meeting->other;
+  if (!is_link(meeting->type) || view->flags & (CF_ADDRESS_RENEWED | CF_ADDRESS_FRESH) ||
+      view->function != meeting->origin->function)
+    return;
+  struct cf_cause cause = cf_traced_cause(evidence, view, NULL, CF_FREE_LIST_REASON);
+  cause.is_doubt = true;
+  cf_keep_front(evidence->program, view->type, meeting->type->size_bits, cause);
+}
+
+/* For an exact flow from an address to a view that no object of the view's own type reaches. */
+static bool judge_conversion(struct cf_evidence *evidence, const struct cf_meeting *meeting) {
+  const struct cf_type *from = meeting->type;
+  const struct cf_type *to = meeting->other->type;
+  bool is_direct = meeting->other->function == meeting->origin->function;
+  bool has_link = is_link(from) || is_link(to);
+  bool starts_with_pointers = cf_scalar_from(from, 0).kind == CF_VALUE_POINTER &&
+                              cf_scalar_from(to, 0).kind == CF_VALUE_POINTER;
+  bool embeds = cf_embeds_at(from, 0, to) || cf_embeds_at(to, 0, from);
+  if (has_link && !starts_with_pointers && !embeds) {
+    judge_link(evidence, meeting);
+    return false;
+  }
+  bool shares = keep_common_start(evidence, meeting, from, to, CF_SAME_SIZE);
+  bool is_union = (from->flags | to->flags) & CF_TYPE_UNION;
+  bool has_same_size = from->size_bits == to->size_bits;
+  if (!embeds && !has_link && !is_union &&
+      (is_direct ? !shares || has_same_size : has_same_size && !shares))
+    keep_both(evidence, meeting, from, to, CF_MIN(from->size_bits, to->size_bits),
+              "its bytes are used as those of");
+  return shares;
+}
+
+/* Says whether the two are of one family. */
+static bool judge(struct families *families, const struct cf_meeting *meeting) {
+  struct cf_evidence *evidence = families->evidence;
+  const struct cf_use *other = meeting->other;
+  struct cf_trace_state state = meeting->state;
+  bool is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START;
+  if ((state.position != CF_AT_START && state.position != CF_AT_OTHER_ELEMENT) ||
+      other->flags & (CF_ADDRESS_HOLDER | CF_ADDRESS_PAST) || (state.in_allocator && !is_exact))
+    return false;
+  if (state.is_copy && !state.is_indirect && other->fact == CF_FACT_ADDRESS) {
+    if (is_exact)
+      keep_both(evidence, meeting, meeting->type, other->type,
+                CF_MIN(meeting->type->size_bits, other->type->size_bits),
+                "its bytes are copied to or from those of");
+    return false;
+  }
+  if ((meeting->type->flags | other->type->flags) & CF_TYPE_NAME_ONLY)
+    return is_exact;
+  bool is_from_address = meeting->origin->fact == CF_FACT_ADDRESS;
+  bool is_cast = is_from_address && other->function == meeting->origin->function && !state.is_copy;
+  if (is_exact && is_from_address && (!other->gets_own_type || is_cast))
+    return judge_conversion(evidence, meeting);
+  if (!is_from_address && (is_link(meeting->type) || is_link(other->type)))
+    return false;
+  /* Where the view's own type comes that way too, each probably comes out as what it was. */
+  enum cf_likeness likeness = other->gets_own_type ? CF_SAME_NAME : CF_SAME_TYPE;
+  uint64_t pair = (uint64_t)meeting->type->index << 33 | (uint64_t)other->type->index << 1;
+  uint32_t *shares =
+      cf_map_entry(evidence->program->arena, &families->compared, pair | other->gets_own_type);
+  if (*shares == CF_MAP_ABSENT || (*shares && is_exact))
+    *shares = keep_common_start(evidence, meeting, meeting->type, other->type, likeness);
+  return *shares && (is_exact || !other->gets_own_type);
+}
+
+static int by_family(const void *left, const void *right, const void *families) {
+  return CF_COMPARE(family_of(families, *(const uint32_t *)left),
+                    family_of(families, *(const uint32_t *)right));
+}
+
+/* An object that goes in as its base may come out as a sibling. */
+static void compare_within_families(struct families *families) {
+  struct cf_program *program = families->evidence->program;
+  uint32_t *types = CF_NEW(program->arena, uint32_t, program->type_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < program->type_count; i++)
+    if (families->joined_at[i])
+      types[count++] = i;
+  cf_sort(program->arena, types, count, sizeof *types, by_family, families);
+  for (uint32_t i = 0; i < count; i++) {
+    const struct cf_type *type = program->types[types[i]];
+    const struct cf_type *closest = NULL;
+    uint64_t most_bits = 0;
+    for (int direction = -1; direction <= 1; direction += 2)
+      for (uint32_t k = i + direction; k < count && !by_family(&types[i], &types[k], families);
+           k += direction) {
+        const struct cf_type *relative = program->types[types[k]];
+        bool is_only_a_view = !families->evidence->types[type->index].has_size ||
+                              !families->evidence->types[relative->index].has_size;
+        uint64_t bits = (type->flags | relative->flags) & CF_TYPE_UNION
+                            ? 0
+                            : cf_common_start_bits(type, relative,
+                                                   is_only_a_view ? CF_SAME_TYPE : CF_SAME_NAME);
+        if (bits > most_bits && !cf_embeds_at(relative, 0, type)) {
+          most_bits = bits;
+          closest = relative;
+        }
+      }
+    if (!closest)
+      continue;
+    struct cf_cause cause = cf_traced_cause(families->evidence, families->joined_at[types[i]], NULL,
+                                            "may be used as %s, which starts alike", closest->name);
+    cause.is_doubt = true;
+    cf_keep_meaning(program, type, most_bits, closest, cause);
+  }
+}
+
+/* Says whether that is news. */
+static bool pass_on_outside(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+                            const struct cf_type *from, const struct cf_type *to) {
+  const struct cf_type_evidence *source = &evidence->types[from->index];
+  struct cf_type_evidence *target = &evidence->types[to->index];
+  bool is_inside = meeting->other->flags & CF_ADDRESS_HOLDER;
+  bool shares_start = meeting->state.position == CF_AT_START && !is_inside &&
+                      !(meeting->other->flags & CF_ADDRESS_PAST);
+  uint64_t bits = shares_start ? source->outside_bits : CF_ALL_BITS;
+  bool is_covered = shares_start || source->block_is_outside ||
+                    (is_inside && source->outside_bits >= from->size_bits);
+  if (shares_start && !source->block_is_outside)
+    bits = CF_MIN(bits, from->size_bits);
+  if (!source->outside_bits || !is_covered || bits <= target->outside_bits)
+    return false;
+  target->outside_bits = bits;
+  target->outside_cause = source->outside_cause;
+  target->block_is_outside |= source->block_is_outside;
+  struct cf_cause cause =
+      cf_traced_cause(evidence, meeting->origin, NULL, "it shares memory with %s, and %s",
+                      from->name, source->outside_cause.reason);
+  cause.is_doubt = source->outside_cause.is_doubt;
+  cf_keep_meaning(evidence->program, to, bits, NULL, cause);
+  return true;
+}
+
+static void spread_outside(struct cf_evidence *evidence) {
+  for (bool has_news = true; has_news;) {
+    has_news = false;
+    for (uint32_t i = 0; i < evidence->meeting_count; i++) {
+      const struct cf_meeting *meeting = &evidence->meetings[i];
+      const struct cf_use *other = meeting->other;
+      bool is_inside = other->flags & CF_ADDRESS_HOLDER;
+      if ((meeting->state.trust != CF_TRUST_EXACT && !is_inside) || meeting->state.is_indirect ||
+          (meeting->state.in_allocator && meeting->state.position == CF_AT_START && !is_inside) ||
+          (other->gets_own_type && other->function != meeting->origin->function) ||
+          is_link(meeting->type) || is_link(other->type))
+        continue;
+      has_news |= pass_on_outside(evidence, meeting, other->type, meeting->type);
+      if (!is_inside)
+        has_news |= pass_on_outside(evidence, meeting, meeting->type, other->type);
+    }
+  }
+}
+
+void cf_pin_overlays(struct cf_evidence *evidence) {
+  struct cf_program *program = evidence->program;
+  struct families families = {
+      .evidence = evidence,
+      .parents = CF_NEW(program->arena, uint32_t, program->type_count),
+      .joined_at = CF_NEW(program->arena, const struct cf_use *, program->type_count)};
+  for (uint32_t i = 0; i < program->type_count; i++)
+    families.parents[i] = i;
+  for (uint32_t i = 0; i < evidence->meeting_count; i++) {
+    const struct cf_meeting *meeting = &evidence->meetings[i];
+    if (!judge(&families, meeting))
+      continue;
+    uint32_t left = meeting->type->index;
+    uint32_t right = meeting->other->type->index;
+    families.parents[family_of(&families, left)] = family_of(&families, right);
+    if (!families.joined_at[left])
+      families.joined_at[left] = meeting->origin;
+    if (!families.joined_at[right])
+      families.joined_at[right] = meeting->other;
+  }
+  compare_within_families(&families);
+  spread_outside(evidence);
+}

@@ -1,0 +1,76 @@
+/* Follows one address or number through the graph, to every node that may hold it.
+ *
+ * Forwards, a value goes where it is assigned or passed. Backwards, the search asks where a pointer
+ * came from, and then goes forwards again from each source: that finds the other pointers to the
+ * same memory. A value that enters a function through one call leaves only through that call, so
+ * callers of `xmalloc` or `copy(to, from)` are told apart (the tabulation of Reps, Horwitz and
+ * Sagiv). Slots are shared by all callers, and lower the trust in what comes out of them. */
+#ifndef CF_PINS_FLOW_TRACE_H
+#define CF_PINS_FLOW_TRACE_H
+
+#include "pins/flow/graph.h"
+
+/* Where a pointer points, from the traced object's start. */
+enum cf_position {
+  CF_AT_START,
+  CF_AT_FIXED_DISTANCE,
+  CF_AT_ANY_DISTANCE,
+  CF_AT_OTHER_ELEMENT, /* a multiple of the object's size away */
+  CF_AT_END,           /* at what follows it */
+};
+
+enum cf_trust {
+  CF_TRUST_EXACT,  /* through variables, arguments and results alone */
+  CF_TRUST_BUFFER, /* through a slot that points to a buffer of bytes */
+  CF_TRUST_MIXED,  /* through a slot that holds other things too, as a generic container's does */
+};
+
+struct cf_trace_state {
+  uint8_t position; /* cf_position */
+  uint8_t trust;    /* cf_trust */
+  bool is_backward;
+  bool is_indirect;  /* the node points to a pointer or number that is traced */
+  bool seeks_stores; /* while indirect: the search for that pointer's sources goes on */
+  bool is_copy;      /* the node points to a copy of the object's bytes */
+  bool in_allocator; /* inside the call that was given the object's size and returned its memory */
+};
+
+struct cf_tracer;
+
+/* The first two may change the state, and return false to stop. */
+struct cf_trace_rules {
+  bool (*enter_slot)(struct cf_tracer *tracer, struct cf_node *slot, struct cf_trace_state *state);
+  /* For all edges but those of `&`, loads and stores. The state has the direction already. */
+  bool (*cross)(struct cf_tracer *tracer, const struct cf_edge *edge, struct cf_trace_state *state);
+  void (*visit)(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state);
+};
+
+struct cf_trace_step;
+struct cf_trace_entry;
+struct cf_trace_link;
+
+/* Starts with the first three members set. */
+struct cf_tracer {
+  struct cf_graph *graph;
+  const struct cf_trace_rules *rules;
+  void *owner;
+  const struct cf_use *origin; /* of the running trace */
+
+  struct cf_arena arena;
+  struct cf_map seen, entries_by_key;
+  struct cf_trace_step *steps;
+  struct cf_trace_entry *entries;
+  struct cf_trace_link *links;
+  uint32_t step_count, entry_count, link_count, next_step;
+  uint64_t group;
+};
+
+/* Traces of one group follow the same thing from different places. Each goes its own way while it
+ * is exact, so that each place gets its pins; beyond that, only the first to come goes on. */
+void cf_trace_new_group(struct cf_tracer *tracer);
+
+void cf_trace(struct cf_tracer *tracer, const struct cf_use *origin, struct cf_trace_state state);
+
+void cf_tracer_release(struct cf_tracer *tracer);
+
+#endif
