@@ -4,7 +4,8 @@ Both builds must print the same and exit alike. The comments are:
 
     // flags: F...      // sources: FILE...     // options: NAME=VALUE...
     // library: FILE    built as library.so
-    // then: apply      runs `cachefrag apply --write`; a plain rebuild must still print the same
+    // then: apply      runs `cachefrag apply --write`, which must edit the source and refuse
+                        nothing; a plain rebuild must still print the same
     // expect: KIND ... see the methods of Outcome, with dashes for underscores
 """
 
@@ -18,7 +19,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-LINE_BYTES = 64
+# Advice is for this L1 cache, whichever the machine has.
+LINE_BYTES, CACHE_BYTES, CACHE_WAYS = 64, 32768, 8
+# How far a saving may lie from the true one, either way, as a share of the misses.
+SAVING_TOLERANCE = 0.04
 
 
 def run(command, folder, check=True, **environment):
@@ -31,12 +35,10 @@ def run(command, folder, check=True, **environment):
 class Outcome:
     """Each public method checks one kind of expectation, and returns (found, wanted)."""
 
-    def __init__(self, report, stdout, stderr):
+    def __init__(self, report, stdout):
         self._structs = report["structs"]
         self._stdout = stdout
-        self._stderr = stderr
-        self.edited_source = ""
-        self.cachegrind_saving = 0
+        self.measured_misses = None  # by Cachegrind, before and after `apply`
 
     def _named(self, name):
         return [s for s in self._structs if s["name"] == name]
@@ -52,6 +54,10 @@ class Outcome:
     def _values(item, pairs):
         wanted = dict(pair.split("=") for pair in pairs)
         return {key: str(item.get(key)) for key in wanted}, wanted
+
+    @staticmethod
+    def _near(found, wanted):
+        return f"{found:.3f}", f"{found if abs(found - wanted) <= SAVING_TOLERANCE else wanted:.3f}"
 
     def field(self, path, *pairs):
         owner, name = path.rsplit(".", 1)
@@ -94,18 +100,18 @@ class Outcome:
 
     def saves(self, name, share):
         advice = self._named(name)[0]["suggestion"]
-        return min(1 - advice["misses_after"] / advice["misses_before"], float(share)), float(share)
+        return self._near(1 - advice["misses_after"] / advice["misses_before"], float(share))
 
     def measured_saving(self, share):
-        return min(self.cachegrind_saving, float(share)), float(share)
+        before, after = self.measured_misses
+        return self._near(1 - after / before, float(share))
 
-    def stderr(self, *words):
-        return " ".join(words) in self._stderr, True
-
-    def line(self, *words):
-        lines = [" ".join(line.split()) for line in self.edited_source.splitlines()]
-        code = " | ".join(line for line in lines if not line.startswith("// expect:"))
-        return f"| {' '.join(words)} |" in f"| {code} |", True
+    def measured_as_predicted(self):
+        """Cachegrind counts as many misses fewer as all the suggestions promise."""
+        before, after = self.measured_misses
+        advice = [s["suggestion"] for s in self._structs if s["suggestion"]]
+        promised = sum(a["misses_before"] - a["misses_after"] for a in advice)
+        return self._near(promised / before, 1 - after / before)
 
 
 class Case:
@@ -140,10 +146,11 @@ class Case:
         return done.returncode, done.stdout
 
     def misses(self):
-        if not any(text.startswith("measured-saving") for text in self.comments("expect")):
-            return 1
-        log = run(["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--D1=32768,8,64",
-                   "--LL=1048576,16,64", "--cachegrind-out-file=/dev/null", "./program"],
+        if not any(text.startswith("measured-") for text in self.comments("expect")):
+            return None
+        log = run(["valgrind", "--tool=cachegrind", "--cache-sim=yes", "--LL=1048576,16,64",
+                   f"--D1={CACHE_BYTES},{CACHE_WAYS},{LINE_BYTES}",
+                   "--cachegrind-out-file=/dev/null", "./program"],
                   self.folder).stderr.decode()
         return int(re.search(r"D1 +misses: +([\d,]+)", log)[1].replace(",", ""))
 
@@ -151,22 +158,26 @@ class Case:
         plain = self.run_plain(clang)
         misses_before = self.misses()
         self.build("cachefrag-cc", "cachefrag-c++", ["-fsanitize=cachefrag", *flags])
-        options = ":".join(["profile=run.%p.cachefrag", *self.words("options")])
+        options = ":".join(["profile=run.%p.cachefrag", f"line_size={LINE_BYTES}",
+                            f"cache_size={CACHE_BYTES}", f"cache_ways={CACHE_WAYS}",
+                            *self.words("options")])
         done = run(["./program"], self.folder, check=False, CACHEFRAG_OPTIONS=options)
         if (done.returncode, done.stdout) != plain:
             yield f"the program gave {(done.returncode, done.stdout[:200])}, not {plain}"
         profiles = [path.name for path in self.folder.glob("run.*")]
         report = run(["cachefrag", "report", "--format=json", *profiles], self.folder).stdout
-        outcome = Outcome(json.loads(report), done.stdout.decode(errors="replace"),
-                          done.stderr.decode(errors="replace"))
+        outcome = Outcome(json.loads(report), done.stdout.decode(errors="replace"))
 
         if "apply" in self.words("then"):
             applied = run(["cachefrag", "apply", "--write", *profiles], self.folder, check=False)
-            if applied.returncode not in (0, 1) or self.run_plain(clang) != plain:
-                yield f"apply failed or changed the program: {applied.stderr.decode()}"
-            outcome.edited_source = self.source.read_text(errors="replace")
-            outcome.cachegrind_saving = 1 - self.misses() / misses_before
+            if applied.returncode or self.source.read_text(errors="replace") == self.text:
+                yield f"apply refused, or edited nothing: {applied.stderr.decode()}"
+            if self.run_plain(clang) != plain:
+                yield "apply changed what the program does"
+            outcome.measured_misses = misses_before, self.misses()
 
+        if not self.comments("expect"):
+            yield "the source expects nothing"
         for expectation in self.comments("expect"):
             kind, *arguments = expectation.split()
             try:
@@ -174,7 +185,7 @@ class Case:
             except (LookupError, TypeError) as error:
                 found, wanted = f"nothing ({error!r})", None
             if found != wanted:
-                yield f"expected {expectation}; found {found}"
+                yield f"expected {expectation}; found {found}, not {wanted}"
 
 
 def main():

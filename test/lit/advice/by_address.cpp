@@ -2,7 +2,7 @@
 // class, and a struct that a library's node stores, are reordered in themselves.
 // RUN: %expect %s %t --levels=2
 // expect: together Queue jobs served
-// expect: saves Queue 0.45
+// expect: saves Queue 0.5
 // expect: together Shape left right
 // expect: together Payload first last
 #include "case.h"

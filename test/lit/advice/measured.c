@@ -2,8 +2,8 @@
 // Cachegrind counts about the saving that was predicted.
 // RUN: %expect %s %t --levels=2
 // then: apply
-// expect: saves item 0.5
-// expect: measured-saving 0.45
+// expect: measured-saving 0.64
+// expect: measured-as-predicted
 #include "case.h"
 
 struct item {

@@ -2,7 +2,7 @@
 // RUN: %expect %s %t --levels=2
 // expect: together cell x0 x1 x2 x3 x4 x5 x6 x7
 // expect: together cell y0 y1 y2 y3 y4 y5 y6 y7
-// expect: saves cell 0.47
+// expect: saves cell 0.5
 #include "case.h"
 
 struct cell {

@@ -3,7 +3,7 @@
 // RUN: %expect %s %t.aliasing --levels=2 --flags=-fno-strict-aliasing
 // expect: finding account hot-cold
 // expect: together account number balance limit
-// expect: saves account 0.63
+// expect: saves account 0.667
 // expect: struct account size=192
 #include "case.h"
 

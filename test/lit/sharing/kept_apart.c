@@ -4,7 +4,7 @@
 // flags: -pthread
 // expect: no-finding job false-sharing
 // expect: apart job sent received
-// expect: saves job 0.2
+// expect: saves job 0.333
 #include "Inputs/threads.h"
 
 enum { JOB_COUNT = 4096 };

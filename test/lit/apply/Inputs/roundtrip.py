@@ -10,6 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+OPTIONS = "profile=profile:report=0:line_size=64:cache_size=32K:cache_ways=8"
+
 
 def build_and_run(compiler, sources, flags):
     """C and C++ may be mixed. Returns the finished run."""
@@ -22,7 +24,7 @@ def build_and_run(compiler, sources, flags):
     libraries = ["-lstdc++"] if any(source.endswith(".cpp") for source in sources) else []
     subprocess.run([*compiler, *objects, *libraries, "-pthread", "-o", "program"], check=True)
     return subprocess.run(["./program"], check=True, capture_output=True,
-                          env=os.environ | {"CACHEFRAG_OPTIONS": "profile=profile:report=0"})
+                          env=os.environ | {"CACHEFRAG_OPTIONS": OPTIONS})
 
 
 def roundtrip(clang, sources, flags, arguments, samples=False):
