@@ -47,6 +47,9 @@ if(BUILD_TESTING)
   add_library(cachefrag_core_sanitized STATIC ${core_sources})
   target_compile_options(cachefrag_core_sanitized PUBLIC ${sanitizers} -O1)
   target_link_options(cachefrag_core_sanitized PUBLIC ${sanitizers})
+  # clang-tidy checks a file once for each command that compiles it.
+  set_target_properties(cachefrag_core_plain cachefrag_core_sanitized PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 set_source_files_properties(report/symbolizer.c PROPERTIES

@@ -16,17 +16,23 @@ foreach(suite IN LISTS suites)
   add_test(NAME "lit.${suite}" COMMAND Python3::Interpreter "${CACHEFRAG_LIT}" -sv
     --no-progress-bar "${CMAKE_CURRENT_BINARY_DIR}/${suite}")
 endforeach()
+# The longest goes first. Threads that are to share a cache line need the cores to themselves.
+set_tests_properties(lit.install PROPERTIES COST 1000)
+set_tests_properties(lit.sharing PROPERTIES RUN_SERIAL ON)
 
-# A plugin fits one Clang, so each of the others gets a build of its own.
+# A plugin fits one Clang, so each of the others gets a build of its own. The first has no
+# precompiled header, which would hide a missing #include.
+set(without_precompiled_header ON)
 set(CACHEFRAG_OTHER_CLANGS "" CACHE STRING "More Clang versions to build for and test, as in 16;22")
 foreach(version IN LISTS CACHEFRAG_OTHER_CLANGS)
   add_test(NAME "clang-${version}" COMMAND "${CMAKE_CTEST_COMMAND}"
     --build-and-test "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/clang-${version}"
     --build-generator "${CMAKE_GENERATOR}" --build-target product --build-noclean
     --build-options "-DCACHEFRAG_CLANG_VERSION=${version}" "-DCACHEFRAG_WERROR=${CACHEFRAG_WERROR}"
-      -DBUILD_TESTING=ON
+      -DBUILD_TESTING=ON "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=${without_precompiled_header}"
     --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error
       -R "^lit[.](counts|pass)$")
   set_tests_properties("clang-${version}" PROPERTIES RUN_SERIAL ON)
+  set(without_precompiled_header OFF)
 endforeach()
 add_subdirectory(lit/pins)

@@ -9,11 +9,12 @@ add_library(cachefrag_core_fuzzed STATIC ${core_sources} "${unit_dir}/saved_prof
 target_compile_options(cachefrag_core_fuzzed PUBLIC ${fuzz_sanitizers} -fsanitize=fuzzer-no-link -O1)
 target_link_options(cachefrag_core_fuzzed PUBLIC ${fuzz_sanitizers} -fsanitize=fuzzer)
 target_include_directories(cachefrag_core_fuzzed PUBLIC "${unit_dir}")
+set_target_properties(cachefrag_core_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 set(seed_dir "${CMAKE_CURRENT_BINARY_DIR}/seeds")
-add_executable(write_seeds write_seeds.c "${unit_dir}/saved_profile.c")
+add_executable(write_seeds write_seeds.c)
 target_include_directories(write_seeds PRIVATE "${unit_dir}")
-target_link_libraries(write_seeds PRIVATE cachefrag_core)
+target_link_libraries(write_seeds PRIVATE unit_helpers)
 add_custom_command(TARGET write_seeds POST_BUILD COMMAND write_seeds WORKING_DIRECTORY "${seed_dir}")
 
 function(add_fuzzer name runs)

@@ -15,4 +15,5 @@ foreach(variant IN ITEMS "" _sanitized)
     target_link_libraries("${name}${variant}" PRIVATE "unit_helpers${variant}")
     add_test(NAME "unit.${name}${variant}" COMMAND "${name}${variant}")
   endforeach()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS OFF) # so that clang-tidy checks each file once
 endforeach()
