@@ -2,6 +2,7 @@
 
 #include "analysis/advice/count_advice.h"
 #include "analysis/advice/sample_advice.h"
+#include "analysis/advice/thresholds.h"
 #include "analysis/cache/cache.h"
 #include "analysis/sharing/findings.h"
 #include "analysis/visits/sampled_visits.h"
@@ -9,10 +10,6 @@
 #include "profile/score.h"
 #include "support/numbers.h"
 #include "support/sort.h"
-
-enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000, MAX_EFFORT = 10000 };
-
-#define BUSY_SHARE 0.02 /* of all sampled code's accesses */
 
 static void list_touched_structs(struct cf_arena *arena, struct cf_analysis *analysis) {
   const struct cf_profile *profile = analysis->profile;
@@ -27,9 +24,9 @@ static void list_touched_structs(struct cf_arena *arena, struct cf_analysis *ana
 }
 
 static enum cf_basis basis_of(const struct cf_trace *trace) {
-  if (trace->stretch_count >= MIN_BURSTS && trace->sampled_accesses >= MIN_SAMPLED_ACCESSES)
+  if (trace->burst_count >= MIN_BURSTS && trace->sampled_accesses >= MIN_SAMPLED_ACCESSES)
     return CF_BASIS_SAMPLES;
-  return trace->stretch_count ? CF_BASIS_TOO_FEW_SAMPLES : CF_BASIS_NO_SAMPLES;
+  return trace->burst_count ? CF_BASIS_TOO_FEW_SAMPLES : CF_BASIS_NO_SAMPLES;
 }
 
 static void analyse_samples(const struct cf_adviser *adviser, bool measure_only) {
@@ -41,7 +38,7 @@ static void analyse_samples(const struct cf_adviser *adviser, bool measure_only)
   if (analysis->basis == CF_BASIS_SAMPLES) {
     analysis->accesses = cf_whole_number(trace->accesses);
     analysis->misses = cf_whole_number(trace->misses);
-    analysis->misses_error = cf_standard_error(&trace->spread);
+    analysis->misses_error = cf_standard_error(&trace->error);
     const struct cf_visits *visits = cf_sample_visits(&scratch, trace, adviser->effort);
     for (uint32_t i = 0; i < analysis->struct_count; i++)
       cf_describe_usage(adviser->arena, trace,
@@ -63,10 +60,11 @@ static struct cf_map list_traced_files(struct cf_arena *arena, const struct cf_p
 }
 
 /* Whether the struct is busy in code that was built without sampling. */
-static bool escaped_sampling(const struct cf_analysis *analysis, const struct cf_map *traced_files,
-                             const struct cf_struct_analysis *one) {
+static bool is_busy_but_unsampled(const struct cf_analysis *analysis,
+                                  const struct cf_map *traced_files,
+                                  const struct cf_struct_analysis *one) {
   return !one->has_misses && one->record->line_count &&
-         (double)one->count >= BUSY_SHARE * (double)analysis->accesses &&
+         (double)one->count >= MIN_UNSAMPLED_SHARE_OF_ACCESSES * (double)analysis->accesses &&
          cf_map_find(traced_files, cf_hash_text(one->record->lines[0].place.file)) == CF_MAP_ABSENT;
 }
 
@@ -79,7 +77,7 @@ static void analyse_counts(const struct cf_adviser *adviser) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < analysis->struct_count; i++)
     if (analysis->basis != CF_BASIS_SAMPLES ||
-        escaped_sampling(analysis, &traced_files, &analysis->structs[i]))
+        is_busy_but_unsampled(analysis, &traced_files, &analysis->structs[i]))
       listed[count++] = &analysis->structs[i];
   cf_advise_from_counts(adviser, listed, count);
   cf_arena_release(&scratch);
@@ -99,7 +97,7 @@ static uint64_t sharing_misses(const struct cf_finding *findings, uint32_t count
   return misses;
 }
 
-/* The simulated cache is one thread's, so misses from sharing come on top of its. */
+/* The simulated cache sees one thread at a time, so it has not counted the misses from sharing. */
 static void add_sharing(const struct cf_adviser *adviser) {
   struct cf_analysis *analysis = adviser->analysis;
   cf_sharing_add_findings(adviser->arena, adviser->sharing, analysis);

@@ -1,5 +1,20 @@
 /* From a profile to findings and suggestions. One profile and one set of options always give one
- * answer. Misses are L1 data misses, estimated and scaled to the whole run. */
+ * answer. docs/glossary.md defines the terms. Each folder uses only those listed before it:
+ *
+ *   result/   what comes out
+ *   layout/   where members would lie in another order, and what the pins allow
+ *   cache/    a simulated L1 data cache
+ *   trace/    which object each sampled access belongs to, and which accesses miss
+ *   visits/   which members of a struct are used together
+ *   search/   the order in which those visits would fetch the fewest lines
+ *   replay/   what that order saves when the trace is simulated again
+ *   sharing/  which members different threads use at the same time
+ *   advice/   which of the savings are worth an edit
+ *
+ * Take `node->key`, at offset 72 of a node whose `next` is at offset 0. trace/ finds that the load
+ * belongs to a node and misses. visits/ finds that it comes with a load of `next`. search/ finds
+ * that the two would share a line if `key` moved up. replay/ counts half as many misses that way,
+ * and advice/ makes it a suggestion. */
 #ifndef CF_ANALYSIS_ANALYSIS_H
 #define CF_ANALYSIS_ANALYSIS_H
 

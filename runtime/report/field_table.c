@@ -8,8 +8,10 @@
 
 enum { MAX_ROWS = 24, NAME_COLUMNS = 36, BAR_COLUMNS = 8, ROUNDED_COLUMNS = 6, EXACT_COLUMNS = 13 };
 
+/* A field and a hole on each side. */
 enum { MAX_LONE_ROWS = 3 };
 
+/* A filler is a hole or a base class. */
 enum row_kind { ROW_FIELD, ROW_FOLD, ROW_FILLER };
 
 struct row {
@@ -19,7 +21,7 @@ struct row {
   uint64_t counts[CF_USE_KIND_COUNT];
   double heat;          /* from 0 to 1 */
   uint32_t field_count; /* that it stands for */
-  bool kept;
+  bool kept;            /* it is not to be folded */
 };
 
 struct table {

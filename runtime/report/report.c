@@ -14,7 +14,7 @@ static bool side_is_suppressed(const struct cf_report *report, const struct cf_s
                                record ? record->name : site->variable);
 }
 
-/* False sharing may be accepted under the name of either party. `record` may be null. */
+/* False sharing may be accepted under the name of either side. `record` may be null. */
 static bool is_suppressed(const struct cf_report *report, const struct cf_struct *record,
                           const struct cf_finding *finding) {
   if (record && cf_suppressions_match(report->options.suppressions, finding->kind,
@@ -41,7 +41,7 @@ static bool suppress(struct cf_arena *arena, struct cf_report *report,
   return *count < all_count;
 }
 
-/* The advice and the gain go with the findings that called for them. */
+/* A suggestion and its gain are dropped with the findings that called for them. */
 static void drop_accepted_advice(struct cf_struct_analysis *entry) {
   bool needs_new_order = false;
   uint64_t avoidable_misses = 0;

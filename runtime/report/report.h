@@ -1,5 +1,13 @@
-/* What every format shows: an analysis after suppressions, selection and ranking. Nothing here
- * calls malloc or uses a stdio stream, so it can run inside a host. */
+/* From an analysis to what a user reads. This file selects and ranks the structs and leaves out the
+ * suppressed findings, for every format. The rest of the folder writes the text format:
+ *
+ *   pattern.h, suppressions.h   how users name structs and accepted findings
+ *   symbolizer.h, symbols.h     function names and lines for a stack's addresses
+ *   evidence.h                  the named stacks of the findings that will be shown
+ *   printer.h                   colours, numbers and wrapped lines
+ *   field_table.h, *_text.h     one part of the text each; report_text.h is the whole
+ *
+ * Nothing here calls malloc or uses a stdio stream, so it can run inside the profiled program. */
 #ifndef CF_REPORT_REPORT_H
 #define CF_REPORT_REPORT_H
 
@@ -30,7 +38,7 @@ struct cf_report {
   /* Holds only the selected structs, ranked, without their suppressed findings. */
   struct cf_analysis analysis;
   struct cf_report_options options;
-  uint32_t finding_count; /* of every kind, loose ones included */
+  uint32_t finding_count; /* of every kind, those outside structs included */
   uint32_t suppressed_count;
   struct cf_map suppressed_structs; /* the set of their ids */
 };

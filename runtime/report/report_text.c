@@ -7,8 +7,8 @@
 #include <inttypes.h>
 
 enum {
-  MAX_LINES = 120,
-  MAX_IDLE_LINES = 60, /* where there is nothing to do */
+  MAX_LINES = 120, /* two screens */
+  MAX_LINES_WITHOUT_ADVICE = 60,
   CLOSING_LINES = 5,
   LISTED_STRUCTS = 10,
   LISTED_AT_LEAST = 5,
@@ -42,15 +42,16 @@ static struct totals add_up(const struct cf_analysis *analysis) {
 static void print_headline(const struct cf_printer *printer, const struct totals *totals) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   const char *structs = cf_counted(printer->arena, analysis->struct_count, "struct");
-  bool idle = !totals->advised_structs && !analysis->loose_finding_count;
+  bool has_no_advice = !totals->advised_structs && !analysis->loose_finding_count;
   if (printer->report->options.pid)
     cf_text_printf(printer->out, "==%u== ", printer->report->options.pid);
-  cf_text_printf(printer->out, "%scachefrag: ", idle ? printer->color.good : printer->color.bad);
+  cf_text_printf(printer->out,
+                 "%scachefrag: ", has_no_advice ? printer->color.good : printer->color.bad);
   const char *verb = totals->advised_structs == 1 ? "wastes" : "waste";
   if (totals->advised_structs)
     cf_text_printf(printer->out, "%u of %s %s cache lines", totals->advised_structs, structs,
                    totals->avoidable_misses ? verb : "may waste");
-  else if (!idle)
+  else if (!has_no_advice)
     cf_text_printf(printer->out, "threads share cache lines needlessly");
   else if (analysis->struct_count)
     cf_text_printf(printer->out, "nothing to do in %s", structs);
@@ -155,9 +156,9 @@ static size_t line_count(const struct cf_text *text) {
 }
 
 /* Prints structs and loose findings, worst first, while they fit; returns how many structs did.
- * Only the first `evident_count` structs come with their fields and source lines. */
+ * Only the first `with_evidence_count` structs come with their fields and source lines. */
 static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_count,
-                              uint32_t evident_count, size_t max_lines) {
+                              uint32_t with_evidence_count, size_t max_lines) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t loose_count = analysis->loose_finding_count;
   if (max_lines != SIZE_MAX)
@@ -172,7 +173,8 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
     if (is_loose)
       print_loose_finding(printer, loose);
     else
-      cf_print_struct(printer, &analysis->structs[structs], structs + 1, structs < evident_count);
+      cf_print_struct(printer, &analysis->structs[structs], structs + 1,
+                      structs < with_evidence_count);
     if (max_lines != SIZE_MAX && structs + loose && line_count(printer->out) > max_lines) {
       printer->out->size_bytes = start_bytes;
       break;
@@ -188,10 +190,10 @@ static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t 
                                      size_t max_lines) {
   const struct cf_struct_analysis *structs = printer->report->analysis.structs;
   size_t start_bytes = printer->out->size_bytes;
-  for (uint32_t evident_count = struct_count;; evident_count--) {
+  for (uint32_t with_evidence_count = struct_count;; with_evidence_count--) {
     printer->out->size_bytes = start_bytes;
-    uint32_t count = print_details(printer, struct_count, evident_count, max_lines);
-    if (count == struct_count || evident_count == 1 || !cf_has_advice(&structs[count]) ||
+    uint32_t count = print_details(printer, struct_count, with_evidence_count, max_lines);
+    if (count == struct_count || with_evidence_count == 1 || !cf_has_advice(&structs[count]) ||
         printer->report->options.ranking != CF_RANK_MISSES)
       return count;
   }
@@ -258,7 +260,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
     max_lines = SIZE_MAX;
   else if (!totals.advised_structs && !report->finding_count &&
            report->options.ranking == CF_RANK_MISSES)
-    max_lines = MAX_IDLE_LINES - CLOSING_LINES;
+    max_lines = MAX_LINES_WITHOUT_ADVICE - CLOSING_LINES;
 
   print_headline(&printer, &totals);
   print_basis(&printer);

@@ -152,7 +152,7 @@ static void print_pin(const struct cf_printer *printer, const struct cf_struct *
          cf_shown(printer, pin->reason, CF_PAGE_COLUMNS), cf_shown_line(printer, &pin->place));
 }
 
-static uint32_t reach(const struct cf_pin *pin) {
+static uint32_t held_member_count(const struct cf_pin *pin) {
   return pin->kind == CF_PIN_ORDER ? 0 : pin->last - pin->first + 1;
 }
 
@@ -167,7 +167,7 @@ static const struct cf_pin *next_pin(const struct cf_struct *record, const struc
       implied |= (shown[k]->kind == CF_PIN_PREFIX && pin->last <= shown[k]->last) ||
                  (shown[k]->kind == pin->kind && shown[k]->first == pin->first &&
                   shown[k]->last == pin->last);
-    if (!implied && (!widest || reach(pin) > reach(widest)))
+    if (!implied && (!widest || held_member_count(pin) > held_member_count(widest)))
       widest = pin;
   }
   return widest;

@@ -27,8 +27,8 @@ enum {
 
 struct request {
   const struct cf_profile *profile;
-  const struct cf_stack_frame *practice_frames;
-  struct cf_symbolizer sizes;
+  const struct cf_stack_frame *warm_up_frames;
+  const struct cf_symbolizer *symbolizer;
 };
 
 /* What the caller and the copy share. The answers follow the frames. */
@@ -43,7 +43,7 @@ static char *answers_of(struct exchange *exchange, const struct cf_symbolizer *s
 
 static size_t answer_bytes(const struct cf_symbolizer *symbolizer) {
   return MIN_ANSWER_BYTES +
-         (symbolizer->practice_count + symbolizer->frame_capacity) * ANSWER_BYTES_PER_FRAME;
+         (symbolizer->warm_up_count + symbolizer->frame_capacity) * ANSWER_BYTES_PER_FRAME;
 }
 
 /* ---- In the isolated copy of the process ---- */
@@ -82,23 +82,6 @@ static bool can_ask_about(const struct cf_module *module) {
          memcmp(found.build_id, module->header.build_id, found.build_id_bytes) == 0;
 }
 
-/* One line for each frame, so that the answers line up. */
-static bool write_questions(int descriptor, const struct cf_profile *profile,
-                            const struct cf_stack_frame *frames, size_t frame_count) {
-  struct cf_arena arena = {0};
-  struct cf_text text = {.arena = &arena};
-  struct cf_map verdicts = {0};
-  for (const struct cf_stack_frame *frame = frames; frame < frames + frame_count; frame++) {
-    const struct cf_module *module = &profile->modules[frame->module];
-    uint32_t *can_ask = cf_map_entry(&arena, &verdicts, frame->module);
-    if (*can_ask == CF_MAP_ABSENT)
-      *can_ask = can_ask_about(module);
-    cf_text_printf(&text, "\"%s\" 0x%" PRIx64 "\n", *can_ask ? module->path : "/dev/null",
-                   frame->offset_bytes);
-  }
-  return write(descriptor, text.bytes, text.size_bytes) == (ssize_t)text.size_bytes;
-}
-
 /* Sets up the standard descriptors for the symbolizer. Returns the one for questions, or -1. */
 static int open_descriptors(void) {
   int ends[2];
@@ -120,28 +103,68 @@ static bool spawn_symbolizer(pid_t *child) {
           posix_spawnp(child, arguments[0], NULL, NULL, arguments, environment) == 0);
 }
 
+/* llvm-symbolizer, and the questions that it has not been sent yet. */
+struct child {
+  pid_t process_id; /* 0 until it is started */
+  int descriptor;
+  struct cf_text questions;
+};
+
+/* One line for each frame, so that the answers line up. Returns whether any can be answered. */
+static bool add_questions(struct cf_text *questions, const struct cf_profile *profile,
+                          const struct cf_stack_frame *frames, size_t frame_count) {
+  struct cf_map can_ask_by_module = {0};
+  bool can_ask_any = false;
+  for (const struct cf_stack_frame *frame = frames; frame < frames + frame_count; frame++) {
+    const struct cf_module *module = &profile->modules[frame->module];
+    uint32_t *can_ask = cf_map_entry(questions->arena, &can_ask_by_module, frame->module);
+    if (*can_ask == CF_MAP_ABSENT)
+      *can_ask = can_ask_about(module);
+    can_ask_any |= *can_ask;
+    cf_text_printf(questions, "\"%s\" 0x%" PRIx64 "\n", *can_ask ? module->path : "/dev/null",
+                   frame->offset_bytes);
+  }
+  return can_ask_any;
+}
+
+/* Starts the child if it is not running yet. */
+static bool send_questions(struct child *child) {
+  if (!child->process_id) {
+    child->descriptor = open_descriptors();
+    if (child->descriptor < 0 || !spawn_symbolizer(&child->process_id))
+      return false;
+    close(STDIN_FILENO);
+  }
+  size_t size_bytes = child->questions.size_bytes;
+  child->questions.size_bytes = 0;
+  return write(child->descriptor, child->questions.bytes, size_bytes) == (ssize_t)size_bytes;
+}
+
 static void ask(const void *input, void *result) {
   const struct request *request = input;
+  const struct cf_symbolizer *symbolizer = request->symbolizer;
   struct exchange *exchange = result;
   /* A child that is reaped this way does not count towards the host's peak memory. */
   (void)signal(SIGCHLD, SIG_IGN);
-  pid_t child;
-  int questions = open_descriptors();
-  if (questions < 0 || !spawn_symbolizer(&child))
-    return;
-  close(STDIN_FILENO);
-  bool has_asked = !request->sizes.practice_count ||
-                   write_questions(questions, request->profile, request->practice_frames,
-                                   request->sizes.practice_count);
+  struct cf_arena arena = {0};
+  struct child child = {.questions = {.arena = &arena}};
+  bool has_failed = symbolizer->warm_up_count &&
+                    add_questions(&child.questions, request->profile, request->warm_up_frames,
+                                  symbolizer->warm_up_count) &&
+                    !send_questions(&child);
   cf_await_caller(result);
-  has_asked = has_asked && exchange->frame_count &&
-              write_questions(questions, request->profile, exchange->frames, exchange->frame_count);
-  if (!has_asked && waitpid(child, NULL, WNOHANG) == 0)
-    kill(child, SIGKILL);
-  close(questions);
+  bool has_asked =
+      !has_failed &&
+      add_questions(&child.questions, request->profile, exchange->frames, exchange->frame_count) &&
+      send_questions(&child);
+  if (!child.process_id)
+    return;
+  if (!has_asked && waitpid(child.process_id, NULL, WNOHANG) == 0)
+    kill(child.process_id, SIGKILL);
+  close(child.descriptor);
   wait(NULL);
-  char *answers = answers_of(exchange, &request->sizes);
-  if (!has_asked || pread(STDOUT_FILENO, answers, answer_bytes(&request->sizes) - 1, 0) < 0)
+  char *answers = answers_of(exchange, symbolizer);
+  if (!has_asked || pread(STDOUT_FILENO, answers, answer_bytes(symbolizer) - 1, 0) < 0)
     *answers = '\0';
 }
 
@@ -182,19 +205,22 @@ static struct cf_symbol take_symbol(struct cf_arena *arena, char **answers) {
   return symbol;
 }
 
-static struct cf_symbolizer start(struct request request) {
-  struct cf_symbolizer symbolizer = request.sizes;
+/* The symbolizer's counts are set already. */
+static void start(struct cf_symbolizer *symbolizer, const struct cf_profile *profile,
+                  const struct cf_stack_frame *warm_up_frames) {
   size_t size_bytes = sizeof(struct exchange) +
-                      symbolizer.frame_capacity * sizeof(struct cf_stack_frame) +
-                      answer_bytes(&symbolizer);
-  symbolizer.copy = cf_start_isolated(ask, &request, size_bytes);
-  return symbolizer;
+                      symbolizer->frame_capacity * sizeof(struct cf_stack_frame) +
+                      answer_bytes(symbolizer);
+  symbolizer->copy =
+      cf_start_isolated(ask, &(struct request){profile, warm_up_frames, symbolizer}, size_bytes);
 }
 
 struct cf_symbolizer cf_symbolizer_start(const struct cf_profile *profile,
                                          const struct cf_stack_frame *frames, size_t frame_count) {
-  return start((struct request){
-      profile, frames, {.practice_count = frame_count, .frame_capacity = USUAL_FRAME_CAPACITY}});
+  struct cf_symbolizer symbolizer = {.warm_up_count = frame_count,
+                                     .frame_capacity = USUAL_FRAME_CAPACITY};
+  start(&symbolizer, profile, frames);
+  return symbolizer;
 }
 
 void cf_symbolizer_stop(struct cf_symbolizer *symbolizer) {
@@ -208,13 +234,13 @@ struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *
   struct cf_symbol *symbols = CF_NEW(arena, struct cf_symbol, frame_count);
   if (!frame_count)
     return symbols;
-  bool suffices = started && started->copy.result && frame_count <= started->frame_capacity;
   struct cf_symbolizer fresh = {.frame_capacity = frame_count};
-  struct cf_symbolizer *symbolizer = suffices ? started : &fresh;
+  bool can_use_started = started && started->copy.result && frame_count <= started->frame_capacity;
+  struct cf_symbolizer *symbolizer = can_use_started ? started : &fresh;
   /* Nothing may run out of memory between the start and the release. */
   char *answers = CF_NEW(arena, char, answer_bytes(symbolizer));
-  if (!suffices)
-    fresh = start((struct request){profile, NULL, fresh});
+  if (!can_use_started)
+    start(&fresh, profile, NULL);
   struct exchange *exchange = symbolizer->copy.result;
   if (!exchange)
     return symbols;
@@ -224,7 +250,7 @@ struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *
     memccpy(answers, answers_of(exchange, symbolizer), '\0', answer_bytes(symbolizer));
   cf_release_isolated(&symbolizer->copy);
 
-  for (size_t i = 0; i < symbolizer->practice_count; i++)
+  for (size_t i = 0; i < symbolizer->warm_up_count; i++)
     take_symbol(arena, &answers);
   for (size_t i = 0; i < frame_count; i++)
     symbols[i] = take_symbol(arena, &answers);

@@ -15,16 +15,18 @@ struct cf_symbol {
  * zeros is one that is not running. */
 struct cf_symbolizer {
   struct cf_isolated copy;
-  size_t practice_count, frame_capacity;
+  size_t warm_up_count; /* frames whose answers come first, and are dropped */
+  size_t frame_capacity;
 };
 
-/* It practises on these frames, which should lie near those that will be asked about. */
+/* Warms its caches with these frames, which should lie near those that will be asked about. */
 struct cf_symbolizer cf_symbolizer_start(const struct cf_profile *profile,
                                          const struct cf_stack_frame *frames, size_t frame_count);
 
 void cf_symbolizer_stop(struct cf_symbolizer *symbolizer);
 
-/* One symbol for each frame. It uses up `started`, which may be null. */
+/* One symbol for each frame. It uses and stops `started`, which may be null. No symbolizer runs
+ * for frames whose modules are all missing or rebuilt. */
 struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
                                struct cf_symbolizer *started, const struct cf_stack_frame *frames,
                                size_t frame_count);

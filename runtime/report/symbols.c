@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+/* With fewer, the analysis is over before the symbolizer would have got far. */
 enum { MIN_BURSTS_TO_PREPARE = 32 };
 
 /* The part of a function's name that sites and the symbolizer spell alike. */

@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 10, USUAL_DESCRIPTOR_LIMIT = 1024 };
+enum { POLL_INTERVAL_MS = 10, WAIT_FOR_KILL_SECONDS = 10, USUAL_DESCRIPTOR_LIMIT = 1024 };
 
 struct mailbox {
   atomic_uint is_awaited, is_done;
@@ -25,7 +25,7 @@ static void leave_quietly(int signal_number) {
 }
 
 /* None of the host's handlers may run in the copy, and a crash must leave no core file. */
-static void shut_out_the_host(void) {
+static void detach_from_host(void) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP};
   sigset_t blocked;
   sigfillset(&blocked);
@@ -42,11 +42,11 @@ static void shut_out_the_host(void) {
 
 /* The copy waits to be killed, so that tools such as Valgrind report on the host alone. */
 static _Noreturn void run_copy(cf_isolated_work *work, const void *input, struct mailbox *mailbox) {
-  shut_out_the_host();
+  detach_from_host();
   work(input, mailbox->result);
   mailbox->is_done = true;
   syscall(SYS_futex, &mailbox->is_done, FUTEX_WAKE, 1, NULL, NULL, 0);
-  syscall(SYS_nanosleep, &(struct timespec){.tv_sec = 10}, NULL);
+  syscall(SYS_nanosleep, &(struct timespec){.tv_sec = WAIT_FOR_KILL_SECONDS}, NULL);
   for (;;)
     leave_quietly(0);
 }
@@ -83,17 +83,17 @@ bool cf_await_isolated(const struct cf_isolated *copy, uint32_t timeout_ms) {
   struct mailbox *mailbox = mailbox_of(copy->result);
   mailbox->is_awaited = true;
   syscall(SYS_futex, &mailbox->is_awaited, FUTEX_WAKE, 1, NULL, NULL, 0);
-  const struct timespec patience = {.tv_nsec = PATIENCE_MS * 1000000L};
+  const struct timespec poll_interval = {.tv_nsec = POLL_INTERVAL_MS * 1000000L};
   /* The first look comes before any kill, since a host's thread may have reaped the copy. */
   for (uint32_t waited_ms = 0;
        syscall(SYS_wait4, copy->process_id, NULL, __WCLONE | WNOHANG, NULL) == 0;
-       waited_ms += PATIENCE_MS) {
+       waited_ms += POLL_INTERVAL_MS) {
     if (mailbox->is_done || waited_ms >= timeout_ms) {
       syscall(SYS_kill, copy->process_id, SIGKILL);
       syscall(SYS_wait4, copy->process_id, NULL, __WCLONE, NULL);
       break;
     }
-    syscall(SYS_futex, &mailbox->is_done, FUTEX_WAIT, false, &patience, NULL, 0);
+    syscall(SYS_futex, &mailbox->is_done, FUTEX_WAIT, false, &poll_interval, NULL, 0);
   }
   return mailbox->is_done;
 }

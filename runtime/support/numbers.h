@@ -1,4 +1,4 @@
-/* Saturating sums, roots, hashes and seeded random numbers. */
+/* Saturating sums, logarithms, roots, hashes and seeded random numbers. */
 #ifndef CF_SUPPORT_NUMBERS_H
 #define CF_SUPPORT_NUMBERS_H
 

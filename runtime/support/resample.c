@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+/* Each round finds more of the heavy items; few are left after these. */
 enum { MAX_ROUNDS = 8 };
 
 /* The weight that each light item which is kept will have. */

@@ -9,14 +9,14 @@
 
 #include <float.h>
 
-enum { MAX_MEMBERS = 24, LINE_BYTES = 64, MAX_KINDS = 256, WORK = 100 * 1000 * 1000 };
+enum { MAX_MEMBERS = 24, LINE_BYTES = 64, MAX_PATTERNS = 256, INSTRUCTIONS = 100 * 1000 * 1000 };
 
 struct problem {
   struct cf_arena arena;
   uint64_t random;
   struct cf_struct record;
   struct cf_visits visits;
-  struct cf_moves moves;
+  struct cf_constraints constraints;
   struct cf_goal goal;
 };
 
@@ -55,10 +55,10 @@ static void make_random_visits(struct problem *problem, uint32_t line_bytes) {
 }
 
 static void set_goal(struct problem *problem, uint32_t line_bytes) {
-  problem->moves = cf_moves_new(&problem->arena, &problem->record);
+  problem->constraints = cf_constraints_new(&problem->arena, &problem->record);
   problem->goal = (struct cf_goal){
-      .moves = &problem->moves,
-      .model = cf_cost_model_new(&problem->arena, &problem->visits, line_bytes, MAX_KINDS),
+      .constraints = &problem->constraints,
+      .model = cf_cost_model_new(&problem->arena, &problem->visits, line_bytes, MAX_PATTERNS),
       .line_bytes = line_bytes};
 }
 
@@ -106,18 +106,18 @@ TEST(the_cost_is_the_lines_that_are_used_and_not_cached) {
   }
 }
 
-static double best_price(struct cf_objective *objective, uint32_t *order, uint32_t fixed,
+static double best_total(struct cf_objective *objective, uint32_t *order, uint32_t fixed,
                          double best) {
-  uint32_t count = objective->goal.moves->mover_count;
+  uint32_t count = objective->goal.constraints->group_count;
   if (fixed == count) {
-    struct cf_verdict verdict = cf_judge(objective, order, best);
-    return verdict.is_usable ? CF_MIN(best, verdict.price) : best;
+    struct cf_evaluation evaluation = cf_evaluate(objective, order, best);
+    return evaluation.is_usable ? CF_MIN(best, evaluation.total) : best;
   }
   for (uint32_t i = fixed; i < count; i++) {
     uint32_t chosen = order[i];
     order[i] = order[fixed];
     order[fixed] = chosen;
-    best = best_price(objective, order, fixed + 1, best);
+    best = best_total(objective, order, fixed + 1, best);
     order[fixed] = order[i];
     order[i] = chosen;
   }
@@ -133,14 +133,14 @@ TEST(the_search_finds_the_cost_that_trying_every_order_finds) {
     make_random_visits(&problem, LINE_BYTES);
     set_goal(&problem, LINE_BYTES);
     problem.goal.ignores_moves = true;
-    struct cf_search_result result = cf_search(&problem.arena, &problem.goal, WORK);
+    struct cf_search_result result = cf_search(&problem.arena, &problem.goal, INSTRUCTIONS);
 
     uint32_t order[] = {0, 1, 2, 3, 4, 5, 6, 7};
     struct cf_objective objective = cf_objective_new(&problem.arena, &problem.goal);
-    double best = best_price(&objective, order, 0, DBL_MAX);
+    double best = best_total(&objective, order, 0, DBL_MAX);
     for (uint32_t i = 0; result.layout && i < count; i++)
       order[i] = result.layout->placements[i].member;
-    assert_float_equal(cf_judge(&objective, order, DBL_MAX).price, best, 0.1);
+    assert_float_equal(cf_evaluate(&objective, order, DBL_MAX).total, best, 0.1);
     improved += result.layout != NULL;
     cf_arena_release(&problem.arena);
   }
@@ -161,7 +161,8 @@ TEST(every_result_honours_the_pins_and_keeps_the_size) {
     }
     make_random_visits(&problem, LINE_BYTES);
     set_goal(&problem, LINE_BYTES);
-    struct cf_suggestion *layout = cf_search(&problem.arena, &problem.goal, WORK / 100).layout;
+    struct cf_suggestion *layout =
+        cf_search(&problem.arena, &problem.goal, INSTRUCTIONS / 100).layout;
     if (layout) {
       struct cf_placement searched[MAX_MEMBERS];
       memcpy(searched, layout->placements, count * sizeof *searched);
@@ -187,7 +188,7 @@ static const struct cf_placement *search_for(struct problem *problem,
   set_goal(problem, LINE_BYTES);
   problem->goal.pairs = pair;
   problem->goal.pair_count = pair ? 1 : 0;
-  struct cf_suggestion *layout = cf_search(&problem->arena, &problem->goal, WORK).layout;
+  struct cf_suggestion *layout = cf_search(&problem->arena, &problem->goal, INSTRUCTIONS).layout;
   return layout ? layout->placements : NULL;
 }
 

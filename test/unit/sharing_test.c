@@ -23,13 +23,13 @@ static enum cf_overlap overlap(struct cf_burst_chunk second) {
 }
 
 TEST(threads_overlap_unless_one_may_have_waited_for_the_other) {
-  assert_int_equal(overlap(BURST(0, 1100, 1100, 2100, 0)), CF_OVERLAP_ABREAST);
-  assert_int_equal(overlap(BURST(0, 1100, 1100, 5100, 0)), CF_OVERLAP_RUNNING);
-  assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 100)), CF_OVERLAP_RUNNING);
+  assert_int_equal(overlap(BURST(0, 1100, 1100, 2100, 0)), CF_OVERLAP_FULL);
+  assert_int_equal(overlap(BURST(0, 1100, 1100, 5100, 0)), CF_OVERLAP_PARTIAL);
+  assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 100)), CF_OVERLAP_PARTIAL);
   assert_int_equal(overlap(BURST(2100, 1100, 1100, 2100, 600)), CF_OVERLAP_NONE);
   /* Preempted in mid-burst, and before it. */
-  assert_int_equal(overlap(BURST(0, 500, 500, 3000, 1500)), CF_OVERLAP_RUNNABLE);
-  assert_int_equal(overlap(BURST(0, 500, 5000, 6000, 0)), CF_OVERLAP_RUNNABLE);
+  assert_int_equal(overlap(BURST(0, 500, 500, 3000, 1500)), CF_OVERLAP_PARTIAL);
+  assert_int_equal(overlap(BURST(0, 500, 5000, 6000, 0)), CF_OVERLAP_PARTIAL);
   /* Preempted by the thread that it woke, and woken by it. */
   assert_int_equal(overlap(BURST(0, 300, 5000, 6000, 0)), CF_OVERLAP_NONE);
   assert_int_equal(overlap(BURST(5000, 5000, 5000, 6000, 0)), CF_OVERLAP_NONE);
@@ -41,72 +41,75 @@ struct costs {
   double false_misses, true_misses;
 };
 
-static void add_cost(void *context, const struct cf_clash *clash) {
+static void add_cost(void *context, const struct cf_invalidation *invalidation) {
   struct costs *costs = context;
-  *(clash->is_needed ? &costs->true_misses : &costs->false_misses) += clash->misses;
+  *(invalidation->is_true_sharing ? &costs->true_misses : &costs->false_misses) +=
+      invalidation->misses;
 }
 
-#define CELL(thread, offset, read_rate, write_rate)                                                \
-  {.party = (thread),                                                                              \
+#define RANGE(thread, offset, read_rate, write_rate)                                               \
+  {.burst_index = (thread),                                                                        \
    .address = (offset),                                                                            \
    .size_bytes = 8,                                                                                \
    .reads = (read_rate),                                                                           \
    .writes = (write_rate),                                                                         \
-   .slices = 64}
+   .intervals = 64}
 
-/* Two threads that run together for 1000 ticks each. */
-static struct costs judge(const struct cf_cell *cells, size_t count) {
+/* Two threads that run together for 1000 units of work each. */
+static struct costs judge(const struct cf_hot_range *ranges, size_t count) {
   struct cf_burst burst = {.header = {.end_ns = 100, .represented_work = 1000}};
   struct costs costs = {0};
-  cf_judge_line(&(struct cf_round){{&burst, &burst}, 2}, cells, (uint32_t)count, add_cost, &costs);
+  cf_find_invalidations(&(struct cf_round){{&burst, &burst}, 2}, ranges, (uint32_t)count, add_cost,
+                        &costs);
   return costs;
 }
 
 #define JUDGE(...)                                                                                 \
-  judge((struct cf_cell[]){__VA_ARGS__}, CF_LENGTH(((struct cf_cell[]){__VA_ARGS__})))
+  judge((struct cf_hot_range[]){__VA_ARGS__}, CF_LENGTH(((struct cf_hot_range[]){__VA_ARGS__})))
 
 TEST(each_of_two_writers_misses_on_half_its_writes) {
-  struct costs costs = JUDGE(CELL(0, 0, 0, 1), CELL(1, 8, 0, 1));
+  struct costs costs = JUDGE(RANGE(0, 0, 0, 1), RANGE(1, 8, 0, 1));
   assert_float_equal(costs.false_misses, 1000, 1e-3);
   assert_float_equal(costs.true_misses, 0, 0);
 }
 
 TEST(a_reader_misses_no_more_often_than_the_line_is_written) {
-  assert_float_equal(JUDGE(CELL(0, 0, 0, 0.01F), CELL(1, 8, 1, 0)).false_misses, 10, 0.2);
+  assert_float_equal(JUDGE(RANGE(0, 0, 0, 0.01F), RANGE(1, 8, 1, 0)).false_misses, 10, 0.2);
 }
 
 TEST(reading_costs_nothing) {
-  struct costs costs = JUDGE(CELL(0, 0, 1, 0), CELL(1, 0, 1, 0), CELL(1, 8, 1, 0));
+  struct costs costs = JUDGE(RANGE(0, 0, 1, 0), RANGE(1, 0, 1, 0), RANGE(1, 8, 1, 0));
   assert_float_equal(costs.false_misses + costs.true_misses, 0, 0);
 }
 
 TEST(the_same_bytes_are_true_sharing) {
-  struct costs costs = JUDGE(CELL(0, 0, 0, 1), CELL(1, 4, 0, 1));
+  struct costs costs = JUDGE(RANGE(0, 0, 0, 1), RANGE(1, 4, 0, 1));
   assert_float_equal(costs.false_misses, 0, 0);
   assert_float_equal(costs.true_misses, 1000, 1e-3);
 }
 
 TEST(fields_under_a_lock_on_their_line_are_not_falsely_shared) {
-  struct costs costs = JUDGE(CELL(0, 0, 0.2F, 0.2F), CELL(0, 8, 0.1F, 0.1F), CELL(1, 0, 0.2F, 0.2F),
-                             CELL(1, 16, 0.1F, 0.1F));
+  struct costs costs = JUDGE(RANGE(0, 0, 0.2F, 0.2F), RANGE(0, 8, 0.1F, 0.1F),
+                             RANGE(1, 0, 0.2F, 0.2F), RANGE(1, 16, 0.1F, 0.1F));
   assert_float_equal(costs.false_misses, 0, 0);
 }
 
 TEST(a_reply_to_a_request_is_a_hand_over) {
   struct costs costs =
-      JUDGE(CELL(0, 0, 0, 0.1F), CELL(0, 8, 0.1F, 0), CELL(1, 0, 0.1F, 0), CELL(1, 8, 0, 0.1F));
+      JUDGE(RANGE(0, 0, 0, 0.1F), RANGE(0, 8, 0.1F, 0), RANGE(1, 0, 0.1F, 0), RANGE(1, 8, 0, 0.1F));
   assert_float_equal(costs.false_misses, 0, 0);
 }
 
 TEST(the_two_ends_of_a_ring_are_falsely_shared) {
-  struct costs costs = JUDGE(CELL(0, 0, 0.1F, 0.1F), CELL(0, 8, 0.1F, 0), CELL(1, 0, 0.1F, 0),
-                             CELL(1, 8, 0.1F, 0.1F));
+  struct costs costs = JUDGE(RANGE(0, 0, 0.1F, 0.1F), RANGE(0, 8, 0.1F, 0), RANGE(1, 0, 0.1F, 0),
+                             RANGE(1, 8, 0.1F, 0.1F));
   assert_true(costs.false_misses > 0);
   assert_float_equal(costs.true_misses, 0, 0);
 }
 
 TEST(a_rare_look_at_another_threads_field_hides_nothing) {
-  assert_true(JUDGE(CELL(0, 0, 0, 1), CELL(1, 0, 0.01F, 0), CELL(1, 8, 0, 1)).false_misses > 900);
+  assert_true(JUDGE(RANGE(0, 0, 0, 1), RANGE(1, 0, 0.01F, 0), RANGE(1, 8, 0, 1)).false_misses >
+              900);
 }
 
 /* ---- Hand-overs ---- */
@@ -120,17 +123,17 @@ struct meeting {
   uint64_t spun_on; /* by the second thread */
 };
 
-static void log_clash(void *context, const struct cf_clash *clash) {
+static void log_invalidation(void *context, const struct cf_invalidation *invalidation) {
   void **log_and_round = context;
-  cf_clash_log_add_clash(log_and_round[0], log_and_round[1], clash);
+  cf_conflict_log_add(log_and_round[0], log_and_round[1], invalidation);
 }
 
 static bool is_found(const struct meeting *meetings, size_t count) {
   struct cf_arena arena = {0};
   struct cf_site site = {.struct_index = CF_NONE, .variable = "counts"};
   struct cf_profile profile = {.sites = &site, .site_count = 1};
-  struct cf_clash_log *log = cf_clash_log_new(&arena, &profile);
-  struct cf_cell cells[] = {CELL(0, 0, 0, 1), CELL(1, 8, 0, 1)};
+  struct cf_conflict_log *log = cf_conflict_log_new(&arena, &profile);
+  struct cf_hot_range ranges[] = {RANGE(0, 0, 0, 1), RANGE(1, 8, 0, 1)};
   struct cf_burst bursts[MAX_ROUNDS][2];
   struct cf_round rounds[MAX_ROUNDS];
   for (size_t i = 0; i < count; i++) {
@@ -139,14 +142,14 @@ static bool is_found(const struct meeting *meetings, size_t count) {
       *burst = (struct cf_burst){meetings[i].bursts[thread], .process = meetings[i].process};
       burst->header.thread = thread;
       burst->header.represented_work = 1000000;
-      cells[thread].object.struct_index = CF_NONE;
-      cf_clash_log_add_burst(log, burst,
-                             (struct cf_flags){.spun_on = thread ? meetings[i].spun_on : 0});
+      ranges[thread].object.struct_index = CF_NONE;
+      cf_conflict_log_add_burst(
+          log, burst, (struct cf_spin_flags){.spun_on = thread ? meetings[i].spun_on : 0});
     }
     rounds[i] = (struct cf_round){{&bursts[i][0], &bursts[i][1]}, 2};
-    cf_judge_line(&rounds[i], cells, 2, log_clash, (void *[]){log, &rounds[i]});
+    cf_find_invalidations(&rounds[i], ranges, 2, log_invalidation, (void *[]){log, &rounds[i]});
   }
-  bool has_conflict = cf_clash_log_weigh(&arena, log).conflict_count > 0;
+  bool has_conflict = cf_conflict_log_sum_up(&arena, log).conflict_count > 0;
   cf_arena_release(&arena);
   return has_conflict;
 }
@@ -201,7 +204,8 @@ static struct cf_struct make_struct(struct cf_arena *arena, const uint32_t *size
 
 static struct cf_suggestion *part(struct cf_arena *arena, const struct cf_struct *record,
                                   const struct cf_member_pair *pairs, uint32_t count) {
-  return cf_part_members(arena, record, cf_layout_present(arena, record), pairs, count, LINE_BYTES);
+  return cf_separate_members(arena, record, cf_layout_present(arena, record), pairs, count,
+                             LINE_BYTES);
 }
 
 static bool ever_share_line(const struct cf_struct *record, const struct cf_suggestion *layout,
@@ -223,7 +227,7 @@ static bool ever_share_line(const struct cf_struct *record, const struct cf_sugg
   return false;
 }
 
-TEST(parted_members_share_no_line_wherever_the_object_starts) {
+TEST(separated_members_share_no_line_wherever_the_object_starts) {
   uint64_t seed = 1;
   for (int trial = 0; trial < 300; trial++) {
     struct cf_arena arena = {0};
@@ -267,8 +271,8 @@ TEST(a_pinned_struct_gets_no_padding) {
   record.pins = &(struct cf_pin){.kind = CF_PIN_PREFIX, .last = 1};
   record.pin_count = 1;
   assert_null(part(&arena, &record, &(struct cf_member_pair){{0, 1}, 1}, 1));
-  assert_null(cf_part_objects(&arena, &record, cf_layout_present(&arena, &record),
-                              (bool[]){true, false}, true, LINE_BYTES));
+  assert_null(cf_separate_objects(&arena, &record, cf_layout_present(&arena, &record),
+                                  (bool[]){true, false}, true, LINE_BYTES));
   cf_arena_release(&arena);
 }
 
@@ -276,11 +280,11 @@ TEST(elements_grow_just_enough) {
   struct cf_arena arena = {0};
   struct cf_struct record = make_struct(&arena, (uint32_t[]){8, 8, 8}, 3);
   const struct cf_suggestion *present = cf_layout_present(&arena, &record);
-  const bool is_marked[] = {false, true, false};
+  const bool is_shared[] = {false, true, false};
   assert_int_equal(
-      cf_part_objects(&arena, &record, present, is_marked, true, LINE_BYTES)->size_bytes, 64);
+      cf_separate_objects(&arena, &record, present, is_shared, true, LINE_BYTES)->size_bytes, 64);
   assert_int_equal(
-      cf_part_objects(&arena, &record, present, is_marked, false, LINE_BYTES)->size_bytes, 72);
+      cf_separate_objects(&arena, &record, present, is_shared, false, LINE_BYTES)->size_bytes, 72);
   cf_arena_release(&arena);
 }
 
@@ -298,7 +302,7 @@ int main(void) {
       cmocka_unit_test(one_round_is_enough_only_if_neither_thread_can_have_waited),
       cmocka_unit_test(two_rounds_are_enough_only_if_the_uses_alternate),
       cmocka_unit_test(hand_overs_in_several_processes_do_not_add_up_to_sharing),
-      cmocka_unit_test(parted_members_share_no_line_wherever_the_object_starts),
+      cmocka_unit_test(separated_members_share_no_line_wherever_the_object_starts),
       cmocka_unit_test(one_threads_members_are_grouped_to_need_one_gap),
       cmocka_unit_test(idle_members_serve_as_padding),
       cmocka_unit_test(a_pinned_struct_gets_no_padding),

@@ -1,4 +1,12 @@
-/* Turns visits into suggestions and findings. */
+/* Decides what to tell the user. In go the visits of every struct; out come suggestions, and the
+ * hot-cold and split findings.
+ *
+ *   sample_advice.h  searches each struct that misses enough, replays the order that it finds, and
+ *                    suggests it if the saving is large enough and not chance
+ *   split.h          plans what to move out of a struct where no order helps
+ *   count_advice.h   does what it can for structs that have no samples
+ *
+ * thresholds.h says what is large enough. This file holds what the two kinds of advice share. */
 #ifndef CF_ANALYSIS_ADVICE_ADVICE_H
 #define CF_ANALYSIS_ADVICE_ADVICE_H
 
@@ -7,7 +15,7 @@
 #include "analysis/sharing/sharing.h"
 
 struct cf_adviser {
-  struct cf_arena *arena;
+  struct cf_arena *arena; /* for results */
   struct cf_analysis *analysis;
   const struct cf_nesting *nestings;
   const struct cf_sharing *sharing;
@@ -16,6 +24,7 @@ struct cf_adviser {
   void *progress_context;
 };
 
+/* Its index among the profile's structs. */
 uint32_t cf_struct_index(const struct cf_adviser *adviser,
                          const struct cf_struct_analysis *analysis);
 
@@ -23,7 +32,7 @@ uint32_t cf_struct_index(const struct cf_adviser *adviser,
  * honours every pin. */
 struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
                                          const struct cf_visits *visits, bool may_shrink,
-                                         uint64_t work);
+                                         uint64_t instructions);
 
 void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total);
 

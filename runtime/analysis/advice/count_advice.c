@@ -1,21 +1,10 @@
-/* Advice from counts alone. It takes objects to start on a line and to be out of the cache, so it
- * asks for a larger gain than advice from samples does. */
 #include "analysis/advice/count_advice.h"
 
+#include "analysis/advice/thresholds.h"
 #include "analysis/layout/layout.h"
 #include "analysis/visits/counted_visits.h"
 #include "analysis/visits/usage.h"
 #include "support/numbers.h"
-
-enum {
-  MIN_COUNT = 64,
-  STRUCTS_PER_RELEASE = 16, /* of scratch memory, which takes system calls */
-  /* For one unit of effort. */
-  ALL_WORK = 300 * 1000 * 1000,
-  MAX_STRUCT_WORK = 30 * 1000 * 1000,
-};
-
-#define MIN_GAIN_SHARE 0.15
 
 /* The lines that the visits touch in an object that starts on a line. */
 static double count_lines(struct cf_arena *arena, const struct cf_visits *visits,
@@ -45,17 +34,18 @@ static double fewest_lines(const struct cf_visits *visits, uint32_t line_bytes) 
 }
 
 static void advise(const struct cf_adviser *adviser, struct cf_arena *scratch,
-                   struct cf_struct_analysis *analysis, uint64_t work) {
+                   struct cf_struct_analysis *analysis, uint64_t instructions) {
   const struct cf_struct *record = analysis->record;
   uint32_t line_bytes = adviser->analysis->cache.line_bytes;
   struct cf_visits visits = cf_visits_from_counts(scratch, record, line_bytes);
   if (!visits.visit_count)
     return;
   double present = count_lines(scratch, &visits, cf_layout_present(scratch, record), line_bytes);
-  double enough = present * (1 - MIN_GAIN_SHARE);
+  double enough = present * (1 - MIN_SHARE_OF_LINES);
   if (fewest_lines(&visits, line_bytes) > enough)
     return;
-  struct cf_suggestion *layout = cf_search_struct(adviser, scratch, &visits, false, work).layout;
+  struct cf_suggestion *layout =
+      cf_search_struct(adviser, scratch, &visits, false, instructions).layout;
   double lines = layout ? count_lines(scratch, &visits, layout, line_bytes) : present;
   if (lines > enough)
     return;
@@ -68,7 +58,7 @@ static void advise(const struct cf_adviser *adviser, struct cf_arena *scratch,
 static bool is_worth_a_look(const struct cf_adviser *adviser,
                             const struct cf_struct_analysis *analysis) {
   const struct cf_struct *record = analysis->record;
-  return analysis->count >= MIN_COUNT && record->size_bytes <= CF_MAX_OBJECT_BYTES &&
+  return analysis->count >= MIN_STRUCT_COUNT && record->size_bytes <= CF_MAX_OBJECT_BYTES &&
          record->size_bytes > adviser->analysis->cache.line_bytes && cf_layout_is_advisable(record);
 }
 
@@ -83,10 +73,12 @@ void cf_advise_from_counts(const struct cf_adviser *adviser,
   for (uint32_t i = 0; i < count; i++) {
     if (!is_worth_a_look(adviser, structs[i]))
       continue;
-    /* Half of the work is shared evenly, and half goes to the busy. */
+    /* Half of the time is shared evenly, and half goes to the busy. */
     double share = ((double)structs[i]->count / all_counts + 1.0 / count) / 2;
-    advise(adviser, &scratch, structs[i],
-           (uint64_t)CF_MIN(ALL_WORK * share, MAX_STRUCT_WORK) * adviser->effort);
+    advise(
+        adviser, &scratch, structs[i],
+        (uint64_t)CF_MIN(COUNT_SEARCH_INSTRUCTIONS * share, MAX_COUNT_SEARCH_STRUCT_INSTRUCTIONS) *
+            adviser->effort);
     if (++looked_at % STRUCTS_PER_RELEASE == 0)
       cf_arena_release(&scratch);
     cf_report_progress(adviser, i + 1, count);

@@ -1,4 +1,5 @@
-/* Advice from counts alone. */
+/* Advice from counts alone. It takes objects to start on a line and to be out of the cache, so it
+ * asks for a larger gain than advice from samples does. */
 #ifndef CF_ANALYSIS_ADVICE_COUNT_ADVICE_H
 #define CF_ANALYSIS_ADVICE_COUNT_ADVICE_H
 

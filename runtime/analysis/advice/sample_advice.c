@@ -1,7 +1,7 @@
-/* Advice from samples: search each struct that misses, then let replay decide. */
 #include "analysis/advice/sample_advice.h"
 
 #include "analysis/advice/split.h"
+#include "analysis/advice/thresholds.h"
 #include "analysis/layout/layout.h"
 #include "analysis/replay/replay.h"
 #include "analysis/trace/stacks.h"
@@ -10,83 +10,62 @@
 #include "support/numbers.h"
 #include "support/sort.h"
 
-enum {
-  MAX_CANDIDATES = 48,
-  MIN_SAMPLED_MISSES = 48,
-  /* For one unit of effort. */
-  ALL_WORK = 180 * 1000 * 1000,
-  MAX_STRUCT_WORK = 100 * 1000 * 1000,
-  ORDER_REPLAY_TOUCHES = 2400 * 1000,
-  SPLIT_REPLAY_TOUCHES = 400 * 1000,
-};
-
-/* A saving below either share is not worth an edit, and may not survive another heap or input. */
-#define MIN_SHARE_OF_STRUCT 0.04
-#define MIN_SHARE_OF_ALL 0.003
-/* A program that hardly misses needs no advice. A saving must reach this number, or this share of
- * the accesses of a short run. */
-#define NOTABLE_MISSES 20000
-#define NOTABLE_SHARE_OF_ACCESSES 0.005
-/* A split is much more work than a new order. */
-#define MIN_SPLIT_SHARE_OF_STRUCT 0.25
-#define MIN_SPLIT_SHARE_OF_ALL 0.02
-
 /* What is to be replayed for one struct. */
 struct candidate {
   struct cf_struct_analysis *analysis;
   uint32_t struct_index, stride_bytes;
   struct cf_suggestion *same_size, *smaller;
-  double promised_misses; /* the most that the model expects either to save */
+  double predicted_saving; /* the most that the search expects either to save */
   struct cf_split split;
 };
 
-struct session {
+struct context {
   const struct cf_adviser *adviser;
   const struct cf_trace *trace;
   struct cf_arena *scratch;
   struct cf_replay *replay;
 };
 
-static int compare_by_misses(const void *left, const void *right, const void *context) {
-  (void)context;
+static int compare_by_misses(const void *left, const void *right, const void *unused) {
+  (void)unused;
   return CF_COMPARE(((const struct candidate *)right)->analysis->misses,
                     ((const struct candidate *)left)->analysis->misses);
 }
 
-static int compare_by_promise(const void *left, const void *right, const void *context) {
-  (void)context;
-  return CF_COMPARE(((const struct candidate *)right)->promised_misses,
-                    ((const struct candidate *)left)->promised_misses);
+static int compare_by_predicted_saving(const void *left, const void *right, const void *unused) {
+  (void)unused;
+  return CF_COMPARE(((const struct candidate *)right)->predicted_saving,
+                    ((const struct candidate *)left)->predicted_saving);
 }
 
-static uint32_t list_candidates(const struct session *session, struct candidate **candidates) {
-  const struct cf_analysis *all = session->adviser->analysis;
+static uint32_t list_candidates(const struct context *context, struct candidate **candidates) {
+  const struct cf_analysis *all = context->adviser->analysis;
   uint32_t count = 0;
   for (uint32_t i = 0; i < all->struct_count; i++) {
     struct cf_struct_analysis *analysis = &all->structs[i];
-    uint32_t index = cf_struct_index(session->adviser, analysis);
+    uint32_t index = cf_struct_index(context->adviser, analysis);
     if (analysis->has_misses &&
-        session->trace->tallies[index].sampled_misses >= MIN_SAMPLED_MISSES &&
-        (double)analysis->misses >= 2 * MIN_SHARE_OF_ALL * session->trace->misses &&
+        context->trace->tallies[index].sampled_misses >= MIN_SAMPLED_MISSES &&
+        (double)analysis->misses >= MIN_CANDIDATE_SHARE_OF_ALL * context->trace->misses &&
         cf_layout_is_advisable(analysis->record))
-      CF_APPEND(session->scratch, *candidates, count,
+      CF_APPEND(context->scratch, *candidates, count,
                 (struct candidate){.analysis = analysis, .struct_index = index});
   }
-  cf_sort(session->scratch, *candidates, count, sizeof **candidates, compare_by_misses, NULL);
+  cf_sort(context->scratch, *candidates, count, sizeof **candidates, compare_by_misses, NULL);
   return CF_MIN(count, MAX_CANDIDATES);
 }
 
-static double least_saving(const struct session *session, const struct candidate *candidate) {
-  double notable = CF_MIN(NOTABLE_MISSES, NOTABLE_SHARE_OF_ACCESSES * session->trace->accesses);
-  double of_program = CF_MAX(notable, MIN_SHARE_OF_ALL * session->trace->misses);
+static double least_saving(const struct context *context, const struct candidate *candidate) {
+  double notable = CF_MIN(NOTABLE_MISSES, NOTABLE_SHARE_OF_ACCESSES * context->trace->accesses);
+  double of_program = CF_MAX(notable, MIN_SHARE_OF_ALL * context->trace->misses);
   return CF_MAX(MIN_SHARE_OF_STRUCT * (double)candidate->analysis->misses, of_program);
 }
 
-/* A new size shifts what embeds the struct, and objects that lie anyhow; replay can follow neither.
- */
-static bool could_shrink(const struct session *session, const struct candidate *candidate) {
+/* A new size shifts what embeds the struct, and objects at irregular addresses. The replay cannot
+ * tell where either would go. */
+static bool could_shrink(const struct context *context, const struct candidate *candidate) {
   const struct cf_struct *record = candidate->analysis->record;
-  if (!candidate->stride_bytes || session->trace->nestings[candidate->struct_index].is_embedded)
+  if (!candidate->stride_bytes || context->trace->nestings[candidate->struct_index].is_embedded)
     return false;
   uint64_t bits = 0;
   for (uint32_t i = 0; i < record->member_count; i++)
@@ -95,35 +74,38 @@ static bool could_shrink(const struct session *session, const struct candidate *
   return cf_resized_stride(record, candidate->stride_bytes, size_bytes) < candidate->stride_bytes;
 }
 
-/* Null unless the model promises most of the least saving. */
-static struct cf_suggestion *search(const struct session *session, struct candidate *candidate,
+/* Null unless the search predicts most of the least saving. */
+static struct cf_suggestion *search(const struct context *context, struct candidate *candidate,
                                     const struct cf_visits *visits, bool may_shrink,
-                                    uint64_t work) {
-  struct cf_arena scratch = cf_arena_scratch(session->scratch);
+                                    uint64_t instructions) {
+  struct cf_arena scratch = cf_arena_scratch(context->scratch);
   struct cf_search_result result =
-      cf_search_struct(session->adviser, &scratch, visits, may_shrink, work);
+      cf_search_struct(context->adviser, &scratch, visits, may_shrink, instructions);
   cf_arena_release(&scratch);
-  double promise = result.present_misses - result.misses;
-  candidate->promised_misses = CF_MAX(candidate->promised_misses, promise);
-  return promise >= least_saving(session, candidate) * 0.75 ? result.layout : NULL;
+  double predicted = result.present_misses - result.misses;
+  candidate->predicted_saving = CF_MAX(candidate->predicted_saving, predicted);
+  return predicted >= least_saving(context, candidate) * MIN_PREDICTED_SHARE_OF_LEAST
+             ? result.layout
+             : NULL;
 }
 
-/* Returns how many replays it will need. */
-static uint32_t prepare(const struct session *session, struct candidate *candidate,
-                        const struct cf_visits *visits, uint64_t work) {
+/* Looks for an order of the same size, and for a smaller one. Returns how many replays they need.
+ */
+static uint32_t search_orders(const struct context *context, struct candidate *candidate,
+                              const struct cf_visits *visits, uint64_t instructions) {
   const struct cf_struct *record = candidate->analysis->record;
-  candidate->stride_bytes = cf_regular_stride(session->trace, candidate->struct_index);
-  candidate->same_size = search(session, candidate, visits, false, work);
-  if (could_shrink(session, candidate)) {
-    candidate->smaller = search(session, candidate, visits, true, work / 2);
+  candidate->stride_bytes = cf_regular_stride(context->trace, candidate->struct_index);
+  candidate->same_size = search(context, candidate, visits, false, instructions);
+  if (could_shrink(context, candidate)) {
+    candidate->smaller = search(context, candidate, visits, true, instructions / 2);
     if (candidate->smaller && candidate->smaller->size_bytes == record->size_bytes)
       candidate->smaller = NULL;
   }
   return (candidate->same_size ? 1 : 0) + (candidate->smaller ? 2 : 0);
 }
 
-/* What a layout saves, or 0 where that is too little or too unsteady. */
-static double try_layout(const struct session *session, const struct candidate *candidate,
+/* What a layout saves, or 0 where that is too little, or may be chance. */
+static double try_layout(const struct context *context, const struct candidate *candidate,
                          const struct cf_suggestion *layout) {
   if (!layout)
     return 0;
@@ -134,54 +116,54 @@ static double try_layout(const struct session *session, const struct candidate *
     change.stride_bytes = candidate->stride_bytes;
     change.new_stride_bytes = cf_resized_stride(record, change.stride_bytes, layout->size_bytes);
   }
-  struct cf_saving saving = cf_replay_try(session->replay, &change);
-  return saving.is_significant && saving.misses >= least_saving(session, candidate) ? saving.misses
+  struct cf_saving saving = cf_replay_try(context->replay, &change);
+  return saving.is_significant && saving.misses >= least_saving(context, candidate) ? saving.misses
                                                                                     : 0;
 }
 
-static void add_finding(const struct session *session, struct cf_struct_analysis *analysis,
+static void add_finding(const struct context *context, struct cf_struct_analysis *analysis,
                         struct cf_finding finding, double saving) {
   finding.avoidable_misses = CF_MIN(cf_whole_number(saving), analysis->misses);
   analysis->avoidable_misses = finding.avoidable_misses;
-  CF_APPEND(session->adviser->arena, analysis->findings, analysis->finding_count, finding);
+  CF_APPEND(context->adviser->arena, analysis->findings, analysis->finding_count, finding);
 }
 
-static void confirm_order(const struct session *session, const struct candidate *candidate) {
-  double smaller_saving = try_layout(session, candidate, candidate->smaller);
-  double saving = try_layout(session, candidate, candidate->same_size);
+static void confirm_order(const struct context *context, const struct candidate *candidate) {
+  double smaller_saving = try_layout(context, candidate, candidate->smaller);
+  double saving = try_layout(context, candidate, candidate->same_size);
   struct cf_suggestion *layout = candidate->same_size;
-  /* Shrinking must be the gain, unless the same size would take padding to keep. */
-  double margin = least_saving(session, candidate);
+  /* The smaller size must save clearly more, unless keeping the size would take padding. */
+  double margin = least_saving(context, candidate);
   if (saving == 0 || layout->padding_after_bytes)
     margin = -margin;
   if (smaller_saving > 0 && smaller_saving > saving + margin) {
     layout = candidate->smaller;
-    saving = candidate->same_size ? try_layout(session, candidate, layout) : smaller_saving;
+    saving = candidate->same_size ? try_layout(context, candidate, layout) : smaller_saving;
   }
   if (saving == 0)
     return;
-  cf_replay_keep(session->replay);
+  cf_replay_keep(context->replay);
 
   struct cf_struct_analysis *analysis = candidate->analysis;
   struct cf_finding finding =
-      cf_hot_cold_finding(session->adviser->arena, analysis->record, analysis->field_visit_shares);
+      cf_hot_cold_finding(context->adviser->arena, analysis->record, analysis->field_visit_shares);
   if (analysis->miss_site_count)
     finding.stack =
-        cf_stack_of_site(session->trace->profile, analysis->miss_sites[0].site, CF_NONE, CF_NONE);
-  add_finding(session, analysis, finding, saving);
+        cf_stack_of_site(context->trace->profile, analysis->miss_sites[0].site, CF_NONE, CF_NONE);
+  add_finding(context, analysis, finding, saving);
   analysis->suggestion = layout;
   layout->has_misses = true;
   layout->misses_before = analysis->misses;
   layout->misses_after = analysis->misses - analysis->avoidable_misses;
 }
 
-static void confirm_split(const struct session *session, const struct candidate *candidate) {
+static void confirm_split(const struct context *context, const struct candidate *candidate) {
   const struct cf_split *split = &candidate->split;
-  struct cf_saving saving = cf_replay_try(session->replay, &split->change);
-  if (saving.is_significant && saving.misses >= least_saving(session, candidate) &&
-      saving.misses >= MIN_SPLIT_SHARE_OF_ALL * session->trace->misses &&
+  struct cf_saving saving = cf_replay_try(context->replay, &split->change);
+  if (saving.is_significant && saving.misses >= least_saving(context, candidate) &&
+      saving.misses >= MIN_SPLIT_SHARE_OF_ALL * context->trace->misses &&
       saving.misses >= MIN_SPLIT_SHARE_OF_STRUCT * (double)candidate->analysis->misses)
-    add_finding(session, candidate->analysis,
+    add_finding(context, candidate->analysis,
                 (struct cf_finding){.kind = CF_FINDING_SPLIT,
                                     .fields = split->fields,
                                     .field_count = split->field_count,
@@ -189,56 +171,60 @@ static void confirm_split(const struct session *session, const struct candidate 
                 saving.misses);
 }
 
-static void advise_orders(struct session *session, const struct cf_visits *visits,
+static void advise_orders(struct context *context, const struct cf_visits *visits,
                           struct candidate *candidates, uint32_t count) {
-  const struct cf_adviser *adviser = session->adviser;
+  const struct cf_adviser *adviser = context->adviser;
   double all_misses = 0;
   for (uint32_t i = 0; i < count; i++)
     all_misses += (double)candidates[i].analysis->misses + 1;
   uint32_t trial_count = 0;
   for (uint32_t i = 0; i < count; i++) {
-    /* Mostly by misses, but each gets enough for a fair try. */
-    double share = 0.8 * (double)candidates[i].analysis->misses / all_misses + 0.2 / count;
-    uint64_t work = (uint64_t)CF_MIN(ALL_WORK * share, MAX_STRUCT_WORK) * adviser->effort;
-    trial_count += prepare(session, &candidates[i], &visits[candidates[i].struct_index], work);
+    double share = SEARCH_SHARE_BY_MISSES * (double)candidates[i].analysis->misses / all_misses +
+                   SEARCH_SHARE_EVEN / count;
+    uint64_t instructions = (uint64_t)CF_MIN(SAMPLE_SEARCH_INSTRUCTIONS * share,
+                                             MAX_SAMPLE_SEARCH_STRUCT_INSTRUCTIONS) *
+                            adviser->effort;
+    trial_count +=
+        search_orders(context, &candidates[i], &visits[candidates[i].struct_index], instructions);
     cf_report_progress(adviser, i + 1, 2 * count);
   }
   /* Where two changes get in each other's way, the better must be the one that stays. */
-  cf_sort(session->scratch, candidates, count, sizeof *candidates, compare_by_promise, NULL);
-  session->replay = cf_replay_new(session->scratch, session->trace, trial_count,
+  cf_sort(context->scratch, candidates, count, sizeof *candidates, compare_by_predicted_saving,
+          NULL);
+  context->replay = cf_replay_new(context->scratch, context->trace, trial_count,
                                   (uint64_t)ORDER_REPLAY_TOUCHES * adviser->effort);
   for (uint32_t i = 0; i < count; i++) {
-    confirm_order(session, &candidates[i]);
+    confirm_order(context, &candidates[i]);
     cf_report_progress(adviser, count + i + 1, 2 * count);
   }
 }
 
-static void advise_splits(struct session *session, struct candidate *candidates, uint32_t count) {
+static void advise_splits(struct context *context, struct candidate *candidates, uint32_t count) {
   uint32_t trial_count = 0;
   for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
     const struct cf_struct_analysis *analysis = candidate->analysis;
     if (!analysis->suggestion && candidate->stride_bytes &&
-        (double)analysis->misses > MIN_SPLIT_SHARE_OF_ALL * session->trace->misses)
-      candidate->split = cf_plan_split(session->adviser->arena, analysis, candidate->struct_index,
+        (double)analysis->misses > MIN_SPLIT_SHARE_OF_ALL * context->trace->misses)
+      candidate->split = cf_plan_split(context->adviser->arena, analysis, candidate->struct_index,
                                        candidate->stride_bytes);
     trial_count += candidate->split.change.placements != NULL;
   }
-  session->replay = cf_replay_new(session->scratch, session->trace, trial_count,
-                                  (uint64_t)SPLIT_REPLAY_TOUCHES * session->adviser->effort);
+  context->replay = cf_replay_new(context->scratch, context->trace, trial_count,
+                                  (uint64_t)SPLIT_REPLAY_TOUCHES * context->adviser->effort);
   for (uint32_t i = 0; i < count; i++)
     if (candidates[i].split.change.placements)
-      confirm_split(session, &candidates[i]);
+      confirm_split(context, &candidates[i]);
 }
 
 void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_trace *trace,
                             const struct cf_visits *visits) {
   struct cf_arena scratch = cf_arena_scratch(adviser->arena);
-  struct session session = {adviser, trace, &scratch, NULL};
+  struct context context = {adviser, trace, &scratch, NULL};
   struct candidate *candidates = NULL;
-  uint32_t count = list_candidates(&session, &candidates);
+  uint32_t count = list_candidates(&context, &candidates);
   if (count) {
-    advise_orders(&session, visits, candidates, count);
-    advise_splits(&session, candidates, count);
+    advise_orders(&context, visits, candidates, count);
+    advise_splits(&context, candidates, count);
   }
   cf_arena_release(&scratch);
 }

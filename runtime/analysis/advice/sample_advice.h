@@ -1,4 +1,4 @@
-/* Advice from samples. */
+/* Advice from samples: the search proposes an order, and the replay decides. */
 #ifndef CF_ANALYSIS_ADVICE_SAMPLE_ADVICE_H
 #define CF_ANALYSIS_ADVICE_SAMPLE_ADVICE_H
 

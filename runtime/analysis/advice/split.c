@@ -1,23 +1,22 @@
 #include "analysis/advice/split.h"
 
+#include "analysis/advice/thresholds.h"
 #include "analysis/layout/constraints.h"
 #include "analysis/layout/layout.h"
 #include "analysis/trace/stride.h"
 #include "support/numbers.h"
 
-#define COLD_SHARE 0.1     /* of the visits */
-#define MAX_KEPT_SHARE 0.8 /* of the stride */
-
 enum { POINTER_BYTES = 8 };
 
 static bool *find_cold_members(struct cf_arena *arena, const struct cf_struct_analysis *analysis) {
   const struct cf_struct *record = analysis->record;
-  struct cf_moves moves = cf_moves_new(arena, record);
+  struct cf_constraints constraints = cf_constraints_new(arena, record);
   bool *is_cold = CF_NEW(arena, bool, record->member_count);
   for (uint32_t i = 0; i < record->member_count; i++)
-    is_cold[i] = !cf_member_is_held(&moves, i) && !(record->members[i].flags & CF_MEMBER_EMPTY);
+    is_cold[i] =
+        !cf_member_is_held(&constraints, i) && !(record->members[i].flags & CF_MEMBER_EMPTY);
   for (uint32_t i = 0; i < record->field_count; i++)
-    if (analysis->field_visit_shares[i] >= COLD_SHARE)
+    if (analysis->field_visit_shares[i] >= MAX_COLD_SHARE_OF_VISITS)
       is_cold[record->fields[i].member] = false;
   return is_cold;
 }
@@ -48,7 +47,7 @@ struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_struct_ana
   for (uint32_t i = 0; i < record->field_count; i++)
     if (is_cold[record->fields[i].member])
       CF_APPEND(arena, split.fields, split.field_count, i);
-  if (end_bits && split.field_count && new_stride_bytes <= stride_bytes * MAX_KEPT_SHARE)
+  if (end_bits && split.field_count && new_stride_bytes <= stride_bytes * MAX_KEPT_SHARE_OF_STRIDE)
     split.change = (struct cf_change){struct_index, placements, stride_bytes, new_stride_bytes};
   return split;
 }

@@ -2,12 +2,13 @@
 
 #include "support/numbers.h"
 
+/* Wider than any real L1 cache needs. They keep a damaged profile from taking long to simulate. */
 enum { MIN_LINE_BYTES = 8, MAX_LINE_BYTES = 4096, MAX_WAYS = 64, MAX_LINES = 1 << 20 };
 
-static uint32_t first_known(uint32_t asked, uint32_t profiled, uint32_t common) {
+static uint32_t first_known(uint32_t asked, uint32_t profiled, uint32_t usual) {
   if (asked)
     return asked;
-  return profiled ? profiled : common;
+  return profiled ? profiled : usual;
 }
 
 struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct cf_cache *asked) {

@@ -1,4 +1,9 @@
-/* A set-associative cache that evicts the least recently used line, as cachegrind's does. */
+/* A simulated cache. In go the numbers of lines, one use at a time; out comes whether each use
+ * misses. It is set-associative and evicts the least recently used line, as Cachegrind's does. With
+ * one set of two ways:
+ *
+ *   line    7     8     7    9     8
+ *           miss  miss  hit  miss  miss, since 9 evicted it */
 #ifndef CF_ANALYSIS_CACHE_CACHE_H
 #define CF_ANALYSIS_CACHE_CACHE_H
 
@@ -10,7 +15,7 @@ struct cf_simulator {
   uint32_t sets, ways;
 };
 
-/* The cache to model: what the options ask for, else the profiled machine's, else a common one.
+/* The cache to model: what the options ask for, else the profiled machine's, else the usual one.
  * A geometry that no cache has becomes the nearest that one could. */
 struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct cf_cache *asked);
 

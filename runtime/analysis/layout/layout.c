@@ -7,7 +7,7 @@
 enum { MAX_MEMBERS = 1 << 16, MAX_ALIGN_BYTES = 1 << 24 };
 
 static bool is_alignment(uint32_t bytes) {
-  return bytes && bytes <= MAX_ALIGN_BYTES && (bytes & (bytes - 1)) == 0;
+  return bytes <= MAX_ALIGN_BYTES && cf_is_power_of_two(bytes);
 }
 
 static uint64_t size_for_end(const struct cf_struct *record, uint64_t end_bits,
@@ -54,6 +54,21 @@ struct cf_suggestion *cf_layout_present(struct cf_arena *arena, const struct cf_
   layout->size_bytes = record->size_bytes;
   layout->align_bytes = record->align_bytes;
   return layout;
+}
+
+struct cf_suggestion *cf_layout_copy(struct cf_arena *arena, const struct cf_struct *record,
+                                     const struct cf_suggestion *layout) {
+  struct cf_suggestion *copy = CF_NEW(arena, struct cf_suggestion, 1);
+  *copy = *layout;
+  copy->placements = CF_NEW(arena, struct cf_placement, record->member_count);
+  memcpy(copy->placements, layout->placements, record->member_count * sizeof *copy->placements);
+  return copy;
+}
+
+uint64_t cf_next_line_offset(const struct cf_struct *record, uint64_t end_bytes,
+                             uint32_t line_bytes) {
+  uint64_t align_bytes = CF_MIN(record->align_bytes, line_bytes);
+  return (CF_MAX(end_bytes, 1) - 1) / align_bytes * align_bytes + line_bytes;
 }
 
 static uint64_t after_padding(uint64_t end_bits, uint32_t padding_bytes) {

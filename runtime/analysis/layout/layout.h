@@ -1,11 +1,16 @@
-/* The offsets that any order of a struct's members would have, by the Itanium C++ ABI's rules,
- * which are also the System V rules for C. */
+/* Where a struct's members would lie in another order. In go a struct and an order; out come the
+ * offsets and the size, by the Itanium C++ ABI's rules, which are also the System V rules for C:
+ *
+ *   char a; long b; char c;   a at 0, b at 8, c at 16, size 24
+ *   long b; char a; char c;   b at 0, a at 8, c at 9,  size 16
+ *
+ * constraints.h says which orders the pins allow, and nesting.h which structs lie inside which. */
 #ifndef CF_ANALYSIS_LAYOUT_LAYOUT_H
 #define CF_ANALYSIS_LAYOUT_LAYOUT_H
 
 #include "analysis/result/result.h"
 
-/* Whether the engine reproduces the present layout. Everything below requires it. Unions and
+/* Whether these rules reproduce the present layout. Everything below requires it. Unions and
  * irregular structs never qualify. */
 bool cf_layout_is_predictable(const struct cf_struct *record);
 
@@ -26,7 +31,8 @@ static inline uint64_t cf_member_offset_bits(const struct cf_member *member, uin
   return (end_bits + align_mask) & ~align_mask;
 }
 
-/* Where the members end once this one is at `offset_bits`. An empty one still closes the byte. */
+/* Where the members end once this one is at `offset_bits`. An empty one still ends a run of
+ * bit-fields. */
 static inline uint64_t cf_end_bits_after(const struct cf_member *member, uint64_t offset_bits,
                                          uint64_t end_bits) {
   return member->flags & CF_MEMBER_EMPTY ? (end_bits + 7) / 8 * 8 : offset_bits + member->size_bits;
@@ -35,6 +41,9 @@ static inline uint64_t cf_end_bits_after(const struct cf_member *member, uint64_
 /* The present order and offsets, as a start for changes. */
 struct cf_suggestion *cf_layout_present(struct cf_arena *arena, const struct cf_struct *record);
 
+struct cf_suggestion *cf_layout_copy(struct cf_arena *arena, const struct cf_struct *record,
+                                     const struct cf_suggestion *layout);
+
 /* From the order of the placements and the padding, sets each offset, the size and the alignment.
  * An alignment that is already set above the struct's own is kept. */
 void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layout);
@@ -42,6 +51,11 @@ void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layou
 /* Whether a placed layout honours every pin, keeps bases first and keeps a flexible array last. */
 bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
                             const struct cf_suggestion *layout);
+
+/* The first offset that is never on the line of the byte before `end_bytes`, wherever the struct's
+ * alignment lets an object start. */
+uint64_t cf_next_line_offset(const struct cf_struct *record, uint64_t end_bytes,
+                             uint32_t line_bytes);
 
 /* The first byte of a member, and the one after its last. */
 static inline uint64_t cf_member_start(const struct cf_member *member) {

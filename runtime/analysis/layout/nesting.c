@@ -1,12 +1,8 @@
 #include "analysis/layout/nesting.h"
 
+#include "analysis/layout/thresholds.h"
 #include "support/bisect.h"
 #include "support/numbers.h"
-
-/* A larger array of bytes is a pool or a buffer, not the storage of one embedded object. */
-enum { MAX_STORAGE_BYTES = 256 };
-
-enum { MAX_SMALL_BYTES = 16, MAX_UNION_BYTES = 32 };
 
 static bool can_hold_objects(const struct cf_member *member) {
   return member->type_id || (member->flags & CF_MEMBER_ANONYMOUS) ||
@@ -47,9 +43,7 @@ static void add_parts(struct cf_arena *arena, const struct cf_profile *profile,
   }
 }
 
-/* Programs cast to a large union what they allocated as one of its smaller alternatives, so it says
- * nothing of where the object ends. */
-static bool is_followed(const struct cf_struct *record) {
+static bool is_tracked(const struct cf_struct *record) {
   return record->size_bytes <=
          (record->flags & CF_STRUCT_UNION ? MAX_UNION_BYTES : CF_MAX_OBJECT_BYTES);
 }
@@ -57,7 +51,7 @@ static bool is_followed(const struct cf_struct *record) {
 const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_profile *profile) {
   struct cf_nesting *nestings = CF_NEW(arena, struct cf_nesting, profile->struct_count);
   for (uint32_t i = 0; i < profile->struct_count; i++)
-    if (is_followed(&profile->structs[i]))
+    if (is_tracked(&profile->structs[i]))
       nestings[i].size_bytes = (uint32_t)profile->structs[i].size_bytes;
   for (uint32_t i = 0; i < profile->struct_count; i++)
     add_parts(arena, profile, nestings, i);

@@ -4,13 +4,13 @@
 
 #include "profile/profile.h"
 
-/* Objects of larger structs are not followed, so those inside them stand alone. */
+/* Objects of larger structs are not tracked, so those inside them count as objects of their own. */
 #define CF_MAX_OBJECT_BYTES ((1U << 18) - 1)
 
 /* Walks stop this deep, since a damaged profile may nest a struct in itself. */
 #define CF_MAX_NESTING_DEPTH 8
 
-/* A member that can hold objects. */
+/* A member that can hold objects: a struct, a base, a union, or an array of them or of bytes. */
 struct cf_part {
   uint32_t start_bytes, end_bytes;
   uint32_t member;
@@ -21,9 +21,9 @@ struct cf_part {
 struct cf_nesting {
   struct cf_part *parts; /* by offset, without overlap */
   uint32_t part_count;
-  uint32_t size_bytes; /* 0 where its objects are not followed */
+  uint32_t size_bytes; /* 0 where its objects are not tracked */
   bool has_large_parts;
-  bool is_embedded;
+  bool is_embedded; /* in another struct */
   bool is_extended; /* a derived class has members, which may lie in its tail padding */
 };
 

@@ -31,16 +31,16 @@ struct memo {
   uint64_t bytes;
   uint32_t owner;
   int32_t offset_bytes;
-  struct cf_landings landings;
+  struct cf_new_blocks new_blocks;
 };
 
 struct cf_remap {
   struct cf_arena *arena;
   const struct cf_trace *trace;
   const struct cf_change *changes;
-  struct mapping *mappings;     /* per struct */
-  struct cf_landings *landings; /* being filled */
-  struct cf_landings of_resized;
+  struct mapping *mappings;         /* per struct */
+  struct cf_new_blocks *new_blocks; /* being filled */
+  struct cf_new_blocks of_resized;
   struct memo memos[1 << MEMO_BITS];
 };
 
@@ -120,20 +120,20 @@ static const struct mapping *mapping_of(struct cf_remap *remap, uint32_t struct_
   return mapping;
 }
 
-static void land_at(struct cf_remap *remap, int64_t address) {
-  struct cf_landings *landings = remap->landings;
+static void add_block(struct cf_remap *remap, int64_t address) {
+  struct cf_new_blocks *new_blocks = remap->new_blocks;
   int32_t block = (int32_t)(address >> remap->trace->block_shift);
-  for (uint32_t i = 0; i < landings->count; i++)
-    if (landings->blocks[i] == block)
+  for (uint32_t i = 0; i < new_blocks->count; i++)
+    if (new_blocks->blocks[i] == block)
       return;
-  if (landings->count < CF_MAX_LANDINGS)
-    landings->blocks[landings->count++] = block;
+  if (new_blocks->count < CF_MAX_NEW_BLOCKS)
+    new_blocks->blocks[new_blocks->count++] = block;
 }
 
 /* Bit 0 of `bytes` is at the address. */
-static void land_bytes(struct cf_remap *remap, int64_t address, uint64_t bytes) {
-  land_at(remap, address + __builtin_ctzll(bytes));
-  land_at(remap, address + 63 - __builtin_clzll(bytes));
+static void add_blocks(struct cf_remap *remap, int64_t address, uint64_t bytes) {
+  add_block(remap, address + __builtin_ctzll(bytes));
+  add_block(remap, address + 63 - __builtin_clzll(bytes));
 }
 
 static bool ends_by(const void *segment, const void *offset) {
@@ -146,10 +146,10 @@ static uint32_t segment_at(const struct mapping *mapping, int64_t offset) {
                          ends_by, &offset);
 }
 
-static void land_object(struct cf_remap *remap, const struct mapping *mapping,
+static void move_object(struct cf_remap *remap, const struct mapping *mapping,
                         struct moved_bytes moved, uint32_t depth);
 
-static void land_elements(struct cf_remap *remap, const struct cf_part *part,
+static void move_elements(struct cf_remap *remap, const struct cf_part *part,
                           struct moved_bytes moved, uint32_t depth) {
   const struct cf_nesting *nestings = remap->trace->nestings;
   while (moved.bytes) {
@@ -157,7 +157,7 @@ static void land_elements(struct cf_remap *remap, const struct cf_part *part,
     int64_t start = cf_element_start(nestings, part, (uint32_t)first);
     uint64_t element =
         cf_byte_range(0, start + nestings[part->struct_index].size_bytes - moved.offset);
-    land_object(remap, &remap->mappings[part->struct_index],
+    move_object(remap, &remap->mappings[part->struct_index],
                 (struct moved_bytes){moved.bytes & element, moved.offset - start,
                                      moved.address + start, moved.outside_address + start},
                 depth + 1);
@@ -165,7 +165,7 @@ static void land_elements(struct cf_remap *remap, const struct cf_part *part,
   }
 }
 
-static void land_object(struct cf_remap *remap, const struct mapping *mapping,
+static void move_object(struct cf_remap *remap, const struct mapping *mapping,
                         struct moved_bytes moved, uint32_t depth) {
   uint64_t left = moved.bytes;
   for (uint32_t i = segment_at(mapping, moved.offset + __builtin_ctzll(left));
@@ -178,26 +178,26 @@ static void land_object(struct cf_remap *remap, const struct mapping *mapping,
     int64_t address =
         segment->is_outside ? moved.outside_address : moved.address + segment->shift_bytes;
     if (segment->part && depth < CF_MAX_NESTING_DEPTH)
-      land_elements(remap, segment->part,
+      move_elements(remap, segment->part,
                     (struct moved_bytes){bytes, moved.offset, address, moved.outside_address},
                     depth);
     else
-      land_bytes(remap, address + moved.offset, bytes);
+      add_blocks(remap, address + moved.offset, bytes);
   }
 }
 
 /* The touch's object now starts at `address`, counted from the touch's block. */
-static const struct cf_landings *land(struct cf_remap *remap, const struct cf_touch *touch,
-                                      int64_t address, struct cf_landings *landings) {
+static const struct cf_new_blocks *move_touch(struct cf_remap *remap, const struct cf_touch *touch,
+                                              int64_t address, struct cf_new_blocks *new_blocks) {
   int64_t outside_address = (OUTSIDE_BLOCKS << remap->trace->block_shift) - touch->offset_bytes;
-  remap->landings = landings;
-  landings->count = 0;
-  land_object(remap, &remap->mappings[touch->owner],
+  remap->new_blocks = new_blocks;
+  new_blocks->count = 0;
+  move_object(remap, &remap->mappings[touch->owner],
               (struct moved_bytes){touch->bytes, touch->offset_bytes, address, outside_address}, 0);
-  return landings;
+  return new_blocks;
 }
 
-/* The array's start is unknown; large allocations start one step into a line. */
+/* The array's start is unknown; malloc's large blocks start one alignment unit into a line. */
 static int64_t resized_address(const struct cf_remap *remap, const struct cf_touch *touch) {
   const struct cf_trace *trace = remap->trace;
   const struct cf_change *change = &remap->changes[touch->owner];
@@ -208,7 +208,7 @@ static int64_t resized_address(const struct cf_remap *remap, const struct cf_tou
   return start + index * change->new_stride_bytes - block_address;
 }
 
-const struct cf_landings *cf_remap_touch(struct cf_remap *remap, const struct cf_touch *touch) {
+const struct cf_new_blocks *cf_remap_touch(struct cf_remap *remap, const struct cf_touch *touch) {
   uint32_t owner = touch->owner;
   if (owner == CF_NO_OWNER)
     return NULL;
@@ -217,13 +217,14 @@ const struct cf_landings *cf_remap_touch(struct cf_remap *remap, const struct cf
   if (!remap->mappings[owner].segments)
     return NULL;
   if (remap->changes[owner].stride_bytes != remap->changes[owner].new_stride_bytes)
-    return land(remap, touch, resized_address(remap, touch), &remap->of_resized);
+    return move_touch(remap, touch, resized_address(remap, touch), &remap->of_resized);
 
   int32_t offset_bytes = (int32_t)touch->offset_bytes;
+  /* Any mix of the three will do. */
   uint64_t hash = (touch->bytes * CF_GOLDEN_RATIO >> 20) + (uint64_t)offset_bytes * 64 + owner;
   struct memo *memo = &remap->memos[hash * CF_GOLDEN_RATIO >> (64 - MEMO_BITS)];
   if (memo->bytes == touch->bytes && memo->owner == owner && memo->offset_bytes == offset_bytes)
-    return &memo->landings;
+    return &memo->new_blocks;
   *memo = (struct memo){.bytes = touch->bytes, .owner = owner, .offset_bytes = offset_bytes};
-  return land(remap, touch, -offset_bytes, &memo->landings);
+  return move_touch(remap, touch, -offset_bytes, &memo->new_blocks);
 }

@@ -16,11 +16,11 @@ struct cf_change {
 };
 
 /* Enough for any touch of members that are not scattered over many lines; the rest are left out. */
-#define CF_MAX_LANDINGS 11
+#define CF_MAX_NEW_BLOCKS 11
 
-/* The blocks on which a touch lands, as distances from its own. */
-struct cf_landings {
-  int32_t blocks[CF_MAX_LANDINGS];
+/* The blocks that a touch's bytes move to, as distances from its own. */
+struct cf_new_blocks {
+  int32_t blocks[CF_MAX_NEW_BLOCKS];
   uint32_t count;
 };
 
@@ -31,6 +31,6 @@ struct cf_remap *cf_remap_new(struct cf_arena *arena, const struct cf_trace *tra
                               const struct cf_change *changes);
 
 /* Null where the touch stays as it is. The result holds until the next call. */
-const struct cf_landings *cf_remap_touch(struct cf_remap *remap, const struct cf_touch *touch);
+const struct cf_new_blocks *cf_remap_touch(struct cf_remap *remap, const struct cf_touch *touch);
 
 #endif

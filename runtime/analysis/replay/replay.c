@@ -1,27 +1,18 @@
 #include "analysis/replay/replay.h"
 
 #include "analysis/cache/cache.h"
+#include "analysis/replay/thresholds.h"
 #include "support/numbers.h"
-
-enum {
-  MIN_STRETCHES = 12,
-  /* A small saving must show in enough bursts to stand out from the sampling error. */
-  MIN_SAMPLED_SAVING = 24,
-  STANDARD_ERRORS = 2,
-  /* One from a short phase of the run shows in few, so it must be large there and lose little. */
-  PLAIN_SAMPLED_SAVING = 200,
-  PLAIN_SAVING_PER_LOSS = 8,
-};
 
 struct cf_replay {
   struct cf_arena *arena;
   const struct cf_trace *trace;
   struct cf_simulator simulator;
-  uint32_t stretch_step;
-  double scale;              /* makes up for the stretches that are left out */
+  uint32_t burst_step;
+  double scale;              /* makes up for the bursts that are left out */
   struct cf_change *changes; /* per struct: those that are kept */
   struct cf_change tried;
-  uint32_t *kept_misses, *tried_misses; /* per stretch */
+  uint32_t *kept_misses, *tried_misses; /* per burst */
 };
 
 static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *remap, uint32_t first,
@@ -31,13 +22,13 @@ static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *re
   uint32_t blocks_shift = replay->trace->line_shift - replay->trace->block_shift;
   uint32_t misses = 0;
   for (const struct cf_touch *touch = touches + first; touch < touches + end; touch++) {
-    const struct cf_landings *landings = cf_remap_touch(remap, touch);
+    const struct cf_new_blocks *new_blocks = cf_remap_touch(remap, touch);
     uint32_t block = touch->block;
-    if (!landings)
+    if (!new_blocks)
       misses += cf_simulator_misses(&simulator, block >> blocks_shift);
-    for (uint32_t i = 0; landings && i < landings->count; i++)
+    for (uint32_t i = 0; new_blocks && i < new_blocks->count; i++)
       misses += cf_simulator_misses(&simulator,
-                                    ((block + landings->blocks[i]) & INT32_MAX) >> blocks_shift);
+                                    ((block + new_blocks->blocks[i]) & INT32_MAX) >> blocks_shift);
   }
   return misses;
 }
@@ -47,10 +38,10 @@ static void run(struct cf_replay *replay, uint32_t *misses) {
   struct cf_arena scratch = cf_arena_scratch(replay->arena);
   struct cf_remap *remap = cf_remap_new(&scratch, trace, replay->changes);
   cf_simulator_empty(&replay->simulator);
-  for (uint32_t i = 0; i < trace->stretch_count; i += replay->stretch_step) {
-    const struct cf_stretch *stretch = &trace->stretches[i];
-    count_misses(replay, remap, stretch->first, stretch->first_counted);
-    misses[i] = count_misses(replay, remap, stretch->first_counted, stretch->end);
+  for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step) {
+    const struct cf_trace_burst *burst = &trace->bursts[i];
+    count_misses(replay, remap, burst->first, burst->first_counted);
+    misses[i] = count_misses(replay, remap, burst->first_counted, burst->end);
   }
   cf_arena_release(&scratch);
 }
@@ -63,40 +54,40 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
       .arena = arena,
       .trace = trace,
       .simulator = cf_simulator_new(arena, &trace->cache),
-      .stretch_step = (uint32_t)CF_MIN(step, CF_MAX(trace->stretch_count / MIN_STRETCHES, 1)),
+      .burst_step = (uint32_t)CF_MIN(step, CF_MAX(trace->burst_count / MIN_REPLAYED_BURSTS, 1)),
       .changes = CF_NEW(arena, struct cf_change, trace->profile->struct_count),
-      .kept_misses = CF_NEW(arena, uint32_t, trace->stretch_count),
-      .tried_misses = CF_NEW(arena, uint32_t, trace->stretch_count),
+      .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
+      .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
   };
-  if (replay->stretch_step > 1)
+  if (replay->burst_step > 1)
     run(replay, replay->kept_misses);
   else
-    for (uint32_t i = 0; i < trace->stretch_count; i++)
-      replay->kept_misses[i] = trace->stretches[i].misses;
+    for (uint32_t i = 0; i < trace->burst_count; i++)
+      replay->kept_misses[i] = trace->bursts[i].misses;
   double misses = 0;
-  for (uint32_t i = 0; i < trace->stretch_count; i += replay->stretch_step)
-    misses += replay->kept_misses[i] * trace->stretches[i].weight;
+  for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step)
+    misses += replay->kept_misses[i] * trace->bursts[i].weight;
   replay->scale = misses > 0 ? trace->misses / misses : 1;
   return replay;
 }
 
-static struct cf_saving weigh(const struct cf_replay *replay) {
+static struct cf_saving saving_of_tried(const struct cf_replay *replay) {
   int64_t sampled = 0;
   double sum = 0;
   double losses = 0;
   double squares = 0;
-  for (uint32_t i = 0; i < replay->trace->stretch_count; i += replay->stretch_step) {
+  for (uint32_t i = 0; i < replay->trace->burst_count; i += replay->burst_step) {
     int64_t saved = (int64_t)replay->kept_misses[i] - replay->tried_misses[i];
-    double scaled = (double)saved * replay->trace->stretches[i].weight;
+    double scaled = (double)saved * replay->trace->bursts[i].weight;
     sampled += saved;
     sum += scaled;
     losses -= CF_MIN(scaled, 0);
     squares += scaled * scaled;
   }
-  bool is_widespread =
-      sampled >= MIN_SAMPLED_SAVING && sum * sum > STANDARD_ERRORS * STANDARD_ERRORS * squares;
-  bool is_plain = sampled >= PLAIN_SAMPLED_SAVING && sum > PLAIN_SAVING_PER_LOSS * losses;
-  return (struct cf_saving){sum * replay->scale, sum > 0 && (is_widespread || is_plain)};
+  bool is_widespread = sampled >= MIN_SAMPLED_SAVING_MISSES &&
+                       sum * sum > MIN_STANDARD_ERRORS * MIN_STANDARD_ERRORS * squares;
+  bool is_large = sampled >= LARGE_SAMPLED_SAVING_MISSES && sum > LARGE_SAVING_PER_LOSS * losses;
+  return (struct cf_saving){sum * replay->scale, sum > 0 && (is_widespread || is_large)};
 }
 
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {
@@ -105,11 +96,11 @@ struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change 
   replay->changes[change->struct_index] = *change;
   run(replay, replay->tried_misses);
   replay->changes[change->struct_index] = kept;
-  return weigh(replay);
+  return saving_of_tried(replay);
 }
 
 void cf_replay_keep(struct cf_replay *replay) {
   replay->changes[replay->tried.struct_index] = replay->tried;
   memcpy(replay->kept_misses, replay->tried_misses,
-         replay->trace->stretch_count * sizeof *replay->kept_misses);
+         replay->trace->burst_count * sizeof *replay->kept_misses);
 }

@@ -1,5 +1,12 @@
-/* Runs the trace through the cache again with members moved, to measure what a change saves. Each
- * change is measured on top of those already kept, so no saving counts twice. */
+/* Measures what a new layout saves. In go the trace and a struct's new offsets; out comes the
+ * change in the whole program's misses. The search prices visits one at a time. Here every touch
+ * goes through the cache again, at the address that remap.h gives it, so the effect on other data
+ * counts.
+ *
+ * If `key` moves from offset 72 to 8, a touch of 0x1048 in a node at 0x1000 becomes one of 0x1008,
+ * and hits where `next` has just fetched that line.
+ *
+ * Each change is measured on top of those already kept, so no saving counts twice. */
 #ifndef CF_ANALYSIS_REPLAY_REPLAY_H
 #define CF_ANALYSIS_REPLAY_REPLAY_H
 

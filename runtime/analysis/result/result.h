@@ -1,4 +1,6 @@
-/* What the analysis finds. */
+/* What the analysis finds: for each struct its misses, its findings, and at most one suggested
+ * layout. Reports and `apply` read nothing else. Misses are L1 data misses, estimated from samples
+ * and scaled to the whole run. */
 #ifndef CF_ANALYSIS_RESULT_RESULT_H
 #define CF_ANALYSIS_RESULT_RESULT_H
 
@@ -13,6 +15,7 @@ struct cf_placement {
   uint64_t offset_bits;
 };
 
+/* A layout of one struct. The analysis also keeps the present one, and those it tries, this way. */
 struct cf_suggestion {
   struct cf_placement *placements; /* every member, in the new order */
   uint64_t size_bytes;
@@ -30,7 +33,7 @@ struct cf_member_pair {
 
 enum cf_finding_kind { CF_FINDING_HOT_COLD, CF_FINDING_SPLIT, CF_FINDING_FALSE_SHARING };
 
-/* One of the two parties on a shared line. */
+/* What one of the two threads does on a falsely shared line. */
 struct cf_sharing_side {
   uint32_t struct_index, field; /* CF_NONE for memory of no known struct */
   uint32_t site;                /* its busiest access */
@@ -74,7 +77,7 @@ struct cf_struct_analysis {
   bool has_misses; /* whether the samples say enough for the figures per visit */
   uint64_t misses, avoidable_misses;
   uint64_t misses_error;        /* one standard error of `misses`, from sampling */
-  uint64_t avoidable_line_uses; /* ranks suggestions that rest on counts */
+  uint64_t avoidable_line_uses; /* lines that a suggestion from counts saves; ranks those */
   double lines_per_visit, fewest_lines_per_visit;
   double used_share;                 /* of the bytes fetched */
   double *field_visit_shares;        /* per field; null without has_misses */
@@ -86,6 +89,7 @@ struct cf_struct_analysis {
   struct cf_suggestion *suggestion; /* null where no order is clearly better */
 };
 
+/* What the advice rests on. */
 enum cf_basis {
   CF_BASIS_SAMPLES,
   CF_BASIS_TOO_FEW_SAMPLES, /* the advice rests on counts */

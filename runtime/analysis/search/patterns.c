@@ -1,17 +1,13 @@
 #include "analysis/search/patterns.h"
 
+#include "analysis/search/thresholds.h"
 #include "analysis/trace/stride.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/resample.h"
 #include "support/sort.h"
 
-enum { MAX_SHIFTS = 8 };
-
-/* Of all the added offsets together. It breaks ties, and gives way to any real gain. */
-#define SHIFTED_SHARE 0.06
-
-/* A visit, with hashes that sort like visits together. */
+/* A visit, with hashes that sort similar visits next to each other. */
 struct keyed_visit {
   uint64_t used_hash, hash;
   struct cf_visit visit;
@@ -43,7 +39,8 @@ static uint32_t commonest_stride(struct cf_arena *arena, const struct cf_visits 
   return stride;
 }
 
-/* Keeps only what the cost depends on. A neighbour at another distance counts as other data. */
+/* Keeps only what the cost depends on. A neighbour at another distance counts as other data.
+ * Returns whether any order could make the visit miss. */
 static bool normalise(struct cf_arena *arena, const struct cf_visits *visits, uint32_t stride,
                       struct keyed_visit *keyed) {
   struct cf_visit *visit = &keyed->visit;
@@ -69,7 +66,7 @@ static bool normalise(struct cf_arena *arena, const struct cf_visits *visits, ui
     }
   }
   visit->uses = uses;
-  keyed->hash = cf_hash_bytes(uses, visits->piece_count) * 4 + (visit->head_is_cached ? 2 : 0) +
+  keyed->hash = (cf_hash_bytes(uses, visits->piece_count) * 2 + visit->head_is_cached) * 2 +
                 visit->tail_is_cached;
   return can_miss && visit->weight > 0;
 }
@@ -85,74 +82,75 @@ static int compare_visits(const void *left, const void *right, const void *conte
   return CF_COMPARE(a->hash, b->hash);
 }
 
-static double total_weight(const struct cf_kinds *kinds) {
+static double total_weight(const struct cf_patterns *patterns) {
   double total = 0;
-  for (uint32_t i = 0; i < kinds->count; i++)
-    total += kinds->visits[i].weight;
+  for (uint32_t i = 0; i < patterns->count; i++)
+    total += patterns->visits[i].weight;
   return total;
 }
 
-static void thin_out(struct cf_arena *arena, struct cf_kinds *kinds, uint32_t max_kinds) {
-  double *weights = CF_NEW(arena, double, kinds->count);
-  for (uint32_t i = 0; i < kinds->count; i++)
-    weights[i] = kinds->visits[i].weight;
-  cf_resample(weights, kinds->count, max_kinds);
+static void resample(struct cf_arena *arena, struct cf_patterns *patterns, uint32_t max_patterns) {
+  double *weights = CF_NEW(arena, double, patterns->count);
+  for (uint32_t i = 0; i < patterns->count; i++)
+    weights[i] = patterns->visits[i].weight;
+  cf_resample(weights, patterns->count, max_patterns);
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < kinds->count; i++)
+  for (uint32_t i = 0; i < patterns->count; i++)
     if (weights[i] > 0) {
-      kinds->visits[kept] = kinds->visits[i];
-      kinds->visits[kept++].weight = weights[i];
+      patterns->visits[kept] = patterns->visits[i];
+      patterns->visits[kept++].weight = weights[i];
     }
-  kinds->count = kept;
+  patterns->count = kept;
 }
 
 /* Whether few visits start in some part of the line. */
-static bool is_lopsided(const struct cf_kinds *kinds, uint32_t step_bytes, uint32_t steps) {
-  double weights[MAX_SHIFTS] = {0};
-  for (uint32_t i = 0; i < kinds->count; i++)
-    weights[kinds->visits[i].line_offset_bytes / step_bytes] += kinds->visits[i].weight;
-  double least = total_weight(kinds) * SHIFTED_SHARE / steps;
+static bool is_skewed(const struct cf_patterns *patterns, uint32_t step_bytes, uint32_t steps) {
+  double weights[MAX_LINE_OFFSETS] = {0};
+  for (uint32_t i = 0; i < patterns->count; i++)
+    weights[patterns->visits[i].line_offset_bytes / step_bytes] += patterns->visits[i].weight;
+  double least = total_weight(patterns) * SHIFTED_SHARE / steps;
   for (uint32_t step = 0; step < steps; step++)
     if (weights[step] < least)
       return true;
   return false;
 }
 
-static void add_shifted(struct cf_kinds *kinds, uint32_t align_bytes, uint32_t line_bytes) {
-  uint32_t step_bytes = CF_MAX(CF_MAX(align_bytes, CF_MALLOC_ALIGN_BYTES), line_bytes / MAX_SHIFTS);
+static void add_shifted(struct cf_patterns *patterns, uint32_t align_bytes, uint32_t line_bytes) {
+  uint32_t step_bytes =
+      CF_MAX(CF_MAX(align_bytes, CF_MALLOC_ALIGN_BYTES), line_bytes / MAX_LINE_OFFSETS);
   uint32_t steps = line_bytes / step_bytes;
-  if (steps < 2 || !is_lopsided(kinds, step_bytes, steps))
+  if (steps < 2 || !is_skewed(patterns, step_bytes, steps))
     return;
-  uint32_t count = kinds->count;
+  uint32_t count = patterns->count;
   for (uint32_t step = 1; step < steps; step++)
     for (uint32_t i = 0; i < count; i++) {
-      struct cf_visit *visit = &kinds->visits[kinds->count++];
-      *visit = kinds->visits[i];
+      struct cf_visit *visit = &patterns->visits[patterns->count++];
+      *visit = patterns->visits[i];
       visit->weight *= SHIFTED_SHARE / (steps - 1);
       visit->line_offset_bytes = (visit->line_offset_bytes + step * step_bytes) % line_bytes;
     }
 }
 
-struct cf_kinds cf_visit_kinds(struct cf_arena *arena, const struct cf_visits *visits,
-                               uint32_t line_bytes, uint32_t max_kinds) {
-  struct cf_kinds kinds = {.stride_bytes = commonest_stride(arena, visits)};
+struct cf_patterns cf_find_patterns(struct cf_arena *arena, const struct cf_visits *visits,
+                                    uint32_t line_bytes, uint32_t max_patterns) {
+  struct cf_patterns patterns = {.stride_bytes = commonest_stride(arena, visits)};
   struct keyed_visit *keyed = CF_NEW(arena, struct keyed_visit, visits->visit_count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < visits->visit_count; i++) {
     keyed[count] = (struct keyed_visit){.visit = visits->visits[i]};
-    count += normalise(arena, visits, kinds.stride_bytes, &keyed[count]);
+    count += normalise(arena, visits, patterns.stride_bytes, &keyed[count]);
   }
   cf_sort(arena, keyed, count, sizeof *keyed, compare_visits, NULL);
 
-  kinds.visits =
-      CF_NEW(arena, struct cf_visit, CF_MAX(count, (size_t)CF_MIN(count, max_kinds) * MAX_SHIFTS));
+  patterns.visits = CF_NEW(arena, struct cf_visit,
+                           CF_MAX(count, (size_t)CF_MIN(count, max_patterns) * MAX_LINE_OFFSETS));
   for (uint32_t i = 0; i < count; i++)
     if (i > 0 && compare_visits(&keyed[i - 1], &keyed[i], NULL) == 0)
-      kinds.visits[kinds.count - 1].weight += keyed[i].visit.weight;
+      patterns.visits[patterns.count - 1].weight += keyed[i].visit.weight;
     else
-      kinds.visits[kinds.count++] = keyed[i].visit;
-  thin_out(arena, &kinds, max_kinds);
-  add_shifted(&kinds, visits->record->align_bytes, line_bytes);
-  thin_out(arena, &kinds, max_kinds);
-  return kinds;
+      patterns.visits[patterns.count++] = keyed[i].visit;
+  resample(arena, &patterns, max_patterns);
+  add_shifted(&patterns, visits->record->align_bytes, line_bytes);
+  resample(arena, &patterns, max_patterns);
+  return patterns;
 }

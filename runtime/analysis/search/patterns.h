@@ -1,11 +1,13 @@
-/* Reduces a struct's visits to a bounded number of kinds, each with a weight. */
+/* Merges a struct's visits that cost the same in every order into one pattern, with the sum of
+ * their weights. The number of patterns is bounded, since every step of a search prices them all.
+ */
 #ifndef CF_ANALYSIS_SEARCH_PATTERNS_H
 #define CF_ANALYSIS_SEARCH_PATTERNS_H
 
 #include "analysis/visits/visits.h"
 
-struct cf_kinds {
-  struct cf_visit *visits; /* one of each kind */
+struct cf_patterns {
+  struct cf_visit *visits; /* one for each pattern */
   uint32_t count;
   uint32_t stride_bytes; /* how far away neighbours are; 0 where there are none */
 };
@@ -13,7 +15,7 @@ struct cf_kinds {
 /* Leaves out visits that no order could make miss. Where objects start at only some of the line
  * offsets that malloc can give, the others are added with a small weight, since the plain build's
  * heap may be shifted. */
-struct cf_kinds cf_visit_kinds(struct cf_arena *arena, const struct cf_visits *visits,
-                               uint32_t line_bytes, uint32_t max_kinds);
+struct cf_patterns cf_find_patterns(struct cf_arena *arena, const struct cf_visits *visits,
+                                    uint32_t line_bytes, uint32_t max_patterns);
 
 #endif

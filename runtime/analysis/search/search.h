@@ -1,4 +1,16 @@
-/* Looks for the best order of a struct's members, by simulated annealing. */
+/* Looks for the best order of a struct's members. In go its visits and its constraints; out comes
+ * the order whose visits fetch the fewest lines, if that beats the present one.
+ *
+ *   patterns.h   merges visits that are alike
+ *   cost.h       counts the lines that they fetch in one order
+ *   objective.h  adds penalties, such as for each member that moves
+ *   search.c     tries orders by simulated annealing
+ *
+ * It starts from the best of a few orders with the hot members first, and changes that at random:
+ * it moves, swaps or reverses a few members. It keeps each change that is better, and at first also
+ * some that are worse, so as not to get stuck. If visits use only `next` and `key` of
+ * { next, name[64], key }, they fetch two lines; { next, key, name[64] } needs one, for one move.
+ */
 #ifndef CF_ANALYSIS_SEARCH_SEARCH_H
 #define CF_ANALYSIS_SEARCH_SEARCH_H
 
@@ -9,8 +21,8 @@ struct cf_search_result {
   double present_misses, misses;
 };
 
-/* Spends roughly `work` instructions. The same goal and work always give the same result. */
+/* Takes roughly that many instructions. The same arguments always give the same result. */
 struct cf_search_result cf_search(struct cf_arena *arena, const struct cf_goal *goal,
-                                  uint64_t work);
+                                  uint64_t instructions);
 
 #endif

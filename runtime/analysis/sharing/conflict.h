@@ -1,4 +1,6 @@
-/* Names the two parties of a clash, at the level where a change of layout could part them. */
+/* Names the two sides of an invalidation, at the level where a change of layout could separate
+ * them. For `a.in.x` and `a.in.y` that is the inner struct; for `a.in.x` and `a.z` it is the outer.
+ */
 #ifndef CF_ANALYSIS_SHARING_CONFLICT_H
 #define CF_ANALYSIS_SHARING_CONFLICT_H
 
@@ -18,8 +20,8 @@ struct cf_conflict {
   double misses;
 };
 
-/* A field that threads truly share. */
-struct cf_contention {
+/* A field of a struct, or CF_NONE twice. */
+struct cf_field_ref {
   uint32_t struct_index, field;
 };
 
@@ -30,10 +32,10 @@ static inline uint64_t cf_whole_misses(double misses) {
 
 /* Sets all but the threads, the process and the misses. */
 struct cf_conflict cf_describe_conflict(const struct cf_profile *profile,
-                                        const struct cf_cell *const cells[2]);
+                                        const struct cf_hot_range *const ranges[2]);
 
-/* The innermost field that holds the cell, if any; returns its identity as in cf_conflict. */
-uint64_t cf_identify_cell(const struct cf_profile *profile, const struct cf_cell *cell,
-                          struct cf_contention *field);
+/* The innermost field that holds the range, if any; returns its identity as in cf_conflict. */
+uint64_t cf_identify_range(const struct cf_profile *profile, const struct cf_hot_range *range,
+                           struct cf_field_ref *field);
 
 #endif

@@ -37,9 +37,9 @@ static bool is_lock_type(const char *type) {
   return false;
 }
 
-struct cf_spots cf_find_spots(const struct cf_profile *profile, const struct cf_object *object,
-                              uint64_t address) {
-  struct cf_spots spots = {0};
+struct cf_field_path cf_field_path_of(const struct cf_profile *profile,
+                                      const struct cf_object *object, uint64_t address) {
+  struct cf_field_path path = {0};
   uint64_t base = object->address;
   uint32_t index = object->struct_index;
   for (int depth = 0; depth < CF_MAX_NESTING_DEPTH && index != CF_NONE; depth++) {
@@ -49,9 +49,9 @@ struct cf_spots cf_find_spots(const struct cf_profile *profile, const struct cf_
     if (member == CF_NONE)
       break;
     uint32_t field = field_at(record, member, offset);
-    spots.is_in_lock |= field != CF_NONE && is_lock_type(record->fields[field].type);
+    path.is_in_lock |= field != CF_NONE && is_lock_type(record->fields[field].type);
     if (!(record->flags & CF_STRUCT_SYSTEM))
-      spots.levels[spots.count++] = (struct cf_spot){base, index, member, field};
+      path.levels[path.count++] = (struct cf_path_level){base, index, member, field};
 
     const struct cf_member *holder = &record->members[member];
     index = holder->type_id ? cf_profile_find_struct(profile, holder->type_id) : CF_NONE;
@@ -60,5 +60,5 @@ struct cf_spots cf_find_spots(const struct cf_profile *profile, const struct cf_
       break;
     base = address - (offset - cf_member_start(holder)) % element_bytes;
   }
-  return spots;
+  return path;
 }

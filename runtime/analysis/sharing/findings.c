@@ -1,17 +1,13 @@
-/* Turns conflicts into findings and padded suggestions. Conflicts that have a field in common make
- * one finding, which shows the worst of them. */
 #include "analysis/sharing/findings.h"
 
 #include "analysis/layout/layout.h"
 #include "analysis/sharing/padding.h"
+#include "analysis/sharing/thresholds.h"
 #include "analysis/trace/stacks.h"
 #include "support/numbers.h"
 
-/* A line that comes from another core costs about this many that come from the L2 cache. */
-enum { SHARING_MISS_WEIGHT = 4 };
-
 /* The conflicts of one struct, or those of none. */
-struct docket {
+struct conflict_list {
   const struct cf_conflict **conflicts;
   uint32_t count;
 };
@@ -21,7 +17,7 @@ struct builder {
   const struct cf_sharing *sharing;
   const struct cf_profile *profile;
   uint32_t struct_index; /* or CF_NONE */
-  struct docket docket;
+  struct conflict_list list;
 };
 
 /* Two structs that disturb each other take half each. */
@@ -60,8 +56,8 @@ static struct cf_finding open_finding(const struct builder *builder,
 static void add_findings(const struct builder *builder, struct cf_finding **findings,
                          uint32_t *finding_count) {
   struct cf_map finding_of_identity = {0};
-  for (uint32_t i = 0; i < builder->docket.count; i++) {
-    const struct cf_conflict *conflict = builder->docket.conflicts[i];
+  for (uint32_t i = 0; i < builder->list.count; i++) {
+    const struct cf_conflict *conflict = builder->list.conflicts[i];
     uint64_t keys[2];
     for (int side = 0; side < 2; side++)
       keys[side] = conflict->identities[side] + (conflict->scope == CF_SHARING_ONE_OBJECT);
@@ -103,13 +99,13 @@ static const struct cf_suggestion *layout_so_far(const struct builder *builder,
 }
 
 /* Padding spreads the objects over more lines, so their ordinary misses may grow with it. */
-static bool pays(const struct cf_struct_analysis *result, const struct cf_suggestion *layout,
-                 uint64_t saved_misses) {
+static bool padding_pays(const struct cf_struct_analysis *result,
+                         const struct cf_suggestion *layout, uint64_t saved_misses) {
   double growth = (double)layout->size_bytes / (double)result->record->size_bytes - 1;
   return (double)saved_misses * SHARING_MISS_WEIGHT > (double)result->misses * growth;
 }
 
-static void part_members(const struct builder *builder, struct cf_struct_analysis *result) {
+static void separate_members(const struct builder *builder, struct cf_struct_analysis *result) {
   uint32_t pair_count;
   const struct cf_member_pair *pairs =
       cf_sharing_pairs(builder->sharing, builder->struct_index, &pair_count);
@@ -119,19 +115,19 @@ static void part_members(const struct builder *builder, struct cf_struct_analysi
   if (!misses)
     return;
   struct cf_suggestion *layout =
-      cf_part_members(builder->arena, result->record, layout_so_far(builder, result), pairs,
-                      pair_count, builder->sharing->line_bytes);
-  if (layout && pays(result, layout, misses))
+      cf_separate_members(builder->arena, result->record, layout_so_far(builder, result), pairs,
+                          pair_count, builder->sharing->line_bytes);
+  if (layout && padding_pays(result, layout, misses))
     adopt(result, layout, misses);
 }
 
-/* Padding at an object's end parts it from what lies above it. */
-static void part_objects(const struct builder *builder, struct cf_struct_analysis *result) {
-  bool *is_marked = CF_NEW(builder->arena, bool, result->record->member_count);
+/* Padding at an object's end separates it from what lies above it. */
+static void separate_objects(const struct builder *builder, struct cf_struct_analysis *result) {
+  bool *is_shared = CF_NEW(builder->arena, bool, result->record->member_count);
   bool is_array = true;
   uint64_t misses = 0;
-  for (uint32_t i = 0; i < builder->docket.count; i++) {
-    const struct cf_conflict *conflict = builder->docket.conflicts[i];
+  for (uint32_t i = 0; i < builder->list.count; i++) {
+    const struct cf_conflict *conflict = builder->list.conflicts[i];
     if (conflict->scope == CF_SHARING_ONE_OBJECT ||
         conflict->members[conflict->lower_side] == CF_NONE ||
         conflict->structs[conflict->lower_side] != builder->struct_index)
@@ -140,20 +136,20 @@ static void part_objects(const struct builder *builder, struct cf_struct_analysi
     is_array &= conflict->structs[0] == conflict->structs[1];
     for (int side = 0; side < 2; side++)
       if (conflict->structs[side] == builder->struct_index)
-        is_marked[conflict->members[side]] = true;
+        is_shared[conflict->members[side]] = true;
   }
   if (!misses)
     return;
   /* An element's other busy members would meet the next element's once these no longer do. */
   for (uint32_t i = 0; i < result->record->field_count; i++) {
     const struct cf_field *field = &result->record->fields[i];
-    is_marked[field->member] |= cf_field_count(field) >= result->count / 64;
+    is_shared[field->member] |= cf_field_count(field) >= result->count / USES_PER_BUSY_FIELD_USE;
   }
   const struct cf_suggestion *start = layout_so_far(builder, result);
-  struct cf_suggestion *layout = cf_part_objects(builder->arena, result->record, start, is_marked,
-                                                 is_array, builder->sharing->line_bytes);
+  struct cf_suggestion *layout = cf_separate_objects(
+      builder->arena, result->record, start, is_shared, is_array, builder->sharing->line_bytes);
   if (layout && (result->suggestion || layout->size_bytes > start->size_bytes) &&
-      pays(result, layout, misses))
+      padding_pays(result, layout, misses))
     adopt(result, layout, misses);
 }
 
@@ -163,47 +159,47 @@ static void add_to_struct(const struct builder *builder, struct cf_struct_analys
   if ((record->flags & CF_STRUCT_SYSTEM) || !record->size_bytes ||
       !cf_layout_is_predictable(record))
     return;
-  part_members(builder, result);
-  part_objects(builder, result);
+  separate_members(builder, result);
+  separate_objects(builder, result);
 }
 
 void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,
                              struct cf_analysis *analysis) {
-  const struct cf_sharing_verdict *verdict = &sharing->verdict;
+  const struct cf_sharing_summary *summary = &sharing->summary;
   const struct cf_profile *profile = analysis->profile;
-  if (!verdict->conflict_count && !verdict->contention_count)
+  if (!summary->conflict_count && !summary->contended_field_count)
     return;
   struct cf_struct_analysis **results =
       CF_NEW(arena, struct cf_struct_analysis *, profile->struct_count);
   for (uint32_t i = 0; i < analysis->struct_count; i++)
     results[analysis->structs[i].record - profile->structs] = &analysis->structs[i];
 
-  for (uint32_t i = 0; i < verdict->contention_count; i++) {
-    struct cf_struct_analysis *result = results[verdict->contentions[i].struct_index];
+  for (uint32_t i = 0; i < summary->contended_field_count; i++) {
+    struct cf_struct_analysis *result = results[summary->contended_fields[i].struct_index];
     if (result)
       add_field_once(arena, &result->contended_fields, &result->contended_field_count,
-                     verdict->contentions[i].field);
+                     summary->contended_fields[i].field);
   }
 
-  struct docket *dockets = CF_NEW(arena, struct docket, profile->struct_count);
-  struct docket loose = {0};
-  for (uint32_t i = 0; i < verdict->conflict_count; i++) {
-    const struct cf_conflict *conflict = &verdict->conflicts[i];
-    bool is_filed = false;
+  struct conflict_list *lists = CF_NEW(arena, struct conflict_list, profile->struct_count);
+  struct conflict_list loose = {0};
+  for (uint32_t i = 0; i < summary->conflict_count; i++) {
+    const struct cf_conflict *conflict = &summary->conflicts[i];
+    bool is_listed = false;
     for (int side = 0; side < 2; side++) {
       uint32_t index = conflict->structs[side];
       if (index == CF_NONE || !results[index] || (side && index == conflict->structs[0]))
         continue;
-      CF_APPEND(arena, dockets[index].conflicts, dockets[index].count, conflict);
-      is_filed = true;
+      CF_APPEND(arena, lists[index].conflicts, lists[index].count, conflict);
+      is_listed = true;
     }
-    if (!is_filed)
+    if (!is_listed)
       CF_APPEND(arena, loose.conflicts, loose.count, conflict);
   }
   add_findings(&(struct builder){arena, sharing, profile, CF_NONE, loose},
                &analysis->loose_findings, &analysis->loose_finding_count);
   for (uint32_t index = 0; index < profile->struct_count; index++)
-    if (dockets[index].count)
-      add_to_struct(&(struct builder){arena, sharing, profile, index, dockets[index]},
+    if (lists[index].count)
+      add_to_struct(&(struct builder){arena, sharing, profile, index, lists[index]},
                     results[index]);
 }

@@ -1,4 +1,5 @@
-/* Turns conflicts into findings and padded suggestions. */
+/* Turns conflicts into findings and padded suggestions. Conflicts that have a field in common make
+ * one finding, which shows the worst of them. */
 #ifndef CF_ANALYSIS_SHARING_FINDINGS_H
 #define CF_ANALYSIS_SHARING_FINDINGS_H
 

@@ -1,6 +1,7 @@
 #include "analysis/sharing/hot_ranges.h"
 
 #include "analysis/sharing/field_path.h"
+#include "analysis/sharing/thresholds.h"
 #include "support/numbers.h"
 
 enum {
@@ -8,25 +9,23 @@ enum {
   TABLE_SLOTS = 1 << TABLE_BITS,
   MAX_TALLIES = TABLE_SLOTS / 2,
   MAX_PROBES = 32,
-  SPIN_LOADS = 8,
-  TOKEN_LOADS = 2,
-  LOCK_WORD_BYTES = 4,
+  LOCK_WORD_BYTES = 4, /* what the C library writes of a lock */
 };
 
-enum lock_verdict { LOCK_UNKNOWN, LOCK_YES, LOCK_NO };
+enum lock_state { LOCK_UNKNOWN, LOCK_YES, LOCK_NO };
 
 struct tally {
   uint64_t address;
-  uint64_t slices; /* a bit for each */
+  uint64_t intervals; /* a bit for each */
   uint32_t reads, writes;
   uint32_t site, size_bytes;
 };
 
-struct cf_cell_maker {
+struct cf_range_finder {
   const struct cf_profile *profile;
   struct cf_objects *objects;
   struct cf_event *events;
-  uint8_t *lock_verdicts; /* per site */
+  uint8_t *lock_states; /* per site */
   uint32_t line_bytes, tally_count;
   uint16_t slots[TABLE_SLOTS]; /* a tally's index plus 1 */
   struct tally tallies[MAX_TALLIES];
@@ -34,38 +33,38 @@ struct cf_cell_maker {
 
 /* Follows runs of loads from one address with nothing else between. */
 struct spin_watch {
-  struct cf_flags flags;
+  struct cf_spin_flags flags;
   uint64_t address;
   uint32_t loads, longest_loads;
   bool began_with_store;
 };
 
-struct cf_cell_maker *cf_cell_maker_new(struct cf_arena *arena, const struct cf_profile *profile,
-                                        uint32_t line_bytes) {
+struct cf_range_finder *cf_range_finder_new(struct cf_arena *arena,
+                                            const struct cf_profile *profile, uint32_t line_bytes) {
   uint32_t most_events = 0;
   for (uint32_t i = 0; i < profile->burst_count; i++)
     most_events = CF_MAX(most_events, profile->bursts[i].header.event_count);
-  struct cf_cell_maker *maker = CF_NEW(arena, struct cf_cell_maker, 1);
-  maker->profile = profile;
-  maker->objects = cf_objects_new(arena, profile, NULL, NULL);
-  maker->events = CF_NEW(arena, struct cf_event, most_events);
-  maker->lock_verdicts = CF_NEW(arena, uint8_t, profile->site_count);
-  maker->line_bytes = line_bytes;
-  return maker;
+  struct cf_range_finder *finder = CF_NEW(arena, struct cf_range_finder, 1);
+  finder->profile = profile;
+  finder->objects = cf_objects_new(arena, profile, NULL, NULL);
+  finder->events = CF_NEW(arena, struct cf_event, most_events);
+  finder->lock_states = CF_NEW(arena, uint8_t, profile->site_count);
+  finder->line_bytes = line_bytes;
+  return finder;
 }
 
-static struct tally *find_tally(struct cf_cell_maker *maker, uint64_t address,
+static struct tally *find_tally(struct cf_range_finder *finder, uint64_t address,
                                 uint32_t size_bytes) {
   uint32_t slot = (uint32_t)(address * CF_GOLDEN_RATIO >> (64 - TABLE_BITS));
   for (int probe = 0; probe < MAX_PROBES; probe++, slot = (slot + 1) % TABLE_SLOTS) {
-    if (!maker->slots[slot]) {
-      if (maker->tally_count == MAX_TALLIES)
+    if (!finder->slots[slot]) {
+      if (finder->tally_count == MAX_TALLIES)
         return NULL;
-      maker->tallies[maker->tally_count++] =
+      finder->tallies[finder->tally_count++] =
           (struct tally){.address = address, .size_bytes = size_bytes, .site = CF_NONE};
-      maker->slots[slot] = (uint16_t)maker->tally_count;
+      finder->slots[slot] = (uint16_t)finder->tally_count;
     }
-    struct tally *tally = &maker->tallies[maker->slots[slot] - 1];
+    struct tally *tally = &finder->tallies[finder->slots[slot] - 1];
     if (tally->address == address && tally->size_bytes == size_bytes)
       return tally;
   }
@@ -73,17 +72,17 @@ static struct tally *find_tally(struct cf_cell_maker *maker, uint64_t address,
 }
 
 /* Only the first and last lines of a long access can hold another thread's bytes. */
-static void count_access(struct cf_cell_maker *maker, struct cf_event event, unsigned kind,
-                         uint64_t slice) {
-  uint64_t line_mask = maker->line_bytes - 1;
+static void count_access(struct cf_range_finder *finder, struct cf_event event, unsigned kind,
+                         uint64_t interval) {
+  uint64_t line_mask = finder->line_bytes - 1;
   for (uint64_t at = event.address, left = event.size_bytes; left;) {
-    uint32_t size_bytes = (uint32_t)CF_MIN(left, maker->line_bytes - (at & line_mask));
-    struct tally *tally = find_tally(maker, at, size_bytes);
+    uint32_t size_bytes = (uint32_t)CF_MIN(left, finder->line_bytes - (at & line_mask));
+    struct tally *tally = find_tally(finder, at, size_bytes);
     if (!tally)
       return;
     if (tally->site == CF_NONE || (kind != CF_SITE_LOAD && !tally->writes))
       tally->site = event.site;
-    tally->slices |= slice;
+    tally->intervals |= interval;
     tally->reads += kind != CF_SITE_STORE;
     tally->writes += kind != CF_SITE_LOAD;
     if (left == size_bytes)
@@ -99,16 +98,16 @@ static struct cf_object object_of_site(const struct cf_site *site, uint64_t addr
                             .struct_index = site->struct_index};
 }
 
-/* The C library's writes to a lock are not traced, but handing it the lock's address is. */
-static bool hands_over_lock(struct cf_cell_maker *maker, uint32_t site_index) {
-  uint8_t *verdict = &maker->lock_verdicts[site_index];
-  if (*verdict == LOCK_UNKNOWN) {
-    const struct cf_site *site = &maker->profile->sites[site_index];
+/* The C library's writes to a lock are not traced, but passing it the lock's address is. */
+static bool passes_lock_to_call(struct cf_range_finder *finder, uint32_t site_index) {
+  uint8_t *state = &finder->lock_states[site_index];
+  if (*state == LOCK_UNKNOWN) {
+    const struct cf_site *site = &finder->profile->sites[site_index];
     struct cf_object object = object_of_site(site, site->offset_bytes);
-    bool is_lock = cf_find_spots(maker->profile, &object, site->offset_bytes).is_in_lock;
-    *verdict = is_lock ? LOCK_YES : LOCK_NO;
+    bool is_lock = cf_field_path_of(finder->profile, &object, site->offset_bytes).is_in_lock;
+    *state = is_lock ? LOCK_YES : LOCK_NO;
   }
-  return *verdict == LOCK_YES;
+  return *state == LOCK_YES;
 }
 
 static void watch_for_spin(struct spin_watch *watch, uint64_t address, const struct cf_site *site) {
@@ -119,24 +118,25 @@ static void watch_for_spin(struct spin_watch *watch, uint64_t address, const str
     watch->began_with_store = kind == CF_SITE_STORE && (site->flags & CF_SITE_ATOMIC);
     return;
   }
-  if (++watch->loads == TOKEN_LOADS && watch->began_with_store)
-    watch->flags.token = address;
+  if (++watch->loads == TURN_FLAG_LOADS && watch->began_with_store)
+    watch->flags.turn_flag = address;
   if (watch->loads > watch->longest_loads) {
     watch->longest_loads = watch->loads;
     watch->flags.spun_on = address;
   }
 }
 
-static struct cf_flags count_events(struct cf_cell_maker *maker, uint32_t event_count) {
+static struct cf_spin_flags count_events(struct cf_range_finder *finder, uint32_t event_count) {
   struct spin_watch watch = {.longest_loads = SPIN_LOADS};
-  uint64_t slices_per_event = (UINT64_C(64) << 32) / CF_MAX(event_count, 1);
+  /* In fixed point, with 32 bits of fraction. */
+  uint64_t intervals_per_event = ((uint64_t)INTERVALS_PER_BURST << 32) / CF_MAX(event_count, 1);
   for (uint32_t i = 0; i < event_count; i++) {
-    struct cf_event event = maker->events[i];
-    const struct cf_site *site = &maker->profile->sites[event.site];
+    struct cf_event event = finder->events[i];
+    const struct cf_site *site = &finder->profile->sites[event.site];
     unsigned kind = site->kind;
     if (site->struct_index != CF_NONE || kind == CF_SITE_FREE)
-      cf_objects_note(maker->objects, &event);
-    if (kind == CF_SITE_OBJECT && hands_over_lock(maker, event.site)) {
+      cf_objects_note(finder->objects, &event);
+    if (kind == CF_SITE_OBJECT && passes_lock_to_call(finder, event.site)) {
       kind = CF_SITE_UPDATE;
       event.size_bytes = LOCK_WORD_BYTES;
     }
@@ -144,35 +144,36 @@ static struct cf_flags count_events(struct cf_cell_maker *maker, uint32_t event_
       continue;
     if (!(site->flags & CF_SITE_STACK))
       watch_for_spin(&watch, event.address, site);
-    count_access(maker, event, kind, UINT64_C(1) << (i * slices_per_event >> 32));
+    count_access(finder, event, kind, UINT64_C(1) << (i * intervals_per_event >> 32));
   }
   return watch.flags;
 }
 
-struct cf_flags cf_make_cells(struct cf_cell_maker *maker, const struct cf_burst *burst,
-                              uint8_t party, struct cf_arena *arena, struct cf_cells *cells) {
-  memset(maker->slots, 0, sizeof maker->slots);
-  maker->tally_count = 0;
-  cf_objects_begin_burst(maker->objects, burst);
-  struct cf_flags flags =
-      count_events(maker, cf_burst_events(maker->profile, burst, maker->events));
+struct cf_spin_flags cf_find_hot_ranges(struct cf_range_finder *finder,
+                                        const struct cf_burst *burst, uint8_t burst_index,
+                                        struct cf_arena *arena, struct cf_hot_ranges *ranges) {
+  memset(finder->slots, 0, sizeof finder->slots);
+  finder->tally_count = 0;
+  cf_objects_begin_burst(finder->objects, burst);
+  struct cf_spin_flags flags =
+      count_events(finder, cf_burst_events(finder->profile, burst, finder->events));
 
-  float ticks = (float)burst->header.traced_work;
-  for (const struct tally *tally = maker->tallies; tally < maker->tallies + maker->tally_count;
+  float work = (float)burst->header.traced_work;
+  for (const struct tally *tally = finder->tallies; tally < finder->tallies + finder->tally_count;
        tally++) {
-    int slices = __builtin_popcountll(tally->slices);
-    if (slices < CF_SLICES_TO_KEEP)
+    int intervals = __builtin_popcountll(tally->intervals);
+    if (intervals < MIN_HOT_INTERVALS)
       continue;
-    struct cf_cell cell = {.address = tally->address,
-                           .reads = (float)tally->reads / ticks,
-                           .writes = (float)tally->writes / ticks,
-                           .site = tally->site,
-                           .size_bytes = (uint16_t)tally->size_bytes,
-                           .slices = (uint8_t)slices,
-                           .party = party};
-    if (!cf_objects_find(maker->objects, cell.address, &cell.object))
-      cell.object = object_of_site(&maker->profile->sites[cell.site], cell.address);
-    CF_APPEND(arena, cells->cells, cells->count, cell);
+    struct cf_hot_range range = {.address = tally->address,
+                                 .reads = (float)tally->reads / work,
+                                 .writes = (float)tally->writes / work,
+                                 .site = tally->site,
+                                 .size_bytes = (uint16_t)tally->size_bytes,
+                                 .intervals = (uint8_t)intervals,
+                                 .burst_index = burst_index};
+    if (!cf_objects_find(finder->objects, range.address, &range.object))
+      range.object = object_of_site(&finder->profile->sites[range.site], range.address);
+    CF_APPEND(arena, ranges->ranges, ranges->count, range);
   }
   return flags;
 }

@@ -1,143 +1,136 @@
 #include "analysis/sharing/invalidations.h"
 
+#include "analysis/sharing/thresholds.h"
 #include "support/numbers.h"
-
-/* One rate is negligible beside another that is this many times higher. */
-#define NEGLIGIBLE 8.0F
-/* A line that a thread must fetch anyway costs it little more for its other bytes, so it has to use
- * those this many times more often. */
-#define INNOCENT_PER_NEEDED 4.0F
-/* Per tick. */
-#define MIN_CURSOR_RATE 0.01F
-
-/* More cells than this from one thread on one line are a buffer, not fields. */
-enum { MAX_CELLS_PER_PARTY = 64 };
 
 /* What one thread does to the line. */
 struct use {
-  const struct cf_cell *cells;
+  const struct cf_hot_range *ranges;
   uint32_t count;
   float rate, writes;
 };
 
 /* Two threads on the line, seen from the one that loses it. */
-struct encounter {
+struct thread_pair {
   const struct use *writer, *victim;
-  double misses_per_rates; /* times a written rate and a victim's rate gives misses */
+  double misses_per_rates; /* the misses are this times the rate of writes times the victim's */
   enum cf_overlap overlap;
-  cf_clash_handler *handle;
+  cf_invalidation_handler *handle;
   void *context;
 };
 
-static bool cells_overlap(const struct cf_cell *one, const struct cf_cell *other) {
+static bool ranges_overlap(const struct cf_hot_range *one, const struct cf_hot_range *other) {
   return one->address - other->address < other->size_bytes ||
          other->address - one->address < one->size_bytes;
 }
 
-/* What a thread does to the bytes of another's cell. */
-static struct use use_of(const struct use *use, const struct cf_cell *cell) {
+/* What a thread does to the bytes of another's range. */
+static struct use use_of(const struct use *use, const struct cf_hot_range *range) {
   struct use part = {0};
   for (uint32_t i = 0; i < use->count; i++) {
-    if (cells_overlap(&use->cells[i], cell)) {
-      part.rate += cf_cell_rate(&use->cells[i]);
-      part.writes += use->cells[i].writes;
+    if (ranges_overlap(&use->ranges[i], range)) {
+      part.rate += cf_access_rate(&use->ranges[i]);
+      part.writes += use->ranges[i].writes;
     }
   }
   return part;
 }
 
-/* How often the cell's own bytes have to pass between its thread and the other. */
-static float needed_rate(const struct cf_cell *cell, const struct use *other) {
-  struct use rival = use_of(other, cell);
-  float rate = cf_cell_rate(cell);
-  return CF_MIN(rate, CF_MIN(cell->writes, rival.rate) + CF_MIN(rate, rival.writes));
+/* How often the range's own bytes have to pass between its thread and the other. */
+static float true_sharing_rate(const struct cf_hot_range *range, const struct use *other) {
+  struct use by_other = use_of(other, range);
+  float rate = cf_access_rate(range);
+  return CF_MIN(rate, CF_MIN(range->writes, by_other.rate) + CF_MIN(rate, by_other.writes));
 }
 
-/* A count that its thread alone keeps up, such as a ring's head, whoever else reads it. */
-static bool is_cursor(const struct cf_cell *cell, const struct use *other) {
-  return cell->slices >= CF_SLICES_OF_CERTAINTY &&
-         CF_MIN(cell->reads, cell->writes) >= MIN_CURSOR_RATE && use_of(other, cell).writes == 0;
+/* A number that its thread alone updates, such as a ring's head, whoever else reads it. */
+static bool is_own_counter(const struct cf_hot_range *range, const struct use *other) {
+  return range->intervals >= MIN_STEADY_INTERVALS &&
+         CF_MIN(range->reads, range->writes) >= MIN_COUNTER_RATE &&
+         use_of(other, range).writes == 0;
 }
 
-/* Whether the thread keeps a cursor of its own on a line where no bytes have two writers. */
-static bool keeps_cursor(const struct use *use, const struct use *other) {
-  bool has_cursor = false;
+/* Whether the thread has such a counter on a line where no bytes have two writers. */
+static bool has_own_counter(const struct use *use, const struct use *other) {
+  bool has_counter = false;
   for (uint32_t i = 0; i < use->count; i++) {
-    if (use->cells[i].writes > 0 && use_of(other, &use->cells[i]).writes > 0)
+    if (use->ranges[i].writes > 0 && use_of(other, &use->ranges[i]).writes > 0)
       return false;
-    has_cursor |= is_cursor(&use->cells[i], other);
+    has_counter |= is_own_counter(&use->ranges[i], other);
   }
-  return has_cursor;
+  return has_counter;
 }
 
-static void report(const struct encounter *encounter, const struct cf_cell *written,
-                   const struct cf_cell *victim, bool is_needed) {
-  double misses = encounter->misses_per_rates * written->writes * cf_cell_rate(victim);
-  encounter->handle(encounter->context,
-                    &(struct cf_clash){written, victim, misses, is_needed, encounter->overlap});
+static void report(const struct thread_pair *threads, const struct cf_hot_range *written,
+                   const struct cf_hot_range *victim, bool is_true_sharing) {
+  double misses = threads->misses_per_rates * written->writes * cf_access_rate(victim);
+  threads->handle(threads->context, &(struct cf_invalidation){written, victim, misses,
+                                                              is_true_sharing, threads->overlap});
 }
 
-static void judge_encounter(const struct encounter *encounter) {
-  const struct use *writer = encounter->writer;
-  const struct use *victim = encounter->victim;
-  float needed[MAX_CELLS_PER_PARTY] = {0};
-  float all_needed = 0;
-  float all_innocent = 0;
+static void find_between(const struct thread_pair *threads) {
+  const struct use *writer = threads->writer;
+  const struct use *victim = threads->victim;
+  float shared_rates[MAX_RANGES_PER_THREAD] = {0};
+  float shared_rate = 0;
+  float private_rate = 0;
   for (uint32_t i = 0; i < victim->count; i++) {
-    needed[i] = needed_rate(&victim->cells[i], writer);
-    all_needed += needed[i];
-    if (needed[i] * NEGLIGIBLE <= cf_cell_rate(&victim->cells[i]))
-      all_innocent += cf_cell_rate(&victim->cells[i]);
+    shared_rates[i] = true_sharing_rate(&victim->ranges[i], writer);
+    shared_rate += shared_rates[i];
+    if (shared_rates[i] * NEGLIGIBLE_RATIO <= cf_access_rate(&victim->ranges[i]))
+      private_rate += cf_access_rate(&victim->ranges[i]);
   }
-  bool is_mostly_innocent = all_innocent >= INNOCENT_PER_NEEDED * all_needed;
-  bool victim_keeps_cursor = keeps_cursor(victim, writer);
+  bool is_mostly_private = private_rate >= PRIVATE_PER_SHARED_RATE * shared_rate;
+  bool victim_has_counter = has_own_counter(victim, writer);
 
-  for (const struct cf_cell *written = writer->cells; written < writer->cells + writer->count;
-       written++) {
-    bool is_ring = victim_keeps_cursor && is_cursor(written, victim);
+  for (const struct cf_hot_range *written = writer->ranges;
+       written < writer->ranges + writer->count; written++) {
+    /* The two ends of a ring count as false sharing, though each thread also reads the other's. */
+    bool is_ring = victim_has_counter && is_own_counter(written, victim);
     for (uint32_t i = 0; written->writes > 0 && i < victim->count; i++) {
-      const struct cf_cell *cell = &victim->cells[i];
-      if (cells_overlap(written, cell)) {
+      const struct cf_hot_range *range = &victim->ranges[i];
+      if (ranges_overlap(written, range)) {
         if (!is_ring)
-          report(encounter, written, cell, true);
+          report(threads, written, range, true);
         continue;
       }
-      bool is_innocent = is_mostly_innocent &&
-                         needed[i] * NEGLIGIBLE <= CF_MIN(cf_cell_rate(cell), written->writes) &&
-                         CF_MIN(cell->slices, written->slices) >= CF_SLICES_OF_HABIT;
-      if (is_innocent || (is_ring && is_cursor(cell, writer)))
-        report(encounter, written, cell, false);
+      bool is_false_sharing =
+          is_mostly_private &&
+          shared_rates[i] * NEGLIGIBLE_RATIO <= CF_MIN(cf_access_rate(range), written->writes) &&
+          CF_MIN(range->intervals, written->intervals) >= MIN_REPEATED_INTERVALS;
+      if (is_false_sharing || (is_ring && is_own_counter(range, writer)))
+        report(threads, written, range, false);
     }
   }
 }
 
-void cf_judge_line(const struct cf_round *round, const struct cf_cell *cells, uint32_t cell_count,
-                   cf_clash_handler *handle, void *context) {
+void cf_find_invalidations(const struct cf_round *round, const struct cf_hot_range *ranges,
+                           uint32_t range_count, cf_invalidation_handler *handle, void *context) {
   struct use uses[CF_MAX_THREADS_PER_ROUND] = {0};
-  for (const struct cf_cell *cell = cells; cell < cells + cell_count; cell++) {
-    struct use *use = &uses[cell->party];
-    use->cells = use->cells ? use->cells : cell;
-    use->count += use->count < MAX_CELLS_PER_PARTY;
-    use->rate += cf_cell_rate(cell);
-    use->writes += cell->writes;
+  for (const struct cf_hot_range *range = ranges; range < ranges + range_count; range++) {
+    struct use *use = &uses[range->burst_index];
+    use->ranges = use->ranges ? use->ranges : range;
+    use->count += use->count < MAX_RANGES_PER_THREAD;
+    use->rate += cf_access_rate(range);
+    use->writes += range->writes;
   }
-  for (uint32_t victim = 0; victim < round->party_count; victim++) {
+  for (uint32_t victim = 0; victim < round->burst_count; victim++) {
     if (!uses[victim].count)
       continue;
-    const struct cf_burst_chunk *burst = &round->parties[victim]->header;
+    const struct cf_burst_chunk *burst = &round->bursts[victim]->header;
     enum cf_overlap overlaps[CF_MAX_THREADS_PER_ROUND] = {CF_OVERLAP_NONE};
     double others_writes = 0;
-    for (uint32_t writer = 0; writer < round->party_count; writer++) {
+    for (uint32_t writer = 0; writer < round->burst_count; writer++) {
       if (writer != victim && uses[writer].writes > 0)
-        overlaps[writer] = cf_overlap_of(burst, &round->parties[writer]->header);
+        overlaps[writer] = cf_overlap_of(burst, &round->bursts[writer]->header);
       others_writes += overlaps[writer] ? uses[writer].writes : 0;
     }
     /* An access misses if another's write came after the thread's own last access. With accesses
      * in random order, that is the writes' share of the two rates together. */
     double misses_per_rates = (double)burst->represented_work / (uses[victim].rate + others_writes);
-    for (uint32_t writer = 0; writer < round->party_count; writer++)
+    for (uint32_t writer = 0; writer < round->burst_count; writer++)
       if (overlaps[writer])
-        judge_encounter(&(struct encounter){&uses[writer], &uses[victim], misses_per_rates,
-                                            overlaps[writer], handle, context});
+        find_between(&(struct thread_pair){&uses[writer], &uses[victim], misses_per_rates,
+                                           overlaps[writer], handle, context});
   }
 }

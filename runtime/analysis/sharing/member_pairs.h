@@ -27,22 +27,22 @@ void cf_add_pair(struct cf_pair_table *table, uint32_t struct_index, uint32_t me
 struct cf_member_use;
 
 /* Which threads use which members of which objects, in one round or in one process. */
-struct cf_census {
+struct cf_member_users {
   struct cf_arena arena;
-  uint32_t min_slices; /* below which a use is too rare to make a pair */
+  uint32_t min_intervals; /* below which a use is too rare to make a pair */
   bool is_one_round;
   struct cf_member_use *uses;
   uint32_t use_count;
   struct cf_map indices;
-  uint64_t work;
+  uint64_t comparison_count;
 };
 
-void cf_census_add(struct cf_census *census, const struct cf_profile *profile,
-                   const struct cf_cell *cell, uint32_t thread);
+void cf_member_users_add(struct cf_member_users *users, const struct cf_profile *profile,
+                         const struct cf_hot_range *range, uint32_t thread);
 
-/* Empties the census into the pairs that lie on different lines today, and the strangers: members
- * on one line that no thread uses both of. */
-void cf_census_close(struct cf_census *census, struct cf_pair_table *apart,
-                     struct cf_pair_table *strangers, uint32_t line_bytes);
+/* Turns the uses into pairs, and forgets them. `apart` gets the members that lie on different lines
+ * today and must stay so. `disjoint` gets those on one line that no thread uses both of. */
+void cf_member_users_flush(struct cf_member_users *users, struct cf_pair_table *apart,
+                           struct cf_pair_table *disjoint, uint32_t line_bytes);
 
 #endif

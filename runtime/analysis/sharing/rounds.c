@@ -4,11 +4,11 @@
 #include "support/numbers.h"
 
 static void join(struct cf_round *round, const struct cf_burst *burst) {
-  for (uint32_t i = 0; i < round->party_count; i++)
-    if (round->parties[i]->header.thread == burst->header.thread)
+  for (uint32_t i = 0; i < round->burst_count; i++)
+    if (round->bursts[i]->header.thread == burst->header.thread)
       return;
-  if (round->party_count < CF_MAX_THREADS_PER_ROUND)
-    round->parties[round->party_count++] = burst;
+  if (round->burst_count < CF_MAX_THREADS_PER_ROUND)
+    round->bursts[round->burst_count++] = burst;
 }
 
 struct cf_round *cf_list_rounds(struct cf_arena *arena, const struct cf_profile *profile,
@@ -50,13 +50,13 @@ enum cf_overlap cf_overlap_of(const struct cf_burst_chunk *one,
   if (together_ns > 0 && together_ns >= CF_MIN(one_ns, other_ns) / 2) {
     bool were_awake =
         CF_MAX(one->awake_ns, other->awake_ns) <= CF_MIN(one->start_ns, other->start_ns);
-    return were_awake && together_ns >= CF_MAX(one_ns, other_ns) / 2 ? CF_OVERLAP_ABREAST
-                                                                     : CF_OVERLAP_RUNNING;
+    return were_awake && together_ns >= CF_MAX(one_ns, other_ns) / 2 ? CF_OVERLAP_FULL
+                                                                     : CF_OVERLAP_PARTIAL;
   }
   /* A thread that wakes another may lose its core to it, and so seem never to wait itself. */
   if (CF_MAX(one->awake_ns, other->awake_ns) <= CF_MIN(one->ready_ns, other->ready_ns) &&
       CF_MAX(one->ready_ns, other->ready_ns) <= first_end_ns)
-    return CF_OVERLAP_RUNNABLE;
+    return CF_OVERLAP_PARTIAL;
   return CF_OVERLAP_NONE;
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/trace/objects.h"
 
 #include "analysis/layout/nesting.h"
+#include "analysis/trace/thresholds.h"
 #include "support/numbers.h"
 
 enum {
@@ -10,29 +11,27 @@ enum {
   BUCKETS = 1 << BUCKET_BITS,
   MAX_NODES = 1 << 17,
   RECENT_SLOTS = 256,
-  /* One reveal registers a large object only this far around the revealing address. */
-  REACH_BYTES = 2048,
   ADDRESS_BITS = 48,
   STRUCT_BITS = 24,
-  /* Older objects are believed while this many are seen again for each one that ends. */
-  SURVIVORS_PER_ENDING = 8,
+  BUCKET_MULTIPLIER = 40503, /* 2^16 over the golden ratio */
 };
 
 /* One object in one region. Node 0 ends a chain. */
 struct node {
   uint64_t address : ADDRESS_BITS;
-  uint64_t burst : 16; /* the last that revealed it */
+  uint64_t burst : 16; /* the last that showed it */
   uint64_t struct_index : STRUCT_BITS;
   uint64_t size_bytes : 20;
   uint64_t next : 20;
 };
 
+/* How often objects of one struct were seen again in a later burst, and how often they ended. */
 struct lifetimes {
   uint64_t survivors, endings;
 };
 
-/* A reveal that taught nothing new, and will not until the generation changes. */
-struct recent_reveal {
+/* An object that was noted lately. Noting it again changes nothing until the generation does. */
+struct recent_object {
   uint64_t address;
   uint32_t struct_index, generation;
 };
@@ -48,7 +47,7 @@ struct cf_objects {
   uint32_t node_count, first_free;
   uint32_t process, generation;
   uint16_t burst;
-  struct recent_reveal recent[RECENT_SLOTS];
+  struct recent_object recent[RECENT_SLOTS];
 };
 
 struct regions {
@@ -87,7 +86,7 @@ void cf_objects_begin_burst(struct cf_objects *objects, const struct cf_burst *b
 }
 
 static uint32_t *bucket_of(const struct cf_objects *objects, uint64_t region) {
-  return &objects->buckets[(region + (region >> BUCKET_BITS) * 40503) % BUCKETS];
+  return &objects->buckets[(region + (region >> BUCKET_BITS) * BUCKET_MULTIPLIER) % BUCKETS];
 }
 
 static struct cf_object object_of(const struct node *node) {
@@ -107,9 +106,10 @@ static bool is_object(const struct node *node, const struct cf_object *object) {
 static struct regions regions_of(const struct cf_object *object, uint64_t address) {
   uint64_t last_byte = object->address + object->size_bytes - 1;
   address = CF_MIN(CF_MAX(address, object->address), last_byte);
-  uint64_t first_byte = address - CF_MIN(address - object->address, REACH_BYTES);
+  uint64_t first_byte = address - CF_MIN(address - object->address, REGISTERED_RADIUS_BYTES);
   return (struct regions){first_byte / CF_OBJECT_REGION_BYTES,
-                          CF_MIN(last_byte, address + REACH_BYTES) / CF_OBJECT_REGION_BYTES};
+                          CF_MIN(last_byte, address + REGISTERED_RADIUS_BYTES) /
+                              CF_OBJECT_REGION_BYTES};
 }
 
 /* Whether `inner` is `outer` or is embedded in it. */
@@ -190,7 +190,7 @@ static void add_to_region(struct cf_objects *objects, const struct cf_object *ob
   *bucket = index;
 }
 
-/* Takes away what the new object absorbs or replaces. */
+/* Removes the objects that lie inside the new one, and ends those that it replaces. */
 static void clear_region(struct cf_objects *objects, const struct cf_object *object,
                          uint64_t region) {
   struct cf_object others[CF_MAX_OBJECTS_NEAR];
@@ -214,8 +214,8 @@ static const struct node *node_at(const struct cf_objects *objects, uint64_t add
   return index ? &objects->nodes[index] : NULL;
 }
 
-__attribute__((noinline)) static uint32_t reveal(struct cf_objects *objects,
-                                                 struct cf_object object, uint64_t address) {
+__attribute__((noinline)) static uint32_t
+register_object(struct cf_objects *objects, struct cf_object object, uint64_t address) {
   address = CF_MIN(address, object.address + object.size_bytes - 1);
   const struct node *node = node_at(objects, address);
   bool may_overlap = true;
@@ -226,7 +226,7 @@ __attribute__((noinline)) static uint32_t reveal(struct cf_objects *objects,
         return 0;
       objects->lifetimes[known.struct_index].survivors++;
       object = known;
-      may_overlap = known.size_bytes > REACH_BYTES;
+      may_overlap = known.size_bytes > REGISTERED_RADIUS_BYTES;
     }
   }
   struct regions regions = regions_of(&object, address);
@@ -246,7 +246,7 @@ __attribute__((noinline)) static void release(struct cf_objects *objects, uint64
   }
 }
 
-/* Most events repeat a recent reveal, so all else is kept out of line. */
+/* Most events show an object that was noted lately, so all else is kept out of line. */
 uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *event) {
   const struct cf_site *site = &objects->profile->sites[event->site];
   if (site->kind == CF_SITE_FREE)
@@ -254,7 +254,7 @@ uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *even
   if (site->kind == CF_SITE_FREE || site->struct_index >> STRUCT_BITS)
     return 0;
   uint64_t address = event->address - site->offset_bytes;
-  struct recent_reveal *recent =
+  struct recent_object *recent =
       &objects->recent[((address + site->struct_index) * CF_GOLDEN_RATIO >> 32) % RECENT_SLOTS];
   if (recent->address == address && recent->struct_index == site->struct_index &&
       recent->generation == objects->generation)
@@ -262,13 +262,13 @@ uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *even
   uint32_t size_bytes = objects->nestings[site->struct_index].size_bytes;
   if (!size_bytes || address >> ADDRESS_BITS)
     return 0;
-  if (size_bytes <= REACH_BYTES)
-    *recent = (struct recent_reveal){address, site->struct_index, objects->generation};
-  return reveal(objects, (struct cf_object){address, size_bytes, site->struct_index},
-                event->address);
+  if (size_bytes <= REGISTERED_RADIUS_BYTES)
+    *recent = (struct recent_object){address, site->struct_index, objects->generation};
+  return register_object(objects, (struct cf_object){address, size_bytes, site->struct_index},
+                         event->address);
 }
 
-static bool is_believed(const struct cf_objects *objects, const struct node *node) {
+static bool is_trusted(const struct cf_objects *objects, const struct node *node) {
   const struct lifetimes *lifetimes = &objects->lifetimes[node->struct_index];
   return node->burst == objects->burst ||
          lifetimes->endings * SURVIVORS_PER_ENDING <= lifetimes->survivors;
@@ -276,7 +276,7 @@ static bool is_believed(const struct cf_objects *objects, const struct node *nod
 
 bool cf_objects_find(const struct cf_objects *objects, uint64_t address, struct cf_object *found) {
   const struct node *node = node_at(objects, address);
-  if (!node || !is_believed(objects, node))
+  if (!node || !is_trusted(objects, node))
     return false;
   *found = object_of(node);
   return true;
@@ -288,7 +288,7 @@ uint32_t cf_objects_near(const struct cf_objects *objects, uint64_t address, uin
   uint32_t index = *bucket_of(objects, address / CF_OBJECT_REGION_BYTES);
   for (; index; index = objects->nodes[index].next) {
     const struct node *node = &objects->nodes[index];
-    if (overlaps(node, address, size_bytes) && is_believed(objects, node))
+    if (overlaps(node, address, size_bytes) && is_trusted(objects, node))
       found[count++] = object_of(node);
   }
   return count;

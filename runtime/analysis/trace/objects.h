@@ -1,4 +1,5 @@
-/* Which object an address belongs to, as far as the sampled accesses of one process reveal it.
+/* Which object an address belongs to, as far as the sampled accesses of one process show it. An
+ * access to a named field shows an object of its struct, at the address less the field's offset.
  * An embedded object belongs to the outermost one that is known. Memory is bounded. */
 #ifndef CF_ANALYSIS_TRACE_OBJECTS_H
 #define CF_ANALYSIS_TRACE_OBJECTS_H
@@ -21,17 +22,17 @@ struct cf_objects *cf_objects_new(struct cf_arena *arena, const struct cf_profil
                                   cf_object_ending *ending, void *context);
 
 /* Call it before a burst's events. A new process starts with no objects. Objects from earlier
- * bursts are believed only for structs whose memory is seldom reused. */
+ * bursts are trusted only for structs whose memory is seldom reused. */
 void cf_objects_begin_burst(struct cf_objects *objects, const struct cf_burst *burst);
 
-/* Learns what one event reveals, if anything: an object, or its end. Returns how many regions it
+/* Learns what one event shows, if anything: an object, or its end. Returns how many regions it
  * entered an object in, as a measure of its work. */
 uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *event);
 
 /* Finds the object that holds this byte. */
 bool cf_objects_find(const struct cf_objects *objects, uint64_t address, struct cf_object *found);
 
-/* The aligned stretch of memory that cf_objects_near looks at. */
+/* The size of the aligned region of memory that cf_objects_near looks at. */
 #define CF_OBJECT_REGION_BYTES 128
 #define CF_MAX_OBJECTS_NEAR 32
 

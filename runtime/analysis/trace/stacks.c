@@ -27,7 +27,8 @@ uint32_t cf_stack_of_site(const struct cf_profile *profile, uint32_t site, uint3
       other_count++;
     }
   }
-  /* Another thread may have come another way, unless it is one of a pool that all came alike. */
+  /* Another thread may have come another way, unless all the others came the same way, as in a
+   * pool. */
   if (!best && other_count > 1 && others_agree)
     best = of_others;
   return best ? (uint32_t)(best - profile->stacks) : CF_NONE;

@@ -4,7 +4,9 @@
 
 #include "analysis/trace/trace.h"
 
+/* Of glibc's malloc: what its blocks are aligned to, and the least distance between two. */
 #define CF_MALLOC_ALIGN_BYTES 16U
+#define CF_MALLOC_MIN_STRIDE_BYTES 32U
 
 /* How far apart a struct's objects lie, if nearly all are elements of arrays or are allocated one
  * after another; else 0. */

@@ -1,4 +1,4 @@
-/* Condenses the accesses of a burst into touches. Accesses that come too close together to miss in
+/* Coalesces the accesses of a burst into touches. Accesses that come too close together to miss in
  * any layout are merged, which leaves about one touch for ten accesses. */
 #ifndef CF_ANALYSIS_TRACE_TOUCHES_H
 #define CF_ANALYSIS_TRACE_TOUCHES_H
@@ -34,17 +34,17 @@ struct cf_touch_list {
   uint32_t event_count; /* those that the touches stand for, from the first on */
 };
 
-struct cf_condenser;
+struct cf_coalescer;
 
 /* log2 of a block's size. */
 uint32_t cf_block_shift(const struct cf_cache *cache);
 
-struct cf_condenser *cf_condenser_new(struct cf_arena *arena, const struct cf_profile *profile,
+struct cf_coalescer *cf_coalescer_new(struct cf_arena *arena, const struct cf_profile *profile,
                                       const struct cf_cache *cache);
 
-/* Fills an empty list. The condenser remembers objects from one burst to the next. */
-void cf_condense(struct cf_condenser *condenser, const struct cf_burst *burst,
-                 struct cf_touch_list *list);
+/* Fills an empty list. The coalescer remembers objects from one burst to the next. */
+void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *burst,
+                       struct cf_touch_list *list);
 
 /* The bits of a touch for the bytes from `start` up to `end`, both counted from the block's start
  * and free to lie outside it. */

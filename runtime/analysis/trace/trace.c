@@ -1,33 +1,21 @@
 #include "analysis/trace/trace.h"
 
 #include "analysis/cache/cache.h"
+#include "analysis/trace/thresholds.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/resample.h"
 #include "support/sort.h"
 
-enum {
-  /* The budget of one unit of effort. */
-  MAX_TOUCHES = 300 * 1000,
-  MAX_TRACE_EFFORT = 64,
-  MIN_BURST_TOUCHES = 2400,
-  ENOUGH_BURST_TOUCHES = 8192,
-  MAX_BURST_TOUCHES = 1 << 16,
-  MIN_BURST_EVENTS = 12000,
-  MAX_BURST_EVENTS = 1 << 16,
-  CACHEFULS_PER_BURST = 3,
-  SETTLING_BURSTS = 8,
-};
-
 struct tracer {
   struct cf_arena *arena, *scratch;
   struct cf_trace *trace;
-  struct cf_condenser *condenser;
+  struct cf_coalescer *coalescer;
   struct cf_simulator simulator;
   struct cf_touch_origin *origins;
   struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
-  uint32_t *missing_structs;
-  uint32_t missing_struct_count;
+  uint32_t *missed_structs;   /* those that have missed so far */
+  uint32_t missed_struct_count;
   uint32_t effort;
 };
 
@@ -78,11 +66,11 @@ static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t si
   tally->sites[*index].misses += weight;
 }
 
-static void tally_stretch(struct tracer *tracer, struct cf_stretch *stretch) {
+static void tally_burst(struct tracer *tracer, struct cf_trace_burst *burst) {
   struct cf_trace *trace = tracer->trace;
-  for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
+  for (uint32_t index = burst->first_counted; index < burst->end; index++) {
     const struct cf_touch *touch = &trace->touches[index];
-    stretch->misses += touch->missed;
+    burst->misses += touch->missed;
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(trace, touch, objects);
     for (uint32_t i = 0; i < count; i++) {
@@ -92,32 +80,34 @@ static void tally_stretch(struct tracer *tracer, struct cf_stretch *stretch) {
       tally->last_touch = index + 1;
       tally->sampled_touches++;
       if (!touch->missed) {
-        tally->hits += stretch->weight;
+        tally->hits += burst->weight;
         continue;
       }
       if (!tally->sampled_misses++)
-        CF_APPEND(tracer->scratch, tracer->missing_structs, tracer->missing_struct_count,
+        CF_APPEND(tracer->scratch, tracer->missed_structs, tracer->missed_struct_count,
                   objects[i].struct_index);
-      tally->spread.stretch_misses += stretch->weight;
-      tally_site(tracer, objects[i].struct_index, tracer->origins[index - stretch->first].site,
-                 stretch->weight);
+      tally->error.burst_misses += burst->weight;
+      tally_site(tracer, objects[i].struct_index, tracer->origins[index - burst->first].site,
+                 burst->weight);
     }
   }
 }
 
-/* Returns the stretch's misses. */
-static double end_stretch(const struct cf_trace *trace, struct cf_spread *spread, double accesses) {
-  double misses = spread->stretch_misses;
-  double difference = misses - spread->last_rate * accesses;
-  if (trace->stretch_count > 1)
-    spread->variance += difference * difference / 2;
-  spread->last_rate = misses / accesses;
-  spread->stretch_misses = 0;
+/* Returns the burst's misses. Neighbouring bursts mostly see the same phase of the run, so half
+ * their squared difference estimates the variance of one. */
+static double close_burst(const struct cf_trace *trace, struct cf_sampling_error *error,
+                          double accesses) {
+  double misses = error->burst_misses;
+  double difference = misses - error->last_rate * accesses;
+  if (trace->burst_count > 1)
+    error->variance += difference * difference / 2;
+  error->last_rate = misses / accesses;
+  error->burst_misses = 0;
   return misses;
 }
 
-uint64_t cf_standard_error(const struct cf_spread *spread) {
-  return cf_square_root(spread->variance);
+uint64_t cf_standard_error(const struct cf_sampling_error *error) {
+  return cf_square_root(error->variance);
 }
 
 /* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that
@@ -139,25 +129,25 @@ static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list
   return warming;
 }
 
-/* A program that misses often soon shows how, so the rest of its bursts is not worth the time. */
+/* A program that misses often soon shows how, so the rest of each burst is not worth the time. */
 static uint32_t enough_events(const struct tracer *tracer) {
   const struct cf_trace *trace = tracer->trace;
-  double misses = (double)tracer->simulator.sets * tracer->simulator.ways * CACHEFULS_PER_BURST *
+  double misses = (double)tracer->simulator.sets * tracer->simulator.ways * CACHE_FILLS_PER_BURST *
                   tracer->effort;
   double events = misses * (trace->accesses + 1) / (trace->misses + 1);
-  if (trace->stretch_count < SETTLING_BURSTS || events > MAX_BURST_EVENTS)
+  if (trace->burst_count < BURSTS_TO_LEARN_MISS_RATE || events > MAX_BURST_EVENTS)
     return MAX_BURST_EVENTS;
   return CF_MAX((uint32_t)events, MIN_BURST_EVENTS);
 }
 
-static void add_burst(struct tracer *tracer, const struct cf_burst *burst, double ticks,
+static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, double work,
                       uint32_t room) {
   struct cf_trace *trace = tracer->trace;
   struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
                                .origins = tracer->origins,
                                .capacity = room,
                                .max_events = enough_events(tracer)};
-  cf_condense(tracer->condenser, burst, &list);
+  cf_coalesce_burst(tracer->coalescer, sampled, &list);
   if (!list.event_count)
     return;
   uint32_t warming = simulate(tracer, &list);
@@ -165,20 +155,20 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *burst, doubl
   if (warming < list.count)
     warming_events = CF_MIN(warming_events, list.origins[warming].event);
 
-  double accesses = burst->header.event_count * ticks / (double)burst->header.traced_work;
-  struct cf_stretch *stretch = &trace->stretches[trace->stretch_count++];
-  *stretch = (struct cf_stretch){trace->touch_count, trace->touch_count + warming,
-                                 trace->touch_count + list.count, 0,
-                                 accesses / (list.event_count - warming_events)};
-  trace->touch_count = stretch->end;
+  double accesses = sampled->header.event_count * work / (double)sampled->header.traced_work;
+  struct cf_trace_burst *burst = &trace->bursts[trace->burst_count++];
+  *burst = (struct cf_trace_burst){trace->touch_count, trace->touch_count + warming,
+                                   trace->touch_count + list.count, 0,
+                                   accesses / (list.event_count - warming_events)};
+  trace->touch_count = burst->end;
   trace->sampled_accesses += list.event_count;
   trace->accesses += accesses;
-  tally_stretch(tracer, stretch);
-  trace->spread.stretch_misses = stretch->misses * stretch->weight;
-  trace->misses += end_stretch(trace, &trace->spread, accesses);
-  for (uint32_t i = 0; i < tracer->missing_struct_count; i++) {
-    struct cf_struct_tally *tally = &trace->tallies[tracer->missing_structs[i]];
-    tally->misses += end_stretch(trace, &tally->spread, accesses);
+  tally_burst(tracer, burst);
+  trace->error.burst_misses = burst->misses * burst->weight;
+  trace->misses += close_burst(trace, &trace->error, accesses);
+  for (uint32_t i = 0; i < tracer->missed_struct_count; i++) {
+    struct cf_struct_tally *tally = &trace->tallies[tracer->missed_structs[i]];
+    tally->misses += close_burst(trace, &tally->error, accesses);
   }
 }
 
@@ -193,8 +183,9 @@ static int compare_by_thread(const void *left, const void *right, const void *co
 /* Many short bursts tell more than few long ones, so bursts are cut short before any is left out.
  * Each must still outlast the warming of the cache. */
 static uint32_t max_bursts(const struct cf_trace *trace, uint32_t effort) {
-  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * CACHEFULS_PER_BURST;
-  return effort * MAX_TOUCHES / CF_MIN(CF_MAX(least, MIN_BURST_TOUCHES), ENOUGH_BURST_TOUCHES);
+  uint32_t least = (trace->cache.size_bytes >> trace->block_shift) * CACHE_FILLS_PER_BURST;
+  return effort * TOUCHES_PER_EFFORT /
+         CF_MIN(CF_MAX(least, MIN_BURST_TOUCHES), ENOUGH_BURST_TOUCHES);
 }
 
 static void add_bursts(struct tracer *tracer) {
@@ -206,18 +197,18 @@ static void add_bursts(struct tracer *tracer) {
     if (bursts[i].header.event_count && bursts[i].header.traced_work)
       order[count++] = i;
   cf_sort(tracer->scratch, order, count, sizeof *order, compare_by_thread, bursts);
-  double *ticks = CF_NEW(tracer->scratch, double, count);
+  double *work = CF_NEW(tracer->scratch, double, count);
   for (uint32_t i = 0; i < count; i++)
-    ticks[i] = (double)bursts[order[i]].header.represented_work;
-  cf_resample(ticks, count, max_bursts(trace, tracer->effort));
+    work[i] = (double)bursts[order[i]].header.represented_work;
+  cf_resample(work, count, max_bursts(trace, tracer->effort));
 
   uint32_t bursts_left = 0;
   for (uint32_t i = 0; i < count; i++)
-    bursts_left += ticks[i] > 0;
+    bursts_left += work[i] > 0;
   for (uint32_t i = 0; i < count && bursts_left; i++)
-    if (ticks[i] > 0) {
-      uint32_t room = (tracer->effort * MAX_TOUCHES - trace->touch_count) / bursts_left--;
-      add_burst(tracer, &bursts[order[i]], ticks[i], CF_MIN(room, MAX_BURST_TOUCHES));
+    if (work[i] > 0) {
+      uint32_t room = (tracer->effort * TOUCHES_PER_EFFORT - trace->touch_count) / bursts_left--;
+      add_burst(tracer, &bursts[order[i]], work[i], CF_MIN(room, MAX_BURST_TOUCHES));
     }
 }
 
@@ -232,19 +223,19 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .cache = *cache,
       .block_shift = cf_block_shift(cache),
       .line_shift = cf_floor_log2(cache->line_bytes),
-      .stretches = CF_NEW(arena, struct cf_stretch, profile->burst_count),
+      .bursts = CF_NEW(arena, struct cf_trace_burst, profile->burst_count),
       .tallies = CF_NEW(arena, struct cf_struct_tally, profile->struct_count),
   };
   if (!profile->burst_count)
     return trace;
-  trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * MAX_TOUCHES);
+  trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * TOUCHES_PER_EFFORT);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct tracer tracer = {
       .arena = arena,
       .scratch = &scratch,
       .trace = trace,
       .effort = effort,
-      .condenser = cf_condenser_new(&scratch, profile, cache),
+      .coalescer = cf_coalescer_new(&scratch, profile, cache),
       .simulator = cf_simulator_new(&scratch, cache),
       .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
   };

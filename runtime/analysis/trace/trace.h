@@ -1,4 +1,16 @@
-/* The samples, condensed and run through the cache once: what misses in the present layouts. */
+/* What misses in the present layouts. In go a profile's bursts; out come their touches, each with
+ * its object and whether it missed, and every struct's misses scaled to the whole run.
+ *
+ *   objects.h  learns from accesses to named fields where objects lie
+ *   touches.h  merges accesses that are close in time and place, and gives each its object
+ *   trace.c    runs the touches through the simulated cache, and sums the misses
+ *
+ * Say a burst loads `n->next` at 0x1000, and then 0x1048 through a `long *`. The first load shows
+ * an 80-byte node at 0x1000, so the second belongs to it too. They lie on two lines, so they make
+ * two touches. If both miss, and the run has 5,000 accesses for each one counted in this burst, the
+ * struct is charged 10,000 misses.
+ *
+ * stride.h and stacks.h answer two more questions about the samples. */
 #ifndef CF_ANALYSIS_TRACE_TRACE_H
 #define CF_ANALYSIS_TRACE_TRACE_H
 
@@ -6,23 +18,23 @@
 #include "analysis/trace/touches.h"
 
 /* One burst's touches. Those before `first_counted` only warm the cache. */
-struct cf_stretch {
+struct cf_trace_burst {
   uint32_t first, first_counted, end;
   uint32_t misses; /* among the counted */
   double weight;   /* how often the whole run does what each counted touch does */
 };
 
-/* The sampling error of a sum of misses, from how much each stretch differs from the one before. */
-struct cf_spread {
-  double stretch_misses; /* of the current stretch, scaled */
-  double last_rate;      /* misses per access */
+/* The sampling error of a sum of misses, from how much each burst differs from the one before. */
+struct cf_sampling_error {
+  double burst_misses; /* of the current burst, scaled */
+  double last_rate;    /* misses per access */
   double variance;
 };
 
 /* What the samples say of one struct, its embedded objects included. */
 struct cf_struct_tally {
   double misses, hits; /* touches, scaled to the whole run */
-  struct cf_spread spread;
+  struct cf_sampling_error error;
   uint32_t sampled_misses, sampled_touches;
   uint32_t last_touch; /* the latest that was counted, plus 1 */
   uint32_t site_count;
@@ -39,15 +51,15 @@ struct cf_trace {
   uint32_t block_shift; /* from a byte's address to its block */
   uint32_t line_shift;  /* from a byte's address to its line */
   struct cf_touch *touches;
-  struct cf_stretch *stretches;
-  uint32_t touch_count, stretch_count;
+  struct cf_trace_burst *bursts;
+  uint32_t touch_count, burst_count;
   struct cf_struct_tally *tallies; /* per struct */
   uint64_t sampled_accesses;
   double accesses, misses; /* scaled to the whole run */
-  struct cf_spread spread;
+  struct cf_sampling_error error;
 };
 
-/* Where the bursts are more than `effort` pays for, some spread over the run stand for all. */
+/* Where `effort` does not allow for every burst, an even selection stands for all. */
 struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
                               const struct cf_nesting *nestings, const struct cf_cache *cache,
                               uint32_t effort);
@@ -68,6 +80,6 @@ static inline int64_t cf_block_address(const struct cf_trace *trace, const struc
   return (int64_t)((uint64_t)touch->block << trace->block_shift);
 }
 
-uint64_t cf_standard_error(const struct cf_spread *spread);
+uint64_t cf_standard_error(const struct cf_sampling_error *error);
 
 #endif

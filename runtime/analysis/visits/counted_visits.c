@@ -1,14 +1,9 @@
 #include "analysis/visits/counted_visits.h"
 
 #include "analysis/layout/layout.h"
+#include "analysis/visits/thresholds.h"
 #include "support/numbers.h"
 #include "support/sort.h"
-
-enum {
-  /* Counts within this ratio of one another make one visit. */
-  CLOSE_COUNT_PERCENT = 85,
-  MAX_COUNT_VISITS = 64,
-};
 
 static int compare_descending(const void *left, const void *right, const void *context) {
   (void)context;

@@ -1,4 +1,5 @@
-/* Guesses visits from counts, where there are no samples. */
+/* Guesses visits from counts, where there are no samples. Counts of 100, 100 and 30 for a, b and c
+ * become 70 visits that use a and b, and 30 that use all three. */
 #ifndef CF_ANALYSIS_VISITS_COUNTED_VISITS_H
 #define CF_ANALYSIS_VISITS_COUNTED_VISITS_H
 

@@ -1,29 +1,19 @@
 /* Picks touches at random, mostly those that miss, and looks around each in time for the visit that
- * it is part of. Time is counted in misses, since it takes about a cacheful to evict a line. */
+ * it is part of. Time is counted in misses, since a line is evicted after about as many misses as
+ * the cache has lines. A visit with many touches is more likely to be picked, so its weight is
+ * divided by theirs. */
 #include "analysis/visits/sampled_visits.h"
 
+#include "analysis/visits/thresholds.h"
 #include "support/numbers.h"
 
-enum {
-  /* Visits of all structs for one unit of effort, and of one struct. */
-  ALL_VISITS = 8000,
-  MAX_VISITS = 2500,
-  MIN_VISITS = 12,
-  MAX_VISIT_EFFORT = 4,
-  MAX_USES_PER_STRUCT = 1 << 18,
-  MAX_BYTES_PER_STRUCT = 1 << 24,
-  MIN_SAMPLED_TOUCHES = 24,
-  /* Bounds the time for large objects and crowded lines: blocks and touches looked at. */
-  WORK_PER_EFFORT = 8 * 1000 * 1000,
-  LIFETIME_PERCENT = 80, /* of a cacheful, as lines that are always hot take some room */
-  CHAINS = 4096,
-};
+enum { CHAINS = 4096 }; /* of the hash table from blocks to touches */
 
-/* The choice of touches for one struct. */
+/* Picks one of a struct's touches each time that about `step` of weight has passed. */
 struct picker {
-  double hit_chance; /* relative to a miss */
-  double step, gathered, due;
-  uint32_t last_touch;
+  double hit_weight; /* a miss weighs 1 */
+  double step, passed_weight, next_pick;
+  uint32_t last_touch; /* the latest that was seen, plus 1 */
 };
 
 struct sampler {
@@ -32,9 +22,9 @@ struct sampler {
   struct cf_visits *all;
   struct picker *pickers;
   uint64_t random;
-  int64_t work_left;
-  int64_t lifetime;
-  /* The current stretch, with its touches chained by block in order of time. */
+  int64_t steps_left;
+  int64_t lifetime; /* of a line in the cache, in misses */
+  /* The current burst, with its touches chained by block in order of time. */
   const struct cf_touch *touches;
   uint32_t *times, *next;
   uint32_t first[CHAINS];
@@ -47,7 +37,7 @@ struct draft {
   uint32_t struct_index;
   int64_t address, size_bytes;
   int64_t start, end; /* in time */
-  double chances;     /* of being picked, summed over its touches */
+  double pick_weight; /* of all its touches */
   int64_t last_line;
   struct cf_visit visit;
 };
@@ -68,7 +58,7 @@ static void mark_pieces(struct draft *draft, int64_t offset, uint64_t bytes, uin
 static uint32_t seek(struct draft *draft, uint32_t index, int64_t block) {
   struct sampler *sampler = draft->sampler;
   for (; index != CF_NONE && sampler->times[index] < draft->end; index = sampler->next[index]) {
-    sampler->work_left--;
+    sampler->steps_left--;
     if ((int64_t)sampler->touches[index].block == block &&
         sampler->times[index] >= draft->start - sampler->lifetime)
       return index;
@@ -77,7 +67,7 @@ static uint32_t seek(struct draft *draft, uint32_t index, int64_t block) {
 }
 
 static uint32_t first_touch(struct draft *draft, int64_t block) {
-  draft->sampler->work_left--;
+  draft->sampler->steps_left--;
   return seek(draft, draft->sampler->first[(uint64_t)block % CHAINS], block);
 }
 
@@ -109,6 +99,7 @@ static void count_block(struct draft *draft, int64_t block, uint64_t used, uint6
   draft->visit.fetched_used_bytes += __builtin_popcountll(used & ~cached);
 }
 
+/* Notes what the visit used of one block, and what was cached there already. */
 static void read_block(struct draft *draft, int64_t block) {
   const struct sampler *sampler = draft->sampler;
   int64_t offset = (block << sampler->trace->block_shift) - draft->address;
@@ -122,13 +113,13 @@ static void read_block(struct draft *draft, int64_t block) {
     const struct cf_touch *touch = &sampler->touches[i];
     uint64_t own = touch->bytes & inside;
     if (touch->missed && !used)
-      cached = 0; /* it was evicted sooner than most */
+      cached = 0; /* the line was evicted sooner than `lifetime` says */
     if (own && sampler->times[i] >= draft->start) {
       if (!used && !touch->missed && !is_explained)
-        cached = own; /* it was kept longer than most */
+        cached = own; /* the line stayed longer than `lifetime` says */
       used |= own;
       draft->visit.misses += touch->missed;
-      draft->chances += touch->missed ? 1 : sampler->pickers[draft->struct_index].hit_chance;
+      draft->pick_weight += touch->missed ? 1 : sampler->pickers[draft->struct_index].hit_weight;
     } else {
       cached |= own;
     }
@@ -144,52 +135,52 @@ static void read_block(struct draft *draft, int64_t block) {
     count_block(draft, block, used, cached);
 }
 
-/* Of two neighbours that use one line, the first pays. So only what came before `time` counts. */
-static void read_neighbour(struct draft *draft, int64_t address, int64_t time, uint8_t use) {
+/* Of two neighbours that use one line, the first takes the miss. So only the touches before the one
+ * at index `end` count. */
+static void read_neighbour(struct draft *draft, int64_t address, int64_t end, uint8_t use) {
   const struct sampler *sampler = draft->sampler;
   uint32_t shift = sampler->trace->block_shift;
   for (int64_t block = CF_MAX(address, 0) >> shift; block << shift < address + draft->size_bytes;
        block++) {
     uint64_t bytes = 0;
-    for (uint32_t i = first_touch(draft, block); i < time; i = next_touch(draft, i, block))
+    for (uint32_t i = first_touch(draft, block); i < end; i = next_touch(draft, i, block))
       bytes |= sampler->touches[i].bytes;
     mark_pieces(draft, (block << shift) - address, bytes, use);
   }
 }
 
-/* The index of the visit's first touch. */
-static uint32_t find_opening(struct draft *draft) {
+static uint32_t first_touch_of_visit(struct draft *draft) {
   const struct sampler *sampler = draft->sampler;
   uint32_t shift = sampler->trace->block_shift;
-  uint32_t opening = CF_NONE;
+  uint32_t first = CF_NONE;
   for (int64_t block = draft->address >> shift; block << shift < draft->address + draft->size_bytes;
        block++) {
     int64_t start = draft->address - (block << shift);
     uint64_t inside = cf_byte_range(start, start + draft->size_bytes);
-    for (uint32_t i = first_touch(draft, block); i < opening; i = next_touch(draft, i, block))
+    for (uint32_t i = first_touch(draft, block); i < first; i = next_touch(draft, i, block))
       if ((sampler->touches[i].bytes & inside) && sampler->times[i] >= draft->start)
-        opening = i;
+        first = i;
   }
-  return opening;
+  return first;
 }
 
 static void read_neighbours(struct draft *draft) {
   const struct cf_visit *visit = &draft->visit;
   if (!visit->before_bytes && !visit->after_bytes)
     return;
-  uint32_t opening = find_opening(draft);
+  uint32_t first = first_touch_of_visit(draft);
   if (visit->before_bytes)
-    read_neighbour(draft, draft->address - visit->before_bytes, opening, CF_PIECE_BEFORE);
+    read_neighbour(draft, draft->address - visit->before_bytes, first, CF_PIECE_BEFORE);
   if (visit->after_bytes)
-    read_neighbour(draft, draft->address + visit->after_bytes, opening, CF_PIECE_AFTER);
+    read_neighbour(draft, draft->address + visit->after_bytes, first, CF_PIECE_AFTER);
 }
 
 static void add_visit(struct sampler *sampler, const struct cf_touched_object *object, int64_t time,
-                      double chances) {
+                      double passed_weight) {
   const struct cf_trace *trace = sampler->trace;
   struct cf_visits *visits = &sampler->all[object->struct_index];
   uint32_t line_bytes = trace->cache.line_bytes;
-  sampler->work_left -= visits->piece_count / 8;
+  sampler->steps_left -= visits->piece_count / PIECES_PER_STEP;
   struct draft draft = {
       .sampler = sampler,
       .visits = visits,
@@ -207,15 +198,15 @@ static void add_visit(struct sampler *sampler, const struct cf_touched_object *o
   for (int64_t block = start >> trace->block_shift; block < end >> trace->block_shift; block++)
     read_block(&draft, block);
   read_neighbours(&draft);
-  if (draft.chances > 0) {
-    draft.visit.weight = chances / draft.chances;
+  if (draft.pick_weight > 0) {
+    draft.visit.weight = passed_weight / draft.pick_weight;
     CF_APPEND(sampler->arena, visits->visits, visits->visit_count, draft.visit);
   }
 }
 
-static void index_stretch(struct sampler *sampler, const struct cf_stretch *stretch) {
-  uint32_t count = stretch->end - stretch->first;
-  sampler->touches = sampler->trace->touches + stretch->first;
+static void index_burst(struct sampler *sampler, const struct cf_trace_burst *burst) {
+  uint32_t count = burst->end - burst->first;
+  sampler->touches = sampler->trace->touches + burst->first;
   memset(sampler->first, 0xff, sizeof sampler->first);
   for (uint32_t i = count; i--;) {
     uint32_t *first = &sampler->first[sampler->touches[i].block % CHAINS];
@@ -228,14 +219,15 @@ static void index_stretch(struct sampler *sampler, const struct cf_stretch *stre
   }
 }
 
-/* The steps vary, or they could fall in with a loop's period. */
-static double next_due(struct sampler *sampler, const struct picker *picker) {
-  return picker->step * (0.5 + cf_random_below(&sampler->random, 1024) / 1024.0);
+/* The steps vary, or they could coincide with a loop's period. */
+static double random_step(struct sampler *sampler, const struct picker *picker) {
+  enum { LEVELS = 1024 };
+  return picker->step * (0.5 + cf_random_below(&sampler->random, LEVELS) / (double)LEVELS);
 }
 
-static void sample_stretch(struct sampler *sampler, const struct cf_stretch *stretch) {
-  index_stretch(sampler, stretch);
-  for (uint32_t index = stretch->first_counted; index < stretch->end; index++) {
+static void sample_burst(struct sampler *sampler, const struct cf_trace_burst *burst) {
+  index_burst(sampler, burst);
+  for (uint32_t index = burst->first_counted; index < burst->end; index++) {
     const struct cf_touch *touch = &sampler->trace->touches[index];
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(sampler->trace, touch, objects);
@@ -244,12 +236,13 @@ static void sample_stretch(struct sampler *sampler, const struct cf_stretch *str
       if (picker->step == 0 || picker->last_touch == index + 1)
         continue;
       picker->last_touch = index + 1;
-      picker->gathered += touch->missed ? stretch->weight : stretch->weight * picker->hit_chance;
-      if (picker->gathered < picker->due || sampler->work_left < 0 || objects[i].address < 0)
+      picker->passed_weight += touch->missed ? burst->weight : burst->weight * picker->hit_weight;
+      if (picker->passed_weight < picker->next_pick || sampler->steps_left < 0 ||
+          objects[i].address < 0)
         continue;
-      add_visit(sampler, &objects[i], sampler->times[index - stretch->first], picker->gathered);
-      picker->gathered = 0;
-      picker->due = next_due(sampler, picker);
+      add_visit(sampler, &objects[i], sampler->times[index - burst->first], picker->passed_weight);
+      picker->passed_weight = 0;
+      picker->next_pick = random_step(sampler, picker);
     }
   }
 }
@@ -260,16 +253,17 @@ static void plan_struct(struct sampler *sampler, uint32_t struct_index, uint32_t
   const struct cf_struct_tally *tally = &trace->tallies[struct_index];
   struct cf_visits *visits = &sampler->all[struct_index];
   *visits = cf_visits_new(sampler->arena, &trace->profile->structs[struct_index]);
-  double wanted = tally->misses > 0 ? ALL_VISITS * tally->misses / trace->misses : 0;
-  wanted = CF_MIN(CF_MIN(wanted, MAX_VISITS), MAX_USES_PER_STRUCT / (visits->piece_count + 1.0));
+  double wanted = tally->misses > 0 ? VISITS_PER_EFFORT * tally->misses / trace->misses : 0;
+  wanted =
+      CF_MIN(CF_MIN(wanted, MAX_STRUCT_VISITS), MAX_USES_PER_STRUCT / (visits->piece_count + 1.0));
   wanted = CF_MIN(wanted, MAX_BYTES_PER_STRUCT / (double)visits->record->size_bytes);
-  wanted = CF_MAX(wanted * effort, MIN_VISITS);
+  wanted = CF_MAX(wanted * effort, MIN_STRUCT_VISITS);
 
   struct picker *picker = &sampler->pickers[struct_index];
-  bool is_mostly_hit = tally->misses > 0 && tally->hits > tally->misses / 2;
-  picker->hit_chance = is_mostly_hit ? tally->misses / 2 / tally->hits : 1;
-  picker->step = (tally->misses + tally->hits * picker->hit_chance) / wanted;
-  picker->due = next_due(sampler, picker) / 2;
+  bool is_mostly_hit = tally->misses > 0 && tally->hits > tally->misses / MISS_PICKS_PER_HIT_PICK;
+  picker->hit_weight = is_mostly_hit ? tally->misses / MISS_PICKS_PER_HIT_PICK / tally->hits : 1;
+  picker->step = (tally->misses + tally->hits * picker->hit_weight) / wanted;
+  picker->next_pick = random_step(sampler, picker) / 2;
 }
 
 struct cf_visits *cf_sample_visits(struct cf_arena *arena, const struct cf_trace *trace,
@@ -277,8 +271,8 @@ struct cf_visits *cf_sample_visits(struct cf_arena *arena, const struct cf_trace
   effort = CF_MIN(effort, MAX_VISIT_EFFORT);
   uint32_t struct_count = trace->profile->struct_count;
   uint32_t longest = 0;
-  for (uint32_t i = 0; i < trace->stretch_count; i++)
-    longest = CF_MAX(longest, trace->stretches[i].end - trace->stretches[i].first);
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    longest = CF_MAX(longest, trace->bursts[i].end - trace->bursts[i].first);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct sampler *sampler = CF_NEW(&scratch, struct sampler, 1);
   struct cf_visits *all = CF_NEW(arena, struct cf_visits, struct_count);
@@ -286,15 +280,16 @@ struct cf_visits *cf_sample_visits(struct cf_arena *arena, const struct cf_trace
   sampler->trace = trace;
   sampler->all = all;
   sampler->pickers = CF_NEW(&scratch, struct picker, struct_count);
-  sampler->work_left = (int64_t)effort * WORK_PER_EFFORT;
-  sampler->lifetime = (trace->cache.size_bytes >> trace->line_shift) * LIFETIME_PERCENT / 100;
+  sampler->steps_left = (int64_t)effort * STEPS_PER_EFFORT;
+  sampler->lifetime =
+      (trace->cache.size_bytes >> trace->line_shift) * LIFETIME_PERCENT_OF_LINES / 100;
   sampler->times = CF_NEW(&scratch, uint32_t, longest);
   sampler->next = CF_NEW(&scratch, uint32_t, longest);
   for (uint32_t i = 0; i < struct_count; i++)
     if (trace->tallies[i].sampled_touches >= MIN_SAMPLED_TOUCHES)
       plan_struct(sampler, i, effort);
-  for (uint32_t i = 0; i < trace->stretch_count; i++)
-    sample_stretch(sampler, &trace->stretches[i]);
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    sample_burst(sampler, &trace->bursts[i]);
   cf_arena_release(&scratch);
   return all;
 }

@@ -1,13 +1,8 @@
 #include "analysis/visits/usage.h"
 
+#include "analysis/visits/thresholds.h"
 #include "support/numbers.h"
 #include "support/sort.h"
-
-enum { MAX_AFFINITY_FIELDS = 24, MAX_AFFINITIES = 32, MAX_MISS_SITES = 16 };
-
-#define HIT_VISIT_WEIGHT 1e-6
-#define MIN_AFFINITY 0.05
-#define HOT_SHARE 0.25 /* of the highest */
 
 static double weight_of(const struct cf_visit *visit) {
   return visit->misses ? visit->weight : visit->weight * HIT_VISIT_WEIGHT;
@@ -35,9 +30,7 @@ static struct piece_range pieces_of(const struct cf_visits *visits, const struct
 }
 
 static bool uses(const struct cf_visit *visit, struct piece_range range) {
-  /* A member has few pieces; only a field of a damaged profile spans more. */
-  enum { MAX_PIECES = 64 };
-  for (uint32_t i = range.first; i < CF_MIN(range.end, range.first + MAX_PIECES); i++)
+  for (uint32_t i = range.first; i < CF_MIN(range.end, range.first + MAX_FIELD_PIECES); i++)
     if (visit->uses[i] & CF_PIECE_USED)
       return true;
   return false;
@@ -118,7 +111,7 @@ static void add_affinities(struct cf_arena *arena, struct cf_arena *scratch,
   uint32_t *fields = CF_NEW(scratch, uint32_t, visits->record->field_count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < visits->record->field_count; i++)
-    if (field_shares[i] >= MIN_AFFINITY)
+    if (field_shares[i] >= MIN_AFFINITY_SHARE)
       fields[count++] = i;
   cf_sort(scratch, fields, count, sizeof *fields, compare_by_share, field_shares);
   count = CF_MIN(count, MAX_AFFINITY_FIELDS);
@@ -128,7 +121,7 @@ static void add_affinities(struct cf_arena *arena, struct cf_arena *scratch,
   uint32_t found = 0;
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t j = 0; j < i; j++)
-      if (shares[i * count + j] >= MIN_AFFINITY)
+      if (shares[i * count + j] >= MIN_AFFINITY_SHARE)
         all[found++] =
             (struct cf_affinity){{CF_MIN(fields[i], fields[j]), CF_MAX(fields[i], fields[j])},
                                  CF_MIN(shares[i * count + j], 1.0)};
@@ -179,7 +172,7 @@ void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
                        const struct cf_visits *visits, struct cf_struct_analysis *analysis) {
   const struct cf_struct_tally *tally = &trace->tallies[analysis->record - trace->profile->structs];
   analysis->misses = cf_whole_number(tally->misses);
-  analysis->misses_error = cf_standard_error(&tally->spread);
+  analysis->misses_error = cf_standard_error(&tally->error);
   if (!visits->visit_count)
     return;
   analysis->has_misses = true;
@@ -198,7 +191,7 @@ struct cf_finding cf_hot_cold_finding(struct cf_arena *arena, const struct cf_st
   for (uint32_t i = 0; i < record->field_count; i++)
     highest = CF_MAX(highest, field_shares[i]);
   for (uint32_t i = 0; i < record->field_count; i++)
-    if (field_shares[i] > highest * HOT_SHARE)
+    if (field_shares[i] > highest * HOT_SHARE_OF_HOTTEST)
       CF_APPEND(arena, finding.fields, finding.field_count, i);
   return finding;
 }

@@ -1,18 +1,12 @@
 #include "analysis/visits/visits.h"
 
 #include "analysis/layout/layout.h"
+#include "analysis/visits/thresholds.h"
 #include "support/bisect.h"
 #include "support/numbers.h"
 
-enum {
-  PIECE_BYTES = 8,
-  /* Of a longer member, only this much at each end is split into pieces. */
-  MAX_SPLIT_BYTES = 256,
-  END_BYTES = 64,
-};
-
-static void split_into_pieces(struct cf_arena *arena, struct cf_visits *visits, uint32_t member,
-                              uint32_t start, uint32_t end) {
+static void cut_into_pieces(struct cf_arena *arena, struct cf_visits *visits, uint32_t member,
+                            uint32_t start, uint32_t end) {
   for (; start < end; start += PIECE_BYTES)
     CF_APPEND(arena, visits->pieces, visits->piece_count,
               (struct cf_piece){member, start, CF_MIN(start + PIECE_BYTES, end), false});
@@ -30,13 +24,14 @@ struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *r
     if (start >= end || end < covered || !record->members[i].size_bits)
       continue;
     covered = end;
-    if (end - start > MAX_SPLIT_BYTES) {
-      split_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)start + END_BYTES);
+    if (end - start > MAX_FULLY_CUT_BYTES) {
+      cut_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)start + CUT_END_BYTES);
       CF_APPEND(arena, visits.pieces, visits.piece_count,
-                (struct cf_piece){i, (uint32_t)start + END_BYTES, (uint32_t)end - END_BYTES, true});
-      start = end - END_BYTES;
+                (struct cf_piece){i, (uint32_t)start + CUT_END_BYTES, (uint32_t)end - CUT_END_BYTES,
+                                  true});
+      start = end - CUT_END_BYTES;
     }
-    split_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)end);
+    cut_into_pieces(arena, &visits, i, (uint32_t)start, (uint32_t)end);
   }
   return visits;
 }

@@ -1,5 +1,14 @@
-/* A visit is what the program does to one object while a line survives in the cache. The visits of
- * a struct tell which of its bytes are used together, whatever their order. */
+/* Which members of a struct are used together. A visit is what the program does to one object while
+ * a line survives in the cache. It records which pieces of the object it used, which were cached
+ * already, and where in a line the object starts. None of that depends on the members' order, so a
+ * visit can be priced in any order. A list walk might give:
+ *
+ *   weight   starts at   next   name   key
+ *   90,000   0           used          used
+ *   10,000   16          used   used   cached
+ *
+ * sampled_visits.h finds visits in the trace, and counted_visits.h guesses them from counts.
+ * usage.h sums them up for the report. */
 #ifndef CF_ANALYSIS_VISITS_VISITS_H
 #define CF_ANALYSIS_VISITS_VISITS_H
 
@@ -9,23 +18,25 @@
 struct cf_piece {
   uint32_t member;
   uint32_t start_bytes, end_bytes; /* in the struct */
-  bool is_middle;                  /* its lines are its own in any order */
+  bool is_middle;                  /* no order changes what it costs */
 };
 
 enum cf_piece_use {
   CF_PIECE_USED = 1 << 0,   /* by this visit */
   CF_PIECE_CACHED = 1 << 1, /* by an earlier one, recently enough to be in the cache */
-  CF_PIECE_BEFORE = 1 << 2, /* cached in the object of the same struct just below */
-  CF_PIECE_AFTER = 1 << 3,  /* likewise just above */
+  CF_PIECE_BEFORE = 1 << 2, /* cached in the previous object of the same struct in memory */
+  CF_PIECE_AFTER = 1 << 3,  /* likewise in the next */
 };
 
 struct cf_visit {
-  double weight; /* how many visits of the whole run it stands for */
-  uint8_t *uses; /* per piece: cf_piece_use */
-  uint32_t line_offset_bytes;
+  double weight;                       /* how many visits of the whole run it stands for */
+  uint8_t *uses;                       /* per piece: cf_piece_use */
+  uint32_t line_offset_bytes;          /* where in a line the object starts */
   uint32_t before_bytes, after_bytes;  /* how far away those two objects start, or 0 */
   bool head_is_cached, tail_is_cached; /* other data keeps the first or the last line cached */
-  uint32_t lines, misses, used_bytes, fetched_used_bytes;
+                                       /* In the present layout: */
+  uint32_t lines, misses, used_bytes;
+  uint32_t fetched_used_bytes; /* used, and not cached before */
 };
 
 struct cf_visits {

@@ -1,0 +1,70 @@
+/* The numbers that decide what is worth an edit, and how long to look for one, each with its
+ * reason. */
+#ifndef CF_ANALYSIS_ADVICE_THRESHOLDS_H
+#define CF_ANALYSIS_ADVICE_THRESHOLDS_H
+
+/* ---- Samples or counts ---- */
+
+/* With less, one burst could decide the advice. */
+enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000 };
+/* A struct that is this busy would show in the samples, had its code been built with sampling. */
+#define MIN_UNSAMPLED_SHARE_OF_ACCESSES 0.02
+
+/* ---- A new order, from samples ---- */
+
+/* A saving below either share of the misses is not worth an edit, and may not survive another heap
+ * or input. */
+#define MIN_SHARE_OF_STRUCT 0.04
+#define MIN_SHARE_OF_ALL 0.003
+/* A program that hardly misses needs no advice. A saving must reach this number, or this share of
+ * the accesses of a short run. */
+#define NOTABLE_MISSES 20000
+#define NOTABLE_SHARE_OF_ACCESSES 0.005
+/* An order seldom saves over half of a struct's misses, so a struct with fewer is not searched. */
+#define MIN_CANDIDATE_SHARE_OF_ALL (2 * MIN_SHARE_OF_ALL)
+/* The search's prediction is rough, so an order is replayed even if it falls a little short. */
+#define MIN_PREDICTED_SHARE_OF_LEAST 0.75
+/* With fewer misses in the samples, the replay could not tell a saving from chance. */
+enum { MIN_SAMPLED_MISSES = 48 };
+
+/* ---- A new order, from counts ---- */
+
+/* Counts do not show what misses, so the order must touch this share fewer lines. */
+#define MIN_SHARE_OF_LINES 0.15
+/* A struct with fewer uses was little more than set up. */
+enum { MIN_STRUCT_COUNT = 64 };
+
+/* ---- A split ---- */
+
+/* A split is much more work than a new order, so it must save more. */
+#define MIN_SPLIT_SHARE_OF_STRUCT 0.25
+#define MIN_SPLIT_SHARE_OF_ALL 0.02
+/* A field that moves out costs a miss of its own in each visit that uses it. */
+#define MAX_COLD_SHARE_OF_VISITS 0.1
+/* Objects that shrink by less could hardly save that much, so they are not replayed. */
+#define MAX_KEPT_SHARE_OF_STRIDE 0.8
+
+/* ---- Time, for one unit of effort. Together these keep the report at exit quick. ---- */
+
+/* The search's time goes mostly by misses, but each struct gets enough for a fair try. */
+#define SEARCH_SHARE_BY_MISSES 0.8
+#define SEARCH_SHARE_EVEN 0.2
+enum {
+  MAX_CANDIDATES = 48,
+  SAMPLE_SEARCH_INSTRUCTIONS = 180 * 1000 * 1000,
+  MAX_SAMPLE_SEARCH_STRUCT_INSTRUCTIONS = 100 * 1000 * 1000,
+  COUNT_SEARCH_INSTRUCTIONS = 300 * 1000 * 1000,
+  MAX_COUNT_SEARCH_STRUCT_INSTRUCTIONS = 30 * 1000 * 1000,
+  ORDER_REPLAY_TOUCHES = 2400 * 1000,
+  SPLIT_REPLAY_TOUCHES = 400 * 1000,
+  /* More patterns make each step of a search truer but slower, so a longer search gets more. */
+  INSTRUCTIONS_PER_PATTERN = 220 * 1000,
+  MIN_PATTERNS = 64,
+  MAX_PATTERNS = 1024,
+  /* Scratch memory is released after this many structs, since that takes system calls. */
+  STRUCTS_PER_RELEASE = 16,
+  /* Keeps the products of effort and these numbers from overflowing. */
+  MAX_EFFORT = 10000,
+};
+
+#endif

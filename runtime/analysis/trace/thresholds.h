@@ -1,0 +1,56 @@
+/* The numbers that decide how much of the samples is simulated, and what is inferred from them,
+ * each with its reason. */
+#ifndef CF_ANALYSIS_TRACE_THRESHOLDS_H
+#define CF_ANALYSIS_TRACE_THRESHOLDS_H
+
+/* ---- Bursts ---- */
+enum {
+  /* Keeps the report at exit quick. */
+  TOUCHES_PER_EFFORT = 300 * 1000,
+  /* Bounds the memory, at about 300 MB of touches. */
+  MAX_TRACE_EFFORT = 64,
+  /* A burst should miss often enough to fill the cache this many times: once to warm it, and the
+   * rest to be counted. */
+  CACHE_FILLS_PER_BURST = 3,
+  /* The room that a burst is sure of stays between these, however small or large the cache. */
+  MIN_BURST_TOUCHES = 2400,
+  ENOUGH_BURST_TOUCHES = 8192,
+  /* A burst is never cut shorter than this, so that it shows more than one inner loop. */
+  MIN_BURST_EVENTS = 12000,
+  /* More than the sampler records in a burst, so these bound only what a damaged profile costs. */
+  MAX_BURST_EVENTS = 1 << 16,
+  MAX_BURST_TOUCHES = 1 << 16,
+  /* The first bursts are read whole, since the miss rate decides how much of the others is read. */
+  BURSTS_TO_LEARN_MISS_RATE = 8,
+};
+
+/* ---- Touches ---- */
+enum {
+  /* Accesses merge only while far fewer lines have been used than the cache holds, so that no
+   * layout could have evicted the line between them. */
+  CACHE_LINES_PER_OPEN_TOUCH = 8,
+  MAX_OPEN_TOUCHES = 64,
+  /* Of a longer copy only the start is simulated; that already empties a usual L1 cache. */
+  MAX_ACCESS_BYTES = 32768,
+  /* Bounds the time that long copies and large objects can take. */
+  MAX_BLOCKS_PER_TOUCH = 32,
+};
+
+/* ---- Objects ---- */
+enum {
+  /* One access registers a large object only this far around itself, which bounds its time. */
+  REGISTERED_RADIUS_BYTES = 2048,
+  /* Memory may be reused unseen between bursts. So an earlier burst's objects are trusted only
+   * while this many of their struct are seen again for each one that ends. */
+  SURVIVORS_PER_ENDING = 8,
+};
+
+/* ---- Strides ---- */
+enum {
+  /* Below all, since a walk also steps from one array or run of allocations to another. */
+  MIN_REGULAR_STEPS_PERCENT = 85,
+  /* A few steps from every burst show the spacing as well as all would. */
+  STRIDE_TOUCHES_PER_BURST = 256,
+};
+
+#endif
