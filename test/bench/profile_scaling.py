@@ -16,12 +16,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 HEADER = struct.Struct("<8sIIQ")
-CHUNK = struct.Struct("<II")
+CHUNK = struct.Struct("<HHI")
+TABLE = struct.Struct("<III4x")
 WORD = struct.Struct("<Q")
-TABLES_CHUNK, UNIT_CHUNK = 2, 3
-TABLE_LIST_OFFSET = 24
-# For each table that holds struct ids: its number, the size of a row, and the id's place in it.
-STRUCT_IDS = [(4, 48, 0), (5, 40, 16), (7, 32, 0)]
+TABLES_CHUNK, UNIT_CHUNK = 8, 3
+TABLE_LIST_OFFSET = 32
+# For each table that holds struct ids: its number, and the id's place in a row.
+STRUCT_IDS = [(4, 0), (5, 16), (7, 0)]
 GOLDEN_RATIO, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 
 
@@ -39,17 +40,17 @@ def hash_words(data: bytes) -> int:
     return mix(mix(value))
 
 
-def chunks(profile: bytes) -> Iterator[tuple[int, bytearray]]:
+def chunks(profile: bytes) -> Iterator[tuple[int, int, bytearray]]:
     at, used_bytes = HEADER.size, HEADER.unpack_from(profile)[3]
     while at < used_bytes:
-        kind, size_bytes = CHUNK.unpack_from(profile, at)
+        kind, head_bytes, size_bytes = CHUNK.unpack_from(profile, at)
         at += CHUNK.size + size_bytes
-        yield kind, bytearray(profile[at - size_bytes:at])
+        yield kind, head_bytes, bytearray(profile[at - size_bytes:at])
 
 
 def renumber_structs(tables: bytearray, copy: int) -> None:
-    for table, row_bytes, id_offset in STRUCT_IDS:
-        start, count = CHUNK.unpack_from(tables, TABLE_LIST_OFFSET + table * CHUNK.size)
+    for table, id_offset in STRUCT_IDS:
+        start, count, row_bytes = TABLE.unpack_from(tables, TABLE_LIST_OFFSET + table * TABLE.size)
         for at in range(start + id_offset, start + count * row_bytes, row_bytes):
             (old_id,) = WORD.unpack_from(tables, at)
             WORD.pack_into(tables, at, mix(old_id ^ copy) if old_id else 0)
@@ -61,14 +62,14 @@ def enlarged(profile: bytes, copies: int) -> bytes:
     body = bytearray()
     for copy in range(copies):
         new_hashes = {}
-        for kind, payload in chunks(profile):
+        for kind, head_bytes, payload in chunks(profile):
             old_hash = bytes(payload[:WORD.size])
             if kind == TABLES_CHUNK:
                 renumber_structs(payload, copy)
                 new_hashes[old_hash] = payload[:WORD.size]
             elif kind == UNIT_CHUNK:
                 payload[:WORD.size] = new_hashes[old_hash]
-            body += CHUNK.pack(kind, len(payload)) + payload
+            body += CHUNK.pack(kind, head_bytes, len(payload)) + payload
     magic, version, _, _ = HEADER.unpack_from(profile)
     return HEADER.pack(magic, version, 0, HEADER.size + len(body)) + body
 

@@ -24,7 +24,7 @@ def chunks(path):
         data = file.read(used_bytes - 24)
     at = 0
     while at < len(data):
-        kind, size = struct.unpack_from("<II", data, at)
+        kind, size = struct.unpack_from("<H2xI", data, at)
         yield kind, data[at + 8:at + 8 + size]
         at += 8 + size
 
