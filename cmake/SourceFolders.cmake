@@ -3,9 +3,14 @@
 
 source_folder(runtime/support)
 source_folder(runtime/profile USES runtime/support)
+source_folder(runtime/profile/read USES runtime/profile)
 
 # Inside the running program.
-source_folder(runtime/collect USES runtime/profile)
+source_folder(runtime/collect/system USES runtime/profile)
+source_folder(runtime/collect/store USES runtime/collect/system)
+source_folder(runtime/collect/count USES runtime/collect/store)
+source_folder(runtime/collect/sample USES runtime/collect/count)
+source_folder(runtime/collect/lifecycle USES runtime/collect/sample)
 
 # From a profile to advice.
 source_folder(runtime/analysis/result USES runtime/profile)
@@ -22,7 +27,7 @@ source_folder(runtime/analysis USES runtime/analysis/advice)
 source_folder(runtime/report USES runtime/analysis)
 
 # The report at exit.
-source_folder(runtime/hook USES runtime/collect runtime/report)
+source_folder(runtime/hook USES runtime/collect/lifecycle runtime/profile/read runtime/report)
 
 # What the plugin's halves share.
 source_folder(pass USES runtime/support)
@@ -32,11 +37,16 @@ source_folder(pass/frontend/pins USES pass)
 source_folder(pass/frontend USES pass/frontend/pins)
 
 # The plugin's LLVM half.
-source_folder(pass/ir USES pass)
+source_folder(pass/ir/common USES pass)
+source_folder(pass/ir/intake USES pass/ir/common)
+source_folder(pass/ir/runtime_link USES pass/ir/common)
+source_folder(pass/ir/count USES pass/ir/common)
+source_folder(pass/ir/trace USES pass/ir/intake pass/ir/runtime_link)
+source_folder(pass/ir USES pass/ir/count pass/ir/trace)
 
 # The commands.
 source_folder(tools/driver USES runtime/support)
-source_folder(tools/common USES runtime/report)
+source_folder(tools/common USES runtime/profile/read runtime/report)
 source_folder(tools/cachefrag/formats USES runtime/report)
 source_folder(tools/cachefrag USES tools/common tools/cachefrag/formats)
 

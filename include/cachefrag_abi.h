@@ -21,7 +21,8 @@ extern "C" {
  *
  * They can grow without a new version. Add a table at the end of cf_abi_table_kind, and a member at
  * the end of its row. A reader skips what it does not know, takes a missing table as empty and a
- * missing member as 0; so 0 must mean what older units meant. */
+ * missing member as 0; so 0 must mean what older units meant. It also skips uses and sites of
+ * unknown kinds, and takes a pin of an unknown kind to hold its whole struct. */
 
 typedef uint32_t cf_abi_string;
 
@@ -210,7 +211,7 @@ struct cf_abi_site {
 
 /* During a burst, a registered unit may skip __cachefrag_sample until the countdown is this far
  * below zero. */
-#define CF_UNREPORTED_TICKS 256
+#define CF_MAX_UNREPORTED_WORK 256
 
 /* One per unit, writable. The first two members keep their place in every ABI version. */
 struct cf_unit_handle {
@@ -234,15 +235,15 @@ struct cf_event {
  * To count, code loads handle.counters_offset_bytes, then counters_base, and adds them. A negative
  * sum makes it call __cachefrag_attach. It does so again after each call that could switch threads.
  *
- * At function entries and loop headers, sampled code takes the accesses it expects to make (its
- * ticks) off the countdown. Below zero it calls __cachefrag_sample, and then runs its tracing body
- * up to the next such check. That body appends an event per access between trace_cursor and
- * trace_limit, which is null outside a burst, and drops those that do not fit. A signal handler can
- * make interrupted code write back a stale countdown or cursor, so a thread keeps one trace buffer
- * for life. */
+ * At function entries and loop headers, sampled code checks a countdown: it subtracts its work,
+ * which is the number of accesses that it expects to make before the next check. Below zero it
+ * calls __cachefrag_sample, and then runs its tracing body up to that check. That body appends an
+ * event per access between trace_cursor and trace_limit, which is null outside a burst, and drops
+ * those that do not fit. A signal handler can make interrupted code write back a stale countdown or
+ * cursor, so a thread keeps one trace buffer for life. */
 struct cf_thread_state {
   int64_t counters_base; /* starts as CF_UNATTACHED */
-  int64_t countdown_ticks;
+  int64_t countdown;
   struct cf_event *trace_cursor;
   struct cf_event *trace_limit;
 };

@@ -35,7 +35,7 @@ configure_file("${PROJECT_SOURCE_DIR}/include/cachefrag/cachefrag.h"
 
 if(BUILD_TESTING)
   # The parser of options is the one part of the collector that is free of the host.
-  set(core_sources "${CMAKE_CURRENT_SOURCE_DIR}/collect/options.c")
+  set(core_sources "${CMAKE_CURRENT_SOURCE_DIR}/collect/system/options.c")
   add_library(cachefrag_core_plain STATIC ${core_sources})
   target_link_libraries(cachefrag_core_plain PUBLIC cachefrag_core)
 

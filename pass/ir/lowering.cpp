@@ -1,12 +1,12 @@
 #include "ir/lowering.h"
 
-#include "ir/counter_plan.h"
-#include "ir/markers.h"
-#include "ir/merged_accesses.h"
-#include "ir/own_code.h"
-#include "ir/reloads.h"
-#include "ir/target.h"
-#include "ir/tracing_body.h"
+#include "ir/common/markers.h"
+#include "ir/common/own_code.h"
+#include "ir/count/count.h"
+#include "ir/count/reloads.h"
+#include "ir/runtime_link/target.h"
+#include "ir/trace/merged_accesses.h"
+#include "ir/trace/trace.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -71,7 +71,7 @@ bool skipsForkHandlers(const CallInst &call) {
   return (name == "_Fork" || name == "clone" || name == "syscall") && !call.isMustTailCall();
 }
 
-// Whether its own calls, if any, look like becoming jumps.
+// Whether it has no locals in memory, and no calls but those that are likely to become jumps.
 bool needsNoFrame(const Function &function) {
   auto endsFunction = [](const CallInst *call) {
     const Instruction *next = call ? call->getNextNode() : nullptr;
@@ -93,7 +93,8 @@ void addToCounter(CountMarker marker, function_ref<Value *(IRBuilderBase &)> cou
   marker.call->eraseFromParent();
 }
 
-// The thread's state as a check has loaded it, if only one way without calls leads from there.
+// The thread's state as a check has loaded it, or null. It can be reused if the only way here is
+// from that check, and holds no call.
 Value *stateFromCheck(const Instruction &place, const TracingBody &tracing) {
   constexpr int MostBlocksTried = 8;
   const Instruction *last = &place;
@@ -130,7 +131,7 @@ public:
   void run() {
     SmallVector<Function *> functions;
     for (Function &function : module) {
-      // What is left of a body that another unit defines would only be inlined by LTO.
+      // Another unit has the real definition. LTO would inline this one, which is not lowered.
       if (function.hasAvailableExternallyLinkage())
         function.deleteBody();
       if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked))
@@ -179,11 +180,10 @@ private:
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
     eraseObjectMarkers(function);
 
-    Type *pointer = PointerType::getUnqual(module.getContext());
     SmallVector<Instruction *> counterUses;
     for (CountMarker marker : markersOf<CountMarker>(function))
       addToCounter(marker, [&](IRBuilderBase &builder) {
-        return counterUses.emplace_back(createPlaceholder(builder, pointer));
+        return counterUses.emplace_back(createCountersPlaceholder(builder));
       });
     if (!counterUses.empty())
       tuneForCounters(function);
@@ -199,7 +199,7 @@ private:
       return runtime.emitCountersAddress(builder,
                                          stateFromCheck(*builder.GetInsertPoint(), tracing));
     };
-    placeReloads(function, counterUses, {pointer, switchesThread, loadCounters});
+    placeReloads(function, counterUses, switchesThread, loadCounters);
 
     if (session.goesStraightToCodeGen && needsNoFrame(function))
       hideThunkCalls(function);

@@ -2,7 +2,7 @@
 #ifndef CF_PASS_IR_LOWERING_H
 #define CF_PASS_IR_LOWERING_H
 
-#include "ir/session.h"
+#include "ir/common/common.h"
 
 namespace llvm {
 class Module;

@@ -1,14 +1,14 @@
 #include "hook/own_stack.h"
 
-#include "collect/shield.h"
-#include "collect/system.h"
+#include "collect/system/system.h"
 
 #include <locale.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { STACK_BYTES = 2 << 20 };
+/* The guard is larger than any frame, so that an overflow cannot step over it. */
+enum { STACK_BYTES = 2 << 20, GUARD_BYTES = 128 << 10 };
 
 /* It lies above the new stack, since contexts are too large for the old one. */
 struct call {
@@ -38,7 +38,7 @@ bool cf_run_on_own_stack(void (*function)(void *argument), void *argument) {
   char *stack = cf_map_memory(STACK_BYTES + sizeof(struct call));
   if (!stack)
     return false;
-  mprotect(stack, cf_page_bytes(), PROT_NONE);
+  mprotect(stack, GUARD_BYTES, PROT_NONE);
   struct call *call = current_call = (struct call *)(stack + STACK_BYTES);
   call->function = function;
   call->argument = argument;

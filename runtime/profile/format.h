@@ -9,6 +9,7 @@
 
 #include "cachefrag_abi.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define CF_FORMAT_MAGIC "CACHEFRG"
@@ -44,6 +45,12 @@ struct cf_chunk_header {
   uint32_t payload_bytes; /* the head and the body; a multiple of 8 */
 };
 
+/* Whole chunks, one after another, in memory. */
+struct cf_chunk_span {
+  const void *chunks;
+  size_t size_bytes;
+};
+
 /* What version 1 has for cf_abi_tables. Its tables are the first twelve, with rows of fixed sizes.
  */
 #define CF_TABLE_COUNT_V1 12
@@ -77,7 +84,8 @@ struct cf_unit_chunk {
   uint32_t first_site;
 };
 
-/* Consecutive accesses of one thread. A slot whose event_count is 0, or whose checksum is wrong
+/* Consecutive accesses of one thread. Work is the number of accesses that instrumented code expects
+ * to have made. A chunk whose event_count is 0, or whose checksum is wrong
  * because it was being rewritten, holds no burst. */
 struct cf_burst_chunk {
   uint64_t checksum;         /* cf_hash_bytes of the encoded events */

@@ -1,5 +1,8 @@
-/* One or more profiles, summed: the model that every analysis and report reads. All of it lives in
- * the arena that loaded it, and no string is null. */
+/* One or more profiles, summed: the model that every analysis and report reads. It holds the
+ * structs with their exact counts and pins, and the sampled bursts of accesses with the sites that
+ * made them. format.h defines the saved bytes, and read/ turns those into this.
+ *
+ * All of it lives in the arena that loaded it, and no string is null. */
 #ifndef CF_PROFILE_PROFILE_H
 #define CF_PROFILE_PROFILE_H
 
@@ -134,34 +137,16 @@ struct cf_profile {
   struct cf_map structs_by_id;
 };
 
-/* Whole chunks, one after another, in memory. */
-struct cf_chunk_span {
-  const void *chunks;
-  size_t size_bytes;
-};
-
 /* One line without a newline; it names the file where there is one. */
 struct cf_error {
   const char *message;
 };
-
-/* Sums the files. Returns null and sets the error at the first that cannot be used. */
-struct cf_profile *cf_profile_load(struct cf_arena *arena, const char *const *paths,
-                                   size_t path_count, struct cf_error *error);
 
 /* Told how many of the files have been read. */
 struct cf_reading_progress {
   void (*tell)(void *context, uint32_t done, uint32_t total);
   void *context;
 };
-
-struct cf_profile *cf_profile_load_watched(struct cf_arena *arena, const char *const *paths,
-                                           size_t path_count, struct cf_reading_progress progress,
-                                           struct cf_error *error);
-
-/* Sums a live process's own chunks, which must outlast the result. */
-struct cf_profile *cf_profile_from_chunks(struct cf_arena *arena, const struct cf_chunk_span *spans,
-                                          size_t span_count, struct cf_error *error);
 
 /* Fills `events`, which has room for the burst's event_count, and returns how many it holds. Each
  * event's site is a valid index of the profile's sites, of a known kind, and its size is filled in.

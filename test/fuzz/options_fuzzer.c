@@ -1,5 +1,5 @@
 /* Any bytes as CACHEFRAG_OPTIONS, and as a suppressions file. */
-#include "collect/options.h"
+#include "collect/system/options.h"
 #include "report/suppressions.h"
 
 #include <stdlib.h>

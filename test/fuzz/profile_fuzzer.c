@@ -1,6 +1,7 @@
 /* Any bytes as a profile: through the reader, the analysis, the text report and a merge. */
 #include "analysis/analysis.h"
-#include "profile/merge.h"
+#include "profile/read/merge.h"
+#include "profile/read/read.h"
 #include "report/report.h"
 #include "report/report_text.h"
 #include "report/symbols.h"

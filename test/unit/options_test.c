@@ -1,4 +1,4 @@
-#include "collect/options.h"
+#include "collect/system/options.h"
 #include "support/numbers.h"
 #include "unit.h"
 

@@ -1,7 +1,8 @@
 /* Reading, checking, summing and merging saved profiles. */
-#include "profile/burst_budget.h"
-#include "profile/input_limits.h"
-#include "profile/merge.h"
+#include "profile/read/burst_budget.h"
+#include "profile/read/input_limits.h"
+#include "profile/read/merge.h"
+#include "profile/read/read.h"
 #include "saved_profile.h"
 #include "support/numbers.h"
 #include "unit.h"
@@ -386,27 +387,27 @@ TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
   struct cf_burst_budget budget = {.scratch = &arena,
                                    .limit_bytes = (uint64_t)KEPT_AT_MOST * BURST_BYTES};
   struct cf_arena encoded = {0};
-  uint64_t ticks = 0;
-  uint64_t kept_ticks = 0;
+  uint64_t work = 0;
+  uint64_t kept_work = 0;
   for (uint32_t process = 0; process < PROCESSES; process++) {
     struct cf_burst burst = {
         .header = {.represented_work = process == BUSIEST ? 1000000 : 1000 + process % 500,
                    .encoded_bytes = BURST_BYTES}};
-    ticks += burst.header.represented_work;
+    work += burst.header.represented_work;
     cf_budget_add(&budget, process, &burst, 1, &encoded);
   }
   struct cf_profile profile = {0};
   cf_budget_finish(&budget, &arena, &profile);
   assert_in_range(profile.burst_count, KEPT_AT_MOST / 2, KEPT_AT_MOST);
-  uint64_t busiest_ticks = 0;
+  uint64_t busiest_work = 0;
   for (uint32_t i = 0; i < profile.burst_count; i++) {
     assert_true(i == 0 || profile.bursts[i - 1].process < profile.bursts[i].process);
-    kept_ticks += profile.bursts[i].header.represented_work;
-    busiest_ticks +=
+    kept_work += profile.bursts[i].header.represented_work;
+    busiest_work +=
         profile.bursts[i].process == BUSIEST ? profile.bursts[i].header.represented_work : 0;
   }
-  assert_int_equal(busiest_ticks, 1000000);
-  assert_in_range(kept_ticks, ticks / 100 * 92, ticks / 100 * 108);
+  assert_int_equal(busiest_work, 1000000);
+  assert_in_range(kept_work, work / 100 * 92, work / 100 * 108);
 }
 
 int main(void) {

@@ -1,6 +1,6 @@
 /* The schedule and the kept bursts, driven as the sampler drives them but without a host. */
-#include "collect/sampler_schedule.c" /* NOLINT(bugprone-suspicious-include): host-only code */
-#include "collect/sampler_slots.c"    /* NOLINT(bugprone-suspicious-include) */
+#include "collect/sample/reservoir.c" /* NOLINT(bugprone-suspicious-include) */
+#include "collect/sample/schedule.c"  /* NOLINT(bugprone-suspicious-include): host-only code */
 #include "unit.h"
 
 #define BILLION UINT64_C(1000000000)
@@ -18,54 +18,54 @@ void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *co
 }
 
 static void start_run(uint64_t seed) {
-  cf_slots_forget();
+  cf_reservoir_after_fork();
   memset(chunks, 0, sizeof chunks);
   chunk_count = 0;
-  kept.random_state = ~seed;
+  reservoir.random_state = ~seed;
 }
 
-static void keep_burst(struct cf_account *account, const struct cf_schedule *schedule,
+static void keep_burst(struct cf_attribution *attribution, const struct cf_schedule *schedule,
                        uint32_t thread) {
-  struct cf_burst_chunk header = {.start_ns = schedule->clock_ticks,
-                                  .traced_work = CF_BURST_TICKS,
+  struct cf_burst_chunk header = {.start_ns = schedule->total_work,
+                                  .traced_work = CF_BURST_WORK,
                                   .thread = thread,
                                   .round = schedule->round,
                                   .event_count = 1};
-  cf_slots_keep(account, &header, (const uint8_t *)"");
+  cf_reservoir_add_burst(attribution, &header, (const uint8_t *)"");
 }
 
-/* A run in which the threads work equally hard. A burst's start time is the clock. */
-static struct cf_schedule simulate(uint64_t run_ticks, uint32_t thread_count, uint64_t seed) {
+/* A run in which the threads work equally hard. A burst's start time is the total work. */
+static struct cf_schedule simulate(uint64_t run_work, uint32_t thread_count, uint64_t seed) {
   start_run(seed);
   struct cf_schedule schedule = {.random_state = seed};
-  struct cf_account accounts[MAX_JOINED] = {0};
-  while (schedule.clock_ticks < run_ticks) {
+  struct cf_attribution attributions[CF_MAX_THREADS_PER_ROUND] = {0};
+  while (schedule.total_work < run_work) {
     bool is_due = cf_schedule_is_due(&schedule);
     if (is_due)
       cf_schedule_begin_round(&schedule, 100);
     for (uint32_t thread = 0; thread < thread_count; thread++) {
-      uint64_t ticks = cf_schedule_allowance_ticks(&schedule, thread_count);
+      uint64_t work = cf_schedule_max_pending_work(&schedule, thread_count);
       if (is_due && cf_schedule_admit(&schedule, false)) {
-        ticks = CF_BURST_TICKS;
-        keep_burst(&accounts[thread], &schedule, thread);
+        work = CF_BURST_WORK;
+        keep_burst(&attributions[thread], &schedule, thread);
       } else {
-        cf_slots_credit(&accounts[thread], ticks);
+        cf_reservoir_add_work(&attributions[thread], work);
       }
-      schedule.clock_ticks += ticks;
+      schedule.total_work += work;
     }
   }
   return schedule;
 }
 
 /* The share of the run that the kept bursts put between two shares of it. */
-static double estimated_share(uint64_t run_ticks, double from, double to) {
-  double ticks = 0;
+static double estimated_share(uint64_t run_work, double from, double to) {
+  double work = 0;
   for (uint32_t i = 0; i < chunk_count; i++) {
-    double at = (double)chunks[i].start_ns / (double)run_ticks;
+    double at = (double)chunks[i].start_ns / (double)run_work;
     if (chunks[i].event_count && at >= from && at < to)
-      ticks += (double)chunks[i].represented_work;
+      work += (double)chunks[i].represented_work;
   }
-  return ticks / (double)run_ticks;
+  return work / (double)run_work;
 }
 
 TEST(the_rate_falls_as_a_run_grows) {
@@ -76,18 +76,18 @@ TEST(the_rate_falls_as_a_run_grows) {
 }
 
 TEST(the_kept_bursts_stand_for_the_whole_run_wherever_it_stops) {
-  for (uint64_t run_ticks = 100000; run_ticks < 2000 * BILLION; run_ticks *= 7)
-    for (uint32_t thread_count = 1; thread_count <= MAX_JOINED; thread_count *= 4) {
-      uint64_t clock_ticks = simulate(run_ticks, thread_count, 0).clock_ticks;
-      assert_float_equal(estimated_share(clock_ticks, 0, 1), 1, 1e-3);
+  for (uint64_t run_work = 100000; run_work < 2000 * BILLION; run_work *= 7)
+    for (uint32_t thread_count = 1; thread_count <= CF_MAX_THREADS_PER_ROUND; thread_count *= 4) {
+      uint64_t total_work = simulate(run_work, thread_count, 0).total_work;
+      assert_float_equal(estimated_share(total_work, 0, 1), 1, 1e-3);
     }
 }
 
 TEST(every_tenth_of_a_long_run_gets_its_share) {
-  for (uint64_t run_ticks = BILLION; run_ticks < 2000 * BILLION; run_ticks *= 10) {
-    simulate(run_ticks, 1, 0);
+  for (uint64_t run_work = BILLION; run_work < 2000 * BILLION; run_work *= 10) {
+    simulate(run_work, 1, 0);
     for (int tenth = 0; tenth < 10; tenth++)
-      assert_float_equal(estimated_share(run_ticks, tenth / 10.0, (tenth + 1) / 10.0), 0.1, 0.025);
+      assert_float_equal(estimated_share(run_work, tenth / 10.0, (tenth + 1) / 10.0), 0.1, 0.025);
   }
 }
 
@@ -102,32 +102,32 @@ TEST(a_phase_shorter_than_the_spacing_is_estimated_without_bias) {
 }
 
 /* A cycle that spends a tenth of its time in function 1, and the rest in three others. */
-static uint32_t function_at(uint64_t clock_ticks) {
-  uint64_t tenth = clock_ticks / 1234567 % 10;
+static uint32_t function_at(uint64_t total_work) {
+  uint64_t tenth = total_work / 1234567 % 10;
   return 1 + (uint32_t)(tenth + 2) / 3;
 }
 
-static double estimated_share_of_first_function(uint64_t run_ticks, uint64_t seed) {
-  enum { POLL_TICKS = 100000 };
+static double estimated_share_of_first_function(uint64_t run_work, uint64_t seed) {
+  enum { POLL_WORK = 100000 };
   start_run(seed);
   struct cf_schedule schedule = {.random_state = seed};
-  struct cf_account account = {0};
-  while (schedule.clock_ticks < run_ticks)
+  struct cf_attribution attribution = {0};
+  while (schedule.total_work < run_work)
     if (cf_schedule_is_due(&schedule)) {
       cf_schedule_begin_round(&schedule, 100);
-      account.burst_function = function_at(schedule.clock_ticks);
-      keep_burst(&account, &schedule, 0);
-      schedule.clock_ticks += CF_BURST_TICKS;
+      attribution.first_function = function_at(schedule.total_work);
+      keep_burst(&attribution, &schedule, 0);
+      schedule.total_work += CF_BURST_WORK;
     } else {
-      schedule.clock_ticks += POLL_TICKS;
-      cf_slots_credit_function(&account, function_at(schedule.clock_ticks), POLL_TICKS);
+      schedule.total_work += POLL_WORK;
+      cf_reservoir_add_function_work(&attribution, function_at(schedule.total_work), POLL_WORK);
     }
-  assert_float_equal(estimated_share(schedule.clock_ticks, 0, 1), 1, 1e-3);
-  double ticks = 0;
+  assert_float_equal(estimated_share(schedule.total_work, 0, 1), 1, 1e-3);
+  double work = 0;
   for (uint32_t i = 0; i < chunk_count; i++)
     if (chunks[i].event_count && function_at(chunks[i].start_ns) == 1)
-      ticks += (double)chunks[i].represented_work;
-  return ticks / (double)schedule.clock_ticks;
+      work += (double)chunks[i].represented_work;
+  return work / (double)schedule.total_work;
 }
 
 /* By the bursts alone, one standard error would be 0.035. */
@@ -141,29 +141,29 @@ TEST(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it) {
 static uint64_t weight_after_moving_on(uint64_t batches_elsewhere) {
   enum { BUSY = 1, OTHER = 2, BATCHES = 10 };
   start_run(0);
-  struct cf_account account = {.burst_function = BUSY};
-  keep_burst(&account, &(struct cf_schedule){.round = 1}, 0);
-  cf_slots_credit_function(&account, BUSY, BILLION);
-  account.burst_function = BUSY;
+  struct cf_attribution attribution = {.first_function = BUSY};
+  keep_burst(&attribution, &(struct cf_schedule){.round = 1}, 0);
+  cf_reservoir_add_function_work(&attribution, BUSY, BILLION);
+  attribution.first_function = BUSY;
   for (uint64_t batch = 0; batch < BATCHES; batch++)
-    cf_note_batch(&account.stay, batch < BATCHES - batches_elsewhere ? BUSY : OTHER,
-                  CF_BURST_TICKS / BATCHES);
-  keep_burst(&account, &(struct cf_schedule){.round = 2}, 0);
+    cf_attribution_note_batch(&attribution, batch < BATCHES - batches_elsewhere ? BUSY : OTHER,
+                              CF_BURST_WORK / BATCHES);
+  keep_burst(&attribution, &(struct cf_schedule){.round = 2}, 0);
   return chunks[1].represented_work;
 }
 
 TEST(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began) {
-  assert_int_equal(weight_after_moving_on(2), BILLION / 2 + CF_BURST_TICKS);
-  assert_int_equal(weight_after_moving_on(8), CF_BURST_TICKS);
+  assert_int_equal(weight_after_moving_on(2), BILLION / 2 + CF_BURST_WORK);
+  assert_int_equal(weight_after_moving_on(8), CF_BURST_WORK);
 }
 
 TEST(rounds_are_kept_whole) {
   simulate(100 * BILLION, 4, 0);
   for (uint32_t i = 0; i < chunk_count; i++) {
-    uint32_t party_count = 0;
+    uint32_t thread_count = 0;
     for (uint32_t j = 0; j < chunk_count; j++)
-      party_count += chunks[j].event_count && chunks[j].round == chunks[i].round;
-    assert_int_equal(party_count, chunks[i].event_count ? 4 : 0);
+      thread_count += chunks[j].event_count && chunks[j].round == chunks[i].round;
+    assert_int_equal(thread_count, chunks[i].event_count ? 4 : 0);
   }
 }
 

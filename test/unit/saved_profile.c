@@ -1,7 +1,7 @@
 #include "saved_profile.h"
 
 #include "profile/burst_codec.h"
-#include "profile/tables.h"
+#include "profile/read/tables.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>

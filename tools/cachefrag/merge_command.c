@@ -1,4 +1,4 @@
-#include "profile/merge.h"
+#include "profile/read/merge.h"
 #include "subcommands.h"
 
 static const char help[] =

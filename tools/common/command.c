@@ -1,4 +1,5 @@
 #include "common/command.h"
+#include "profile/read/read.h"
 
 struct cf_analysis *cf_analyse_files(struct cf_arena *arena, char **paths, size_t path_count,
                                      struct cf_analysis_options options) {

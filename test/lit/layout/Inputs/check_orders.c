@@ -1,6 +1,7 @@
 /* Reads the profile of a program from make_structs.py, and holds the layout engine's offsets for
  * each order against those that Clang gave the struct that is declared in that order. */
 #include "analysis/layout/layout.h"
+#include "profile/read/read.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,350 @@
+#include "ir/runtime_link/runtime_link.h"
+
+#include "ir/common/flow_graph.h"
+#include "ir/common/llvm_versions.h"
+#include "ir/common/own_code.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+
+constexpr int ConstructorPriority = 1; // as for the other sanitizers
+
+// The layout of a TraceGroup in the unit's table of groups, in 32-bit words from the index that its
+// call passes. A step is saved as twice its offset, plus 1 if that is from the second base.
+enum { CounterWord = -1, SiteWord, EventBytesWord, FirstStepWord };
+
+// A thunk's first argument, if it is a pointer, is passed as `nest`: in a register that holds none
+// of the caller's own arguments, which can then stay where they are in its fast body.
+static Value *inSpareRegister(IRBuilderBase &builder, uint32_t number) {
+  return builder.CreateIntToPtr(builder.getInt64(number), builder.getPtrTy());
+}
+
+static Value *memberAddress(IRBuilderBase &builder, Value *object, size_t offsetBytes) {
+  return builder.CreateConstGEP1_64(builder.getInt8Ty(), object, offsetBytes);
+}
+
+// Volatile, since the runtime changes these behind the compiler's back, and their order matters.
+static Value *loadMember(IRBuilderBase &builder, Type *type, Value *object, size_t offsetBytes) {
+  return ours(builder.CreateLoad(type, memberAddress(builder, object, offsetBytes), true));
+}
+
+static void storeMember(IRBuilderBase &builder, Value *value, Value *object, size_t offsetBytes) {
+  ours(builder.CreateStore(value, memberAddress(builder, object, offsetBytes), true));
+}
+
+// Mirrors cf_unit_handle.
+static Constant *initialHandle(Constant *spare, Constant *tables) {
+  IRBuilder<> types(spare->getContext());
+  return ConstantStruct::getAnon({types.getInt32(CF_ABI_VERSION), spare, tables,
+                                  types.getInt64(CF_UNATTACHED), types.getInt32(0)});
+}
+
+Value *counterAddress(IRBuilderBase &builder, Value *counters, Value *index) {
+  return builder.CreateGEP(builder.getInt64Ty(), counters, index);
+}
+
+RuntimeLink::RuntimeLink(Module &module, uint32_t counterCount) : module(module) {
+  Type *counters = ArrayType::get(Type::getInt64Ty(module.getContext()), counterCount);
+  spare = defineGlobal("cachefrag.spare_counters", Constant::getNullValue(counters));
+  handle = defineGlobal("cachefrag.unit", initialHandle(spare, spare));
+  groupTablePlaceholder = defineGlobal("", ConstantInt::getFalse(module.getContext()));
+}
+
+GlobalVariable *RuntimeLink::defineGlobal(StringRef name, Constant *value) {
+  auto *global = new GlobalVariable(module, value->getType(), false, GlobalValue::InternalLinkage,
+                                    value, name);
+  global->setAlignment(Align(alignof(cf_abi_tables)));
+  GlobalValue::SanitizerMetadata sanitizers;
+  sanitizers.NoAddress = true;
+  sanitizers.NoHWAddress = true;
+  global->setSanitizerMetadata(sanitizers);
+  return global;
+}
+
+// As one string, which the assembler handles faster than an array of numbers.
+GlobalVariable *RuntimeLink::defineBytes(StringRef name, StringRef bytes) {
+  GlobalVariable *table =
+      defineGlobal(name, ConstantDataArray::getString(module.getContext(), bytes, false));
+  table->setConstant(true);
+  return table;
+}
+
+Function *RuntimeLink::defineFunction(StringRef name, FunctionType *type, BodyWriter writeBody) {
+  Function *function =
+      Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
+  for (auto kind : {Attribute::NoUnwind, Attribute::NoInline, Attribute::NoImplicitFloat,
+                    Attribute::DisableSanitizerInstrumentation, Attribute::NoSanitizeCoverage,
+                    Attribute::NoProfile})
+    function->addFnAttr(kind);
+  function->setUWTableKind(UWTableKind::Async); // stacks are unwound through it
+  IRBuilder<> body(BasicBlock::Create(module.getContext(), "", function));
+  if (Value *result = writeBody(body, *function))
+    body.CreateRet(result);
+  else
+    body.CreateRetVoid();
+  return function;
+}
+
+Function *RuntimeLink::getThunk(StringRef name, Reach reach, Type *result,
+                                ArrayRef<Value *> arguments, BodyWriter writeBody) {
+  SmallString<32> fullName = name;
+  if (reach == Reach::Runtime && savingCalls)
+    fullName += savingCalls->suffix();
+  if (Function *thunk = module.getFunction(fullName))
+    return thunk;
+  SmallVector<Type *> types(map_range(arguments, [](Value *value) { return value->getType(); }));
+  Function *thunk = defineFunction(fullName, FunctionType::get(result, types, false), writeBody);
+  // Only the runtime uses vector registers.
+  if (reach == Reach::OwnCode || savingCalls)
+    thunk->setCallingConv(CallingConv::PreserveAll);
+  else if (result->isVoidTy() || PreserveMostCanReturn)
+    thunk->setCallingConv(CallingConv::PreserveMost);
+  if (!types.empty() && types.front()->isPointerTy())
+    thunk->addParamAttr(0, Attribute::Nest);
+  return thunk;
+}
+
+CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, Reach reach, Type *result,
+                                 ArrayRef<Value *> arguments, BodyWriter writeBody) {
+  Function *thunk = getThunk(name, reach, result, arguments, writeBody);
+  CallInst *call = ours(builder.CreateCall(thunk, arguments));
+  call->setCallingConv(thunk->getCallingConv());
+  if (thunk->hasParamAttribute(0, Attribute::Nest))
+    call->addParamAttr(0, Attribute::Nest);
+  return call;
+}
+
+Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *result,
+                                ArrayRef<Value *> arguments) {
+  SmallVector<Type *> types(map_range(arguments, [](Value *value) { return value->getType(); }));
+  FunctionCallee callee = module.getOrInsertFunction(name, FunctionType::get(result, types, false));
+  auto *function = cast<Function>(callee.getCallee());
+  function->setDoesNotThrow();
+  // Binding at the first call takes kilobytes of a stack that may be tiny.
+  function->addFnAttr(Attribute::NonLazyBind);
+  return builder.CreateCall(callee, arguments);
+}
+
+// A thunk may be called from code that has no frame.
+static void realignStack(Function &thunk) { thunk.addFnAttr("stackrealign"); }
+
+Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadState) {
+  if (!savingCalls)
+    return emitCountersAddressWithBranch(builder, threadState ? threadState
+                                                              : emitThreadStateAddress(builder));
+  Function *attach = getThunk("cachefrag.attach", Reach::Runtime, builder.getVoidTy(), {},
+                              [&](IRBuilderBase &body, Function &) {
+                                savingCalls->writeAttachBody(body, handle);
+                                return nullptr;
+                              });
+  return RegisterSavingCalls::emitCountersAddress(builder, handle, attach, threadState);
+}
+
+Value *RuntimeLink::emitCountersAddressWithBranch(IRBuilderBase &builder, Value *threadState) {
+  Type *word = builder.getInt64Ty();
+  Value *offset =
+      loadMember(builder, word, handle, offsetof(cf_unit_handle, counters_offset_bytes));
+  Value *base = loadMember(builder, word, threadState, offsetof(cf_thread_state, counters_base));
+  Value *sum = builder.CreateNSWAdd(offset, base);
+  Value *attached = builder.CreateIntToPtr(sum, builder.getPtrTy());
+  BasicBlock *head = builder.GetInsertBlock();
+  Instruction *next = &*builder.GetInsertPoint();
+  // The sum is never 0, and unlike a test of the sign, this one fuses with the addition.
+  Value *isMissing = builder.CreateICmpSLE(sum, builder.getInt64(0));
+  Instruction *slowEnd =
+      SplitBlockAndInsertIfThen(isMissing, next, false, rarelyTaken(module.getContext()));
+  builder.SetInsertPoint(slowEnd);
+  Value *fresh =
+      callThunk(builder, "cachefrag.attach", Reach::Runtime, builder.getPtrTy(), {},
+                [&](IRBuilderBase &body, Function &thunk) {
+                  realignStack(thunk);
+                  return callRuntime(body, "__cachefrag_attach", body.getPtrTy(), {handle});
+                });
+  builder.SetInsertPoint(next);
+  PHINode *counters = builder.CreatePHI(builder.getPtrTy(), 2);
+  counters->addIncoming(attached, head);
+  counters->addIncoming(fresh, slowEnd->getParent());
+  return counters;
+}
+
+Value *RuntimeLink::emitCountdown(IRBuilderBase &builder, Value *threadState, Value *work) {
+  constexpr size_t Offset = offsetof(cf_thread_state, countdown);
+  Value *left =
+      builder.CreateSub(loadMember(builder, builder.getInt64Ty(), threadState, Offset), work);
+  storeMember(builder, left, threadState, Offset);
+  return builder.CreateIsNeg(left);
+}
+
+void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) {
+  callThunk(builder, "cachefrag.sample", Reach::Runtime, builder.getVoidTy(),
+            {inSpareRegister(builder, functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
+              if (savingCalls) {
+                savingCalls->writeSampleBody(body, handle);
+                return nullptr;
+              }
+              realignStack(thunk);
+              Value *site = body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty());
+              callRuntime(body, "__cachefrag_sample", body.getVoidTy(), {handle, site});
+              return nullptr;
+            });
+}
+
+// The same as emitCountersAddress, at the end of a thunk's block that has no terminator yet.
+Value *RuntimeLink::emitFreshCountersAddress(IRBuilderBase &body) {
+  Instruction *end = body.CreateUnreachable(); // a block needs an end to be split
+  body.SetInsertPoint(end);
+  Value *counters = emitCountersAddress(body);
+  body.SetInsertPoint(end->getParent());
+  end->eraseFromParent();
+  return counters;
+}
+
+// An event's site and size as one word, with the size still 0.
+Value *RuntimeLink::emitSiteNumber(IRBuilderBase &body, Value *site) {
+  static_assert(offsetof(cf_event, size_bytes) == offsetof(cf_event, site) + sizeof(uint32_t));
+  Value *first = loadMember(body, body.getInt32Ty(), handle, offsetof(cf_unit_handle, first_site));
+  return body.CreateZExt(body.CreateAdd(first, site), body.getInt64Ty());
+}
+
+// Takes capacity in the thread's trace and gives its bounds, or returns from the thunk.
+static std::pair<Value *, Value *> reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
+  Type *pointer = body.getPtrTy();
+  Value *state = emitThreadStateAddress(body);
+  Value *first = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_cursor));
+  Value *end = body.CreateGEP(body.getInt8Ty(), first, sizeBytes);
+  Value *limit = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_limit));
+  auto *fits = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
+  auto *isFull = BasicBlock::Create(body.getContext(), "", fits->getParent());
+  body.CreateCondBr(body.CreateICmpULE(end, limit), fits, isFull);
+  ReturnInst::Create(body.getContext(), isFull);
+  body.SetInsertPoint(fits);
+  storeMember(body, end, state, offsetof(cf_thread_state, trace_cursor));
+  return {first, end};
+}
+
+void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool counts) {
+  Type *wide = body.getInt64Ty();
+  Value *words = body.CreateGEP(body.getInt32Ty(), groupTablePlaceholder, thunk.getArg(1));
+  auto loadWord = [&](Value *from, int64_t index) {
+    return body.CreateLoad(body.getInt32Ty(),
+                           body.CreateConstGEP1_64(body.getInt32Ty(), from, index));
+  };
+  if (counts) {
+    Value *counters = emitFreshCountersAddress(body);
+    Value *counter = body.CreateZExt(loadWord(words, CounterWord), wide);
+    emitCounterAdd(body, counterAddress(body, counters, counter), body.getInt64(1));
+  }
+  auto [first, end] = reserveEvents(body, body.CreateZExt(loadWord(words, EventBytesWord), wide));
+  Value *firstSite = emitSiteNumber(body, loadWord(words, SiteWord));
+
+  BasicBlock *before = body.GetInsertBlock();
+  auto *loop = BasicBlock::Create(module.getContext(), "", &thunk);
+  body.CreateBr(loop);
+  body.SetInsertPoint(loop);
+  auto startAt = [&](Value *start) {
+    PHINode *variable = body.CreatePHI(start->getType(), 2);
+    variable->addIncoming(start, before);
+    return variable;
+  };
+  PHINode *event = startAt(first);
+  PHINode *site = startAt(firstSite);
+  PHINode *rest = startAt(words);
+  Value *step = body.CreateSExt(loadWord(rest, FirstStepWord), wide);
+  Value *base =
+      body.CreateSelect(body.CreateTrunc(step, body.getInt1Ty()), thunk.getArg(2), thunk.getArg(0));
+  storeMember(body, body.CreateGEP(body.getInt8Ty(), base, body.CreateAShr(step, 1)), event,
+              offsetof(cf_event, address));
+  storeMember(body, site, event, offsetof(cf_event, site));
+  Value *nextEvent = memberAddress(body, event, sizeof(cf_event));
+  event->addIncoming(nextEvent, loop);
+  site->addIncoming(body.CreateAdd(site, body.getInt64(1)), loop);
+  rest->addIncoming(memberAddress(body, rest, sizeof(uint32_t)), loop);
+  auto *done = BasicBlock::Create(module.getContext(), "", &thunk);
+  body.CreateCondBr(body.CreateICmpULT(nextEvent, end), loop, done);
+  body.SetInsertPoint(done);
+}
+
+void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
+  if (group.counter)
+    groupWords.push_back(*group.counter);
+  Value *index = builder.getInt64(groupWords.size());
+  groupWords.push_back(group.firstSite);
+  groupWords.push_back(group.steps.size() * sizeof(cf_event));
+  for (TraceGroup::Step step : group.steps)
+    groupWords.push_back(uint32_t(step.offsetBytes) << 1 | uint32_t(step.isFromSecondBase));
+  Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
+  callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
+            group.counter ? Reach::Runtime : Reach::OwnCode, builder.getVoidTy(),
+            {group.bases[0], index, second}, [&](IRBuilderBase &body, Function &thunk) {
+              writeTraceBody(body, thunk, group.counter.has_value());
+              return nullptr;
+            });
+}
+
+void RuntimeLink::emitTraceRangeCall(IRBuilderBase &builder, uint32_t site, Value *address,
+                                     Value *sizeBytes) {
+  callThunk(
+      builder, "cachefrag.trace_range", Reach::OwnCode, builder.getVoidTy(),
+      {address, builder.getInt32(site), builder.CreateZExtOrTrunc(sizeBytes, builder.getInt64Ty())},
+      [&](IRBuilderBase &body, Function &thunk) {
+        Value *event = reserveEvents(body, body.getInt64(sizeof(cf_event))).first;
+        Value *siteAndSize = body.CreateOr(emitSiteNumber(body, thunk.getArg(1)),
+                                           body.CreateShl(thunk.getArg(2), 32));
+        storeMember(body, thunk.getArg(0), event, offsetof(cf_event, address));
+        storeMember(body, siteAndSize, event, offsetof(cf_event, site));
+        return nullptr;
+      });
+}
+
+void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value *amount) {
+  SmallVector<Value *, 2> arguments = {inSpareRegister(builder, counter)};
+  bool addsOne = amount == builder.getInt64(1);
+  if (!addsOne)
+    arguments.push_back(amount);
+  callThunk(builder, addsOne ? "cachefrag.add_one" : "cachefrag.add", Reach::Runtime,
+            builder.getVoidTy(), arguments, [&](IRBuilderBase &body, Function &thunk) {
+              Value *counters = emitFreshCountersAddress(body);
+              Value *index = body.CreatePtrToInt(thunk.getArg(0), body.getInt64Ty());
+              emitCounterAdd(body, counterAddress(body, counters, index),
+                             addsOne ? amount : thunk.getArg(1));
+              return nullptr;
+            });
+}
+
+Value *RuntimeLink::emitCountersCall(IRBuilderBase &builder) {
+  if (savingCalls && !PreserveMostCanReturn)
+    return emitCountersAddress(builder);
+  return callThunk(builder, "cachefrag.counters", Reach::Runtime, builder.getPtrTy(), {},
+                   [&](IRBuilderBase &body, Function &) { return emitFreshCountersAddress(body); });
+}
+
+void RuntimeLink::emitAfterRawFork(IRBuilderBase &builder) {
+  callRuntime(builder, "__cachefrag_after_raw_fork", builder.getVoidTy(), {});
+}
+
+Value *RuntimeLink::spareCounters() const { return spare; }
+
+void RuntimeLink::finish(const UnitTables &tables) {
+  LLVMContext &context = module.getContext();
+  handle->setInitializer(initialHandle(spare, defineBytes("cachefrag.tables", tables.serialize())));
+  if (!groupWords.empty())
+    groupTablePlaceholder->replaceAllUsesWith(
+        defineBytes("cachefrag.groups", {reinterpret_cast<const char *>(groupWords.data()),
+                                         groupWords.size() * sizeof groupWords[0]}));
+  groupTablePlaceholder->eraseFromParent();
+  Function *constructor =
+      defineFunction("cachefrag.register", FunctionType::get(Type::getVoidTy(context), false),
+                     [&](IRBuilderBase &body, Function &) {
+                       callRuntime(body, "__cachefrag_register", body.getVoidTy(), {handle});
+                       return nullptr;
+                     });
+  appendToGlobalCtors(module, constructor, ConstructorPriority);
+}
+
+} // namespace cachefrag

@@ -1,0 +1,101 @@
+// A unit's side of cachefrag_abi.h: its handle, its tables, and the code that reaches the runtime.
+// count/ and trace/ decide where such code goes, and this folder emits it.
+//
+// Rare calls go through thunks: small functions, one of each kind in a unit. A thunk saves nearly
+// every register, so a call that is almost never made costs the code around it nothing, and it
+// spares each caller the handle's address. What depends on the processor is behind target.h.
+#ifndef CF_PASS_IR_RUNTIME_LINK_H
+#define CF_PASS_IR_RUNTIME_LINK_H
+
+#include "ir/runtime_link/target.h"
+#include "unit_tables.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+#include <optional>
+
+namespace cachefrag {
+
+// Consecutive sites, each at a constant offset from one of two pointers, and perhaps a count of 1.
+struct TraceGroup {
+  static constexpr unsigned MostBases = 2;
+  static constexpr unsigned MostSteps = 64; // it is traced whole or not at all
+  static constexpr unsigned OffsetBits = 31;
+
+  struct Step {
+    int32_t offsetBytes;
+    bool isFromSecondBase;
+  };
+
+  uint32_t firstSite = 0;
+  llvm::SmallVector<llvm::Value *, MostBases> bases;
+  llvm::SmallVector<Step> steps;
+  std::optional<uint32_t> counter;
+};
+
+class RuntimeLink {
+public:
+  RuntimeLink(llvm::Module &module, uint32_t counterCount);
+
+  // Decides how the code that is emitted from now on enters the runtime.
+  void useCalls(std::optional<RegisterSavingCalls> calls) { savingCalls = calls; }
+
+  // `threadState` is a result of emitThreadStateAddress, or null. This one may split the block.
+  llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder,
+                                   llvm::Value *threadState = nullptr);
+  // Returns whether the countdown ran out.
+  static llvm::Value *emitCountdown(llvm::IRBuilderBase &builder, llvm::Value *threadState,
+                                    llvm::Value *work);
+
+  // For tracing bodies, where size matters more than speed.
+  void emitSampleCall(llvm::IRBuilderBase &builder, uint32_t functionSite);
+  void emitTraceCall(llvm::IRBuilderBase &builder, const TraceGroup &group);
+  void emitTraceRangeCall(llvm::IRBuilderBase &builder, uint32_t site, llvm::Value *address,
+                          llvm::Value *sizeBytes);
+  void emitCountCall(llvm::IRBuilderBase &builder, uint32_t counter, llvm::Value *amount);
+  llvm::Value *emitCountersCall(llvm::IRBuilderBase &builder);
+
+  void emitAfterRawFork(llvm::IRBuilderBase &builder);
+  llvm::Value *spareCounters() const;
+
+  // Emits the tables and the constructor that registers them.
+  void finish(const UnitTables &tables);
+
+private:
+  using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
+
+  // What a thunk may go on to call, and so which registers it has to save.
+  enum class Reach { OwnCode, Runtime };
+
+  // Defines it on first use.
+  llvm::Function *getThunk(llvm::StringRef name, Reach reach, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> arguments, BodyWriter writeBody);
+  llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
+                            llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
+                            BodyWriter writeBody);
+  llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
+                                 BodyWriter writeBody);
+  llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> arguments);
+  llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
+  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
+  llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
+                                             llvm::Value *threadState);
+  llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
+  llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
+  void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
+
+  llvm::Module &module;
+  llvm::GlobalVariable *handle;
+  llvm::GlobalVariable *spare;
+  llvm::GlobalVariable *groupTablePlaceholder; // for the table of these words
+  std::vector<uint32_t> groupWords;
+  std::optional<RegisterSavingCalls> savingCalls;
+};
+
+llvm::Value *counterAddress(llvm::IRBuilderBase &builder, llvm::Value *counters,
+                            llvm::Value *index);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,216 @@
+#include "ir/runtime_link/target_x86_64.h"
+
+#include "ir/common/own_code.h"
+
+#include "cachefrag_abi.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+
+constexpr unsigned FsSegmentAddressSpace = 257;
+constexpr size_t CountersOffsetMember = offsetof(cf_unit_handle, counters_offset_bytes);
+
+static CallInst *emitAssembly(IRBuilderBase &builder, Type *result, StringRef text,
+                              StringRef constraints, ArrayRef<Value *> operands) {
+  SmallVector<Type *> types(map_range(operands, [](Value *value) { return value->getType(); }));
+  auto *assembly = InlineAsm::get(FunctionType::get(result, types, false), text, constraints,
+                                  /*hasSideEffects=*/true);
+  CallInst *call = ours(builder.CreateCall(assembly, operands));
+  call->setDoesNotThrow();
+  return call;
+}
+
+bool x86_64::isTargetOf(const Module &module) {
+  return Triple(module.getTargetTriple()).getArch() == Triple::x86_64;
+}
+
+Instruction *x86_64::emitThreadStateAddress(IRBuilderBase &builder) {
+  // An offset from %fs is the same in every thread. An ordinary thread-local address is not, and
+  // LLVM would keep one across a call from which a coroutine comes back on another thread.
+  auto *load = InlineAsm::get(FunctionType::get(builder.getPtrTy(FsSegmentAddressSpace), false),
+                              ("movq " + ThreadStateName + "@gottpoff(%rip), $0").str(), "=r",
+                              /*hasSideEffects=*/false);
+  CallInst *offset = ours(builder.CreateCall(load));
+  offset->setDoesNotAccessMemory();
+  offset->setDoesNotThrow();
+  offset->addFnAttr(Attribute::WillReturn);
+  return offset;
+}
+
+void x86_64::emitCounterAdd(IRBuilderBase &builder, Value *counter, Value *amount) {
+  emitAssembly(builder, builder.getVoidTy(), "addq $1, ($0)", "r,er,~{flags}", {counter, amount});
+}
+
+// `add $1` on memory takes one micro-operation less than `inc`.
+void x86_64::tuneForCounters(Function &function) {
+  Attribute features = function.getFnAttribute("target-features");
+  if (features.isValid())
+    function.addFnAttr("target-features", (features.getValueAsString() + ",+slow-incdec").str());
+}
+
+std::optional<RegisterSavingCalls> RegisterSavingCalls::suitedTo(const Function &function) {
+  const Module &module = *function.getParent();
+  StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  auto usesX87 = [](const Instruction &instruction) {
+    return instruction.getType()->isX86_FP80Ty() || any_of(instruction.operands(), [](Value *use) {
+             return use->getType()->isX86_FP80Ty();
+           });
+  };
+  if (!x86_64::isTargetOf(module) || module.getCodeModel() >= CodeModel::Medium ||
+      !features.contains("+sse2") || features.contains("+avx512") || features.contains("+avx10") ||
+      features.contains("+egpr") || any_of(instructions(function), usesX87))
+    return std::nullopt;
+  return RegisterSavingCalls(features.contains("+avx"));
+}
+
+// The rare path lies after the section's functions, where it has no unwind table. So it pushes the
+// address at which the function goes on. `attach` shows that word to unwinders as its return
+// address, and at last overwrites it with its result.
+Value *RegisterSavingCalls::emitCountersAddress(IRBuilderBase &builder, Value *handle,
+                                                Function *attach, Value *threadState) {
+  static_assert(offsetof(cf_thread_state, counters_base) == 0);
+  static const std::string Text =
+      "movq ${2:c}+" + std::to_string(CountersOffsetMember) + R"((%rip), $0
+    addq %fs:($1), $0
+    jle .Lcachefrag_attach${:uid}
+    .Lcachefrag_attached${:uid}:
+    .subsection 1
+    .Lcachefrag_attach${:uid}:
+    leaq .Lcachefrag_attached${:uid}(%rip), $0
+    pushq $0
+    call ${3:P}
+    popq $0
+    jmp .Lcachefrag_attached${:uid}
+    .previous)";
+  builder.GetInsertBlock()->getParent()->addFnAttr(Attribute::NoRedZone);
+  Type *pointer = builder.getPtrTy();
+  if (threadState)
+    return emitAssembly(builder, pointer, Text, "=&r,r,i,X,~{flags}",
+                        {threadState, handle, attach});
+  std::string text = ("movq " + ThreadStateName + "@gottpoff(%rip), $1\n" + Text).str();
+  return builder.CreateExtractValue(emitAssembly(builder, StructType::get(pointer, pointer), text,
+                                                 "=r,=r,i,X,~{flags}", {handle, attach}),
+                                    0);
+}
+
+// Saves every register, and calls with the handle and the `nest` argument. A result replaces the
+// word that the caller has pushed, if `argumentBytes` says that there is one.
+std::string RegisterSavingCalls::callOfRuntime(StringRef callee, unsigned argumentBytes) const {
+  constexpr StringLiteral Integers[] = {"rax", "rcx", "rdx", "rsi", "rdi",
+                                        "r8",  "r9",  "r10", "r11"};
+  constexpr unsigned VectorCount = 16;
+  const unsigned vectorBytes = hasAvx ? 32 : 16;
+  std::string saves;
+  std::string restores;
+  auto keep = [&](StringRef move, const Twine &name, const Twine &place) {
+    saves += (move + " %" + name + ", " + place + "\n").str();
+    restores += (move + " " + place + ", %" + name + "\n").str();
+  };
+  for (unsigned index = 0; index < VectorCount; index++)
+    keep(hasAvx ? "vmovaps" : "movaps", (hasAvx ? "ymm" : "xmm") + Twine(index),
+         Twine(index * vectorBytes) + "(%rsp)");
+  unsigned savedBytes = VectorCount * vectorBytes;
+  for (StringRef name : Integers) {
+    keep("movq", name, Twine(savedBytes) + "(%rsp)");
+    savedBytes += sizeof(uint64_t);
+  }
+  return formatv(R"(pushq %rbp
+    .cfi_def_cfa_offset {0}
+    .cfi_offset %rbp, -{0}
+    movq %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    subq $${1}, %rsp
+    andq $$-{2}, %rsp
+    {3}{4}
+    leaq ${{0:c}(%rip), %rdi
+    movl %r10d, %esi
+    call *{5}@GOTPCREL(%rip)
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    {6}
+    {7}
+    leave
+    .cfi_def_cfa %rsp, 8
+    .cfi_restore %rbp
+    )",
+                 16 + argumentBytes, savedBytes, vectorBytes, saves, hasAvx ? "vzeroupper" : "",
+                 callee, argumentBytes ? "movq %rax, 16(%rbp)" : "", restores);
+}
+
+void RegisterSavingCalls::writeAttachBody(IRBuilderBase &body, Value *handle) const {
+  body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
+  emitAssembly(body, body.getVoidTy(), callOfRuntime("__cachefrag_attach", sizeof(uint64_t)), "i",
+               {handle});
+}
+
+void RegisterSavingCalls::writeSampleBody(IRBuilderBase &body, Value *handle) const {
+  body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
+  std::string text =
+      formatv(R"(movq {0}@gottpoff(%rip), %r11
+    cmpq $$-{1}, %fs:{2}(%r11)
+    jl 1f
+    cmpq $$0, %fs:{3}(%r11)
+    je 1f
+    cmpq $$0, ${{0:c}+{4}(%rip)
+    jge 2f
+    1: {5}
+    2:)",
+              ThreadStateName, CF_MAX_UNREPORTED_WORK, offsetof(cf_thread_state, countdown),
+              offsetof(cf_thread_state, trace_limit), CountersOffsetMember,
+              callOfRuntime("__cachefrag_sample", 0));
+  emitAssembly(body, body.getVoidTy(), text, "i", {handle});
+}
+
+// What a thunk may change. Only the runtime uses other than the first 16 integer registers, and
+// LLVM ignores the names of those that the processor lacks.
+static std::string clobbersOf(CallingConv::ID convention) {
+  std::string clobbers = "~{r11},~{flags}";
+  if (convention == CallingConv::PreserveAll)
+    return clobbers;
+  auto addRange = [&](const char *pattern, int first, int end) {
+    for (int number = first; number < end; number++)
+      clobbers += ",~{" + formatv(pattern, number).str() + "}";
+  };
+  clobbers += ",~{fpsr},~{st}";
+  addRange("st({0})", 1, 8);
+  addRange("xmm{0}", 0, 32);
+  addRange("k{0}", 0, 8);
+  addRange("r{0}", 16, 32);
+  return clobbers;
+}
+
+// A thunk takes a pointer as `nest`, and then up to two more integers or pointers.
+static void hideCall(CallInst &call) {
+  constexpr StringLiteral ArgumentRegisters[] = {"{r10},", "{di},", "{si},"};
+  std::string constraints = call.getType()->isVoidTy() ? "X," : "={ax},X,";
+  SmallVector<Value *> operands = {call.getCalledFunction()};
+  for (auto [argument, name] : zip(call.args(), ArgumentRegisters))
+    if (!isa<UndefValue>(argument)) {
+      operands.push_back(argument);
+      constraints += name;
+    }
+  IRBuilder<> builder(&call);
+  call.replaceAllUsesWith(emitAssembly(builder, call.getType(),
+                                       call.getType()->isVoidTy() ? "call ${0:P}" : "call ${1:P}",
+                                       constraints + clobbersOf(call.getCallingConv()), operands));
+  call.eraseFromParent();
+}
+
+// Code generation takes no note of a call in assembly, so the thunks align the stack themselves.
+void x86_64::hideThunkCalls(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *call = dyn_cast<CallInst>(&instruction);
+        call && isOurs(*call) && call->getCallingConv() != CallingConv::C) {
+      function.addFnAttr(Attribute::NoRedZone);
+      hideCall(*call);
+    }
+}
+
+} // namespace cachefrag

@@ -1,0 +1,51 @@
+// The instructions that the plugin spells out for x86-64. target.h says what each is for.
+#ifndef CF_PASS_IR_RUNTIME_LINK_TARGET_X86_64_H
+#define CF_PASS_IR_RUNTIME_LINK_TARGET_X86_64_H
+
+#include "llvm/IR/IRBuilder.h"
+
+#include <optional>
+
+namespace cachefrag {
+
+constexpr llvm::StringLiteral ThreadStateName = "__cachefrag_thread";
+
+namespace x86_64 {
+
+bool isTargetOf(const llvm::Module &module);
+llvm::Instruction *emitThreadStateAddress(llvm::IRBuilderBase &builder);
+void emitCounterAdd(llvm::IRBuilderBase &builder, llvm::Value *counter, llvm::Value *amount);
+void tuneForCounters(llvm::Function &function);
+void hideThunkCalls(llvm::Function &function);
+
+} // namespace x86_64
+
+// Assembly that enters the runtime and changes no register. To code generation it is one
+// instruction, which costs less to compile than a branch and a call, and disturbs the code around
+// it less. What holds it must not be inlined afterwards.
+class RegisterSavingCalls {
+public:
+  // None where the function may use registers that would take too much stack to save.
+  static std::optional<RegisterSavingCalls> suitedTo(const llvm::Function &function);
+
+  // Sets apart the thunks for functions with different registers.
+  llvm::StringRef suffix() const { return hasAvx ? ".avx" : ".sse"; }
+
+  // The unit's counters for this thread. `attach` is a function with the body below, and
+  // `threadState` may be null.
+  static llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder, llvm::Value *handle,
+                                          llvm::Function *attach, llvm::Value *threadState);
+  void writeAttachBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
+  // For a thunk whose `nest` argument is a function's first site.
+  void writeSampleBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
+
+private:
+  explicit RegisterSavingCalls(bool hasAvx) : hasAvx(hasAvx) {}
+  std::string callOfRuntime(llvm::StringRef callee, unsigned argumentBytes) const;
+
+  bool hasAvx;
+};
+
+} // namespace cachefrag
+
+#endif

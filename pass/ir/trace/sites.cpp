@@ -1,0 +1,140 @@
+#include "ir/trace/sites.h"
+
+#include "ir/intake/field_tags.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+
+// The qualified name, without parameters.
+static std::string readableName(const std::string &symbol) {
+  ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
+    return demangle(symbol);
+  std::unique_ptr<char, decltype(&free)> name(demangler.getFunctionName(nullptr, nullptr), free);
+  return name ? name.get() : symbol;
+}
+
+static bool freesItsArgument(const CallBase &call) {
+  StringRef name = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
+  return (name == "free" || name == "realloc" || name.starts_with("_ZdlPv") ||
+          name.starts_with("_ZdaPv")) &&
+         call.arg_size() > 0 && call.getArgOperand(0)->getType()->isPointerTy();
+}
+
+SiteFinder::SiteFinder(const Session &session, UnitTables &tables)
+    : session(session), tables(tables) {}
+
+// Empty for a system header. Debug information may have cut a directory off the name.
+StringRef SiteFinder::userFileName(const DIFile *file) {
+  auto [entry, isNew] = userFileNames.try_emplace(file);
+  if (!isNew || !file)
+    return entry->second;
+  StringRef name = sys::path::remove_leading_dotslash(file->getFilename());
+  SmallString<128> joined(file->getDirectory());
+  sys::path::append(joined, name);
+  const UnitTables &frontend = session.frontend;
+  for (const cf_abi_place &source : ArrayRef(frontend.places).take_front(frontend.sources.size()))
+    if (StringRef known = frontend.string(source.file); known == name || known == joined)
+      entry->second = known;
+  return entry->second;
+}
+
+StringRef SiteFinder::functionName(const DISubprogram *function) {
+  auto [entry, isNew] = functionNames.try_emplace(function);
+  if (isNew) {
+    auto symbol = session.symbolNames.find(function);
+    entry->second = symbol == session.symbolNames.end() ? function->getName().str()
+                                                        : readableName(symbol->second);
+  }
+  return entry->second;
+}
+
+// A line of std::vector helps nobody, so this takes the innermost line that is the user's.
+uint32_t SiteFinder::placeOf(const Instruction &instruction) {
+  const DILocation *location = instruction.getDebugLoc();
+  // Optimisation clears the line of an instruction that it moves; its neighbours are the best
+  // guess.
+  constexpr int NeighboursTried = 16;
+  const Instruction *neighbour = instruction.getNextNode();
+  for (int tried = 0; (!location || !location->getLine()) && neighbour && tried < NeighboursTried;
+       tried++, neighbour = neighbour->getNextNode())
+    if (neighbour->getDebugLoc())
+      location = neighbour->getDebugLoc();
+  if (!location)
+    return tables.addPlace("", readableName(instruction.getFunction()->getName().str()), 0);
+
+  const DILocation *frame = location;
+  while (frame && userFileName(frame->getFile()).empty())
+    frame = frame->getInlinedAt();
+  StringRef file = frame ? userFileName(frame->getFile()) : location->getFilename();
+  if (frame)
+    location = frame;
+  return tables.addPlace(file, functionName(location->getScope()->getSubprogram()),
+                         location->getLine());
+}
+
+cf_abi_site &SiteFinder::add(Instruction &instruction, cf_site_kind kind, Value *address) {
+  auto index = uint32_t(tables.sites.size());
+  found.push_back({&instruction, address, nullptr, index});
+  cf_abi_site site{};
+  site.struct_index = CF_NONE;
+  site.place = placeOf(instruction);
+  site.function_site = found.front().index;
+  site.kind = kind;
+  const Value *object = getUnderlyingObject(address);
+  site.flags =
+      (instruction.isAtomic() ? CF_SITE_ATOMIC : 0) | (isa<AllocaInst>(object) ? CF_SITE_STACK : 0);
+  if (const auto *global = dyn_cast<GlobalVariable>(object); global && !global->hasPrivateLinkage())
+    site.variable = tables.addString(demangle(global->getName().str()));
+  return tables.sites.emplace_back(site);
+}
+
+void SiteFinder::addRange(Instruction &instruction, cf_site_kind kind, Value *address,
+                          Value *sizeBytes) {
+  if (address->getType()->getPointerAddressSpace() != 0)
+    return;
+  cf_abi_site &site = add(instruction, kind, address);
+  if (auto *constant = dyn_cast<ConstantInt>(sizeBytes))
+    site.size_bytes = constant->getLimitedValue(UINT32_MAX);
+  else
+    found.back().sizeBytes = sizeBytes;
+}
+
+void SiteFinder::setObject(cf_abi_site &site, FieldTag tag) {
+  site.struct_index = tables.copyStruct(session.frontend, tag.structIndex);
+  site.offset_bytes = tag.offsetBytes;
+}
+
+void SiteFinder::addSitesOf(Instruction &instruction) {
+  if (std::optional<Access> access = accessOf(instruction)) {
+    cf_abi_site &site = add(instruction, access->kind, access->address);
+    site.size_bytes = access->sizeBytes;
+    if (std::optional<FieldTag> tag = trustedTag(instruction, session))
+      setObject(site, *tag);
+  } else if (auto marker = ObjectMarker::match(instruction)) {
+    setObject(add(instruction, CF_SITE_OBJECT, marker->address()), marker->tag());
+  } else if (auto *fill = dyn_cast<MemIntrinsic>(&instruction)) {
+    if (auto *copy = dyn_cast<MemTransferInst>(fill))
+      addRange(instruction, CF_SITE_LOAD, copy->getRawSource(), copy->getLength());
+    addRange(instruction, CF_SITE_STORE, fill->getRawDest(), fill->getLength());
+  } else if (auto *call = dyn_cast<CallBase>(&instruction); call && freesItsArgument(*call)) {
+    add(instruction, CF_SITE_FREE, call->getArgOperand(0));
+  }
+}
+
+std::vector<Site> SiteFinder::addSites(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (!instruction.hasMetadata(LLVMContext::MD_nosanitize))
+      addSitesOf(instruction);
+  return std::exchange(found, {});
+}
+
+} // namespace cachefrag

@@ -1,0 +1,46 @@
+// Finds the instructions of the optimised code that a burst traces, and describes them.
+#ifndef CF_PASS_IR_TRACE_SITES_H
+#define CF_PASS_IR_TRACE_SITES_H
+
+#include "ir/common/common.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Function.h"
+
+namespace cachefrag {
+
+struct Site {
+  llvm::Instruction *instruction;
+  llvm::Value *address;
+  llvm::Value *sizeBytes; // null unless it varies
+  uint32_t index;         // in the unit's table
+};
+
+class SiteFinder {
+public:
+  SiteFinder(const Session &session, UnitTables &tables);
+
+  // Adds the function's sites to the tables.
+  std::vector<Site> addSites(llvm::Function &function);
+
+private:
+  void addSitesOf(llvm::Instruction &instruction);
+  cf_abi_site &add(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address);
+  void addRange(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address,
+                llvm::Value *sizeBytes);
+  void setObject(cf_abi_site &site, FieldTag tag);
+  uint32_t placeOf(const llvm::Instruction &instruction);
+  llvm::StringRef userFileName(const llvm::DIFile *file);
+  llvm::StringRef functionName(const llvm::DISubprogram *function);
+
+  const Session &session;
+  UnitTables &tables;
+  std::vector<Site> found;
+  llvm::DenseMap<const llvm::DIFile *, llvm::StringRef> userFileNames;
+  llvm::DenseMap<const llvm::DISubprogram *, std::string> functionNames;
+};
+
+} // namespace cachefrag
+
+#endif

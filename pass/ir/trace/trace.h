@@ -1,0 +1,41 @@
+// Gives a function a second body that traces each access (Arnold and Ryder). The two bodies meet at
+// checks: at the entry, at loop headers and at address-taken blocks. There a countdown picks one.
+//
+//   check:  countdown -= 2;               the work expected before the next check
+//           if (countdown >= 0) {
+//             sum += p->x; p = p->next;   the fast body
+//           } else {
+//             __cachefrag_sample(...);
+//             record(&p->x, &p->next);    the tracing body
+//             sum += p->x; p = p->next;
+//           }
+//
+// sites lists what is recorded, merged_accesses adds objects that optimisation hid, and trace_calls
+// emits the calls that record.
+#ifndef CF_PASS_IR_TRACE_H
+#define CF_PASS_IR_TRACE_H
+
+#include "ir/common/flow_breaks.h"
+#include "ir/runtime_link/runtime_link.h"
+#include "ir/trace/sites.h"
+
+namespace cachefrag {
+
+// False for the rare function whose code cannot exist twice.
+bool canAddTracingBody(const llvm::Function &function);
+
+// Code generation lays out all of a loop's blocks together, however cold, unless it is told not to.
+void keepTracingBodiesOutOfLoops();
+
+struct TracingBody {
+  llvm::DenseSet<const llvm::BasicBlock *> blocks;
+  // The thread's state, by the blocks whose checks have loaded it.
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::Value *> threadStates;
+};
+
+TracingBody addTracingBody(llvm::Function &function, SiteFinder &siteFinder,
+                           const FlowBreaks &breaks, RuntimeLink &runtime);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,100 @@
+/* What instrumented code and <cachefrag/cachefrag.h> call; cachefrag_abi.h says when. */
+#include "cachefrag/cachefrag.h"
+#include "collect/count/count.h"
+#include "collect/count/units.h"
+#include "collect/lifecycle/lifecycle.h"
+#include "collect/sample/sample.h"
+#include "collect/system/log.h"
+
+#include <dlfcn.h>
+
+static void warn_of_other_abi(const struct cf_unit_handle *unit) {
+  static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+  struct cf_host_state host;
+  if (atomic_flag_test_and_set(&has_warned) || !cf_enter_runtime(&host))
+    return;
+  Dl_info module;
+  struct cf_digits theirs;
+  struct cf_digits ours;
+  CF_WARN(dladdr(unit, &module) && module.dli_fname ? module.dli_fname : "the program",
+          " holds code that does not match this runtime (ABI version ",
+          cf_decimal(&theirs, unit->abi_version), ", not ", cf_decimal(&ours, CF_ABI_VERSION),
+          "), so it is not counted; rebuild it with this version of cachefrag");
+  cf_leave_runtime(&host);
+}
+
+CF_EXPORT void __cachefrag_register(struct cf_unit_handle *unit) {
+  struct cf_host_state host;
+  cf_process_start();
+  if (!cf_unit_has_known_abi(unit)) {
+    warn_of_other_abi(unit);
+  } else if (cf_enter_and_lock(&host)) {
+    cf_unit_register(unit);
+    cf_unlock_and_leave(&host);
+  }
+}
+
+static uint64_t *find_counters(struct cf_unit_handle *unit) {
+  if (cf_in_runtime)
+    return cf_scratch_counters(unit->tables->counter_count);
+  uint64_t *counters = cf_count_find(unit);
+  struct cf_host_state host;
+  if (!counters && cf_enter_and_lock(&host)) {
+    counters = cf_register_caller(unit) ? cf_count_reserve(unit) : NULL;
+    cf_unlock_and_leave(&host);
+  }
+  return counters;
+}
+
+/* Before the first constructor the options cannot be read yet, so code counts in its unit's spare
+ * counters, which registration takes over. */
+CF_EXPORT uint64_t *__cachefrag_attach(struct cf_unit_handle *unit) {
+  uint64_t *counters = cf_unit_has_known_abi(unit) ? find_counters(unit) : NULL;
+  return counters ? counters : unit->spare_counters;
+}
+
+/* Out of line, so that the usual call of __cachefrag_sample needs no frame. */
+__attribute__((noinline)) static void step_sampler(struct cf_unit_handle *unit,
+                                                   uint32_t function_site, const void *thunk) {
+  /* A burst that enters a new unit goes on, once the unit's sites have their numbers. */
+  if (!cf_in_runtime && cf_unit_is_registered(unit) &&
+      cf_sampler_step(&(struct cf_check){unit, unit->first_site + function_site, thunk}))
+    return;
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host)) {
+    cf_sampler_postpone();
+    return;
+  }
+  cf_sampler_step_locked(cf_register_caller(unit));
+  cf_unlock_and_leave(&host);
+}
+
+CF_EXPORT void __cachefrag_sample(struct cf_unit_handle *unit, uint32_t function_site) {
+  if (__builtin_expect(!cf_unit_is_registered(unit) || !cf_sampler_continue_batch(), 0))
+    step_sampler(unit, function_site, __builtin_return_address(0));
+}
+
+void __cachefrag_reset(void) {
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host))
+    return;
+  cf_counters_reset(cf_units_counter_count());
+  cf_sampler_reset();
+  cf_unlock_and_leave(&host);
+}
+
+static void set_paused(bool is_paused) {
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host))
+    return;
+  if (atomic_exchange(&cf_paused, is_paused) != is_paused) {
+    cf_threads_detach_below(SIZE_MAX);
+    if (is_paused)
+      cf_sampler_pause();
+  }
+  cf_unlock_and_leave(&host);
+}
+
+void __cachefrag_pause(void) { set_paused(true); }
+
+void __cachefrag_resume(void) { set_paused(false); }

@@ -1,0 +1,36 @@
+/* When rounds begin. Progress is measured by the work of all threads together and not by time, so a
+ * program with one thread is sampled at the same places in every run. The period is the mean work
+ * between two rounds. */
+#ifndef CF_COLLECT_SAMPLE_SCHEDULE_H
+#define CF_COLLECT_SAMPLE_SCHEDULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  CF_BURST_WORK = 30000,
+  CF_KEPT_BURSTS = 112,
+};
+
+/* All zeros is the start of a run, where the first round is due at once. */
+struct cf_schedule {
+  uint64_t total_work, next_round_work, period_work;
+  uint64_t random_state;
+  uint64_t last_lifetime_work; /* of the thread that ended last */
+  uint32_t round;
+  uint32_t joined_count, new_thread_count; /* in this round */
+};
+
+static inline bool cf_schedule_is_due(const struct cf_schedule *schedule) {
+  return schedule->total_work >= schedule->next_round_work;
+}
+
+void cf_schedule_begin_round(struct cf_schedule *schedule, uint32_t rate_percent);
+
+/* Whether a thread that has just learnt of the round may trace a burst in it. */
+bool cf_schedule_admit(struct cf_schedule *schedule, bool is_new_thread);
+
+/* How much work a thread may do before it must flush it to `total_work`. */
+uint64_t cf_schedule_max_pending_work(const struct cf_schedule *schedule, uint32_t thread_count);
+
+#endif

@@ -1,0 +1,51 @@
+#include "collect/sample/waits.h"
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+  LONG_GAP_NS = 100 * 1000,
+  /* The kernel counts sched_yield as involuntary, so more than this is waiting too. */
+  MAX_PREEMPTIONS = 2,
+};
+
+static uint64_t read_clock_ns(clockid_t clock) {
+  struct timespec now = {0};
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t cf_monotonic_ns(void) { return read_clock_ns(CLOCK_MONOTONIC); }
+
+uint64_t cf_thread_cpu_ns(void) { return read_clock_ns(CLOCK_THREAD_CPUTIME_ID); }
+
+void cf_waits_update_cheaply(struct cf_waits *waits) {
+  uint64_t now_ns = cf_monotonic_ns();
+  if (now_ns - waits->seen_ns > LONG_GAP_NS)
+    cf_waits_update(waits);
+  else
+    waits->seen_ns = waits->ready_ns = now_ns;
+}
+
+void cf_waits_update(struct cf_waits *waits) {
+  struct rusage usage = {0};
+  bool has_waited = syscall(SYS_getrusage, RUSAGE_THREAD, &usage) != 0 || !waits->seen_ns ||
+                    usage.ru_nvcsw != waits->voluntary_switches ||
+                    usage.ru_nivcsw - waits->involuntary_switches > MAX_PREEMPTIONS;
+  uint64_t now_ns = cf_monotonic_ns();
+  *waits = (struct cf_waits){.seen_ns = now_ns,
+                             .ready_ns = has_waited ? now_ns : waits->seen_ns,
+                             .awake_ns = has_waited ? now_ns : waits->awake_ns,
+                             .voluntary_switches = usage.ru_nvcsw,
+                             .involuntary_switches = usage.ru_nivcsw};
+}
+
+void cf_waits_update_after_lock(struct cf_waits *waits) {
+  uint64_t awake_ns = waits->awake_ns;
+  cf_waits_update(waits);
+  if (awake_ns)
+    waits->awake_ns = awake_ns;
+}

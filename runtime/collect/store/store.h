@@ -1,0 +1,38 @@
+/* The process's profile as it grows. The collector asks for a chunk and then updates it in place,
+ * so the profile is current at every moment, even if the process is killed.
+ *
+ * Chunks lie in the mapped profile file, or in anonymous memory where there is no file or it cannot
+ * grow. They never move and are never freed, but a forked child starts with none. Every call needs
+ * the lock. */
+#ifndef CF_COLLECT_STORE_H
+#define CF_COLLECT_STORE_H
+
+#include "profile/format.h"
+#include "support/arena.h"
+
+#include <stdbool.h>
+
+/* Appends a chunk and returns its payload, or null when memory has run out. The payload starts with
+ * a copy of `content` and is zero after that; a reader may see it from this moment on. Counters and
+ * bursts start on cache lines of their own. */
+void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
+                   size_t content_bytes);
+
+/* In a forked child: takes over a chunk of the parent's that never changes and needs none before
+ * it. Returns its payload from now on, or null. */
+const void *cf_store_inherit(const void *payload);
+
+/* Whether chunks go to a file, so that somebody may read them even if there is no exit report. */
+bool cf_store_is_saved(void);
+
+/* Every chunk so far. */
+struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count);
+
+/* Starts an empty profile, with a file if the options ask for one. The chunks that a forked child
+ * inherited stay readable. */
+void cf_store_open(bool is_forked_child);
+
+/* Marks the process as exited and cuts the unused room off the file. */
+void cf_store_finish(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* Keeps a bug in the report from becoming the host's crash. */
+#ifndef CF_HOOK_FAULT_GUARD_H
+#define CF_HOOK_FAULT_GUARD_H
+
+/* Calls the function, and abandons it if it faults, aborts or overflows its stack. Returns the
+ * signal that stopped it, or 0. Afterwards the host's handlers, mask and signal stack are as they
+ * were, and signals that were the host's have gone to the host.
+ *
+ * It needs the reporting lock and a large stack. Where the kernel refuses new handlers, the
+ * function runs unguarded. */
+int cf_run_guarded(void (*function)(void *argument), void *argument);
+
+#endif

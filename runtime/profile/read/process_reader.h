@@ -1,0 +1,50 @@
+/* Gathers a stream's chunks into whole processes, checked, for loading or merging. */
+#ifndef CF_PROFILE_READ_PROCESS_READER_H
+#define CF_PROFILE_READ_PROCESS_READER_H
+
+#include "profile/read/chunk_stream.h"
+#include "profile/read/tables.h"
+#include "support/map.h"
+
+struct cf_saved_unit {
+  uint32_t tables; /* an index of the reader's */
+  uint32_t first_counter, first_site;
+};
+
+/* Its site and module numbers are its own, and may name what a live process has yet to save. */
+struct cf_saved_process {
+  struct cf_process_chunk header;
+  struct cf_saved_unit *units;
+  uint64_t *counters;      /* summed over its threads; any beyond counter_count are 0 */
+  struct cf_burst *bursts; /* only the whole ones, by start time */
+  struct cf_module *modules;
+  struct cf_stack *stacks;
+  uint32_t unit_count, counter_count, burst_count, module_count, stack_count;
+};
+
+struct cf_process_reader {
+  struct cf_arena *arena; /* keeps the tables that come from files, and the error */
+  /* Gets each process, which lasts only for the call. To stop, it fails the stream. */
+  bool (*take)(struct cf_process_reader *reader, const struct cf_saved_process *process);
+  /* Optional. Gets each chunk that is worth keeping, known or not, without its unused room. That
+   * leaves out padding, torn bursts, repeated tables, and counters, which `take` gets summed. */
+  void (*copy)(struct cf_process_reader *reader, const struct cf_chunk *chunk);
+  void *context;
+  struct cf_reading_progress progress; /* optional */
+
+  struct cf_tables *tables; /* each once, in order of appearance */
+  uint32_t tables_count;
+  struct cf_map tables_by_hash;
+  struct cf_chunk_stream stream;
+  struct cf_arena process_arena;
+  struct cf_arena burst_arena;      /* the process's encoded events, which `take` may take over */
+  struct cf_saved_process *process; /* null before a stream's first */
+};
+
+bool cf_read_files(struct cf_process_reader *reader, const char *const *paths, size_t path_count,
+                   struct cf_error *error);
+
+bool cf_read_spans(struct cf_process_reader *reader, const struct cf_chunk_span *spans,
+                   size_t span_count, struct cf_error *error);
+
+#endif
