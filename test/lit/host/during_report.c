@@ -1,45 +1,77 @@
 // The exit report gives the host no more time to run. A thread that wakes during it waits at its
 // next access, and a timer's signal is not delivered. The program's own isatty, which the report
-// calls, marks the moment.
-// RUN: %fresh && %cc -O1 -pthread %s -o host && %profiled ./host 2>&1 | FileCheck %s
-// RUN: %counts run.* | grep 'service.requests loads=0 stores=1000;'
-// CHECK: the thread waits
+// calls, marks the moment. The same probe first runs in main, to show that it can see both happen.
+// RUN: %fresh && %cc -O1 -pthread %s -o host && %profiled ./host 2> err && FileCheck %s < err
+// RUN: %counts run.* | grep 'service.requests loads=0 stores=1001;'
+// CHECK: main: the thread ran on, and the alarm rang
+// CHECK-NEXT: report: the thread waits, and the alarm waits
 // CHECK: SUMMARY: cachefrag:
 #include "Inputs/host.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 static struct service {
   long requests;
 } service;
-static sem_t is_ready, is_reporting;
-static atomic_int served;
+static sem_t is_ready, may_serve;
+static atomic_int worker_id, begun, served, alarms;
 
-__attribute__((noinline)) static void serve(void) {
-  TOUCH(1, service, requests);
-  served++;
-}
+__attribute__((noinline)) static void serve(void) { TOUCH(1, service, requests); }
 
 static void *work(void *unused) {
+  worker_id = gettid();
   for (int i = 0; i < 1000; i++)
     serve();
   sem_post(&is_ready);
-  sem_wait(&is_reporting);
-  serve();
+  while (sem_wait(&may_serve) == 0) {
+    begun++;
+    serve();
+    served++;
+  }
   return unused;
 }
 
-int isatty(int descriptor) {
-  sem_post(&is_reporting);
+static int worker_sleeps(void) {
+  char text[512] = "";
+  snprintf(text, sizeof text, "/proc/self/task/%d/stat", worker_id);
+  int descriptor = open(text, O_RDONLY);
+  REQUIRE(read(descriptor, text, sizeof text - 1) > 0 && close(descriptor) == 0);
+  return strstr(text, ") S ") != NULL;
+}
+
+/* Between `begun` and `served`, only the runtime can put the worker to sleep. */
+static void probe(const char *moment) {
+  int served_before = served;
+  int alarms_before = alarms;
+  sem_post(&may_serve);
+  while (begun == served_before || (served == served_before && !worker_sleeps()))
+    sched_yield();
   raise(SIGALRM);
-  usleep(100000);
-  dprintf(descriptor, served == 1000 ? "the thread waits\n" : "the thread ran on\n");
+  dprintf(STDERR_FILENO, "%s: the thread %s, and the alarm %s\n", moment,
+          served == served_before ? "waits" : "ran on", alarms == alarms_before ? "waits" : "rang");
+}
+
+int isatty(int descriptor) {
+  (void)descriptor;
+  probe("report");
   return 0;
 }
 
+static void count_alarm(int number) { alarms += number == SIGALRM; }
+
+/* A stream is flushed after the report, when the host's signal mask is back. */
+static ssize_t check_alarms(void *cookie, const char *bytes, size_t size_bytes) {
+  REQUIRE(alarms == 1 && bytes != cookie);
+  return (ssize_t)size_bytes;
+}
+
 int main(void) {
+  signal(SIGALRM, count_alarm);
+  fputs("late", fopencookie(NULL, "w", (cookie_io_functions_t){.write = check_alarms}));
   sem_init(&is_ready, 0, 0);
-  sem_init(&is_reporting, 0, 0);
+  sem_init(&may_serve, 0, 0);
   start_thread(work, NULL);
   sem_wait(&is_ready);
+  probe("main");
 }
