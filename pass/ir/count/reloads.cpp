@@ -14,9 +14,9 @@ namespace {
 constexpr double CostPerRun = 4096;
 constexpr double LargestCost = 1e12;
 // In runs per call: makes one load win over several that together run about as often.
-constexpr double CodeSizeCost = 1.0 / 32;
+constexpr double LoadSizeCost = 1.0 / 32;
 // In a loop the estimates are too rough for that, so there it only breaks ties.
-constexpr double CodeSizeCostInLoop = 1 / CostPerRun;
+constexpr double LoadSizeCostInLoop = 1 / CostPerRun;
 
 // Every path from the entry or a switch of threads to a use must pass a load: that is a cut.
 class ReloadPlanner {
@@ -58,7 +58,7 @@ private:
 
   void addOption(unsigned from, unsigned to, std::optional<double> runsPerCall, Option option) {
     const BasicBlock *block = option.before ? option.before->getParent() : option.from;
-    double sizeCost = frequencies.loopOf(block) ? CodeSizeCostInLoop : CodeSizeCost;
+    double sizeCost = frequencies.loopOf(block) ? LoadSizeCostInLoop : LoadSizeCost;
     cut.addEdge(from, to,
                 runsPerCall ? int64_t(std::min((*runsPerCall + sizeCost) * CostPerRun, LargestCost))
                             : MinCut::Uncuttable);
