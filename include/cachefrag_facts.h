@@ -103,7 +103,7 @@ enum cf_flow_kind {
 
 enum cf_address_flag {
   CF_ADDRESS_INDIRECT = 1 << 0, /* of a pointer to the type, not of the type itself */
-  CF_ADDRESS_PAST = 1 << 1,     /* of what follows the object, as `header + 1` is */
+  CF_ADDRESS_PAST = 1 << 1,     /* just past the object, as in `header + 1` and `(T *)p - 1` */
   CF_ADDRESS_RENEWED = 1 << 2,  /* the function overwrites all of an object of the type */
   CF_ADDRESS_FRESH = 1 << 3,    /* the result of a call that is given the type's size */
   CF_ADDRESS_HOLDER = 1 << 4,   /* of an array of bytes inside an object of the type */

@@ -1,7 +1,7 @@
 #include "pins/collect_facts.h"
 
 #include "pins/declarations/declarations.h"
-#include "pins/flow/flow.h"
+#include "pins/flows/flows.h"
 
 using namespace clang;
 

@@ -2,7 +2,7 @@
 //
 // In: the unit's syntax tree. Out: facts (cachefrag_facts.h), from which runtime/pins works out the
 // pins once it has those of all units. declarations/ records what a declaration demands by itself,
-// flow/ where addresses, sizes and offsets go, and order/ what initialisers and destructors do.
+// flows/ where addresses, sizes and offsets go, and order/ what initialisers and destructors do.
 #ifndef CF_PASS_PINS_COLLECT_FACTS_H
 #define CF_PASS_PINS_COLLECT_FACTS_H
 

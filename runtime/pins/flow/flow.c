@@ -22,8 +22,8 @@ static int by_traced_value(const void *left, const void *right, const void *cont
 static struct cf_trace_state first_state(const struct cf_use *origin) {
   bool is_view = origin->fact == CF_FACT_VIEW;
   bool is_indirect = origin->flags & CF_ADDRESS_INDIRECT;
-  return (struct cf_trace_state){.position =
-                                     origin->flags & CF_ADDRESS_PAST ? CF_AT_END : CF_AT_START,
+  enum cf_position beside = is_view ? CF_AT_FIXED_DISTANCE : CF_AT_END;
+ return (struct cf_trace_state){.position = origin->flags & CF_ADDRESS_PAST ? beside : CF_AT_START,
                                  .is_backward = is_view,
                                  .is_indirect = is_indirect,
                                  .seeks_stores = is_indirect};

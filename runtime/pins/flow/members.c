@@ -17,6 +17,10 @@ static struct cf_type_member member_at(const struct cf_use *origin) {
   return (struct cf_type_member){0};
 }
 
+static void keep_first(struct cf_evidence *evidence, const struct cf_use *origin, struct cf_cause cause) {
+  cf_keep_front(evidence->program, origin->type, member_at(origin).size_bits, cause);
+}
+
 static bool has_like_neighbours(const struct cf_use *origin) {
   return origin->run_end_bytes > origin->run_begin_bytes + origin->size_bytes;
 }
@@ -185,7 +189,7 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
   switch (use->bytes_use) {
   case CF_BYTES_FREED:
     if (origin->offset_bytes == 0 && state.trust != CF_TRUST_MIXED)
-      cf_keep_front(evidence->program, origin->type, 1,
+      keep_first(evidence, origin,
                     cf_traced_cause(evidence, origin, use, freed_reason));
     break;
   case CF_BYTES_TEXT:
@@ -214,6 +218,6 @@ const struct cf_trace_rules cf_member_rules = {enter_slot, cross, visit};
 void cf_pin_freed_first_member(struct cf_evidence *evidence, const struct cf_use *address) {
   const struct cf_type *first = address->offset_bytes == 0 ? member_at(address).type : NULL;
   if (first && evidence->types[first->index].is_freed)
-    cf_keep_front(evidence->program, address->type, 1,
+    keep_first(evidence, address,
                   cf_traced_cause(evidence, address, NULL, freed_reason));
 }

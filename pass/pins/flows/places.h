@@ -1,9 +1,9 @@
 // Loading from, storing to, and taking the address of what an expression designates.
-#ifndef CF_PASS_PINS_FLOW_PLACES_H
-#define CF_PASS_PINS_FLOW_PLACES_H
+#ifndef CF_PASS_PINS_FLOWS_PLACES_H
+#define CF_PASS_PINS_FLOWS_PLACES_H
 
-#include "pins/flow/conversions.h"
-#include "pins/flow/loops.h"
+#include "pins/flows/conversions.h"
+#include "pins/flows/loops.h"
 
 namespace cachefrag::pins {
 

@@ -1,9 +1,9 @@
 // The unit's nodes, and the rows about them until they are written.
-#ifndef CF_PASS_PINS_FLOW_NODES_H
-#define CF_PASS_PINS_FLOW_NODES_H
+#ifndef CF_PASS_PINS_FLOWS_NODES_H
+#define CF_PASS_PINS_FLOWS_NODES_H
 
 #include "pins/facts/facts.h"
-#include "pins/flow/carriers.h"
+#include "pins/flows/carriers.h"
 
 namespace cachefrag::pins {
 

@@ -1,6 +1,6 @@
 // What a loop tells of the accesses inside it.
-#ifndef CF_PASS_PINS_FLOW_LOOPS_H
-#define CF_PASS_PINS_FLOW_LOOPS_H
+#ifndef CF_PASS_PINS_FLOWS_LOOPS_H
+#define CF_PASS_PINS_FLOWS_LOOPS_H
 
 #include "pins/facts/types.h"
 

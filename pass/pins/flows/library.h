@@ -1,7 +1,7 @@
 // What the functions of the C library, and a few well-known others, do with the memory that they
 // are given. Every function that is not here, and that no unit defines, is a doubt.
-#ifndef CF_PASS_PINS_FLOW_LIBRARY_H
-#define CF_PASS_PINS_FLOW_LIBRARY_H
+#ifndef CF_PASS_PINS_FLOWS_LIBRARY_H
+#define CF_PASS_PINS_FLOWS_LIBRARY_H
 
 #include "pins/facts/types.h"
 

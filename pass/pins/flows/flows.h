@@ -10,8 +10,8 @@
 //
 // expressions.cpp and statements.cpp walk the code. They leave casts and pointer arithmetic to
 // conversions.cpp, loads and stores to places.cpp, and calls to calls.cpp and library.cpp.
-#ifndef CF_PASS_PINS_FLOW_FLOW_H
-#define CF_PASS_PINS_FLOW_FLOW_H
+#ifndef CF_PASS_PINS_FLOWS_FLOWS_H
+#define CF_PASS_PINS_FLOWS_FLOWS_H
 
 #include "pins/facts/code.h"
 #include "pins/facts/facts.h"

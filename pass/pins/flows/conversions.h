@@ -1,8 +1,8 @@
 // What it means for an address to change its type, or to have a number added to it.
-#ifndef CF_PASS_PINS_FLOW_CONVERSIONS_H
-#define CF_PASS_PINS_FLOW_CONVERSIONS_H
+#ifndef CF_PASS_PINS_FLOWS_CONVERSIONS_H
+#define CF_PASS_PINS_FLOWS_CONVERSIONS_H
 
-#include "pins/flow/nodes.h"
+#include "pins/flows/nodes.h"
 
 namespace cachefrag::pins {
 
@@ -19,8 +19,8 @@ public:
 
   void startFunction(const clang::FunctionDecl *function);
 
-  // `passedBytes` is a size that a call is given together with the address.
-  Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 0);
+  // `passedBytes` is a size that a call is given together with the address. `stepsBack` says that the result only serves to reach the object before it.
+Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 0, bool stepsBack = false);
   // To void *, where it points to a struct.
   Value erase(const Operand &from);
   // Pointer arithmetic; `elementBytes` is 1 for an address that is kept as a number.
@@ -30,7 +30,8 @@ public:
   bool renews(const clang::RecordDecl *record);
 
 private:
-  Value enterStruct(const Operand &from, const Carrier &source, const Carrier &target, Value value);
+  Value enterStruct(const Operand &from, const Carrier &source, const Carrier &target, Value value, unsigned flags);
+ unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record, Value &value);
   void addFixedDistance(const clang::Expr *address, const clang::RecordDecl *target);
 
   Nodes &nodes;

@@ -1,4 +1,4 @@
-#include "pins/flow/nodes.h"
+#include "pins/flows/nodes.h"
 
 #include "support/numbers.h"
 #include "clang/AST/DeclCXX.h"

@@ -1,9 +1,9 @@
 // Works out the value of each expression in a body, children first, and records its flows.
-#ifndef CF_PASS_PINS_FLOW_EXPRESSIONS_H
-#define CF_PASS_PINS_FLOW_EXPRESSIONS_H
+#ifndef CF_PASS_PINS_FLOWS_EXPRESSIONS_H
+#define CF_PASS_PINS_FLOWS_EXPRESSIONS_H
 
-#include "pins/flow/calls.h"
-#include "pins/flow/places.h"
+#include "pins/flows/calls.h"
+#include "pins/flows/places.h"
 
 namespace cachefrag::pins {
 

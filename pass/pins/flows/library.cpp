@@ -1,6 +1,7 @@
-#include "pins/flow/library.h"
+#include "pins/flows/library.h"
 
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 

@@ -1,4 +1,4 @@
-#include "pins/flow/calls.h"
+#include "pins/flows/calls.h"
 
 #include "clang/AST/DeclTemplate.h"
 

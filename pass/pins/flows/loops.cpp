@@ -1,4 +1,4 @@
-#include "pins/flow/loops.h"
+#include "pins/flows/loops.h"
 
 #include "pins/facts/code.h"
 

@@ -1,4 +1,4 @@
-#include "pins/flow/carriers.h"
+#include "pins/flows/carriers.h"
 
 #include "clang/AST/DeclTemplate.h"
 

@@ -1,5 +1,5 @@
 // The part of Expressions that walks a body, and knows its statements.
-#include "pins/flow/expressions.h"
+#include "pins/flows/expressions.h"
 
 #include "records/clang_versions.h"
 #include "clang/AST/DeclCXX.h"

@@ -1,9 +1,9 @@
 // The flows of a call: into the program's own functions, through pointers, and into libraries.
-#ifndef CF_PASS_PINS_FLOW_CALLS_H
-#define CF_PASS_PINS_FLOW_CALLS_H
+#ifndef CF_PASS_PINS_FLOWS_CALLS_H
+#define CF_PASS_PINS_FLOWS_CALLS_H
 
-#include "pins/flow/conversions.h"
-#include "pins/flow/library.h"
+#include "pins/flows/conversions.h"
+#include "pins/flows/library.h"
 
 namespace cachefrag::pins {
 

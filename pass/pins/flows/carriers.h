@@ -1,6 +1,6 @@
 // Sorts types by what their values can carry: an address, a size or an offset.
-#ifndef CF_PASS_PINS_FLOW_CARRIERS_H
-#define CF_PASS_PINS_FLOW_CARRIERS_H
+#ifndef CF_PASS_PINS_FLOWS_CARRIERS_H
+#define CF_PASS_PINS_FLOWS_CARRIERS_H
 
 #include "pins/facts/types.h"
 

@@ -1,4 +1,4 @@
-#include "pins/flow/expressions.h"
+#include "pins/flows/expressions.h"
 
 #include "pins/facts/code.h"
 #include "clang/AST/ExprCXX.h"
@@ -27,6 +27,15 @@ bool isAddress(const Expr *operand) {
   const auto *alias = operand->IgnoreParenImpCasts()->getType()->getAs<TypedefType>();
   return operand->IgnoreParenCasts()->getType()->isPointerType() ||
          (alias && alias->getDecl()->getName().contains("intptr"));
+}
+
+// `(header *)p - 1` and `((header *)p)[-1]`.
+bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointer) {
+  if (const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(parent))
+    return constantValue(context, element->getIdx()).value_or(0) < 0;
+  const auto *binary = dyn_cast_or_null<BinaryOperator>(parent);
+  return binary && binary->getOpcode() == BO_Sub && binary->getType()->isPointerType() &&
+         binary->getLHS()->IgnoreParens() == pointer;
 }
 
 bool onlyTestsForZero(const Stmt *parent) {
@@ -148,7 +157,7 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
     }
     bool isOfStruct = carrierOf(context, operand->getType()).kind == Carrier::ToStruct;
     return {conversions.convert({inner.value, operand->getType(), operand}, type,
-                                isOfStruct ? passedBytes() : 0)};
+                                isOfStruct ? passedBytes() : 0, stepsBack(context, parent(/*skipsCasts=*/false), cast))};
   }
   case CK_IntegralCast:
     if (!type->isIntegerType() || type->isBooleanType())

@@ -1,6 +1,6 @@
-#include "pins/flow/flow.h"
+#include "pins/flows/flows.h"
 
-#include "pins/flow/expressions.h"
+#include "pins/flows/expressions.h"
 
 using namespace clang;
 

@@ -1,7 +1,8 @@
-#include "pins/flow/conversions.h"
+#include "pins/flows/conversions.h"
 
 #include "pins/facts/code.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -119,17 +120,35 @@ void Conversions::addFixedDistance(const Expr *address, const RecordDecl *target
     facts.add(CF_FACT_BEFORE, {facts.type(start.record), bytes});
 }
 
+// Memory that is allocated by the size of one struct and used as another must suit both.
+unsigned Conversions::addSizeOfResult(const CallExpr *call, const RecordDecl *record, Value &value) {
+  llvm::SmallSetVector<const RecordDecl *, 2> measured;
+  for (const Expr *argument : call->arguments())
+    forEachWithin(argument, [&](const Stmt *part) {
+      if (const RecordDecl *whole = measuredRecord(context, part))
+        measured.insert(whole);
+      else if (const auto *offset = dyn_cast<OffsetOfExpr>(part))
+        measured.insert(definitionOf(offset->getTypeSourceInfo()->getType()));
+      return true;
+    });
+  if (measured.contains(record))
+    return CF_ADDRESS_FRESH;
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (measured.size() == 1 && measured.front() && callee && callee->getBuiltinID()) {
+    value.push_back({nodes.fresh()});
+    nodes.add(CF_FACT_ADDRESS, value.back().node, measured.front());
+  }
+  return 0;
+}
+
 Value Conversions::enterStruct(const Operand &from, const Carrier &source, const Carrier &target,
-                               Value value) {
+                               Value value, unsigned flags) {
   bool isIndirect = target.kind == Carrier::ToStructPointers;
   const RecordDecl *record = target.record->getDefinition();
-  unsigned flags = isIndirect ? CF_ADDRESS_INDIRECT : 0;
+  flags |= isIndirect ? CF_ADDRESS_INDIRECT : 0;
   const Expr *operand = from.expression ? from.expression->IgnoreParenCasts() : nullptr;
-  if (const auto *call = dyn_cast_or_null<CallExpr>(operand); call && record)
-    for (const Expr *argument : call->arguments())
-      if (mentions(argument,
-                   [&](const Stmt *part) { return measuredRecord(context, part) == record; }))
-        flags |= CF_ADDRESS_FRESH;
+  if (const auto *call = dyn_cast_or_null<CallExpr>(operand); call && record && !isIndirect)
+    flags |= addSizeOfResult(call, record, value);
   if (source.kind == Carrier::ToStruct && renews(target.record))
     flags |= CF_ADDRESS_RENEWED;
   const Expr *base = nullptr;
@@ -142,7 +161,7 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
   return isIndirect ? value : Value();
 }
 
-Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes) {
+Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes, bool stepsBack) {
   Carrier source = carrierOf(context, from.type);
   Carrier target = carrierOf(context, type);
   if (!source || !target)
@@ -178,7 +197,7 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
                       nodes.facts.typeHash(source.pointee)});
   }
   if (target.kind == Carrier::ToStruct || target.kind == Carrier::ToStructPointers)
-    return enterStruct(from, source, target, value);
+    return enterStruct(from, source, target, value, stepsBack ? CF_ADDRESS_PAST : 0);
   return target.kind == Carrier::ToBytes ? nodes.derive(value, CF_FLOW_BYTES) : value;
 }
 
