@@ -44,7 +44,7 @@ static const struct cf_suppressions *load_suppressions(struct cf_arena *arena) {
   return suppressions;
 }
 
-static const struct cf_profile *read_own_profile(struct job *job) {
+static struct cf_profile *read_own_profile(struct job *job) {
   size_t span_count;
   cf_lock();
   job->holds_lock = true;
@@ -53,14 +53,14 @@ static const struct cf_profile *read_own_profile(struct job *job) {
   cf_unlock();
 
   struct cf_error error;
-  const struct cf_profile *profile = cf_profile_from_chunks(&job->arena, spans, span_count, &error);
+  struct cf_profile *profile = cf_profile_from_chunks(&job->arena, spans, span_count, &error);
   if (!profile)
     CF_WARN("no report: ", error.message);
   return profile;
 }
 
 static void make_report(struct job *job) {
-  const struct cf_profile *profile = read_own_profile(job);
+  struct cf_profile *profile = read_own_profile(job);
   if (!profile)
     return;
   if (cf_options.verbosity > 0)
@@ -68,12 +68,14 @@ static void make_report(struct job *job) {
                       profile->unit_count, profile->struct_count, profile->burst_count));
   if (job->prints)
     job->symbolizer = cf_prepare_names(profile);
+  const struct cf_suppressions *suppressions = load_suppressions(&job->arena);
+  cf_suppress_pins(suppressions, profile);
   const struct cf_analysis *analysis =
       cf_analyse(&job->arena, profile, &(struct cf_analysis_options){0});
   if (analysis->struct_count == 0 && analysis->loose_finding_count == 0)
     return;
   const struct cf_report_options options = {
-      .suppressions = load_suppressions(&job->arena),
+      .suppressions = suppressions,
       .max_structs = cf_options.top,
       .strip_path_prefix = cf_options.strip_path_prefix[0] ? cf_options.strip_path_prefix : NULL,
       .symbolizer = &job->symbolizer,

@@ -68,6 +68,7 @@ struct cf_struct {
   struct cf_pin *pins;         /* from every unit, without repeats */
   struct cf_line_count *lines; /* busiest first; none with a count of 0 */
   uint32_t member_count, field_count, pin_count, line_count;
+  uint32_t suppressed_pin_count; /* taken out of `pins` on the user's word */
 };
 
 struct cf_source {

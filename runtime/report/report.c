@@ -54,6 +54,18 @@ static void drop_accepted_advice(struct cf_struct_analysis *entry) {
   entry->avoidable_misses = CF_MIN(entry->avoidable_misses, avoidable_misses);
 }
 
+/* What pins cost is of no interest where the waste is accepted. */
+static bool is_unpinned_layout_suppressed(const struct cf_report *report,
+                                          const struct cf_struct_analysis *entry) {
+  if (entry->unpinned_kind == CF_FINDING_HOT_COLD)
+    return cf_suppressions_match(report->options.suppressions, CF_FINDING_HOT_COLD,
+                                 entry->record->place.file, entry->record->name);
+  for (uint32_t i = 0; i < entry->finding_count; i++)
+    if (entry->findings[i].kind == entry->unpinned_kind)
+      return false;
+  return true;
+}
+
 static bool is_selected(const struct cf_pattern *patterns, size_t pattern_count,
                         const struct cf_struct *record) {
   for (size_t i = 0; i < pattern_count; i++)
@@ -97,6 +109,8 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
       drop_accepted_advice(&entry);
       *cf_map_entry(arena, &report->suppressed_structs, entry.record->id) = 0;
     }
+    if (is_unpinned_layout_suppressed(report, &entry))
+      entry.unpinned_layout = NULL;
     shown->structs[shown->struct_count++] = entry;
   }
   if (options->pattern_count)
@@ -133,7 +147,7 @@ uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *recor
   struct cf_field_range range = cf_fields_of_members(record, pin->first, pin->last);
   uint32_t *fields = NULL;
   *count = 0;
-  for (uint32_t i = range.first; i < range.end; i++) {
+  for (uint32_t i = range.first; i < range.end && pin->kind != CF_PIN_SIZE; i++) {
     uint32_t member = record->fields[i].member;
     if (pin->kind != CF_PIN_ORDER || member == pin->first || member == pin->last)
       CF_APPEND(arena, fields, *count, i);

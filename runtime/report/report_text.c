@@ -14,6 +14,7 @@ enum {
   LISTED_AT_LEAST = 5,
   DESCRIBED_STRUCTS = 5,
   DESCRIBED_LOOSE_FINDINGS = 2,
+  DESCRIBED_PINNED_STRUCTS = 2,
   NAME_COLUMNS = 32,
 };
 
@@ -199,6 +200,53 @@ static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t 
   }
 }
 
+/* Of the structs after the first that have no advice, the one whose pins cost most; or CF_NONE. */
+static uint32_t find_costliest_pins(const struct cf_analysis *analysis, const uint32_t *taken,
+                                    uint32_t taken_count) {
+  uint32_t found = CF_NONE;
+  uint64_t most_misses = 0;
+  for (uint32_t i = 1; i < analysis->struct_count; i++) {
+    uint64_t misses = cf_saving_without_pins(&analysis->structs[i]);
+    for (uint32_t k = 0; k < taken_count; k++)
+      misses = taken[k] == i ? 0 : misses;
+    if (misses > most_misses && !cf_has_advice(&analysis->structs[i])) {
+      found = i;
+      most_misses = misses;
+    }
+  }
+  return found;
+}
+
+/* A struct that only its pins keep from advice ranks low, so the costliest get a place at the end.
+ * This prints those from index `first` on, while they fit. */
+static void print_pinned_structs(const struct cf_printer *printer, uint32_t first,
+                                 size_t max_lines) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  uint32_t indices[DESCRIBED_PINNED_STRUCTS];
+  for (uint32_t i = 0; i < DESCRIBED_PINNED_STRUCTS; i++) {
+    indices[i] = find_costliest_pins(analysis, indices, i);
+    if (indices[i] == CF_NONE || indices[i] < first)
+      continue;
+    size_t start_bytes = printer->out->size_bytes;
+    cf_print_struct(printer, &analysis->structs[indices[i]], indices[i] + 1, false);
+    if (line_count(printer->out) > max_lines)
+      printer->out->size_bytes = start_bytes;
+  }
+}
+
+/* Returns how many of the first structs it describes. */
+static uint32_t print_structs(const struct cf_printer *printer, uint32_t struct_count,
+                              size_t max_lines) {
+  if (max_lines == SIZE_MAX)
+    return print_details_to_fit(printer, struct_count, max_lines);
+  struct cf_printer trial = *printer;
+  trial.out = &(struct cf_text){.arena = printer->arena};
+  print_pinned_structs(&trial, 0, max_lines / 2);
+  uint32_t count = print_details_to_fit(printer, struct_count, max_lines - line_count(trial.out));
+  print_pinned_structs(printer, count, max_lines);
+  return count;
+}
+
 static void print_step(const struct cf_printer *printer, const char *step) {
   cf_text_printf(printer->out, "%s%s%s\n", printer->color.faint, step, printer->color.plain);
 }
@@ -265,7 +313,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
   print_headline(&printer, &totals);
   print_basis(&printer);
   print_list(&printer, &totals);
-  uint32_t described_structs = print_details_to_fit(&printer, struct_count, max_lines);
+  uint32_t described_structs = print_structs(&printer, struct_count, max_lines);
   cf_text_printf(&text, "\n");
   print_next_steps(&printer, &totals, described_structs);
   print_summary(&printer, &totals);

@@ -1,6 +1,7 @@
 #include "report/struct_text.h"
 
 #include "report/field_table.h"
+#include "report/pin_text.h"
 #include "report/sharing_text.h"
 #include "report/suggestion_text.h"
 #include "support/numbers.h"
@@ -12,7 +13,6 @@
 enum {
   SHOWN_LINES = 3,
   FULLY_SHOWN_LINES = 20,
-  SHOWN_PINS = 3,
   SHOWN_SHARING = 2,
   SHOWN_FIELDS = 4,
   SHOWN_COLD_FIELDS = 12,
@@ -29,7 +29,8 @@ static const struct cf_finding *find(const struct cf_struct_analysis *entry,
 static bool is_wholly_pinned(const struct cf_struct *record) {
   for (uint32_t i = 0; i < record->pin_count; i++) {
     const struct cf_pin *pin = &record->pins[i];
-    if (pin->kind != CF_PIN_ORDER && pin->first == 0 && pin->last + 1 == record->member_count)
+    if (pin->kind != CF_PIN_ORDER && pin->kind != CF_PIN_SIZE && pin->first == 0 &&
+        pin->last + 1 == record->member_count)
       return true;
   }
   return false;
@@ -46,12 +47,14 @@ static const char *why_to_leave(const struct cf_report *report,
     return "a union has no order";
   if (record->flags & CF_STRUCT_IRREGULAR)
     return "no other layout can be predicted";
+  if (entry->unpinned_layout)
+    return "pins forbid a better order";
   if (is_wholly_pinned(record))
     return "its order is pinned";
   if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
     return "it seldom misses";
   for (uint32_t i = 0; i < record->pin_count; i++)
-    if (record->pins[i].kind != CF_PIN_LAST)
+    if (record->pins[i].kind != CF_PIN_LAST && record->pins[i].kind != CF_PIN_SIZE)
       return "its pins allow no clearly better order";
   return "no order is clearly better";
 }
@@ -135,59 +138,6 @@ static void print_source_lines(const struct cf_printer *printer,
   }
 }
 
-static void print_pin(const struct cf_printer *printer, const struct cf_struct *record,
-                      const struct cf_pin *pin) {
-  static const char *const effects[CF_PIN_KIND_COUNT] = {[CF_PIN_PREFIX] = "in place",
-                                                         [CF_PIN_BLOCK] = "together",
-                                                         [CF_PIN_ORDER] = "in order",
-                                                         [CF_PIN_LAST] = "last",
-                                                         [CF_PIN_BARRIER] = "as a barrier"};
-  uint32_t count = 0;
-  const uint32_t *fields = cf_pinned_fields(printer->arena, record, pin, &count);
-  const char *names =
-      count ? cf_shown_fields(printer, record, fields, count, SHOWN_FIELDS) : "start";
-  if (count > 1 && count == record->field_count)
-    names = "all fields";
-  CF_SAY(printer, "Pinned %s: %s; %s (%s)", effects[pin->kind], names,
-         cf_shown(printer, pin->reason, CF_PAGE_COLUMNS), cf_shown_line(printer, &pin->place));
-}
-
-static uint32_t held_member_count(const struct cf_pin *pin) {
-  return pin->kind == CF_PIN_ORDER ? 0 : pin->last - pin->first + 1;
-}
-
-/* Of the pins that are neither shown nor implied by one that is, the one that holds most. */
-static const struct cf_pin *next_pin(const struct cf_struct *record, const struct cf_pin **shown,
-                                     uint32_t shown_count) {
-  const struct cf_pin *widest = NULL;
-  for (uint32_t i = 0; i < record->pin_count; i++) {
-    const struct cf_pin *pin = &record->pins[i];
-    bool implied = false;
-    for (uint32_t k = 0; k < shown_count; k++)
-      implied |= (shown[k]->kind == CF_PIN_PREFIX && pin->last <= shown[k]->last) ||
-                 (shown[k]->kind == pin->kind && shown[k]->first == pin->first &&
-                  shown[k]->last == pin->last);
-    if (!implied && (!widest || held_member_count(pin) > held_member_count(widest)))
-      widest = pin;
-  }
-  return widest;
-}
-
-static void print_pins(const struct cf_printer *printer, const struct cf_struct *record) {
-  if (printer->full) {
-    for (uint32_t i = 0; i < record->pin_count; i++)
-      print_pin(printer, record, &record->pins[i]);
-    return;
-  }
-  const struct cf_pin *shown[SHOWN_PINS];
-  uint32_t count = 0;
-  for (; count < SHOWN_PINS && (shown[count] = next_pin(record, shown, count)); count++)
-    print_pin(printer, record, shown[count]);
-  if (next_pin(record, shown, count))
-    CF_SAY(printer, "It has %s.",
-           cf_counted(printer->arena, record->pin_count - count, "more pin"));
-}
-
 static void print_split(const struct cf_printer *printer, const struct cf_struct *record,
                         const struct cf_finding *finding) {
   uint64_t size_bytes = 0;
@@ -238,7 +188,7 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
   if (with_evidence &&
       (printer->full || !find(entry, CF_FINDING_FALSE_SHARING) || find(entry, CF_FINDING_HOT_COLD)))
     print_source_lines(printer, entry);
-  print_pins(printer, record);
+  cf_print_pins(printer, entry);
   const struct cf_finding *split = find(entry, CF_FINDING_SPLIT);
   if (split)
     print_split(printer, record, split);

@@ -1,5 +1,7 @@
 #include "report/suggestion_text.h"
 
+#include "analysis/layout/layout.h"
+
 #include <inttypes.h>
 #include <limits.h>
 
@@ -45,9 +47,7 @@ static const char *shown_size(struct cf_arena *arena, const struct cf_struct *re
 static void print_heading(const struct cf_printer *printer, const struct cf_struct *record,
                           const struct cf_suggestion *suggestion) {
   struct cf_text details = {.arena = printer->arena};
-  uint64_t padding_bytes = suggestion->padding_after_bytes;
-  for (uint32_t i = 0; i < record->member_count; i++)
-    padding_bytes += suggestion->placements[i].padding_before_bytes;
+  uint64_t padding_bytes = cf_layout_padding_bytes(record, suggestion);
   cf_text_printf(&details, "%s", shown_size(printer->arena, record, suggestion));
   if (padding_bytes)
     cf_text_printf(&details, ", with %s of padding",

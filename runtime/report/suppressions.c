@@ -1,5 +1,6 @@
 #include "report/suppressions.h"
 
+#include "analysis/result/pins.h"
 #include "report/pattern.h"
 #include "support/printable.h"
 #include "support/text.h"
@@ -9,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 20, ANY_KIND = -1, UNKNOWN_KIND = -2 };
+enum { MAX_FILE_BYTES = 1 << 20, ANY_KIND = -1, PIN_KIND = -2, UNKNOWN_KIND = -3 };
 
 struct rule {
-  int kind; /* a cf_finding_kind, or ANY_KIND */
+  int kind; /* a cf_finding_kind, PIN_KIND, or ANY_KIND for every kind of finding */
   struct cf_pattern pattern;
 };
 
@@ -42,6 +43,8 @@ static int parse_kind(const char *name) {
   for (int kind = CF_FINDING_HOT_COLD; kind <= CF_FINDING_FALSE_SHARING; kind++)
     if (strcmp(name, cf_finding_kind_name((enum cf_finding_kind)kind)) == 0)
       return kind;
+  if (strcmp(name, "pin") == 0)
+    return PIN_KIND;
   return strcmp(name, "*") == 0 ? ANY_KIND : UNKNOWN_KIND;
 }
 
@@ -58,7 +61,7 @@ static const char *add_line(struct cf_arena *arena, struct cf_suppressions *supp
   *colon = '\0';
   int kind = parse_kind(trim(line));
   if (kind == UNKNOWN_KIND)
-    return cf_format(arena, "unknown kind '%s'; use hot-cold, split, false-sharing or *",
+    return cf_format(arena, "unknown kind '%s'; use hot-cold, split, false-sharing, pin or *",
                      cf_printable(arena, line));
   CF_APPEND(arena, suppressions->rules, suppressions->rule_count,
             (struct rule){kind, cf_pattern_parse(arena, trim(colon + 1))});
@@ -115,13 +118,38 @@ struct cf_suppressions *cf_suppressions_load(struct cf_arena *arena, const char 
                        : cf_suppressions_parse(arena, path, bytes, size_bytes, error);
 }
 
-bool cf_suppressions_match(const struct cf_suppressions *suppressions, enum cf_finding_kind kind,
-                           const char *file, const char *name) {
+static bool has_rule(const struct cf_suppressions *suppressions, int kind, const char *file,
+                     const char *name) {
   for (uint32_t i = 0; suppressions && i < suppressions->rule_count; i++) {
     const struct rule *rule = &suppressions->rules[i];
-    if ((rule->kind == ANY_KIND || rule->kind == (int)kind) &&
-        cf_pattern_matches(&rule->pattern, file, name))
+    if (rule->kind == kind && cf_pattern_matches(&rule->pattern, file, name))
       return true;
   }
   return false;
+}
+
+bool cf_suppressions_match(const struct cf_suppressions *suppressions, enum cf_finding_kind kind,
+                           const char *file, const char *name) {
+  return has_rule(suppressions, (int)kind, file, name) ||
+         has_rule(suppressions, ANY_KIND, file, name);
+}
+
+bool cf_suppressions_match_pins(const struct cf_suppressions *suppressions, const char *file,
+                                const char *name) {
+  return has_rule(suppressions, PIN_KIND, file, name);
+}
+
+void cf_suppress_pins(const struct cf_suppressions *suppressions, struct cf_profile *profile) {
+  for (uint32_t i = 0; i < profile->struct_count; i++) {
+    struct cf_struct *record = &profile->structs[i];
+    if (!record->pin_count ||
+        !cf_suppressions_match_pins(suppressions, record->place.file, record->name))
+      continue;
+    uint32_t kept_count = 0;
+    for (uint32_t k = 0; k < record->pin_count; k++)
+      if (!cf_pin_is_liftable(&record->pins[k]))
+        record->pins[kept_count++] = record->pins[k];
+    record->suppressed_pin_count += record->pin_count - kept_count;
+    record->pin_count = kept_count;
+  }
 }

@@ -1,4 +1,5 @@
-/* Accepted findings: a file of KIND:STRUCT_GLOB lines, with blank lines and # comments. */
+/* Accepted findings, and pins to set aside: a file of KIND:STRUCT_GLOB lines, with blank lines and
+ * # comments. */
 #ifndef CF_REPORT_SUPPRESSIONS_H
 #define CF_REPORT_SUPPRESSIONS_H
 
@@ -18,5 +19,12 @@ struct cf_suppressions *cf_suppressions_parse(struct cf_arena *arena, const char
 /* `file` is where `name`, a struct or a variable, is defined. Null suppressions match nothing. */
 bool cf_suppressions_match(const struct cf_suppressions *suppressions, enum cf_finding_kind kind,
                            const char *file, const char *name);
+
+/* Whether a `pin` line names the struct. */
+bool cf_suppressions_match_pins(const struct cf_suppressions *suppressions, const char *file,
+                                const char *name);
+
+/* Takes the liftable pins out of the structs that `pin` lines name. Do it before the analysis. */
+void cf_suppress_pins(const struct cf_suppressions *suppressions, struct cf_profile *profile);
 
 #endif

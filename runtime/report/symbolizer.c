@@ -190,8 +190,8 @@ static uint32_t take_last_number(char *location) {
 }
 
 /* An answer is pairs of lines, FUNCTION and FILE:LINE:COLUMN, and then an empty one. */
-static struct cf_symbol take_symbol(struct cf_arena *arena, char **answers) {
-  struct cf_symbol symbol = {0};
+static struct cf_frame_source take_symbol(struct cf_arena *arena, char **answers) {
+  struct cf_frame_source symbol = {0};
   char *function;
   char *location;
   while ((function = take_line(answers)) && *function && (location = take_line(answers))) {
@@ -228,10 +228,10 @@ void cf_symbolizer_stop(struct cf_symbolizer *symbolizer) {
   cf_release_isolated(&symbolizer->copy);
 }
 
-struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
-                               struct cf_symbolizer *started, const struct cf_stack_frame *frames,
-                               size_t frame_count) {
-  struct cf_symbol *symbols = CF_NEW(arena, struct cf_symbol, frame_count);
+struct cf_frame_source *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
+                                     struct cf_symbolizer *started,
+                                     const struct cf_stack_frame *frames, size_t frame_count) {
+  struct cf_frame_source *symbols = CF_NEW(arena, struct cf_frame_source, frame_count);
   if (!frame_count)
     return symbols;
   struct cf_symbolizer fresh = {.frame_capacity = frame_count};

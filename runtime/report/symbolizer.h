@@ -6,7 +6,7 @@
 #include "support/isolated.h"
 
 /* One address: a function, and then those that it was inlined into. None where it is unknown. */
-struct cf_symbol {
+struct cf_frame_source {
   struct cf_place *places;
   uint32_t place_count;
 };
@@ -27,8 +27,8 @@ void cf_symbolizer_stop(struct cf_symbolizer *symbolizer);
 
 /* One symbol for each frame. It uses and stops `started`, which may be null. No symbolizer runs
  * for frames whose modules are all missing or rebuilt. */
-struct cf_symbol *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
-                               struct cf_symbolizer *started, const struct cf_stack_frame *frames,
-                               size_t frame_count);
+struct cf_frame_source *cf_symbolize(struct cf_arena *arena, const struct cf_profile *profile,
+                                     struct cf_symbolizer *started,
+                                     const struct cf_stack_frame *frames, size_t frame_count);
 
 #endif

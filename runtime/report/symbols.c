@@ -31,15 +31,16 @@ static bool is_same_function(const char *symbolized, const char *of_site) {
 /* A stack was taken somewhere in the compiled function that holds the access, so the calls inlined
  * there count only from the access's own function outwards. Where that is not among them, only the
  * compiled function's name is known. */
-static struct cf_symbol callers_of_access(struct cf_symbol symbol, struct cf_place access) {
+static struct cf_frame_source callers_of_access(struct cf_frame_source symbol,
+                                                struct cf_place access) {
   for (uint32_t i = 0; i < symbol.place_count; i++)
     if (is_same_function(symbol.places[i].function, access.function))
-      return (struct cf_symbol){symbol.places + i + 1, symbol.place_count - i - 1};
+      return (struct cf_frame_source){symbol.places + i + 1, symbol.place_count - i - 1};
   struct cf_place *outermost = symbol.place_count ? &symbol.places[symbol.place_count - 1] : NULL;
   if (!outermost || !*outermost->function)
-    return (struct cf_symbol){0};
+    return (struct cf_frame_source){0};
   *outermost = (struct cf_place){.file = "", .function = outermost->function};
-  return (struct cf_symbol){outermost, 1};
+  return (struct cf_frame_source){outermost, 1};
 }
 
 static bool is_in_c_library(const struct cf_profile *profile, struct cf_stack_frame frame) {
@@ -58,13 +59,14 @@ static uint32_t own_frame_count(const struct cf_profile *profile, const struct c
 }
 
 static void add_frames(struct cf_arena *arena, const struct cf_profile *profile,
-                       struct cf_named_stack *named, const struct cf_symbol *symbols) {
+                       struct cf_named_stack *named, const struct cf_frame_source *symbols) {
   const struct cf_stack *stack = &profile->stacks[named->stack];
   for (uint32_t i = 0, count = own_frame_count(profile, stack); i < count; i++) {
     struct cf_named_frame frame = {.place = {.file = "", .function = ""},
                                    .module = profile->modules[stack->frames[i].module].path,
                                    .offset_bytes = stack->frames[i].offset_bytes};
-    struct cf_symbol symbol = i ? symbols[i] : callers_of_access(symbols[0], named->frames->place);
+    struct cf_frame_source symbol =
+        i ? symbols[i] : callers_of_access(symbols[0], named->frames->place);
     if (i && !symbol.place_count)
       CF_APPEND(arena, named->frames, named->frame_count, frame);
     for (uint32_t j = 0; j < symbol.place_count; j++) {
@@ -99,7 +101,8 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
     for (uint32_t j = 0, count = own_frame_count(profile, stack); j < count; j++)
       CF_APPEND(arena, frames, frame_count, stack->frames[j]);
   }
-  const struct cf_symbol *symbols = cf_symbolize(arena, profile, prepared, frames, frame_count);
+  const struct cf_frame_source *symbols =
+      cf_symbolize(arena, profile, prepared, frames, frame_count);
 
   for (struct cf_named_stack *named = stacks; named < stacks + stack_count; named++) {
     named->frames = NULL;

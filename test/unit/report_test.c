@@ -172,7 +172,7 @@ TEST(names_cannot_drive_the_terminal) {
   struct cf_struct *record = make_record("a\033[2J", 2, 1);
   record->place.file = record->fields[0].name = record->members[0].name = "b\033\r";
   CF_APPEND(&arena, record->pins, record->pin_count,
-            (struct cf_pin){CF_PIN_LAST, 1, 1, "c\033", record->place});
+            (struct cf_pin){CF_PIN_LAST, 1, 1, "c\033", record->place, false});
   add_finding(add_struct(analysis, record), CF_FINDING_HOT_COLD, 1);
   assert_null(strpbrk(default_text(analysis), "\033\r"));
 }
@@ -215,7 +215,7 @@ static void add_random_struct(struct cf_analysis *analysis, uint64_t *seed) {
     if (cf_random_below(seed, 2))
       record->fields[i].name = record->members[i].name = long_text;
     CF_APPEND(&arena, record->pins, record->pin_count,
-              (struct cf_pin){CF_PIN_BLOCK, i / 2, i, long_text, {long_text, "", 1}});
+              (struct cf_pin){CF_PIN_BLOCK, i / 2, i, long_text, {long_text, "", 1}, i % 3 == 0});
   }
   struct cf_struct_analysis *entry = add_struct(analysis, record);
   for (uint32_t left = cf_random_below(seed, 8); left; left--)

@@ -48,7 +48,7 @@ struct cf_struct make_struct(struct cf_arena *arena, const struct member_shape *
 void add_pin(struct cf_arena *arena, struct cf_struct *record, enum cf_pin_kind kind,
              uint32_t first, uint32_t last) {
   CF_APPEND(arena, record->pins, record->pin_count,
-            (struct cf_pin){kind, first, last, "", {"", "", 0}});
+            (struct cf_pin){kind, first, last, "", {"", "", 0}, false});
 }
 
 uint32_t add_struct(struct workload *workload, const struct member_shape *shapes, uint32_t count) {

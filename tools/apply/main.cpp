@@ -115,6 +115,7 @@ int main(int argc, char **argv) {
   std::vector<Target> targets = advisor.chooseTargets();
   Project project(advisor.profile(), std::move(databaseUnits));
   Draft draft = plan(project, advisor, targets, options.assertLines);
+  advisor.remarkOnUnpinning(project, targets);
 
   std::vector<Target *> applied;
   for (Target &target : targets)

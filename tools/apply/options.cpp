@@ -19,7 +19,11 @@ constexpr const char *Help =
     "  --order=NAME=FIELD,...\n"
     "                        put these fields of NAME first, in place of a suggestion; a / for a\n"
     "                        comma pads up to the next cache line; repeatable\n"
-    "  --suppressions=FILE   leave alone the structs that match a KIND:STRUCT_GLOB line\n"
+    "  --unpin=FILE:LINE     set aside the pins at that line, on your word that the program does\n"
+    "                        not depend on them; repeatable\n"
+    "  --unpin=PATTERN       likewise all pins of these structs, except CACHEFRAG_PINNED\n"
+    "  --suppressions=FILE   leave alone the structs that match a KIND:STRUCT_GLOB line; the kind\n"
+    "                        'pin' sets their pins aside instead\n"
     // The lines that other commands have too.
     CF_EFFORT_OPTION_HELP CF_CACHE_OPTIONS_HELP CF_HELP_OPTION_HELP "\n"
     "Exit status: 0 if done, 1 if a struct was refused (the others are still applied), and 2 on\n"
@@ -29,15 +33,17 @@ constexpr const char *Help =
     "  cachefrag apply app.profile > layout.diff\n"
     "  cachefrag apply --write -p build app.*.profile\n"
     "  cachefrag apply --struct=order --static-assert app.profile\n"
+    "  cachefrag apply --unpin=pool.c:41 app.profile\n"
     "  cachefrag apply --order=order=price,quantity app.profile\n";
 
-enum { Write = CF_OPTION_FIRST_FREE, StaticAssert, Order };
+enum { Write = CF_OPTION_FIRST_FREE, StaticAssert, Order, Unpin };
 
 constexpr option Known[] = {
     {"write", no_argument, nullptr, Write},
     {"build-dir", required_argument, nullptr, 'p'},
     {"static-assert", no_argument, nullptr, StaticAssert},
     {"order", required_argument, nullptr, Order},
+    {"unpin", required_argument, nullptr, Unpin},
     CF_ADVICE_OPTIONS,
     CF_CACHE_OPTIONS,
     CF_HELP_OPTION,
@@ -73,6 +79,11 @@ void takeOption(cf_arena &arena, int code, Options &options) {
     break;
   case Order:
     options.orders.push_back(parseOrder(optarg));
+    break;
+  case Unpin:
+    if (!*optarg)
+      cf_fail("--unpin takes FILE:LINE or a struct's name");
+    options.unpins.emplace_back(optarg);
     break;
   default:
     cf_take_shared_option(&arena, &options.shared, code);

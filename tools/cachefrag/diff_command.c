@@ -189,9 +189,9 @@ int cf_diff_command(struct cf_arena *arena, int argc, char **argv) {
   if (argc - optind != 2)
     cf_fail("diff needs two profiles, OLD and NEW; 'cachefrag merge' makes one of many");
 
-  const struct cf_analysis *before = cf_analyse_files(arena, argv + optind, 1, shared.analysis);
+  const struct cf_analysis *before = cf_analyse_files(arena, argv + optind, 1, &shared);
   shared.analysis.cache = before->cache;
-  const struct cf_analysis *after = cf_analyse_files(arena, argv + optind + 1, 1, shared.analysis);
+  const struct cf_analysis *after = cf_analyse_files(arena, argv + optind + 1, 1, &shared);
   struct cf_comparison comparison = cf_compare(arena, before, after);
   if (comparison.work_ratio == 0)
     cf_fail("%s and %s have no touched field in common, so they cannot be compared", argv[optind],

@@ -18,7 +18,8 @@ static const char help[] =
     "  --struct=PATTERN      only these structs, in full: NAME, GLOB or FILE:NAME; repeatable\n"
     "  --sort=KEY            rank by misses (avoidable ones; default), count or score\n"
     "  --top=N               describe N structs in the text, however long that makes it\n"
-    "  --suppressions=FILE   leave out the findings that match a KIND:STRUCT_GLOB line\n"
+    "  --suppressions=FILE   leave out the findings that match a KIND:STRUCT_GLOB line; the kind\n"
+    "                        'pin' sets the structs' pins aside instead\n"
     "  --strip-path-prefix=TEXT\n"
     "                        show paths from after TEXT\n"
     /* The lines that other commands have too. */
@@ -124,7 +125,7 @@ int cf_report_command(struct cf_arena *arena, int argc, char **argv) {
       cf_wants_color(request.shared.color, !request.output_path && isatty(STDOUT_FILENO));
 
   const struct cf_analysis *analysis =
-      cf_analyse_files(arena, argv + optind, (size_t)(argc - optind), request.shared.analysis);
+      cf_analyse_files(arena, argv + optind, (size_t)(argc - optind), &request.shared);
   for (size_t i = 0; i < report->pattern_count; i++)
     require_match(arena, analysis, report->patterns[i]);
   struct cf_text out = {.arena = arena};

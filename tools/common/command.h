@@ -9,8 +9,16 @@
 #include "common/output.h"
 #include "common/progress.h"
 
-/* Sums the profiles and analyses them. Fails on one that cannot be used. */
+/* Sums the profiles. Fails on one that cannot be used. */
+struct cf_profile *cf_load_files(struct cf_arena *arena, char **paths, size_t path_count);
+
+/* cf_analyse, with its progress on a terminal. */
+struct cf_analysis *cf_analyse_with_progress(struct cf_arena *arena,
+                                             const struct cf_profile *profile,
+                                             struct cf_analysis_options options);
+
+/* Both, without the pins that the options suppress. */
 struct cf_analysis *cf_analyse_files(struct cf_arena *arena, char **paths, size_t path_count,
-                                     struct cf_analysis_options options);
+                                     const struct cf_shared_options *options);
 
 #endif

@@ -12,8 +12,15 @@ uint32_t cf_struct_index(const struct cf_adviser *adviser,
 struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
                                          const struct cf_visits *visits, bool may_shrink,
                                          uint64_t instructions) {
-  const struct cf_struct *record = visits->record;
-  uint32_t index = (uint32_t)(record - adviser->analysis->profile->structs);
+  return cf_search_with_pins(adviser, scratch, visits, visits->record, may_shrink, instructions);
+}
+
+struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
+                                            struct cf_arena *scratch,
+                                            const struct cf_visits *visits,
+                                            const struct cf_struct *record, bool may_shrink,
+                                            uint64_t instructions) {
+  uint32_t index = (uint32_t)(visits->record - adviser->analysis->profile->structs);
   uint32_t line_bytes = adviser->analysis->cache.line_bytes;
   struct cf_constraints constraints = cf_constraints_new(scratch, record);
   constraints.may_shrink = may_shrink;

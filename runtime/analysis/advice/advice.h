@@ -3,6 +3,7 @@
  *
  *   sample_advice.h  searches each struct that misses enough, replays the order that it finds, and
  *                    suggests it if the saving is large enough and not chance
+ *   unpinned.h       looks for the order that a struct could have without some of its pins
  *   split.h          plans what to move out of a struct where no order helps
  *   count_advice.h   does what it can for structs that have no samples
  *
@@ -33,6 +34,13 @@ uint32_t cf_struct_index(const struct cf_adviser *adviser,
 struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
                                          const struct cf_visits *visits, bool may_shrink,
                                          uint64_t instructions);
+
+/* The same under other pins: those of `record`, which is a copy of the visits' struct. */
+struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
+                                            struct cf_arena *scratch,
+                                            const struct cf_visits *visits,
+                                            const struct cf_struct *record, bool may_shrink,
+                                            uint64_t instructions);
 
 void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total);
 

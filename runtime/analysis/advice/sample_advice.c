@@ -2,8 +2,10 @@
 
 #include "analysis/advice/split.h"
 #include "analysis/advice/thresholds.h"
+#include "analysis/advice/unpinned.h"
 #include "analysis/layout/layout.h"
 #include "analysis/replay/replay.h"
+#include "analysis/result/pins.h"
 #include "analysis/trace/stacks.h"
 #include "analysis/trace/stride.h"
 #include "analysis/visits/usage.h"
@@ -16,6 +18,7 @@ struct candidate {
   uint32_t struct_index, stride_bytes;
   struct cf_suggestion *same_size, *smaller;
   double predicted_saving; /* the most that the search expects either to save */
+  uint64_t search_instructions;
   struct cf_split split;
 };
 
@@ -95,6 +98,7 @@ static uint32_t search_orders(const struct context *context, struct candidate *c
                               const struct cf_visits *visits, uint64_t instructions) {
   const struct cf_struct *record = candidate->analysis->record;
   candidate->stride_bytes = cf_regular_stride(context->trace, candidate->struct_index);
+  candidate->search_instructions = instructions;
   candidate->same_size = search(context, candidate, visits, false, instructions);
   if (could_shrink(context, candidate)) {
     candidate->smaller = search(context, candidate, visits, true, instructions / 2);
@@ -199,6 +203,45 @@ static void advise_orders(struct context *context, const struct cf_visits *visit
   }
 }
 
+/* The replay holds every suggestion by now, so it measures what a layout saves on top of them. */
+static void price_pins(const struct context *context, const struct candidate *candidate,
+                       const struct cf_visits *visits) {
+  struct cf_struct_analysis *analysis = candidate->analysis;
+  double least_predicted = (analysis->suggestion ? candidate->predicted_saving : 0) +
+                           least_saving(context, candidate) * MIN_PREDICTED_SHARE_OF_LEAST;
+  double best_saving = 0;
+  for (int may_shrink = 0; may_shrink <= could_shrink(context, candidate); may_shrink++) {
+    struct cf_suggestion *layout = cf_search_unpinned(
+        context->adviser, visits, may_shrink,
+        candidate->search_instructions / INSTRUCTIONS_PER_UNPINNED_INSTRUCTION, least_predicted);
+    double saving = try_layout(context, candidate, layout);
+    if (!layout || saving < best_saving + least_saving(context, candidate))
+      continue;
+    best_saving = saving;
+    layout->has_misses = true;
+    layout->misses_before = analysis->misses;
+    layout->misses_after = analysis->misses - analysis->avoidable_misses;
+    layout->misses_after -= CF_MIN(cf_whole_number(saving), layout->misses_after);
+    analysis->unpinned_layout = layout;
+    analysis->unpinned_kind = CF_FINDING_HOT_COLD;
+  }
+}
+
+static void advise_unpinning(const struct context *context, const struct cf_visits *visits,
+                             const struct candidate *candidates, uint32_t count) {
+  struct candidate *pinned = NULL;
+  uint32_t pinned_count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const struct cf_struct *record = candidates[i].analysis->record;
+    if (cf_without_liftable_pins(context->scratch, record)->pin_count < record->pin_count)
+      CF_APPEND(context->scratch, pinned, pinned_count, candidates[i]);
+  }
+  cf_sort(context->scratch, pinned, pinned_count, sizeof *pinned, compare_by_misses, NULL);
+  for (uint32_t i = 0; i < pinned_count && i < MAX_UNPINNED_CANDIDATES * context->adviser->effort;
+       i++)
+    price_pins(context, &pinned[i], &visits[pinned[i].struct_index]);
+}
+
 static void advise_splits(struct context *context, struct candidate *candidates, uint32_t count) {
   uint32_t trial_count = 0;
   for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
@@ -224,6 +267,7 @@ void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_tr
   uint32_t count = list_candidates(&context, &candidates);
   if (count) {
     advise_orders(&context, visits, candidates, count);
+    advise_unpinning(&context, visits, candidates, count);
     advise_splits(&context, candidates, count);
   }
   cf_arena_release(&scratch);

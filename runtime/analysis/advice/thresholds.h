@@ -34,6 +34,11 @@ enum { MIN_SAMPLED_MISSES = 48 };
 /* A struct with fewer uses was little more than set up. */
 enum { MIN_STRUCT_COUNT = 64 };
 
+/* ---- An order that breaks pins ---- */
+
+/* Setting a pin aside is a risk, so it is not proposed for the last tenth of a saving. */
+#define MIN_SHARE_WITH_PINS_BACK 0.9
+
 /* ---- A split ---- */
 
 /* A split is much more work than a new order, so it must save more. */
@@ -57,6 +62,10 @@ enum {
   MAX_COUNT_SEARCH_STRUCT_INSTRUCTIONS = 30 * 1000 * 1000,
   ORDER_REPLAY_TOUCHES = 2400 * 1000,
   SPLIT_REPLAY_TOUCHES = 400 * 1000,
+  /* Only the pinned structs that miss most are searched again, each for part of its first time. */
+  MAX_UNPINNED_CANDIDATES = 6,
+  INSTRUCTIONS_PER_UNPINNED_INSTRUCTION = 3,
+  MAX_SEARCHES_WITH_PINS_BACK = 3,
   /* More patterns make each step of a search truer but slower, so a longer search gets more. */
   INSTRUCTIONS_PER_PATTERN = 220 * 1000,
   MIN_PATTERNS = 64,

@@ -37,6 +37,8 @@ static void add_pin_rules(struct cf_arena *arena, struct cf_constraints *constra
       constraints->rules[pin->last] |= KEEPS_OFFSET;
     else if (pin->kind == CF_PIN_BARRIER)
       constraints->rules[pin->first] |= KEEPS_OFFSET;
+    else if (pin->kind == CF_PIN_SIZE)
+      constraints->keeps_size = true;
   }
   for (uint32_t member = 0, block_last = 0; member < record->member_count; member++) {
     if (member < prefix_end)
@@ -104,12 +106,17 @@ static void add_precedences(struct cf_arena *arena, struct cf_constraints *const
     for (uint32_t member = constraints->groups[i].first_member;
          member < constraints->groups[i].end_member;)
       group_of[member++] = i;
+  struct cf_map known = {0}; /* many pins may ask for one precedence, and each slows the search */
   for (uint32_t i = 0; i < record->pin_count; i++) {
     const struct cf_pin *pin = &record->pins[i];
-    if (pin->kind == CF_PIN_ORDER && pin->first < pin->last && pin->last < record->member_count &&
-        group_of[pin->first] != group_of[pin->last])
-      CF_APPEND(arena, constraints->precedences, constraints->precedence_count,
-                (struct cf_precedence){group_of[pin->first], group_of[pin->last]});
+    if (pin->kind != CF_PIN_ORDER || pin->first >= pin->last || pin->last >= record->member_count)
+      continue;
+    struct cf_precedence precedence = {group_of[pin->first], group_of[pin->last]};
+    uint32_t *index = cf_map_entry(arena, &known, cf_hash_bytes(&precedence, sizeof precedence));
+    if (precedence.earlier != precedence.later && *index == CF_MAP_ABSENT) {
+      *index = constraints->precedence_count;
+      CF_APPEND(arena, constraints->precedences, constraints->precedence_count, precedence);
+    }
   }
   cf_sort(arena, constraints->precedences, constraints->precedence_count,
           sizeof *constraints->precedences, compare_precedences, NULL);
@@ -162,7 +169,8 @@ static uint64_t place_end(const struct cf_constraints *constraints, uint64_t end
   layout->padding_after_bytes = 0;
   if (end_bytes > limit)
     return end_bytes - limit;
-  if (constraints->keeps_data_end || (layout->size_bytes < limit && !constraints->may_shrink)) {
+  bool may_shrink = constraints->may_shrink && !constraints->keeps_size;
+  if (constraints->keeps_data_end || (layout->size_bytes < limit && !may_shrink)) {
     layout->padding_after_bytes = (uint32_t)(limit - end_bytes);
     layout->size_bytes = record->size_bytes;
   }
@@ -195,5 +203,8 @@ uint64_t cf_place_groups(const struct cf_constraints *constraints, const uint32_
       previous = member->flags & CF_MEMBER_EMPTY ? previous : member;
     }
   }
-  return violation_bytes + place_end(constraints, bytes_for(end_bits), layout);
+  violation_bytes += place_end(constraints, bytes_for(end_bits), layout);
+  if (constraints->keeps_size)
+    violation_bytes += cf_layout_padding_bytes(constraints->record, layout);
+  return violation_bytes;
 }

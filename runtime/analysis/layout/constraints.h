@@ -24,6 +24,7 @@ struct cf_constraints {
   uint8_t *rules;                    /* per member: what it must keep */
   uint32_t group_count, precedence_count;
   bool can_move;
+  bool keeps_size; /* without padding, whatever the caller chooses */
   /* The caller's choices. */
   bool may_shrink;
   bool keeps_data_end; /* for a derived class that fills the tail padding */

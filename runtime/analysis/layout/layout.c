@@ -89,6 +89,14 @@ void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layou
                                     layout->align_bytes);
 }
 
+uint64_t cf_layout_padding_bytes(const struct cf_struct *record,
+                                 const struct cf_suggestion *layout) {
+  uint64_t padding_bytes = layout->padding_after_bytes;
+  for (uint32_t i = 0; i < record->member_count; i++)
+    padding_bytes += layout->placements[i].padding_before_bytes;
+  return padding_bytes;
+}
+
 /* A layout under test, with each member's position in it. */
 struct checked_layout {
   const struct cf_struct *record;
@@ -139,23 +147,36 @@ static bool honours_pin(const struct checked_layout *checked, const struct cf_pi
     return checked->positions[pin->last] >= pin->last && !shift_bits(checked, pin->last);
   case CF_PIN_BARRIER:
     return keeps_barrier(checked, pin->first);
+  case CF_PIN_SIZE:
+    return checked->layout->size_bytes == checked->record->size_bytes &&
+           !cf_layout_padding_bytes(checked->record, checked->layout);
   default:
     return false;
   }
 }
 
-bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
+bool *cf_layout_broken_pins(struct cf_arena *arena, const struct cf_struct *record,
                             const struct cf_suggestion *layout) {
   uint32_t *positions = CF_NEW(arena, uint32_t, record->member_count);
+  for (uint32_t i = 0; i < record->member_count; i++)
+    positions[layout->placements[i].member] = i;
+  struct checked_layout checked = {record, layout, positions};
+  bool *is_broken = CF_NEW(arena, bool, record->pin_count);
+  for (uint32_t i = 0; i < record->pin_count; i++)
+    is_broken[i] = !honours_pin(&checked, &record->pins[i]);
+  return is_broken;
+}
+
+bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
+                            const struct cf_suggestion *layout) {
   for (uint32_t i = 0; i < record->member_count; i++) {
     uint32_t member = layout->placements[i].member;
     if (member != i && (record->members[member].flags & (CF_MEMBER_BASE | CF_MEMBER_FLEXIBLE)))
       return false;
-    positions[member] = i;
   }
-  struct checked_layout checked = {record, layout, positions};
+  const bool *is_broken = cf_layout_broken_pins(arena, record, layout);
   for (uint32_t i = 0; i < record->pin_count; i++)
-    if (!honours_pin(&checked, &record->pins[i]))
+    if (is_broken[i])
       return false;
   return true;
 }

@@ -52,6 +52,14 @@ void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layou
 bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
                             const struct cf_suggestion *layout);
 
+/* For each of the struct's pins, whether the placed layout breaks it. */
+bool *cf_layout_broken_pins(struct cf_arena *arena, const struct cf_struct *record,
+                            const struct cf_suggestion *layout);
+
+/* The bytes of padding that the layout declares. Holes do not count. */
+uint64_t cf_layout_padding_bytes(const struct cf_struct *record,
+                                 const struct cf_suggestion *layout);
+
 /* The first offset that is never on the line of the byte before `end_bytes`, wherever the struct's
  * alignment lets an object start. */
 uint64_t cf_next_line_offset(const struct cf_struct *record, uint64_t end_bytes,

@@ -10,3 +10,8 @@ const char *cf_finding_kind_name(enum cf_finding_kind kind) {
 bool cf_has_advice(const struct cf_struct_analysis *entry) {
   return entry->finding_count || entry->suggestion;
 }
+
+uint64_t cf_saving_without_pins(const struct cf_struct_analysis *entry) {
+  const struct cf_suggestion *layout = entry->unpinned_layout;
+  return layout ? layout->misses_before - layout->misses_after : 0;
+}

@@ -87,6 +87,9 @@ struct cf_struct_analysis {
   struct cf_finding *findings;       /* worst first */
   uint32_t miss_site_count, affinity_count, contended_field_count, finding_count;
   struct cf_suggestion *suggestion; /* null where no order is clearly better */
+  /* A clearly better layout that breaks pins which the user may set aside; or null. */
+  struct cf_suggestion *unpinned_layout;
+  enum cf_finding_kind unpinned_kind; /* of the finding that it would answer */
 };
 
 /* What the advice rests on. */
@@ -112,5 +115,8 @@ const char *cf_finding_kind_name(enum cf_finding_kind kind);
 
 /* Whether there is anything to do about the struct. */
 bool cf_has_advice(const struct cf_struct_analysis *entry);
+
+/* All the misses that the unpinned layout would save, the suggestion's too; 0 without one. */
+uint64_t cf_saving_without_pins(const struct cf_struct_analysis *entry);
 
 #endif

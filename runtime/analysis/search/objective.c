@@ -80,13 +80,6 @@ static uint32_t penalise_sharing(struct cf_objective *objective, double *penalty
   return joined;
 }
 
-static bool is_padded(const struct cf_struct *record, const struct cf_suggestion *layout) {
-  uint32_t padding_bytes = layout->padding_after_bytes;
-  for (uint32_t i = 0; i < record->member_count; i++)
-    padding_bytes |= layout->placements[i].padding_before_bytes;
-  return padding_bytes;
-}
-
 struct cf_evaluation cf_evaluate(struct cf_objective *objective, const uint32_t *order,
                                  double limit) {
   const struct cf_constraints *constraints = objective->goal.constraints;
@@ -97,7 +90,7 @@ struct cf_evaluation cf_evaluate(struct cf_objective *objective, const uint32_t 
   double penalty = 0;
   violation_bytes += (uint64_t)penalise_sharing(objective, &penalty) * objective->goal.line_bytes;
   penalty += (double)violation_bytes * objective->violation_penalty;
-  if (is_padded(constraints->record, layout))
+  if (cf_layout_padding_bytes(constraints->record, layout))
     penalty += objective->present_misses * PADDING_PENALTY_SHARE;
   penalty += count_moves(objective, order) * objective->move_penalty;
   if (penalty > limit)

@@ -1,6 +1,7 @@
 #include "analysis/sharing/findings.h"
 
 #include "analysis/layout/layout.h"
+#include "analysis/result/pins.h"
 #include "analysis/sharing/padding.h"
 #include "analysis/sharing/thresholds.h"
 #include "analysis/trace/stacks.h"
@@ -153,14 +154,40 @@ static void separate_objects(const struct builder *builder, struct cf_struct_ana
     adopt(result, layout, misses);
 }
 
+static uint64_t saving_of(const struct cf_suggestion *layout) {
+  return layout ? layout->misses_before - layout->misses_after : 0;
+}
+
+static void separate(const struct builder *builder, struct cf_struct_analysis *result) {
+  separate_members(builder, result);
+  separate_objects(builder, result);
+}
+
+/* Also works out the padding that the struct could have if its pins were set aside. */
+static void separate_with_and_without_pins(const struct builder *builder,
+                                           struct cf_struct_analysis *result) {
+  struct cf_struct_analysis unpinned = *result;
+  unpinned.record = cf_without_liftable_pins(builder->arena, result->record);
+  if (result->unpinned_layout)
+    unpinned.suggestion = result->unpinned_layout;
+  separate(builder, result);
+  if (unpinned.record->pin_count == result->record->pin_count)
+    return;
+  separate(builder, &unpinned);
+  if (!result->unpinned_layout)
+    result->unpinned_kind = CF_FINDING_FALSE_SHARING;
+  bool is_better = saving_of(unpinned.suggestion) > saving_of(result->suggestion) &&
+                   !cf_layout_honours_pins(builder->arena, result->record, unpinned.suggestion);
+  result->unpinned_layout = is_better ? unpinned.suggestion : NULL;
+}
+
 static void add_to_struct(const struct builder *builder, struct cf_struct_analysis *result) {
   add_findings(builder, &result->findings, &result->finding_count);
   const struct cf_struct *record = result->record;
   if ((record->flags & CF_STRUCT_SYSTEM) || !record->size_bytes ||
       !cf_layout_is_predictable(record))
     return;
-  separate_members(builder, result);
-  separate_objects(builder, result);
+  separate_with_and_without_pins(builder, result);
 }
 
 void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,

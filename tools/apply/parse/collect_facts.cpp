@@ -121,8 +121,6 @@ void collectFacts(ASTContext &context, const WantedStructs &wanted, Locator &loc
       layout->aliases.insert(name->getNameAsString());
   if (!facts.isParsed)
     return;
-  if (wanted.needsPins && !facts.layouts.empty())
-    definitions.addPins(context);
 
   ListReader reader(context, found.addressUses, locator, definitions, facts);
   for (const InitListExpr *list : found.braces)

@@ -1,7 +1,5 @@
 #include "parse/definitions.h"
 
-#include "frontend/pins/pins.h"
-
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
@@ -254,19 +252,6 @@ void Definitions::consider(const RecordDecl *record, const WantedStructs &wanted
   indices[record] = facts.layouts.size();
   indices.try_emplace(patternOf(record), facts.layouts.size());
   facts.layouts.push_back(DefinitionReader(record, locator).read());
-}
-
-void Definitions::addPins(ASTContext &context) {
-  for (Pin &pin : findPins(context)) {
-    Layout *layout = find(pin.record);
-    if (!layout || layout->members.empty())
-      continue;
-    RecordDescription description = describeRecord(pin.record);
-    uint32_t first = pin.first ? description.memberIndex(pin.first) : 0;
-    uint32_t last = pin.last ? description.memberIndex(pin.last) : layout->members.size() - 1;
-    layout->constraints.push_back(
-        {pin.kind, first, last, std::move(pin.reason), locator.place(pin.location)});
-  }
 }
 
 Layout *Definitions::find(const RecordDecl *record) const {

@@ -6,7 +6,6 @@
 #include "records/record_description.h"
 
 namespace clang {
-class ASTContext;
 class QualType;
 } // namespace clang
 
@@ -20,7 +19,6 @@ public:
   Definitions(Locator &locator, UnitFacts &facts) : locator(locator), facts(facts) {}
 
   void consider(const clang::RecordDecl *record, const WantedStructs &wanted);
-  void addPins(clang::ASTContext &context);
 
   // Null unless it is wanted. A template stands for its first instantiation.
   Layout *find(const clang::RecordDecl *record) const;

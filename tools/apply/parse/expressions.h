@@ -17,9 +17,9 @@ class VarDecl;
 
 namespace cachefrag {
 
-namespace pins {
+namespace old_pins {
 class EffectFinder;
-} // namespace pins
+} // namespace old_pins
 
 struct Part {
   const clang::Expr *value;

@@ -29,10 +29,14 @@ struct Dialect {
 
 // A cf_pin that owns its text.
 struct Constraint {
+  // A pin or a doubt is about what the program does. The others are about what can be edited.
+  enum Origin { Text, Pin, Doubt };
+
   cf_pin_kind kind;
   uint32_t first, last;
   std::string reason;
   Place place;
+  Origin origin = Text;
 };
 
 enum class Access { Public, Protected, Private };
@@ -155,6 +159,7 @@ struct FileUse {
 struct UnitFacts {
   bool isParsed = false; // with no error but warnings that -Werror makes errors
   std::vector<std::string> errors;
+  std::string pinFacts; // see cachefrag_facts.h; only for a unit that needs them
   std::vector<Layout> layouts;
   std::vector<List> lists;
   std::set<Position> otherLists; // in macros and templates, for types that are not wanted
@@ -167,7 +172,6 @@ struct UnitFacts {
 struct WantedStructs {
   std::set<std::string> names;                      // without scopes and template arguments
   std::set<std::pair<std::string, unsigned>> lines; // with the file's own name
-  bool needsPins = true;
 };
 
 } // namespace cachefrag

@@ -1,6 +1,7 @@
 #include "parse/parser.h"
 
 #include "parse/collect_facts.h"
+#include "pins/collect_facts.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Basic/Version.h"
@@ -99,6 +100,8 @@ private:
     job.facts.isParsed = !compiler.getDiagnostics().hasUncompilableErrorOccurred() &&
                          !compiler.getDiagnostics().hasFatalErrorOccurred();
     collectFacts(compiler.getASTContext(), job.wanted, *locator, job.facts);
+    if (job.unit.needsPinFacts && job.facts.isParsed)
+      job.facts.pinFacts = collectFacts(compiler.getASTContext());
   }
 
   const Job &job;

@@ -16,6 +16,7 @@ struct Unit {
   std::string directory;
   std::string mainFile;               // real
   std::vector<std::string> arguments; // a compiler, then "-cc1" or else a driver's arguments
+  bool needsPinFacts = false;
 };
 
 // Text to parse in place of what is on disk, by real path.

@@ -4,9 +4,12 @@
 
 extern "C" {
 #include "analysis/layout/layout.h"
+#include "analysis/result/pins.h"
 #include "common/command.h"
 #include "common/output.h"
+#include "pins/pins.h"
 #include "report/pattern.h"
+#include "report/printer.h"
 #include "report/report.h"
 #include "support/printable.h"
 }

@@ -64,6 +64,9 @@ private:
 
   // Parses until every unit that reads a target's definition is known.
   void parseReaders() {
+    if (toEdit().empty())
+      return;
+    ProgramPins::parseUnitsWithoutFacts(project);
     Project::Units wanted;
     do {
       wanted.clear();
@@ -75,6 +78,7 @@ private:
           wanted.insert(target->units.begin(), target->units.end());
       }
     } while (project.parse(wanted));
+    advisor.pins().constrainLayouts(project);
     for (Target *target : toEdit())
       shareOrderOfEarlier(*target);
     for (Target *target : toEdit()) {
@@ -167,13 +171,15 @@ private:
       if (unmet.empty())
         continue;
       if (target->hasUserOrder) {
-        target->refuse("the order is not safe: " + describe(unmet.front()));
+        target->refuse("the order is not safe: " + describeObstacles(*target->record, unmet));
         continue;
       }
-      for (const Constraint &constraint : unmet)
-        target->note("constrained: " + describe(constraint));
+      for (const std::string &reason : describeByReason(unmet))
+        target->note("constrained: " + reason);
+      if (std::string advice = suggestUnpinning(*target->record, unmet); !advice.empty())
+        target->note(advice);
       broken.push_back(target);
-      reasons.push_back(describe(unmet.front()));
+      reasons.push_back(describeObstacles(*target->record, unmet));
     }
     if (broken.empty())
       return true;

@@ -116,6 +116,7 @@ bool Project::parse(const Units &requested) {
     if (!facts.count(index)) {
       indices.push_back(index);
       fresh.push_back(units[index]);
+      fresh.back().needsPinFacts = !hasSavedFacts(index);
     }
   if (fresh.empty())
     return false;

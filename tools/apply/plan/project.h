@@ -29,6 +29,9 @@ public:
   bool parse(const Units &requested);
 
   bool isProfiled(size_t unit) const { return unit < profile.unit_count; }
+  bool hasSavedFacts(size_t unit) const {
+    return isProfiled(unit) && profile.units[unit].facts.size_bytes;
+  }
   bool isListAt(Position anchor) const { return sites.count(anchor) || otherLists.count(anchor); }
   // Every file that a unit is known to read.
   std::set<std::string> knownPaths() const;

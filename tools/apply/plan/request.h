@@ -20,6 +20,7 @@ struct Options {
   std::vector<char *> profiles;
   std::vector<UserOrder> orders;
   std::vector<std::string> databases;
+  std::vector<std::string> unpins; // FILE:LINE, or a struct's pattern
   cf_shared_options shared{};
   bool write = false;
   bool assertLines = false;

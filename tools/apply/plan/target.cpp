@@ -8,6 +8,8 @@
 namespace cachefrag {
 namespace {
 
+constexpr size_t ShownPinCosts = 3;
+
 std::string describe(const cf_struct &record, const Place &place) {
   return std::string(cf_struct_keyword(&record)) + " " + record.name + " (" + place.describe() +
          ")";
@@ -83,13 +85,12 @@ void Target::note(const std::string &text) {
     notes.push_back(text);
 }
 
-Advisor::Advisor(cf_arena &arena, const Options &options) : arena(arena), options(options) {
-  const cf_analysis *analysis =
-      cf_analyse_files(&arena, const_cast<char **>(options.profiles.data()),
-                       options.profiles.size(), options.shared.analysis);
-  // The profile is this program's own, and gains the pins that are found here.
-  loaded = const_cast<cf_profile *>(analysis->profile);
-  select(analysis);
+Advisor::Advisor(cf_arena &arena, const Options &options)
+    : arena(arena), options(options),
+      loaded(cf_load_files(&arena, const_cast<char **>(options.profiles.data()),
+                           options.profiles.size())),
+      programPins(arena, options, *loaded) {
+  select(cf_analyse_with_progress(&arena, loaded, options.shared.analysis));
 }
 
 void Advisor::select(const cf_analysis *analysis) {
@@ -159,19 +160,52 @@ std::vector<Target> Advisor::chooseTargets() {
     requireMatch(pattern);
   if (!options.orders.empty() && patterns.empty())
     return targets;
+  remarkOnPinCosts();
   for (const cf_struct_analysis &entry : entriesOf(*report)) {
     if (llvm::any_of(targets, [&](const Target &known) { return known.record == entry.record; }))
       continue;
     if (entry.suggestion) {
       targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
       takeAdvice(targets.back());
-    } else if (!patterns.empty()) {
+    } else if (!patterns.empty() && !entry.unpinned_layout) {
       std::vector<Constraint> pins = constraintsOf(*entry.record);
       remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
-                        (pins.empty() ? "" : "; it is pinned: " + describe(pins.front())));
+                        (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
     }
   }
   return targets;
+}
+
+void Advisor::remarkOnPinCosts() {
+  std::vector<const cf_struct_analysis *> entries;
+  for (const cf_struct_analysis &entry : entriesOf(*report))
+    if (entry.unpinned_layout)
+      entries.push_back(&entry);
+  llvm::sort(entries, [](const cf_struct_analysis *left, const cf_struct_analysis *right) {
+    return std::pair(cf_saving_without_pins(left), right) >
+           std::pair(cf_saving_without_pins(right), left);
+  });
+  if (!options.shared.report.pattern_count)
+    entries.resize(std::min(entries.size(), ShownPinCosts));
+  for (const cf_struct_analysis *entry : entries) {
+    const cf_struct &record = *entry->record;
+    remarks.push_back(describe(record) + ": it is pinned; otherwise a new layout would save " +
+                      cf_percent(&arena, cf_share(cf_saving_without_pins(entry), entry->misses)) +
+                      " of its misses: " +
+                      describeObstacles(record, findBroken(record, *entry->unpinned_layout,
+                                                           constraintsOf(record))));
+  }
+}
+
+void Advisor::remarkOnUnpinning(Project &project, ArrayRef<Target> targets) {
+  programPins.requireMatches(project);
+  std::set<uint64_t> ids;
+  for (const Target &target : targets) {
+    ids.insert(target.record->id);
+    for (const Layout *layout : target.layouts)
+      ids.insert(layout->key.id);
+  }
+  llvm::append_range(remarks, programPins.describeSetAside(ids));
 }
 
 void Advisor::reconsider(ArrayRef<Target *> targets) {

@@ -2,8 +2,7 @@
 #ifndef CF_APPLY_PLAN_TARGET_H
 #define CF_APPLY_PLAN_TARGET_H
 
-#include "plan/project.h"
-#include "plan/request.h"
+#include "plan/program_pins.h"
 
 namespace cachefrag {
 
@@ -39,6 +38,7 @@ public:
   Advisor(cf_arena &arena, const Options &options);
 
   const cf_profile &profile() const { return *loaded; }
+  ProgramPins &pins() { return programPins; }
   uint32_t lineBytes() const { return report->analysis.cache.line_bytes; }
 
   // The structs that the options select and that have a new order, worst first. Exits if an option
@@ -47,10 +47,15 @@ public:
   // Gives each the best order under its constraints, or none.
   void reconsider(ArrayRef<Target *> targets);
 
-  // For each struct that was asked for by name and has no new order, why.
+  // Once the plan is made: adds remarks on the pins that were set aside. Exits if an --unpin
+  // matches nothing.
+  void remarkOnUnpinning(Project &project, ArrayRef<Target> targets);
+
+  // What pins cost, and why a struct that was asked for by name has no new order.
   std::vector<std::string> remarks;
 
 private:
+  void remarkOnPinCosts();
   void select(const cf_analysis *analysis);
   void takeAdvice(Target &target) const;
   Target takeUserOrder(const UserOrder &order);
@@ -58,7 +63,8 @@ private:
 
   cf_arena &arena;
   const Options &options;
-  cf_profile *loaded = nullptr;
+  cf_profile *loaded; // gains the constraints that are found here
+  ProgramPins programPins;
   const cf_report *report = nullptr;
 };
 

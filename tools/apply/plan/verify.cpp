@@ -165,7 +165,6 @@ std::vector<Fault> verify(const Project &project, const Project::Units &units,
   for (const FileChange &change : draft.changes)
     overlay[change.file->path] = change.text;
   WantedStructs wanted;
-  wanted.needsPins = false;
   for (const Target *target : targets)
     for (const Layout *layout : target->layouts)
       wanted.names.insert(simpleName(layout->name));

@@ -1,4 +1,5 @@
 /* The JSON report. Its keys are described in docs/reports.md, and are kept for ever. */
+#include "analysis/layout/layout.h"
 #include "cachefrag/formats/formats.h"
 #include "report/evidence.h"
 
@@ -142,12 +143,17 @@ static void add_finding(const struct writer *writer, json_t *findings,
   }
 }
 
-static void set_pins(const struct writer *writer, json_t *object, const struct cf_struct *record) {
-  static const char *const kinds[CF_PIN_KIND_COUNT] = {[CF_PIN_PREFIX] = "prefix",
-                                                       [CF_PIN_BLOCK] = "block",
-                                                       [CF_PIN_ORDER] = "order",
-                                                       [CF_PIN_LAST] = "last",
-                                                       [CF_PIN_BARRIER] = "barrier"};
+static void set_pins(const struct writer *writer, json_t *object,
+                     const struct cf_struct_analysis *entry) {
+  static const char *const kinds[CF_PIN_KIND_COUNT] = {
+      [CF_PIN_PREFIX] = "prefix", [CF_PIN_BLOCK] = "block",     [CF_PIN_ORDER] = "order",
+      [CF_PIN_LAST] = "last",     [CF_PIN_BARRIER] = "barrier", [CF_PIN_SIZE] = "size"};
+  const struct cf_struct *record = entry->record;
+  const bool *is_broken = NULL;
+  if (entry->unpinned_layout) {
+    set_count(object, "saving_without_pins", cf_saving_without_pins(entry));
+    is_broken = cf_layout_broken_pins(writer->arena, record, entry->unpinned_layout);
+  }
   json_t *pins = add_array(object, "pinned");
   for (uint32_t i = 0; i < record->pin_count; i++) {
     const struct cf_pin *pin = &record->pins[i];
@@ -158,6 +164,9 @@ static void set_pins(const struct writer *writer, json_t *object, const struct c
     set_text(writer, item, "kind", kinds[pin->kind]);
     set_field_names(writer, item, "fields", record, fields, count);
     set_place(writer, item, &pin->place);
+    set(item, "certain", json_boolean(!pin->is_doubt));
+    if (is_broken)
+      set(item, "in_the_way", json_boolean(is_broken[i]));
   }
 }
 
@@ -239,7 +248,7 @@ static void add_struct(const struct writer *writer, json_t *structs,
   json_t *findings = add_array(object, "findings");
   for (uint32_t i = 0; i < entry->finding_count; i++)
     add_finding(writer, findings, entry, &entry->findings[i]);
-  set_pins(writer, object, record);
+  set_pins(writer, object, entry);
   set(object, "suggestion",
       entry->suggestion ? suggestion_json(writer, record, entry->suggestion) : json_null());
   set_field_names(writer, object, "contended_fields", record, entry->contended_fields,

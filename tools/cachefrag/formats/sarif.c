@@ -94,6 +94,9 @@ static const char *describe(struct cf_arena *arena, enum cf_finding_kind kind,
                    number_of(finding, "avoidable_misses"));
   if (kind != CF_FINDING_SPLIT && json_is_object(suggestion))
     append_suggestion(&out, suggestion);
+  if (number_of(record, "saving_without_pins"))
+    cf_text_printf(&out, " Without its pins, a new layout would avoid %lld L1 misses.",
+                   number_of(record, "saving_without_pins"));
   return out.bytes;
 }
 

@@ -139,6 +139,16 @@ def check_other_sizes(browser, page):
     search(browser, "s4321")
     assert listed(browser) == ["s4321"]
 
+    doubts = [{"reason": f"handed to blit (blit.c:{line})", "kind": "prefix", "certain": False,
+               "in_the_way": True, "fields": ["produced"], "file": "a b.c", "line": line % 2 + 1}
+              for line in range(300)]
+    open_with(browser, page, "pinned",
+              structs=[{**ring, "pinned": doubts, "saving_without_pins": 1000}])
+    assert browser.each("td").count("A doubt: handed to blit (blit.c:0)") == 1
+    assert "a b.c:1 and 1 more place" in browser.each("td")
+    assert "cachefrag apply --unpin='a b.c:1' --unpin='a b.c:2' PROFILE" in \
+        browser.each(".copy pre")
+
     open_with(browser, page, "loose", structs=[], other_findings=ring["findings"])
     assert browser.each("h2") == ["Outside structs"] and browser.each(".finding")
     open_with(browser, page, "empty", structs=[])

@@ -1,6 +1,6 @@
 // Words a struct's findings, and gives its suggested order in a form to copy.
 /* global element, code, section, compact, counted, placeText */
-/* exported codeList, drawFinding, drawOrder */
+/* exported codeList, copyable, shellWord, drawFinding, drawOrder */
 "use strict";
 
 const SHOWN_NAMES = 16;
@@ -87,7 +87,7 @@ function copyable(text, label) {
   return element("div", {class: "copy"}, content, button);
 }
 
-const shellWord = text => (/^[\w:]+$/.test(text) ? text : `'${text.replace(/'/g, "'\\''")}'`);
+const shellWord = text => (/^[\w:./-]+$/.test(text) ? text : `'${text.replace(/'/g, "'\\''")}'`);
 
 function drawOrder(record, lineBytes) {
   const {suggestion} = record;

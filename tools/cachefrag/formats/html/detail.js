@@ -1,16 +1,9 @@
 // Shows one struct in full.
 /* global element, code, section, table, compact, exact, percent, counted, placeText */
 /* global heatScales, drawLayout, drawLegend, codeList, drawFinding, drawOrder */
+/* global drawPins, drawPinCost */
 /* exported drawStruct */
 "use strict";
-
-const pinKinds = {
-  prefix: "keep their offsets",
-  block: "stay together",
-  order: "keep their order",
-  last: "stays last",
-  barrier: "keeps its offset, and no field crosses it",
-};
 
 let preferredScale = "visits";
 
@@ -25,6 +18,8 @@ function drawFigures(record) {
     ["Accesses", compact(record.count)],
     hasMisses && ["L1 misses, estimated", compact(record.misses)],
     saving > 0 && ["With the new order", `\u2212${percent(saving)}`],
+    record.saving_without_pins > 0 && record.misses > 0 &&
+      ["Without its pins", `\u2212${percent(record.saving_without_pins / record.misses)}`],
     hasMisses && ["Lines per visit (fewest)",
       `${record.lines_per_visit.toFixed(1)} (${record.fewest_lines_per_visit.toFixed(1)})`],
     hasMisses && ["Fetched bytes used", percent(record.used_share)],
@@ -92,15 +87,6 @@ function drawLines(title, heading, key, lines) {
   ], lines));
 }
 
-function drawPins(pins) {
-  return section("Pins", table([
-    {title: "Fields", cell: pin => codeList(pin.fields)},
-    {title: "Rule", cell: pin => pinKinds[pin.kind]},
-    {title: "Reason", cell: pin => pin.reason},
-    {title: "Place", cell: pin => code(placeText(pin))},
-  ], pins));
-}
-
 function drawFields(record) {
   const number = (title, cell) => ({title, cell, isNumber: true});
   const offset = field => `${field.offset}${field.bit_width ? `.${field.bit_offset}` : ""}`;
@@ -128,6 +114,7 @@ function drawStruct(record, lineBytes) {
     record.findings.length === 0 && element("p", {class: "finding"},
       record.pinned.length ? "No order that honours its pins is clearly better." :
         "No other order is clearly better."),
+    record.saving_without_pins > 0 && drawPinCost(record),
     record.contended_fields.length > 0 && element("p", {class: "finding"},
       element("strong", {}, "True sharing"), " Threads contend for ",
       codeList(record.contended_fields), ". No layout helps with that."),
