@@ -5,7 +5,8 @@ source_folder(runtime/support)
 
 # From the facts of all units to pins.
 source_folder(runtime/pins/program USES runtime/support)
-source_folder(runtime/pins USES runtime/pins/program)
+source_folder(runtime/pins/order USES runtime/pins/program)
+source_folder(runtime/pins USES runtime/pins/order)
 
 source_folder(runtime/profile USES runtime/pins)
 
@@ -35,7 +36,8 @@ source_folder(pass USES runtime/support)
 # The plugin's Clang half.
 source_folder(pass/records USES pass)
 source_folder(pass/pins/facts USES pass/records)
-source_folder(pass/pins USES pass/pins/facts)
+source_folder(pass/pins/order USES pass/pins/facts)
+source_folder(pass/pins USES pass/pins/order)
 source_folder(pass/frontend/pins USES pass/records)
 source_folder(pass/frontend USES pass/frontend/pins pass/pins)
 

@@ -1,6 +1,7 @@
 #include "pins/collect_facts.h"
 
 #include "pins/facts/facts.h"
+#include "pins/order/order.h"
 
 using namespace clang;
 
@@ -15,6 +16,8 @@ std::string collectFacts(ASTContext &context) {
   bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
   diagnostics.setSuppressAllDiagnostics(true);
   pins::FactWriter facts(context);
+  pins::UnitCode code = pins::findCode(context);
+  pins::recordOrder(facts, code);
   diagnostics.setSuppressAllDiagnostics(wasSuppressed);
   return facts.finish();
 }

@@ -1,5 +1,6 @@
 #include "pins/pins.h"
 
+#include "pins/order/order.h"
 #include "pins/program/pin_set.h"
 
 /* Many pins share one text. */
@@ -19,6 +20,7 @@ struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts 
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct cf_program *program = cf_program_link(&scratch, units, unit_count);
   cf_add_declared_pins(program);
+  cf_add_order_pins(program);
 
   uint32_t count = program->pin_count;
   struct cf_found_pin *pins = CF_NEW(arena, struct cf_found_pin, count);

@@ -5,7 +5,6 @@
 #include "frontend/pins/casts.h"
 #include "frontend/pins/declarations.h"
 #include "frontend/pins/inheritance.h"
-#include "frontend/pins/member_order.h"
 #include "frontend/pins/offsets.h"
 #include "frontend/pins/walker.h"
 #include "records/record_description.h"
@@ -21,7 +20,7 @@ class Finder : public Walker {
 public:
   explicit Finder(PinSet &pins)
       : Walker(pins.layouts), pins(pins), flow(pins.layouts), casts(pins, flow), bytes(pins, flow),
-        inheritance(pins), order(pins) {}
+        inheritance(pins) {}
 
   // Of two pins on the same members the first is kept, so the most telling reasons come first.
   void finish() {
@@ -40,7 +39,6 @@ private:
       pinDeclaration(pins, record);
     }
     flow.visitDeclaration(declaration);
-    order.visitDeclaration(declaration);
   }
 
   void visitStatement(const Stmt *statement, const Position &position) override {
@@ -51,7 +49,6 @@ private:
       flow.visitCall(*call);
       inheritance.visitCall(*call);
       bytes.visitCall(*call, position);
-      order.visitCall(*call);
       return;
     }
     flow.visitStatement(statement, position);
@@ -66,7 +63,6 @@ private:
   CastRules casts;
   ByteRules bytes;
   InheritanceRules inheritance;
-  MemberOrderRules order;
   std::vector<const RecordDecl *> records;
 };
 

@@ -21,7 +21,6 @@ public:
   llvm::SetVector<const InitListExpr *> braces;
   llvm::SetVector<const CXXParenListInitExpr *> parentheses;
   std::vector<std::pair<QualType, const InitListExpr *>> unresolved;
-  AddressUses addressUses;
 
   static bool shouldVisitTemplateInstantiations() { return true; }
   static bool shouldVisitImplicitCode() { return true; }
@@ -64,21 +63,6 @@ public:
     return !construction->isListInitialization() ||
            addUnresolved(construction->getTypeAsWritten(), construction->getArg(0));
   }
-
-  // Each use counts, and those that only read or assign are taken off again.
-  bool VisitDeclRefExpr(const DeclRefExpr *use) { return countUse(use, 1); }
-
-  bool VisitImplicitCastExpr(const ImplicitCastExpr *cast) {
-    return cast->getCastKind() != CK_LValueToRValue || countUse(cast->getSubExpr(), -1);
-  }
-
-  bool VisitBinaryOperator(const BinaryOperator *binary) {
-    return !binary->isAssignmentOp() || countUse(binary->getLHS(), -1);
-  }
-
-  bool VisitUnaryOperator(const UnaryOperator *unary) {
-    return !unary->isIncrementDecrementOp() || countUse(unary->getSubExpr(), -1);
-  }
   // NOLINTEND(readability-identifier-naming)
 
 private:
@@ -91,14 +75,6 @@ private:
     const auto *list = dyn_cast_or_null<InitListExpr>(value);
     if (list && !type.isNull() && list->getType()->isVoidType())
       unresolved.emplace_back(type.getNonReferenceType(), list);
-    return true;
-  }
-
-  bool countUse(const Expr *place, int change) {
-    if (const auto *use = dyn_cast<DeclRefExpr>(place->IgnoreParens()))
-      if (const auto *variable = dyn_cast<VarDecl>(use->getDecl());
-          variable && variable->hasLocalStorage())
-        addressUses[variable] += use->refersToEnclosingVariableOrCapture() ? 1 : change;
     return true;
   }
 
@@ -124,7 +100,7 @@ void collectFacts(ASTContext &context, const WantedStructs &wanted, Locator &loc
   if (wanted.needsPins && !facts.layouts.empty())
     definitions.addPins(context);
 
-  ListReader reader(context, found.addressUses, locator, definitions, facts);
+  ListReader reader(context, locator, definitions, facts);
   for (const InitListExpr *list : found.braces)
     if (!list->getType()->isVoidType() && !list->getType()->isDependentType())
       reader.readBraces(list);

@@ -1,6 +1,5 @@
 #include "parse/expressions.h"
 
-#include "frontend/pins/effects.h"
 #include "parse/facts.h"
 #include "support/numbers.h"
 
@@ -57,31 +56,6 @@ bool isMadeByPreprocessor(const Stmt *value, const SourceManager &sources) {
   return sources.isWrittenInScratchSpace(sources.getSpellingLoc(value->getBeginLoc()));
 }
 
-bool isMove(const Expr *value) {
-  return value->isXValue() && isa<CallExpr, ExplicitCastExpr>(value);
-}
-
-// The variable that is the object, or that holds it as a member or element.
-const DeclRefExpr *rootOf(const Expr *place) {
-  for (;;) {
-    place = place->IgnoreParenImpCasts();
-    if (const auto *member = dyn_cast<MemberExpr>(place); member && !member->isArrow())
-      place = member->getBase();
-    else if (const auto *element = dyn_cast<ArraySubscriptExpr>(place))
-      place = element->getBase();
-    else
-      return dyn_cast<DeclRefExpr>(place);
-  }
-}
-
-bool isInOwnInitialiser(const DeclRefExpr *reference, const SourceManager &sources) {
-  const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
-  return variable && variable->getInit() && variable->getEndLoc().isValid() &&
-         sources.isPointWithin(sources.getExpansionLoc(reference->getLocation()),
-                               sources.getExpansionLoc(variable->getLocation()),
-                               sources.getExpansionRange(variable->getEndLoc()).getEnd());
-}
-
 } // namespace
 
 std::vector<Part> partsOf(const Expr *list) {
@@ -133,85 +107,6 @@ uint64_t ValueHasher::hash(const Stmt *value) {
   for (const Stmt *operand : value->children())
     result = combine(result, hash(operand));
   return result;
-}
-
-Effects::Effects(const Expr *value, const ASTContext &context, const AddressUses &addressUses,
-                 old_pins::EffectFinder &callees)
-    : context(context), addressUses(addressUses), callees(callees) {
-  add(value);
-}
-
-bool Effects::affects(const Effects &other) const {
-  return readsOwnObject || (writesMemory && (other.readsMemory || other.writesMemory)) ||
-         llvm::any_of(writtenLocals, [&](const VarDecl *local) {
-           return other.readLocals.count(local) || other.writtenLocals.count(local);
-         });
-}
-
-// A variable that nothing but its own name can reach.
-const VarDecl *Effects::asUnsharedLocal(const Expr *place) const {
-  const auto *reference = dyn_cast<DeclRefExpr>(place->IgnoreParens());
-  const auto *variable = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
-  if (!variable || !variable->hasLocalStorage() || !variable->getType()->isScalarType())
-    return nullptr;
-  auto uses = addressUses.find(variable);
-  return uses != addressUses.end() && uses->second == 0 ? variable : nullptr;
-}
-
-void Effects::addRead(const Expr *place) {
-  if (isInOwnInitialiser(rootOf(place), context.getSourceManager()))
-    readsOwnObject = true;
-  else if (place->getType().isVolatileQualified())
-    writesMemory = true;
-  else if (const VarDecl *local = asUnsharedLocal(place))
-    readLocals.insert(local);
-  else if (!place->getType().isConstQualified() || place->isValueDependent() ||
-           !place->isEvaluatable(context))
-    readsMemory = true;
-}
-
-void Effects::addWrite(const Expr *place) {
-  if (const VarDecl *local = asUnsharedLocal(place))
-    writtenLocals.insert(local);
-  else
-    writesMemory = true;
-}
-
-void Effects::add(const Stmt *statement) {
-  const auto *value = dyn_cast_or_null<Expr>(statement);
-  if (!statement || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
-    return;
-  if (const auto *preset = dyn_cast<CXXDefaultInitExpr>(statement))
-    add(preset->getExpr());
-  else if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(statement))
-    add(argument->getExpr());
-  else if (const auto *cast = dyn_cast<CastExpr>(statement);
-           cast && cast->getCastKind() == CK_LValueToRValue)
-    addRead(cast->getSubExpr());
-  else if (const auto *binary = dyn_cast<BinaryOperator>(statement);
-           binary && binary->isAssignmentOp())
-    addWrite(binary->getLHS());
-  else if (const auto *unary = dyn_cast<UnaryOperator>(statement);
-           unary && unary->isIncrementDecrementOp())
-    addWrite(unary->getSubExpr());
-  else if (isa<VAArgExpr, AtomicExpr, CXXDeleteExpr, CXXThrowExpr, StmtExpr, CoroutineSuspendExpr>(
-               statement) ||
-           (value && isMove(value)))
-    writesMemory = true;
-  else if (isa<CallExpr, CXXConstructExpr>(statement))
-    addCall(value);
-  for (const Stmt *operand : statement->children())
-    add(operand);
-}
-
-void Effects::addCall(const Expr *call) {
-  if (!call->isValueDependent() && call->isEvaluatable(context))
-    return;
-  readsMemory = true;
-  writesMemory |= callees.of(call).changesAnything();
-  for (const Stmt *operand : call->children())
-    if (isInOwnInitialiser(rootOf(cast<Expr>(operand)), context.getSourceManager()))
-      readsOwnObject = true;
 }
 
 } // namespace cachefrag

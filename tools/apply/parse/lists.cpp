@@ -3,7 +3,6 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/BitVector.h"
 
 using namespace clang;
 
@@ -132,35 +131,9 @@ void ListReader::noteSpan(const Layout &layout, SourceRange range) {
         {layout.key.definition, first.file, {first.offset, last.offset}});
 }
 
-// Compilers evaluate the values in the order of the fields, however the list is written.
-void ListReader::keepEvaluationOrder(const Expr *list) {
-  Layout *layout = definitions.find(list->getType()->getAsRecordDecl());
-  if (!layout)
-    return;
-  std::vector<std::pair<uint32_t, Effects>> values;
-  for (const Part &part : partsOf(list))
-    if (part.field)
-      values.emplace_back(definitions.stepTo(part.field).index,
-                          Effects(part.value, context, addressUses, callees));
-  if (llvm::none_of(values, [](const auto &value) { return value.second.canAffectOthers(); }))
-    return;
-  // Per value, those that it is already known to follow.
-  std::vector<llvm::BitVector> follows(values.size(), llvm::BitVector(values.size()));
-  for (size_t later = 0; later < values.size(); later++)
-    for (size_t earlier = later; earlier-- > 0;) {
-      if (follows[later][earlier] || !values[earlier].second.conflictsWith(values[later].second))
-        continue;
-      follows[later].set(earlier) |= follows[earlier];
-      layout->constraints.push_back({CF_PIN_ORDER, values[earlier].first, values[later].first,
-                                     "an initialiser's side effects depend on the order",
-                                     locator.place(list->getBeginLoc())});
-    }
-}
-
 void ListReader::readBraces(const InitListExpr *semantic) {
   if (semantic->isTransparent())
     return;
-  keepEvaluationOrder(semantic);
   const InitListExpr *written = semantic->getSyntacticForm();
   if (!written || written->getRBraceLoc().isInvalid())
     return;
@@ -190,7 +163,6 @@ void ListReader::readBraces(const InitListExpr *semantic) {
 }
 
 void ListReader::readParentheses(const CXXParenListInitExpr *semantic) {
-  keepEvaluationOrder(semantic);
   noteValue(semantic);
   SourceLocation anchor = semantic->getEndLoc();
   List list = startList(List::Parentheses, anchor, semantic->getBeginLoc());

@@ -2,7 +2,6 @@
 #ifndef CF_APPLY_PARSE_LISTS_H
 #define CF_APPLY_PARSE_LISTS_H
 
-#include "frontend/pins/effects.h"
 #include "parse/definitions.h"
 #include "parse/expressions.h"
 
@@ -16,10 +15,10 @@ namespace cachefrag {
 
 class ListReader {
 public:
-  ListReader(const clang::ASTContext &context, const AddressUses &addressUses, Locator &locator,
-             Definitions &definitions, UnitFacts &facts)
-      : context(context), addressUses(addressUses), locator(locator), definitions(definitions),
-        facts(facts), hasher(context), layouts(context), callees(layouts) {}
+  ListReader(const clang::ASTContext &context, Locator &locator, Definitions &definitions,
+             UnitFacts &facts)
+      : context(context), locator(locator), definitions(definitions), facts(facts),
+        hasher(context) {}
 
   // Takes the semantic form, also of a list whose braces are left out.
   void readBraces(const clang::InitListExpr *list);
@@ -34,16 +33,12 @@ private:
   void finish(List list, clang::SourceLocation anchor);
   void noteValue(const clang::Expr *list);
   void noteSpan(const Layout &layout, clang::SourceRange range);
-  void keepEvaluationOrder(const clang::Expr *list);
 
   const clang::ASTContext &context;
-  const AddressUses &addressUses;
   Locator &locator;
   Definitions &definitions;
   UnitFacts &facts;
   ValueHasher hasher;
-  old_pins::Layouts layouts;
-  old_pins::EffectFinder callees;
 };
 
 } // namespace cachefrag

@@ -1,0 +1,13 @@
+/* Pins the members whose initialisers or destructors must run in their order.
+ *
+ * In: the rows of cachefrag_order_facts.h. Out: CF_PIN_ORDER pins. routines.h adds to each routine
+ * and step what all that it calls may do. Two steps of a sequence then keep their order unless they
+ * are independent. A pin that only unseen code makes necessary is a doubt. */
+#ifndef CF_PINS_ORDER_ORDER_H
+#define CF_PINS_ORDER_ORDER_H
+
+#include "pins/program/program.h"
+
+void cf_add_order_pins(struct cf_program *program);
+
+#endif
