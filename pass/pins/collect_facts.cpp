@@ -1,7 +1,7 @@
 #include "pins/collect_facts.h"
 
 #include "pins/facts/facts.h"
-#include "pins/order/order.h"
+#include "pins/order/record_order.h"
 
 using namespace clang;
 

@@ -1,4 +1,4 @@
-#include "pins/order/order.h"
+#include "pins/order/record_order.h"
 
 #include "pins/order/positions.h"
 #include "pins/order/sequences.h"

@@ -5,8 +5,8 @@
 // which memory an expression means, and effects.h what evaluating it does. From those, sequences.h
 // describes constructors, destructors and initialiser lists member by member. positions.h pins the
 // structs whose members are named by position.
-#ifndef CF_PASS_PINS_ORDER_ORDER_H
-#define CF_PASS_PINS_ORDER_ORDER_H
+#ifndef CF_PASS_PINS_ORDER_RECORD_ORDER_H
+#define CF_PASS_PINS_ORDER_RECORD_ORDER_H
 
 #include "pins/facts/code.h"
 #include "pins/facts/facts.h"
