@@ -6,7 +6,8 @@ source_folder(runtime/support)
 # From the facts of all units to pins.
 source_folder(runtime/pins/program USES runtime/support)
 source_folder(runtime/pins/flow USES runtime/pins/program)
-source_folder(runtime/pins USES runtime/pins/flow)
+source_folder(runtime/pins/order USES runtime/pins/program)
+source_folder(runtime/pins USES runtime/pins/flow runtime/pins/order)
 
 source_folder(runtime/profile USES runtime/pins)
 source_folder(runtime/profile/read USES runtime/profile)
@@ -43,9 +44,9 @@ source_folder(pass/records USES pass)
 source_folder(pass/pins/facts USES pass/records)
 source_folder(pass/pins/declarations USES pass/pins/facts)
 source_folder(pass/pins/flows USES pass/pins/facts)
-source_folder(pass/pins USES pass/pins/declarations pass/pins/flows)
-source_folder(pass/frontend/pins USES pass/records)
-source_folder(pass/frontend USES pass/frontend/pins pass/pins)
+source_folder(pass/pins/order USES pass/pins/facts)
+source_folder(pass/pins USES pass/pins/declarations pass/pins/flows pass/pins/order)
+source_folder(pass/frontend USES pass/pins)
 
 # The plugin's LLVM half.
 source_folder(pass/ir/common USES pass)

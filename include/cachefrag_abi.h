@@ -146,7 +146,8 @@ enum cf_pin_kind {
   CF_PIN_KIND_COUNT
 };
 
-/* It names its struct by id, since a unit may pin a struct that it never touches. */
+/* Only ABI version 1 has these rows; later pins are worked out from CF_TABLE_FACTS. It names its
+ * struct by id, since a unit may pin a struct that it never touches. */
 struct cf_abi_pin {
   uint64_t struct_id;
   uint32_t kind;        /* cf_pin_kind */

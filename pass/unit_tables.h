@@ -27,7 +27,7 @@ public:
   uint32_t copyPlace(const UnitTables &source, uint32_t place);
   uint32_t copyStruct(const UnitTables &source, uint32_t structIndex);
 
-  // Copies what holds however the unit is optimised: how it was compiled, and its pins.
+  // Copies what holds however the unit is optimised: how it was compiled, and its facts.
   void copyUnitFacts(const UnitTables &source);
 
   uint32_t counterCount = 0;

@@ -60,12 +60,10 @@ public:
     DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
     bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
     diagnostics.setSuppressAllDiagnostics(true);
-    std::vector<Pin> pins = findPins(context);
     std::string facts = collectFacts(context);
     markWithin(context.getTranslationUnitDecl(), /*onlyIfEmittedNow=*/false);
     current = nullptr;
-    UnitTables tables = catalogue.finish(pins);
-    tables.facts.assign(facts.begin(), facts.end());
+    UnitTables tables = catalogue.finish(facts);
     diagnostics.setSuppressAllDiagnostics(wasSuppressed);
     handOver(tables);
   }

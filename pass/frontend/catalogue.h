@@ -3,7 +3,6 @@
 #define CF_PASS_FRONTEND_CATALOGUE_H
 
 #include "frontend/ignore_list.h"
-#include "frontend/pins/pins.h"
 #include "unit_tables.h"
 
 #include <optional>
@@ -37,7 +36,7 @@ public:
                                    Origin origin);
 
   // Call it once, when the unit is parsed and marked.
-  UnitTables finish(const std::vector<Pin> &pins);
+  UnitTables finish(llvm::StringRef facts);
 
 private:
   struct PendingRun {
@@ -55,7 +54,6 @@ private:
   void addInvocation(UnitTables &tables) const;
   void addSources(UnitTables &tables) const;
   void addStructsAndRuns(UnitTables &tables) const;
-  void addPins(UnitTables &tables, const std::vector<Pin> &pins) const;
 
   clang::CompilerInstance &compiler;
   IgnoreList &ignoreList;

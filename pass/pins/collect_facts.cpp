@@ -2,6 +2,7 @@
 
 #include "pins/declarations/declarations.h"
 #include "pins/flows/flows.h"
+#include "pins/order/record_order.h"
 
 using namespace clang;
 
@@ -19,6 +20,7 @@ std::string collectFacts(ASTContext &context) {
   pins::UnitCode code = pins::findCode(context);
   pins::addDeclaredPins(facts, code);
   pins::addFlows(facts, code);
+  pins::recordOrder(facts, code);
   diagnostics.setSuppressAllDiagnostics(wasSuppressed);
   return facts.finish();
 }
