@@ -168,8 +168,8 @@ static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
     return;
   if (view->type == origin->type) {
     if (origin->offset_bytes == 0)
-      cf_keep_front(
-          evidence->program, origin->type, 1,
+      keep_first(
+          evidence, origin,
           cf_traced_cause(evidence, origin, view, "its first member's address is used as its own"));
   } else if (state.trust == CF_TRUST_EXACT && view_bytes > origin->size_bytes &&
              !(own_type && cf_embeds_at(view->type, 0, own_type)) &&

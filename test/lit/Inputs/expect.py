@@ -98,6 +98,9 @@ class Outcome:
     def pinned(self, name):
         return bool(self._named(name)[0]["pinned"]), True
 
+    def not_pinned(self, name):
+        return self._named(name)[0]["pinned"], []
+
     def saves(self, name, share):
         advice = self._named(name)[0]["suggestion"]
         return self._near(1 - advice["misses_after"] / advice["misses_before"], float(share))

@@ -14,8 +14,8 @@ struct circle {
   long style;
 };
 long kind_of(struct circle *circle) {
-  // expected-remark@+2 {{circle[..name]: cast to or from struct object}}
-  // expected-remark@+1 {{object[all]: cast to or from struct circle}}
+  // expected-remark@+2 {{circle[..name]: shares its start with object}}
+  // expected-remark@+1 {{object[all]: shares its start with circle}}
   return ((struct object *)circle)->kind;
 }
 
@@ -29,7 +29,7 @@ struct derived {
   long a, b;
 };
 struct derived *down(struct base *base) {
-  // expected-remark@+1 {{derived[..base]}}
+  // expected-remark@+1 {{derived[..base]: shares its start with base}}
   return (struct derived *)base;
 }
 
@@ -49,9 +49,9 @@ struct space {
   int flags;
 };
 struct space *as_space(struct element *element) {
+  // expected-remark@+2 {{element[all]: its bytes are used as those of space}}
+  // expected-remark@+1 {{space[all]: its bytes are used as those of element}}
   void *erased = element;
-  // expected-remark@+2 {{element[..line]}}
-  // expected-remark@+1 {{space[..line]}}
   return erased;
 }
 
@@ -63,9 +63,9 @@ struct tag {
   int tag;
 };
 int through_integer(struct tagged *tagged) {
+  // expected-remark@+2 {{tagged[..tag]: shares its start with tag}}
+  // expected-remark@+1 {{tag[all]: shares its start with tagged}}
   uintptr_t address = (uintptr_t)tagged;
-  // expected-remark@+2 {{tagged[..tag]}}
-  // expected-remark@+1 {{tag[all]}}
   return ((struct tag *)(address & ~1UL))->tag;
 }
 
@@ -77,10 +77,10 @@ struct square {
   double side;
 };
 static int is_round(const void *shape) {
-  // expected-remark@+2 {{square[..kind]: may pass through void *}}
-  // expected-remark@+1 {{shape[all]}}
   return ((const struct shape *)shape)->kind;
 }
+// expected-remark@+2 {{square[..kind]: shares its start with shape}}
+// expected-remark@+1 {{shape[all]: shares its start with square}}
 int check(struct square *square) { return is_round(square); }
 
 struct animal {
@@ -93,10 +93,10 @@ struct dog {
   char *owner;
 };
 void *kennel[4];
+// expected-remark@+2 {{dog[..weight]?: shares its start with animal}}
+// expected-remark@+1 {{animal[all]?: shares its start with dog}}
 void keep(struct dog *dog) { kennel[0] = dog; }
 unsigned legs(void) {
-  // expected-remark@+2 {{dog[..weight]}}
-  // expected-remark@+1 {{animal[all]}}
   return ((struct animal *)kennel[0])->legs;
 }
 
@@ -105,7 +105,7 @@ struct typed {
   long value;
 };
 int type_of(struct typed *typed) {
-  // expected-remark@+1 {{typed[..type]: cast to a pointer to int}}
+  // expected-remark@+1 {{typed[..type]: its start is used through a pointer of another type}}
   return *(int *)typed;
 }
 
@@ -114,7 +114,7 @@ struct keyed {
   double value;
 };
 struct keyed *of_key(struct keyed *keyed) {
-  // expected-remark@+1 {{keyed[..key]: cast from its first member}}
+  // expected-remark@+1 {{keyed[..key]: its first member's address is used as its own}}
   return (struct keyed *)&keyed->key;
 }
 
@@ -125,9 +125,9 @@ struct file_stream {
   struct stream stream;
   int descriptor;
 };
+// expected-remark@+1 {{file_stream[..stream]: it may be freed through the address of its first}}
 struct stream *open_stream(struct file_stream *file) { return &file->stream; }
 void close_stream(struct stream *stream) {
-  // expected-remark@+1 {{file_stream[..stream]: may be freed}}
   free(stream);
 }
 
@@ -136,21 +136,72 @@ struct exported {
   long a, b, c;
 };
 struct unknown *publish(struct exported *exported) {
-  // expected-remark@+1 {{exported[all]: cast to or from struct unknown, which this unit does not}}
   return (struct unknown *)exported;
 }
+void of_a_library(struct unknown *);
+void use_library(struct exported *exported) { of_a_library(publish(exported)); }
 
-struct handle;
-struct session {
-  long a, b, c;
+// An object goes in as its base, and comes out as a sibling.
+struct expression {
+  int operation;
 };
-struct handle *wrap(struct session *session) {
-  // expected-remark@+1 {{session[..a]}}
-  return (struct handle *)session;
+struct sum {
+  int operation;
+  struct expression *left;
+  double carry;
+};
+struct product {
+  int operation;
+  struct expression *left;
+  char sign;
+};
+// expected-remark@+1 {{sum[..left]?: may be used as product, which starts alike}}
+struct expression *of_sum(struct sum *sum) { return (struct expression *)sum; }
+// expected-remark@+2 {{expression[all]: shares its start with product}}
+// expected-remark@+1 {{product[..left]?: may be used as sum, which starts alike}}
+void *left_of(struct expression *expression) { return ((struct product *)expression)->left; }
+
+struct channels {
+  unsigned char red, green, blue, alpha;
+};
+struct word {
+  unsigned bits;
+};
+// expected-remark@+2 {{channels[all]: its bytes are used as those of word}}
+// expected-remark@+1 {{word[all]: its bytes are used as those of channels}}
+unsigned as_word(struct channels *channels) { return ((struct word *)channels)->bits; }
+
+struct free_block {
+  struct free_block *next;
+};
+static struct free_block *free_blocks;
+struct reused {
+  long uses;
+  char *buffer;
+};
+struct reused *reuse(void) {
+  // expected-remark@+1 {{reused[..uses]?: it is taken off a free list without being cleared}}
+  struct reused *reused = (struct reused *)free_blocks;
+  free_blocks = free_blocks->next;
+  return reused;
 }
-struct session *unwrap(struct handle *handle) { return (struct session *)handle; }
 
 // Harmless from here on.
+struct cleared {
+  long uses;
+  char *buffer;
+};
+void release(struct cleared *cleared) {
+  ((struct free_block *)cleared)->next = free_blocks;
+  free_blocks = (struct free_block *)cleared;
+}
+struct cleared *renew(void) {
+  struct cleared *cleared = (struct cleared *)free_blocks;
+  free_blocks = free_blocks->next;
+  *cleared = (struct cleared){0};
+  return cleared;
+}
+
 struct link {
   struct link *next;
 };
@@ -171,11 +222,13 @@ struct job {
   long id;
   double cost;
 };
-void run(void (*callback)(void *), void *data);
+static void run(void (*callback)(void *), void *data) { callback(data); }
 static void on_job(void *data) { ((struct job *)data)->id++; }
 static void on_task(void *data) { ((struct task *)data)->id++; }
 void submit(void) {
   struct job *job = malloc(sizeof *job);
+  // expected-remark@+2 {{job[..id]?: shares its start with task}}
+  // expected-remark@+1 {{task[..id]?: shares its start with job}}
   run(on_job, job);
   run(on_task, calloc(1, sizeof(struct task)));
   free(job);
@@ -215,3 +268,12 @@ static void *take(size_t size) {
   return pool + used - size;
 }
 long pooled(void) { return ((struct job *)take(16))->id + ((struct task *)take(24))->id; }
+
+struct handle;
+struct session {
+  long a, b, c;
+};
+struct handle *wrap(struct session *session) {
+  return (struct handle *)session;
+}
+struct session *unwrap(struct handle *handle) { return (struct session *)handle; }

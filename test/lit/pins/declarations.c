@@ -11,15 +11,15 @@ struct plain {
 struct inner {
   short a, b;
 };
-// expected-remark@+2 {{wire[all]: packed}}
-// expected-remark@+1 {{inner[all]: packed}}
+// expected-remark@+2 {{inner[all]: packed, as a file or wire format is}}
+// expected-remark@+1 {{wire[all]: packed, as a file or wire format is}}
 struct __attribute__((packed)) wire {
   char tag;
   struct inner body;
 };
 
 #pragma pack(push, 2)
-// expected-remark@+1 {{narrowed[all]: packed}}
+// expected-remark@+1 {{narrowed[all]: packed, as a file or wire format is}}
 struct narrowed {
   char tag;
   long value;
@@ -32,17 +32,17 @@ struct unaffected {
 
 struct flexible {
   long length;
-  // expected-remark@+1 {{flexible[last data]: a trailing array}}
+  // expected-remark@+1 {{flexible[last data]: a trailing array that may run past the struct's end}}
   char data[];
 };
 struct one_element {
   long length;
-  // expected-remark@+1 {{one_element[last data]}}
+  // expected-remark@+1 {{one_element[last data]: a trailing array that may run past the struct's}}
   char data[1];
 };
 struct nested {
   long id;
-  // expected-remark@+1 {{nested[last tail]}}
+  // expected-remark@+1 {{nested[last tail]: a trailing array that may run past the struct's end}}
   struct one_element tail;
 };
 struct not_last {
@@ -63,14 +63,14 @@ struct fixed {
   char data[4];
 };
 void *make_extended(size_t extra) {
-  // expected-remark@+1 {{extended[last data]: a trailing array, with room}}
+  // expected-remark@+1 {{extended[last data]: a trailing array, of which more or less is}}
   return malloc(sizeof(struct extended) + extra);
 }
 void *make_fixed(size_t count) { return malloc(((sizeof(struct fixed) + 7) & ~7UL) * count); }
 
 struct queue {
   long head;
-  // expected-remark@+1 {{queue[|pad1|]: padding}}
+  // expected-remark@+1 {{queue[|pad1|]?: padding that keeps fields apart}}
   char pad1[56];
   long tail;
   // expected-remark@+1 {{queue[|size|]: aligned to start a cache line}}
@@ -89,7 +89,7 @@ struct marked {
   long value;
 };
 
-// expected-remark@+1 {{uart[all]: a block of volatile registers}}
+// expected-remark@+1 {{uart[all]?: a block of volatile registers}}
 struct uart {
   volatile uint32_t data;
   uint32_t reserved0[3];
@@ -123,12 +123,10 @@ struct chosen_field {
   void *next;                                                                                      \
   char kind
 struct text {
-  // expected-remark@+1 {{text[..kind]: starts with the same macro as struct table}}
   HEADER;
   long length;
 };
 struct table {
-  // expected-remark@+1 {{table[..kind]: starts with the same macro as struct text}}
   HEADER;
   long count;
 };

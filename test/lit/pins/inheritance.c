@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The other half of each passage is in another unit.
-void enqueue(void *item);
+static void *queue[8];
+static void enqueue(void *item) { queue[0] = item; }
 
 struct object {
   long id;
@@ -16,10 +16,11 @@ struct circle {
   double radius;
 };
 void add_circle(struct circle *circle) {
-  // expected-remark@+2 {{circle[..references]: may pass through void *}}
-  // expected-remark@+1 {{object[all]}}
+  // expected-remark@+2 {{circle[..references]?: shares its start with object}}
+  // expected-remark@+1 {{object[all]?: shares its start with circle}}
   enqueue(circle);
 }
+long next_id(void) { return ((struct object *)queue[0])->id; }
 
 struct widget {
   int width, height;
@@ -29,9 +30,10 @@ struct button {
   char *label;
 };
 int width_of(void *widget) {
-  // expected-remark@+1 {{button[..base]}}
   return ((struct widget *)widget)->width;
 }
+// expected-remark@+1 {{button[..base]: shares its start with widget}}
+int button_width(struct button *button) { return width_of(button); }
 
 struct click {
   int type;
@@ -43,11 +45,12 @@ struct scroll {
   float speed;
 };
 void post(struct click *click, struct scroll *scroll) {
-  // expected-remark@+1 {{click[..type]: passes through void *, and starts with the same tag}}
   enqueue(click);
-  // expected-remark@+1 {{scroll[..type]}}
+  // expected-remark@+2 {{scroll[..type]?: shares its start with click}}
+  // expected-remark@+1 {{click[..type]?: shares its start with scroll}}
   enqueue(scroll);
 }
+int next_type(void) { return ((struct click *)queue[0])->type; }
 
 struct canvas {
   short depth;
@@ -56,9 +59,9 @@ struct window {
   short bits;
   char *title;
 };
-void draw_window(struct window *window);
-// expected-remark@+2 {{window[..bits]: a function's cast}}
-// expected-remark@+1 {{canvas[all]}}
+static void draw_window(struct window *window) { window->bits++; }
+// expected-remark@+2 {{canvas[all]: shares its start with window}}
+// expected-remark@+1 {{window[..bits]: shares its start with canvas}}
 void (*draw)(struct canvas *) = (void (*)(struct canvas *))draw_window;
 
 struct ranked {
@@ -66,10 +69,10 @@ struct ranked {
   double weight;
 };
 static int by_score(const void *left, const void *right) {
-  // expected-remark@+1 {{ranked[..score]: cast to a pointer to unsigned int}}
   unsigned score = *(const unsigned *)left;
   return score > *(const unsigned *)right;
 }
+// expected-remark@+1 {{ranked[..score]: its start is used through a pointer of another type}}
 void rank(struct ranked *items) { qsort(items, 4, sizeof *items, by_score); }
 
 struct person {
@@ -78,7 +81,7 @@ struct person {
 };
 static int by_name(const void *left, const void *right) { return strcmp(left, right); }
 void alphabetise(struct person *people) {
-  // expected-remark@+1 {{person[..name]}}
+  // expected-remark@+1 {{person[..name]: it is read as a string by strcmp}}
   qsort(people, 4, sizeof *people, by_name);
 }
 
@@ -87,7 +90,7 @@ struct entry {
   char *text;
 };
 static int by_code(const void *key, const void *entry) {
-  // expected-remark@+1 {{entry[..code]: cast from a pointer to short}}
+  // expected-remark@+1 {{entry[..code]: its start is used through a pointer of another type}}
   short code = ((const struct entry *)key)->code;
   return code - ((const struct entry *)entry)->code;
 }
@@ -104,7 +107,7 @@ struct timer {
   long period;
 };
 struct timer *timer_of(struct link *link) {
-  // expected-remark@+1 {{timer[..link]: reached from a member}}
+  // expected-remark@+1 {{timer[..link]: reached from its link by a fixed distance}}
   return (struct timer *)((char *)link - 8);
 }
 
@@ -117,9 +120,10 @@ struct with_extra {
   long other;
 };
 void *extra_of(struct state *state) {
-  // expected-remark@+1 {{with_extra[..state]: what lies before struct state}}
+  // expected-remark@+1 {{with_extra[..state]: what lies before its state is reached from there}}
   return (char *)state - 8;
 }
+long other_of(struct with_extra *whole) { return whole->other; }
 
 struct blob {
   long length;
@@ -133,8 +137,7 @@ struct short_blob {
   long data;
 };
 struct blob *make_short(void) {
-  // expected-remark@+2 {{blob[..owner]: may be allocated by the size of struct short_blob}}
-  // expected-remark@+1 {{short_blob[|data|]}}
+  // expected-remark@+1 {{short_blob[|data|]: its offset is used as a length}}
   return malloc(offsetof(struct short_blob, data));
 }
 

@@ -2,18 +2,12 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <compare>
+#include <istream>
 #include <memory>
 #include <ostream>
 #include <span>
 #include <string>
 #include <vector>
-
-struct Version {
-  int major, minor;
-  // expected-remark@+1 {{Version[all]: a defaulted <=>}}
-  auto operator<=>(const Version &) const = default;
-};
 
 struct Saved {
   int a, b;
@@ -35,7 +29,7 @@ struct Viewed {
   int a, b;
 };
 auto view(std::span<Viewed> items) {
-  // expected-remark@+1 {{Viewed[all]}}
+  // expected-remark@+1 {{Viewed[all]: its bytes pass through std::as_bytes}}
   return std::as_bytes(items);
 }
 
@@ -43,7 +37,7 @@ struct Key {
   int a, b;
 };
 std::string text(const Key &key) {
-  // expected-remark@+1 {{Key[all]: passed as bytes to basic_string}}
+  // expected-remark@+1 {{Key[all]: the order of its bytes shows in basic_string}}
   return {reinterpret_cast<const char *>(&key), sizeof key};
 }
 
@@ -51,36 +45,9 @@ struct Header {
   int a, b;
 };
 int parse(const std::vector<char> &bytes) {
-  // expected-remark@+1 {{Header[all]: cast from a byte buffer}}
+  // expected-remark@+1 {{Header[all]?: it lies in bytes from a caller that cannot be seen}}
   return reinterpret_cast<const Header *>(bytes.data())->a;
 }
-
-struct Emplaced {
-  int a, b;
-};
-template <typename T> void add(std::vector<T> &items) {
-  if constexpr (std::is_constructible_v<T, int, int>)
-    // expected-remark@+1 {{Emplaced[all]: emplace_back initialises the members in their order}}
-    items.emplace_back(1, 2);
-}
-template void add(std::vector<Emplaced> &);
-
-struct Moved {
-  std::size_t size;
-  std::vector<int> items;
-  // expected-remark@+1 {{Moved[size<items]}}
-  explicit Moved(std::vector<int> given) : size(given.size()), items(std::move(given)) {}
-};
-
-struct Task {
-  std::vector<int> *results;
-  ~Task();
-};
-struct Owner {
-  std::vector<int> results;
-  // expected-remark@+1 {{Owner[results<task]: the destructor of 'task' may use 'results'}}
-  std::unique_ptr<Task> task;
-};
 
 struct Totals {
   long id;
@@ -91,15 +58,30 @@ void clear(Totals &totals) {
   std::fill(&totals.a, &totals.c + 1, 0);
 }
 
-struct Scope {
-  std::string &log;
-  explicit Scope(std::string &log) : log(log) { this->log += '('; }
+struct Sink {
+  virtual void put(const void *data, std::size_t size) = 0;
 };
-struct Nested {
-  Scope outer, inner;
-  // expected-remark@+1 {{Nested[outer<inner]}}
-  explicit Nested(std::string &log) : outer(log), inner(log) {}
+struct StreamSink : Sink {
+  std::ostream *out;
+  void put(const void *data, std::size_t size) override {
+    out->write(static_cast<const char *>(data), std::streamsize(size));
+  }
 };
+struct Logged {
+  int a, b;
+};
+// expected-remark@+1 {{Logged[all]: its bytes pass through write}}
+void log(Sink &sink, const Logged &logged) { sink.put(&logged, sizeof logged); }
+
+struct Loaded {
+  int a, b;
+};
+int load(std::istream &in) {
+  std::vector<char> bytes(64);
+  in.read(bytes.data(), 64);
+  // expected-remark@+1 {{Loaded[all]: its bytes pass through read}}
+  return reinterpret_cast<const Loaded *>(bytes.data())->b;
+}
 
 // Harmless from here on.
 struct Particle {

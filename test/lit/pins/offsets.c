@@ -1,5 +1,6 @@
 // RUN: %pins %s
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct cell {
@@ -16,7 +17,7 @@ struct parser {
   long kept, first, second, third;
 };
 void reset(struct parser *parser) {
-  // expected-remark@+1 {{parser[|first|]}}
+  // expected-remark@+1 {{parser[|first|]: its offset is used as a length}}
   memset(&parser->first, 0, sizeof *parser - offsetof(struct parser, first));
 }
 
@@ -24,17 +25,17 @@ struct state {
   long id, begin, middle, end, other;
 };
 void clear(struct state *state) {
-  // expected-remark@+2 {{state[|begin|]}}
-  // expected-remark@+1 {{state[|end|]}}
+  // expected-remark@+2 {{state[|end|]: the distance between two fields is used}}
+  // expected-remark@+1 {{state[|begin|]: the distance between two fields is used}}
   memset(&state->begin, 0, (char *)&state->end - (char *)&state->begin);
 }
 
 struct by_hand {
   long x, y, z;
 };
-size_t short_size(void) {
-  // expected-remark@+1 {{by_hand[|z|]}}
-  return (size_t)&((struct by_hand *)0)->z;
+void *make_short(void) {
+  // expected-remark@+1 {{by_hand[|z|]: its offset is used as a length}}
+  return malloc((size_t)&((struct by_hand *)0)->z);
 }
 
 struct totals {
@@ -49,7 +50,7 @@ struct front {
   long a, b, c, d;
 };
 void zero_front(struct front *front) {
-  // expected-remark@+1 {{front[..b]: memset covers only its first bytes}}
+  // expected-remark@+1 {{front[..b]: only its first bytes are covered by memset}}
   memset(front, 0, 16);
 }
 
@@ -58,15 +59,16 @@ struct compact {
   void *first, *second;
 };
 void keep_text(struct compact *compact, const char *text, size_t length) {
+  // expected-remark@+2 {{compact[first..second]: memcpy runs from one field into the next}}
+  // expected-remark@+1 {{compact[last second]: memcpy runs from one field into the next}}
   char *room = (char *)&compact->first;
-  // expected-remark@+1 {{compact[first..second]}}
   memcpy(room, text, length);
 }
 
 struct checked {
   long a, b, c;
 };
-// expected-remark@+1 {{checked[|b|]: a static assertion}}
+// expected-remark@+1 {{checked[|b|]: a static assertion checks its offset}}
 _Static_assert(offsetof(struct checked, b) == 8, "");
 struct checked_the_old_way {
   long a, b, c;
@@ -94,7 +96,7 @@ static long sum(const long *values, int count) {
   return total;
 }
 long total(struct stats *stats) {
-  // expected-remark@+1 {{stats[all]: used as an array of long}}
+  // expected-remark@+1 {{stats[all]: used as an array}}
   return sum((long *)stats, 3);
 }
 
@@ -102,8 +104,48 @@ struct peeked {
   int a, b, c, d;
 };
 int second(struct peeked *peeked) {
-  // expected-remark@+1 {{peeked[..b]: reached at a fixed distance}}
+  // expected-remark@+1 {{peeked[..b]: a field is reached at a fixed distance from its start}}
   return *(int *)((char *)peeked + 4);
+}
+
+struct connection {
+  long descriptor, retries, bytes;
+};
+void reset_connection(struct connection *connection) {
+  // expected-remark@+1 {{connection[|retries|]: its offset is used as a length}}
+  size_t kept = offsetof(struct connection, retries);
+  memset((char *)connection + kept, 0, sizeof *connection - kept);
+}
+
+struct message {
+  long length;
+  char body[32];
+};
+void copy_message(struct message *to, const struct message *from) {
+  // expected-remark@+2 {{message[last body]: a trailing array, of which more or less is}}
+  // expected-remark@+1 {{message[|body|]: a length is made by taking part of it off its size}}
+  memcpy(to, from, sizeof *from - sizeof from->body + from->length);
+}
+
+struct corner {
+  float x, y;
+};
+struct triangle {
+  struct corner first, second, third;
+  int count;
+};
+float last_x(struct triangle *triangle) {
+  // expected-remark@+1 {{triangle[first..third]: walked as an array of fields}}
+  struct corner *corners = &triangle->first;
+  return corners[triangle->count - 1].x;
+}
+
+struct by_table {
+  long a, b;
+};
+long by_numbers(struct by_table *object, const int *offsets) {
+  // expected-remark@+1 {{by_table[all]: used as an array}}
+  return *(long *)((char *)object + offsets[1]);
 }
 
 // Harmless from here on.
@@ -116,12 +158,13 @@ static const struct {
   const char *name;
   size_t at;
 } table[] = {{"width", offsetof(struct options, width)}};
-void register_field(size_t where);
+static size_t registered;
+static void register_field(size_t where) { registered = where; }
 static void add_one(long *value) { ++*value; }
-void set(struct options *options, const char *name, size_t length, size_t offset) {
+void set(struct options *options, const char *name, size_t length) {
   *(long *)((char *)options + table[0].at) = 1;
   *(long *)((char *)options + offsetof(struct options, height)) = 2;
-  *((char *)options + offset) = 3;
+  *((char *)options + registered) = 3;
   register_field(offsetof(struct options, depth));
   memcpy(options->name, name, length);
   memset(&options->depth, 0, sizeof options->depth);

@@ -1,5 +1,7 @@
-// RUN: %pins %s
-// expected-remark@*:* {{timespec[all]: defined in a system header}}
+// A system header's struct is pinned, and one that embeds it is not.
+// RUN: %expect %s %t --levels=0
+// expect: pinned timespec
+// expect: not-pinned event
 #include <time.h>
 
 struct event {
@@ -7,4 +9,8 @@ struct event {
   struct timespec when;
 };
 
-long seconds(const struct event *event) { return event->when.tv_sec; }
+int main(void) {
+  struct event event = {.id = 0};
+  event.when.tv_sec = event.id;
+  return (int)event.when.tv_sec;
+}

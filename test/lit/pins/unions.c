@@ -14,9 +14,9 @@ struct mouse_event {
 };
 union event {
   int type;
+  // expected-remark@+2 {{mouse_event[..stamp]: shares its start, in a union, with key_event}}
+  // expected-remark@+1 {{key_event[..time]: shares its start, in a union, with mouse_event}}
   struct key_event key;
-  // expected-remark@+2 {{key_event[..time]: shares its start, in a union, with struct mouse_event}}
-  // expected-remark@+1 {{mouse_event[..stamp]}}
   struct mouse_event mouse;
 };
 
@@ -46,9 +46,9 @@ struct right {
   char *y;
 };
 union embedded {
+  // expected-remark@+2 {{right[..head]: shares its start, in a union, with left}}
+  // expected-remark@+1 {{left[..head]: shares its start, in a union, with right}}
   struct left left;
-  // expected-remark@+2 {{left[..head]}}
-  // expected-remark@+1 {{right[..head]}}
   struct right right;
 };
 
@@ -57,7 +57,7 @@ struct color {
 };
 union pixel {
   struct color color;
-  // expected-remark@+1 {{color[all]: overlaid with 'word' in a union}}
+  // expected-remark@+1 {{color[all]: overlaid with a number or an array in a union}}
   uint32_t word;
 };
 
@@ -66,7 +66,7 @@ struct point {
 };
 union vector {
   struct point point;
-  // expected-remark@+1 {{point[all]: overlaid with 'values'}}
+  // expected-remark@+1 {{point[all]: overlaid with a number or an array in a union}}
   float values[3];
 };
 
@@ -81,3 +81,10 @@ union slot {
   long double align;
   char padding[64];
 };
+
+double use(union event *event, union unrelated *unrelated, union embedded *embedded,
+           union pixel *pixel, union vector *vector, union slot *slot) {
+  slot->next_free = slot;
+  return event->type + event->key.key + unrelated->number.value + embedded->left.x + pixel->word +
+         vector->values[1] + slot->item.weight;
+}
