@@ -12,6 +12,7 @@
 #define CACHEFRAG_FACTS_H
 
 /* Each comment lists the operands. */
+/* NOLINTNEXTLINE(cert-int09-c,readability-enum-initial-value): each group has room to grow. */
 enum cf_fact_kind {
   CF_FACT_STRING = 1, /* in place of operands, `count` raw bytes */
   CF_FACT_PLACE,      /* line, file (a string; 0 keeps the last): where the next rows stand */
@@ -79,6 +80,7 @@ enum cf_declared_pin_flag {
 enum cf_slot_flag {
   CF_SLOT_BYTES = 1 << 0,  /* declared as bytes or a pointer to them */
   CF_SLOT_SHARED = 1 << 1, /* by unrelated users, as a parameter of all functions of one type is */
+  CF_SLOT_TYPED = 1 << 2,  /* declared as a pointer to a struct */
 };
 
 enum cf_function_flag {
@@ -120,7 +122,8 @@ enum cf_use_of_bytes {
   CF_BYTES_MAPPED,   /* the node is the start of a mapped file, or of other outside data */
   CF_BYTES_UNSEEN,   /* by code that has no facts */
   CF_BYTES_FREED,
-  CF_BYTES_MEASURED, /* the address is subtracted from another, or ordered against it */
+  CF_BYTES_PRINTED,  /* the node is a number that is printed */
+  CF_BYTES_ERASED,   /* the node is a pointer to bytes that becomes a `void *` */
   CF_BYTES_COUNTED,  /* the node is a number of bytes, or a bound */
   CF_BYTES_ARGUMENT, /* the node is a parameter that is declared as a pointer to bytes */
   CF_BYTES_USE_COUNT

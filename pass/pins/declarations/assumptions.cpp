@@ -77,6 +77,13 @@ void pinComparison(FactWriter &facts, const BinaryOperator *binary, const Expr *
     facts.pinAll(CF_PIN_SIZE, record, "its size is compared with a number", one->getBeginLoc());
 }
 
+// Of what is added to a size. One less than an alignment only rounds it up.
+bool mayBeRoom(const ASTContext &context, const Expr *addend) {
+  std::optional<int64_t> bytes = constantValue(context, addend);
+  return !bytes ||
+         (!sizeOperand(context, addend) && (bytes == 1 || !llvm::isPowerOf2_64(*bytes + 1)));
+}
+
 void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
   const Expr *left = binary->getLHS();
   const Expr *right = binary->getRHS();
@@ -90,7 +97,7 @@ void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
     else if (record && subtracts && one == left)
       pinShortenedSize(facts, record, binary);
     else if (record && binary->getOpcode() == BO_Add && other->getType()->isIntegerType() &&
-             !constantValue(facts.context, other))
+             mayBeRoom(facts.context, other))
       pinTrailingArray(facts, record, binary);
   }
 }

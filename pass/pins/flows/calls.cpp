@@ -190,6 +190,17 @@ bool Calls::mapsAFile(const Call &call) const {
            MapAnonymous);
 }
 
+// An address that is printed into a string may be scanned out of it again.
+void Calls::addFormatted(const Operand &argument, StringRef name) {
+  Carrier carrier = carrierOf(context, argument.type);
+  if (carrier.kind == Carrier::Number && name.contains("printf"))
+    nodes.use(argument.value, {CF_BYTES_PRINTED});
+  else if (carrier.kind == Carrier::ToVoid && (name == "sprintf" || name == "snprintf"))
+    nodes.flow(argument.value, nodes.sharedSlot("%p"));
+  else if (carrier.kind == Carrier::ToScalars && carrier.pointee->isVoidPointerType())
+    nodes.flow({{nodes.sharedSlot("%p")}}, nodes.single(argument.value), CF_FLOW_STORE);
+}
+
 Value Calls::typedLibrary(const Call &call, StringRef name) {
   bool hasCallback = callBack(call, call.arguments, false);
   Value strings;
@@ -201,10 +212,11 @@ Value Calls::typedLibrary(const Call &call, StringRef name) {
       nodes.use(argument.value, {CF_BYTES_TEXT, name});
       if (index == 0)
         strings = argument.value;
-    } else if (kind == Carrier::ToVoid && parameter && !hasCallback) {
+    } else if (!parameter) {
+      addFormatted(argument, name);
+    } else if (kind == Carrier::ToVoid && !hasCallback) {
       nodes.use(argument.value, {CF_BYTES_UNSEEN, name});
-    } else if (kind == Carrier::ToScalars && parameter &&
-               parameter->getOriginalType()->isArrayType()) {
+    } else if (kind == Carrier::ToScalars && parameter->getOriginalType()->isArrayType()) {
       nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeof(int)); // as in pipe(&p->reader)
     }
   }

@@ -35,6 +35,7 @@ private:
   void addHanded(const Call &call, clang::QualType type);
   Value library(const Call &call, const LibraryFunction &function);
   Value typedLibrary(const Call &call, llvm::StringRef name);
+  void addFormatted(const Operand &argument, llvm::StringRef name);
   void useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
                 const Value &data);
   bool mapsAFile(const Call &call) const;

@@ -121,7 +121,8 @@ void Conversions::addFixedDistance(const Expr *address, const RecordDecl *target
 }
 
 // Memory that is allocated by the size of one struct and used as another must suit both.
-unsigned Conversions::addSizeOfResult(const CallExpr *call, const RecordDecl *record, Value &value) {
+unsigned Conversions::addSizeOfResult(const CallExpr *call, const RecordDecl *record,
+                                      Value &value) {
   llvm::SmallSetVector<const RecordDecl *, 2> measured;
   for (const Expr *argument : call->arguments())
     forEachWithin(argument, [&](const Stmt *part) {
@@ -161,7 +162,8 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
   return isIndirect ? value : Value();
 }
 
-Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes, bool stepsBack) {
+Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes,
+                           bool stepsBack) {
   Carrier source = carrierOf(context, from.type);
   Carrier target = carrierOf(context, type);
   if (!source || !target)
@@ -195,6 +197,11 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
                       sizeBytes(context, source.pointee),
                       0,
                       nodes.facts.typeHash(source.pointee)});
+  }
+  if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid) {
+    if (value.empty())
+      value = {{nodes.fresh()}};
+    nodes.use(value, {CF_BYTES_ERASED});
   }
   if (target.kind == Carrier::ToStruct || target.kind == Carrier::ToStructPointers)
     return enterStruct(from, source, target, value, stepsBack ? CF_ADDRESS_PAST : 0);

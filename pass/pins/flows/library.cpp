@@ -95,10 +95,10 @@ std::optional<LibraryFunction> findLibraryFunction(const FunctionDecl *function)
     return known->second;
   if (identifier.take_front(7) == "__sync_" || identifier.take_front(9) == "__atomic_")
     return Function{Function::Atomic, identifier};
-  if (isBuiltin && identifier.take_front(10) == "__builtin_")
+  if (isBuiltin && identifier.take_front(10) == "__builtin_" && !identifier.contains("printf"))
     return Function{Function::Harmless, identifier};
   if (isBuiltin || (isOfSystem && llvm::any_of(function->redecls(), isInCLibrary)))
-    return Function{Function::Typed, identifier};
+    return Function{Function::Typed, plainName(identifier)};
   return std::nullopt;
 }
 

@@ -7,7 +7,24 @@ using namespace clang;
 namespace cachefrag::pins {
 namespace {
 
-bool onlyMoves(const Stmt *body) {
+// A variable that the loop counts with gives each element another value.
+bool isCounter(const Stmt *loop, const Expr *value) {
+  const auto *stored = dyn_cast<DeclRefExpr>(value->IgnoreParenCasts());
+  bool isChanged = false;
+  forEachWithin(stored ? loop : nullptr, [&](const Stmt *part) {
+    const auto *step = dyn_cast<UnaryOperator>(part);
+    const auto *sum = dyn_cast<CompoundAssignOperator>(part);
+    const Expr *target = sum                                      ? sum->getLHS()
+                         : step && step->isIncrementDecrementOp() ? step->getSubExpr()
+                                                                  : nullptr;
+    const auto *changed = dyn_cast_or_null<DeclRefExpr>(target);
+    isChanged |= changed && changed->getDecl() == stored->getDecl();
+    return true;
+  });
+  return isChanged;
+}
+
+bool onlyMoves(const Stmt *loop, const Stmt *body) {
   bool isPlain = true;
   bool storesElement = false;
   forEachWithin(body, [&](const Stmt *part) {
@@ -15,11 +32,11 @@ bool onlyMoves(const Stmt *body) {
       const Expr *target = binary->getLHS()->IgnoreParens();
       bool assigns = binary->getOpcode() == BO_Assign;
       storesElement |= assigns && isa<UnaryOperator, ArraySubscriptExpr>(target);
-      isPlain &= assigns ? !isa<MemberExpr>(target)
+      isPlain &= assigns ? !isa<MemberExpr>(target) && !isCounter(loop, binary->getRHS())
                          : binary->isCommaOp() || binary->getType()->isPointerType();
     } else if (const auto *unary = dyn_cast<UnaryOperator>(part)) {
       isPlain &= unary->getOpcode() == UO_Deref ||
-                 (unary->isIncrementDecrementOp() && isa<DeclRefExpr>(unary->getSubExpr()));
+                 (unary->isIncrementDecrementOp() && unary->getType()->isPointerType());
     } else if (const auto *element = dyn_cast<ArraySubscriptExpr>(part)) {
       isPlain &= isa<DeclRefExpr, UnaryOperator>(element->getIdx()->IgnoreParenImpCasts());
     } else if (const auto *conversion = dyn_cast<CastExpr>(part)) {
@@ -58,7 +75,7 @@ std::optional<Loop> loopOf(const ASTContext &context, const Stmt *statement) {
   if (const auto *test = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());
       test && test->getOpcode() == BO_LT)
     loop.constantBound = std::max<int64_t>(constantValue(context, test->getRHS()).value_or(0), 0);
-  loop.onlyMoves = onlyMoves(body);
+  loop.onlyMoves = onlyMoves(statement, body);
   return loop;
 }
 

@@ -149,7 +149,7 @@ void Nodes::copyContent(const Value &one, const Value &other) {
 
 void Nodes::use(const Value &pointer, const BytesUse &use) {
   for (Source source : pointer)
-    if (!source.isOnlyNumber || use.kind == CF_BYTES_COUNTED)
+    if (!source.isOnlyNumber || use.kind == CF_BYTES_COUNTED || use.kind == CF_BYTES_PRINTED)
       addRow(CF_FACT_BYTES,
              {source.node, use.kind, 0, use.length, use.lengthBytes, use.flags, use.scalarHash,
               use.loopBound},
@@ -199,7 +199,8 @@ void Nodes::findLiveNodes() {
       } else if (row.kind == CF_FACT_CALL) {
         for (uint64_t argument : operands.drop_front(2))
           set(infos[argument].isLive);
-      } else if (row.kind == CF_FACT_BYTES || row.kind == CF_FACT_VIEW) {
+      } else if (row.kind == CF_FACT_VIEW ||
+                 (row.kind == CF_FACT_BYTES && operands[1] != CF_BYTES_ERASED)) {
         set(infos[operands[0]].isLive);
         set(infos[row.kind == CF_FACT_BYTES ? operands[3] : 0].isLive);
       }
@@ -223,7 +224,9 @@ uint64_t Nodes::written(uint64_t node) {
     const auto *variable = dyn_cast<VarDecl>(info.slot);
     Carrier::Kind kind = carrierOf(facts.context, info.slot->getType()).kind;
     key = variable && variable->isStaticLocal() ? 0 : facts.key(info.slot);
-    flags = kind == Carrier::ToBytes ? CF_SLOT_BYTES : 0;
+    flags = kind == Carrier::ToBytes    ? CF_SLOT_BYTES
+            : kind == Carrier::ToStruct ? CF_SLOT_TYPED
+                                        : 0;
     if (field && field->getParent()->isUnion() && !field->getType()->isArrayType())
       flags = CF_SLOT_SHARED;
   }

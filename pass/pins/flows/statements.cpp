@@ -47,10 +47,12 @@ void Expressions::initialize(const VarDecl *variable) {
   if (!value)
     return;
   places.initialize(variable, valueOf(value));
-  // Bytes that are spelt out in the source have today's layout for good.
+  // Data that is spelt out in the source has today's layout for good.
   const auto *list = dyn_cast<InitListExpr>(value->IgnoreImplicit());
   Carrier carrier = carrierOf(context, variable->getType());
-  if (variable->getType()->isArrayType() && carrier.kind == Carrier::ToBytes &&
+  if (variable->getType()->isArrayType() &&
+      (carrier.kind == Carrier::ToBytes ||
+       (carrier.kind == Carrier::ToScalars && !carrier.pointee->isPointerType())) &&
       (list ? list->getNumInits() > 1 : variable->getType().isConstQualified())) {
     nodes.location = variable->getLocation();
     nodes.use({{nodes.of(variable)}}, {CF_BYTES_MAPPED, "an array's initialiser"});

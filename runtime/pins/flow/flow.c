@@ -4,6 +4,7 @@
 #include "pins/flow/numbers.h"
 #include "pins/flow/objects.h"
 #include "pins/flow/overlays.h"
+#include "pins/flow/slots.h"
 #include "pins/flow/type_rules.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -23,7 +24,7 @@ static struct cf_trace_state first_state(const struct cf_use *origin) {
   bool is_view = origin->fact == CF_FACT_VIEW;
   bool is_indirect = origin->flags & CF_ADDRESS_INDIRECT;
   enum cf_position beside = is_view ? CF_AT_FIXED_DISTANCE : CF_AT_END;
- return (struct cf_trace_state){.position = origin->flags & CF_ADDRESS_PAST ? beside : CF_AT_START,
+  return (struct cf_trace_state){.position = origin->flags & CF_ADDRESS_PAST ? beside : CF_AT_START,
                                  .is_backward = is_view,
                                  .is_indirect = is_indirect,
                                  .seeks_stores = is_indirect};
@@ -35,7 +36,9 @@ static void trace_all(struct cf_evidence *evidence, const struct cf_use *uses, u
   const struct cf_use **origins = NULL;
   uint32_t count = 0;
   for (uint32_t i = 0; i < use_count; i++)
-    if (uses[i].fact == fact && !(uses[i].flags & CF_ADDRESS_HOLDER))
+    if (uses[i].fact == fact &&
+        (fact == CF_FACT_BYTES ? cf_is_erased_text(evidence->graph, &uses[i])
+                               : !(uses[i].flags & CF_ADDRESS_HOLDER)))
       CF_APPEND(arena, origins, count, &uses[i]);
   cf_sort(arena, (void *)origins, count, sizeof(const struct cf_use *), by_traced_value, NULL);
   struct cf_tracer tracer = {.graph = evidence->graph, .rules = rules, .owner = evidence};
@@ -43,8 +46,6 @@ static void trace_all(struct cf_evidence *evidence, const struct cf_use *uses, u
     if (i == 0 || by_traced_value((void *)&origins[i - 1], (void *)&origins[i], NULL))
       cf_trace_new_group(&tracer);
     cf_trace(&tracer, origins[i], first_state(origins[i]));
-    if (fact == CF_FACT_MEMBER_ADDRESS)
-      cf_pin_freed_first_member(evidence, origins[i]);
   }
   cf_tracer_release(&tracer);
 }
@@ -57,7 +58,9 @@ void cf_add_flow_pins(struct cf_program *program) {
       .types = CF_NEW(program->arena, struct cf_type_evidence, program->type_count)};
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_SIZE, &cf_number_rules);
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_OFFSET, &cf_number_rules);
-  /* Addresses come before views, since they show which slots hold all sorts of things. */
+  trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_BYTES, &cf_slot_rules);
+  trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_ADDRESS, &cf_slot_rules);
+  trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_MEMBER_ADDRESS, &cf_slot_rules);
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_ADDRESS, &cf_object_rules);
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_VIEW, &cf_object_rules);
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_MEMBER_ADDRESS, &cf_member_rules);

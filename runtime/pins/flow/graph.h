@@ -13,7 +13,10 @@ struct cf_node {
   bool is_result;
   bool is_slot; /* a field or a global: all objects and all calls share it */
   bool is_length;
-  bool holds_structs; /* some struct's address is stored in this slot */
+  bool holds_a_size;
+  /* Of a slot: the one kind of struct, and of member, whose address it holds; or 0, or several. */
+  uint64_t structs, members;
+  bool holds_text;    /* or other plain bytes */
   uint8_t slot_flags; /* cf_slot_flag */
 };
 
@@ -45,6 +48,12 @@ struct cf_use {
   uint64_t offset_bytes, size_bytes, run_begin_bytes, run_end_bytes; /* of a member's address */
   bool gets_own_type; /* of a view: an address of its own type reaches it */
 };
+
+#define CF_SEVERAL_KINDS UINT64_MAX
+
+static inline uint64_t cf_kind_of_address(const struct cf_use *address) {
+  return address->offset_bytes << 32 | (address->type->index + 1);
+}
 
 struct cf_function {
   uint32_t result;

@@ -5,8 +5,6 @@
 
 #include <limits.h>
 
-static const char freed_reason[] = "it may be freed through the address of its first member";
-
 /* The member that holds the traced field; an empty one if the facts are damaged. */
 static struct cf_type_member member_at(const struct cf_use *origin) {
   for (uint32_t i = 0; i < origin->type->member_count; i++) {
@@ -17,7 +15,8 @@ static struct cf_type_member member_at(const struct cf_use *origin) {
   return (struct cf_type_member){0};
 }
 
-static void keep_first(struct cf_evidence *evidence, const struct cf_use *origin, struct cf_cause cause) {
+static void keep_first(struct cf_evidence *evidence, const struct cf_use *origin,
+                       struct cf_cause cause) {
   cf_keep_front(evidence->program, origin->type, member_at(origin).size_bits, cause);
 }
 
@@ -27,13 +26,22 @@ static bool has_like_neighbours(const struct cf_use *origin) {
 
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
+  const struct cf_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
-  bool is_mixed = slot->holds_structs || slot->slot_flags;
-  state->trust = CF_MAX(state->trust, is_mixed ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
-  if (state->trust == CF_TRUST_BUFFER && has_like_neighbours(origin))
-    return true;
-  return origin->offset_bytes == 0 && !member_at(origin).type &&
-         !(slot->slot_flags & CF_SLOT_BYTES);
+  const struct cf_type *own_type = member_at(origin).type;
+  bool is_first = origin->offset_bytes == 0;
+  if (slot->slot_flags & CF_SLOT_TYPED) {
+    state->trust = CF_MAX(state->trust, CF_TRUST_BUFFER);
+    return has_like_neighbours(origin) ||
+           (is_first && own_type && evidence->types[own_type->index].is_freed);
+  }
+  bool holds_others = slot->slot_flags & CF_SLOT_BYTES || slot->holds_text ||
+                      (slot->structs && slot->structs != (own_type ? own_type->index + 1 : 0));
+  if (holds_others || slot->members == CF_SEVERAL_KINDS)
+    state->trust = CF_MAX(state->trust, holds_others ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
+  return state->trust == CF_TRUST_EXACT ||
+         (state->trust == CF_TRUST_BUFFER && has_like_neighbours(origin)) ||
+         (is_first && !(slot->slot_flags & CF_SLOT_BYTES));
 }
 
 static void keep_bytes(struct cf_tracer *tracer, uint64_t begin_bytes, uint64_t end_bytes,
@@ -54,7 +62,7 @@ static void walk(struct cf_tracer *tracer, struct cf_trace_state state) {
   if (state.trust == CF_TRUST_MIXED ||
       (is_exact && origin->length_bytes && origin->length_bytes <= origin->size_bytes))
     return;
-  if (has_like_neighbours(origin) || (is_last && is_exact))
+  if (has_like_neighbours(origin) || (is_last && !state.has_passed_slot))
     keep_bytes(tracer, origin->run_begin_bytes,
                origin->run_end_bytes + !has_like_neighbours(origin),
                cf_traced_cause(tracer->owner, origin, NULL, "walked as an array of fields"));
@@ -70,7 +78,7 @@ static bool shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state
     state->position = CF_AT_END;
     return state->trust == CF_TRUST_EXACT;
   }
-  if (state->trust != CF_TRUST_EXACT) {
+  if (state->trust != CF_TRUST_EXACT || (state->has_passed_slot && has_like_neighbours(origin))) {
     walk(tracer, *state);
     return false;
   }
@@ -188,13 +196,16 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
   const struct cf_use *origin = tracer->origin;
   switch (use->bytes_use) {
   case CF_BYTES_FREED:
-    if (origin->offset_bytes == 0 && state.trust != CF_TRUST_MIXED)
+    if (origin->offset_bytes == 0 && state.position == CF_AT_START &&
+        (state.trust != CF_TRUST_MIXED || !member_at(origin).type))
       keep_first(evidence, origin,
-                    cf_traced_cause(evidence, origin, use, freed_reason));
+                 cf_traced_cause(evidence, origin, use,
+                                 "it may be freed through the address of its first member"));
     break;
   case CF_BYTES_TEXT:
   case CF_BYTES_MAPPED:
-  case CF_BYTES_MEASURED:
+  case CF_BYTES_PRINTED:
+  case CF_BYTES_ERASED:
   case CF_BYTES_COUNTED:
   case CF_BYTES_ARGUMENT:
     break;
@@ -214,10 +225,3 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
 }
 
 const struct cf_trace_rules cf_member_rules = {enter_slot, cross, visit};
-
-void cf_pin_freed_first_member(struct cf_evidence *evidence, const struct cf_use *address) {
-  const struct cf_type *first = address->offset_bytes == 0 ? member_at(address).type : NULL;
-  if (first && evidence->types[first->index].is_freed)
-    keep_first(evidence, address,
-                  cf_traced_cause(evidence, address, NULL, freed_reason));
-}

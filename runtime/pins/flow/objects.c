@@ -16,19 +16,31 @@ struct sighting {
   bool has_its_size; /* the use's length comes from the struct's size */
 };
 
+static enum cf_trust trust_in(const struct cf_node *slot, const struct cf_use *origin,
+                              bool is_copy) {
+  bool holds_others = slot->structs && slot->structs != cf_kind_of_address(origin);
+  if (origin->fact == CF_FACT_VIEW || is_copy)
+    return holds_others ? CF_TRUST_MIXED : CF_TRUST_BUFFER;
+  if (slot->slot_flags & CF_SLOT_BYTES)
+    return CF_TRUST_BUFFER;
+  if (slot->holds_text)
+    return CF_TRUST_MIXED;
+  return holds_others ? CF_TRUST_SHARED : CF_TRUST_EXACT;
+}
+
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
   const struct cf_evidence *evidence = tracer->owner;
-  bool is_of_bytes = slot->slot_flags & CF_SLOT_BYTES;
-  if (tracer->origin->fact == CF_FACT_ADDRESS && !state->is_copy && !is_of_bytes)
-    slot->holds_structs = true;
-  bool is_mixed = slot->holds_structs || slot->slot_flags & CF_SLOT_SHARED;
-  state->trust = CF_MAX(state->trust, is_mixed ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
+  const struct cf_use *origin = tracer->origin;
+  bool is_laid_over = state->is_copy || origin->fact == CF_FACT_VIEW;
+  /* Memory that comes out of a call through a pointer may be an allocator's. */
+  state->in_allocator |= is_laid_over && slot->slot_flags & CF_SLOT_SHARED && state->is_backward;
+  state->trust = CF_MAX(state->trust, trust_in(slot, origin, state->is_copy));
+  if (state->is_copy && state->trust == CF_TRUST_SHARED)
+    state->trust = CF_TRUST_MIXED;
   /* Beyond here only a use with the struct's size could count, and there is none. */
-  bool is_hopeless = state->trust == CF_TRUST_MIXED &&
-                     (state->is_copy || tracer->origin->fact == CF_FACT_VIEW) &&
-                     !evidence->types[tracer->origin->type->index].size_is_a_length;
-  return !is_hopeless;
+  return state->trust != CF_TRUST_MIXED || !is_laid_over ||
+         evidence->types[origin->type->index].size_is_a_length;
 }
 
 static bool starts_with_text(const struct cf_type *type) {
@@ -127,8 +139,15 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
 static struct cf_cause cause_of(const struct sighting *seen, const char *what, const char *user) {
   struct cf_cause cause =
       cf_traced_cause(seen->evidence, seen->origin, seen->use, "%s%s", what, user);
-  cause.is_doubt = seen->state.trust == CF_TRUST_MIXED;
+  cause.is_doubt = seen->state.trust >= CF_TRUST_SHARED;
   return cause;
+}
+
+/* Of the structs in a container, a use of bytes concerns those whose size it has; or else any. */
+static bool is_surely_meant(const struct sighting *seen) {
+  return seen->state.trust == CF_TRUST_EXACT ||
+         (seen->state.trust == CF_TRUST_SHARED &&
+          !seen->evidence->graph->nodes[seen->use->length_node].holds_a_size);
 }
 
 static void see_first_scalar(const struct sighting *seen) {
@@ -152,8 +171,10 @@ static void see_scalar(const struct sighting *seen) {
   enum cf_position position = seen->state.position;
   bool is_byte = seen->use->length_bytes == 1;
   bool walks = position == CF_AT_ANY_DISTANCE || (position == CF_AT_OTHER_ELEMENT && is_byte);
-  bool counts = (seen->state.trust == CF_TRUST_EXACT && position == CF_AT_ANY_DISTANCE) ||
-                (seen->has_its_size && !(seen->use->flags & CF_BYTES_POINTER));
+  bool is_pointer = seen->use->flags & CF_BYTES_POINTER;
+  bool counts = (is_surely_meant(seen) && position == CF_AT_ANY_DISTANCE &&
+                 (!is_pointer || seen->state.trust == CF_TRUST_EXACT)) ||
+                (seen->has_its_size && !is_pointer);
   if (seen->state.in_allocator)
     return;
   if (walks && counts)
@@ -209,10 +230,10 @@ static bool is_believed(const struct sighting *seen) {
   if (state.position == CF_AT_END || state.position == CF_AT_OTHER_ELEMENT)
     return false;
   if (use->bytes_use != CF_BYTES_EXTERNAL)
-    return state.trust == CF_TRUST_EXACT && !state.in_allocator;
+    return is_surely_meant(seen) && !state.in_allocator;
   if (state.in_allocator)
     return state.trust == CF_TRUST_EXACT;
-  return state.trust != CF_TRUST_MIXED ||
+  return state.trust == CF_TRUST_BUFFER || is_surely_meant(seen) ||
          (use->flags & CF_BYTES_LITERAL && use->length_bytes * CHAR_BIT == seen->type->size_bits);
 }
 
@@ -258,13 +279,14 @@ static void see_bytes(const struct sighting *seen) {
     see_bulk_use(seen);
     break;
   case CF_BYTES_FREED:
-    evidence->types[seen->type->index].is_freed |= seen->is_exact && !seen->state.is_copy;
+    evidence->types[seen->type->index].is_freed |= !seen->state.is_copy;
     break;
   case CF_BYTES_ARGUMENT:
     if (seen->state.is_backward && !evidence->graph->functions[seen->use->function].has_callers)
       see_outside_use(seen);
     break;
-  case CF_BYTES_MEASURED:
+  case CF_BYTES_PRINTED:
+  case CF_BYTES_ERASED:
   case CF_BYTES_COUNTED:
     break;
   default:
@@ -277,7 +299,10 @@ static void meet(struct cf_evidence *evidence, const struct cf_use *origin, stru
   if (state.is_indirect != (bool)(other->flags & CF_ADDRESS_INDIRECT))
     return;
   if (other->type == origin->type) {
-    other->gets_own_type |= origin->fact == CF_FACT_ADDRESS || state.is_copy;
+    bool is_put_there = origin->fact == CF_FACT_ADDRESS || state.is_copy;
+    other->gets_own_type |= is_put_there;
+    evidence->types[origin->type->index].comes_back |=
+        is_put_there && other->fact == CF_FACT_VIEW && state.has_passed_slot;
     return;
   }
   /* A plain flow from an address to a view is found by that address's own trace. */
@@ -285,7 +310,7 @@ static void meet(struct cf_evidence *evidence, const struct cf_use *origin, stru
       !(state.is_backward &&
         (state.is_copy || state.is_indirect || other->flags & CF_ADDRESS_HOLDER)))
     return;
-  if (state.trust == CF_TRUST_MIXED &&
+  if (state.trust >= CF_TRUST_SHARED &&
       (other->fact != CF_FACT_VIEW || origin->fact != CF_FACT_ADDRESS || state.is_copy ||
        other->flags & CF_ADDRESS_FRESH))
     return;

@@ -6,7 +6,7 @@
 #include "pins/flow/evidence.h"
 
 /* Pins the bytes whose places a use depends on, and notes the other types that the trace meets. A
- * use behind a mixed slot counts only if its length comes from the struct's size. */
+ * use behind a slot that holds text too counts only if its length comes from the struct's size. */
 extern const struct cf_trace_rules cf_object_rules;
 
 #endif

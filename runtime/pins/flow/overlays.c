@@ -106,6 +106,27 @@ static bool judge_conversion(struct cf_evidence *evidence, const struct cf_meeti
   return shares;
 }
 
+/* A view that objects of its own type reach is probably meant for those alone, as with a generic
+ * container. Not so if the traced type never comes out as itself, if the same pointer is also taken
+ * for that type, as after a look at a tag, or if the view is all of the traced type's start. */
+static bool may_be_meant_for_others(const struct cf_evidence *evidence,
+                                    const struct cf_meeting *meeting) {
+  const struct cf_graph *graph = evidence->graph;
+  const struct cf_use *view = meeting->other;
+  if (!view->gets_own_type ||
+      (meeting->state.has_passed_slot && !evidence->types[meeting->type->index].comes_back))
+    return true;
+  for (uint32_t i = graph->nodes[view->node].first_use; i; i = graph->uses[i].next)
+    if (graph->uses[i].fact == CF_FACT_VIEW && graph->uses[i].type == meeting->type &&
+        graph->uses[i].function == view->function)
+      return true;
+  const struct cf_type *base = view->type;
+  uint64_t end_bits = base->member_count ? base->members[base->member_count - 1].offset_bits : 0;
+  return !meeting->state.has_passed_slot || cf_embeds_at(meeting->type, 0, base) ||
+         (base->member_count < meeting->type->member_count &&
+          cf_common_start_bits(meeting->type, base, CF_SAME_NAME) > end_bits);
+}
+
 /* Says whether the two are of one family. */
 static bool judge(struct families *families, const struct cf_meeting *meeting) {
   struct cf_evidence *evidence = families->evidence;
@@ -130,14 +151,16 @@ static bool judge(struct families *families, const struct cf_meeting *meeting) {
     return judge_conversion(evidence, meeting);
   if (!is_from_address && (is_link(meeting->type) || is_link(other->type)))
     return false;
-  /* Where the view's own type comes that way too, each probably comes out as what it was. */
+  if (!may_be_meant_for_others(evidence, meeting))
+    return false;
+
   enum cf_likeness likeness = other->gets_own_type ? CF_SAME_NAME : CF_SAME_TYPE;
   uint64_t pair = (uint64_t)meeting->type->index << 33 | (uint64_t)other->type->index << 1;
   uint32_t *shares =
       cf_map_entry(evidence->program->arena, &families->compared, pair | other->gets_own_type);
   if (*shares == CF_MAP_ABSENT || (*shares && is_exact))
     *shares = keep_common_start(evidence, meeting, meeting->type, other->type, likeness);
-  return *shares && (is_exact || !other->gets_own_type);
+  return *shares && is_exact;
 }
 
 static int by_family(const void *left, const void *right, const void *families) {

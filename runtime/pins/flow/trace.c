@@ -28,7 +28,7 @@ static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step
   uint64_t bits = state.position | state.trust << 3 | state.is_backward << 5 |
                   state.is_indirect << 6 | state.seeks_stores << 7 | state.is_copy << 8 |
                   state.in_allocator << 9;
-  uint64_t trace = state.trust == CF_TRUST_EXACT ? (uintptr_t)tracer->origin : 0;
+  uint64_t trace = state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
   return cf_mix(cf_mix(trace ^ tracer->group << 48) + bits) ^
          ((uint64_t)step.entry << 32 | step.node);
 }
@@ -37,8 +37,10 @@ static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
   struct cf_node *node = &tracer->graph->nodes[step.node];
   if (!step.node || (node->is_slot && !tracer->rules->enter_slot(tracer, node, &step.state)))
     return;
-  if (node->is_slot)
+  if (node->is_slot) {
     step.entry = 0;
+    step.state.has_passed_slot = true;
+  }
   uint32_t *seen = cf_map_entry(&tracer->arena, &tracer->seen, key_of(tracer, step));
   if (*seen == CF_MAP_ABSENT)
     CF_APPEND(&tracer->arena, tracer->steps, tracer->step_count, step);
@@ -132,7 +134,8 @@ static void take_step(struct cf_tracer *tracer, uint32_t index) {
   const struct cf_graph *graph = tracer->graph;
   struct cf_trace_step step = tracer->steps[index];
   const struct cf_node *node = &graph->nodes[step.node];
-  tracer->rules->visit(tracer, step.node, step.state);
+  if (tracer->rules->visit)
+    tracer->rules->visit(tracer, step.node, step.state);
 
   bool is_exit = node->is_result || (node->parameter && step.state.is_backward);
   bool knows_caller =

@@ -4,7 +4,7 @@
  * came from, and then goes forwards again from each source: that finds the other pointers to the
  * same memory. A value that enters a function through one call leaves only through that call, so
  * callers of `xmalloc` or `copy(to, from)` are told apart (the tabulation of Reps, Horwitz and
- * Sagiv). Slots are shared by all callers, and lower the trust in what comes out of them. */
+ * Sagiv). Slots are shared by all callers, and may lower the trust in what comes out of them. */
 #ifndef CF_PINS_FLOW_TRACE_H
 #define CF_PINS_FLOW_TRACE_H
 
@@ -19,15 +19,18 @@ enum cf_position {
   CF_AT_END,           /* at what follows it */
 };
 
+/* How surely a node holds the traced value, by the worst slot on the way. */
 enum cf_trust {
-  CF_TRUST_EXACT,  /* through variables, arguments and results alone */
-  CF_TRUST_BUFFER, /* through a slot that points to a buffer of bytes */
-  CF_TRUST_MIXED,  /* through a slot that holds other things too, as a generic container's does */
+  CF_TRUST_EXACT,  /* there was none, or it holds nothing else */
+  CF_TRUST_BUFFER, /* it points to a buffer, in which other things may lie too */
+  CF_TRUST_SHARED, /* it holds other structs too, as a generic container's does */
+  CF_TRUST_MIXED,  /* it holds plain bytes too, which explains any use of bytes beyond it */
 };
 
 struct cf_trace_state {
   uint8_t position; /* cf_position */
   uint8_t trust;    /* cf_trust */
+  bool has_passed_slot;
   bool is_backward;
   bool is_indirect;  /* the node points to a pointer or number that is traced */
   bool seeks_stores; /* while indirect: the search for that pointer's sources goes on */
@@ -42,7 +45,7 @@ struct cf_trace_rules {
   bool (*enter_slot)(struct cf_tracer *tracer, struct cf_node *slot, struct cf_trace_state *state);
   /* For all edges but those of `&`, loads and stores. The state has the direction already. */
   bool (*cross)(struct cf_tracer *tracer, const struct cf_edge *edge, struct cf_trace_state *state);
-  void (*visit)(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state);
+  void (*visit)(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state); /* or null */
 };
 
 struct cf_trace_step;
@@ -65,8 +68,8 @@ struct cf_tracer {
   uint64_t group;
 };
 
-/* Traces of one group follow the same thing from different places. Each goes its own way while it
- * is exact, so that each place gets its pins; beyond that, only the first to come goes on. */
+/* Traces of one group follow the same thing from different places. Each goes its own way up to the
+ * first slot, so that each place gets its pins; beyond that, only the first to come goes on. */
 void cf_trace_new_group(struct cf_tracer *tracer);
 
 void cf_trace(struct cf_tracer *tracer, const struct cf_use *origin, struct cf_trace_state state);
