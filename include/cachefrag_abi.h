@@ -27,20 +27,24 @@ extern "C" {
 typedef uint32_t cf_abi_string;
 
 enum cf_abi_table_kind {
-  CF_TABLE_STRINGS,   /* char, NUL-terminated runs */
-  CF_TABLE_ARGUMENTS, /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
-  CF_TABLE_SOURCES,   /* cf_abi_source */
-  CF_TABLE_PLACES,    /* cf_abi_place */
-  CF_TABLE_STRUCTS,   /* cf_abi_struct */
-  CF_TABLE_MEMBERS,   /* cf_abi_member */
-  CF_TABLE_FIELDS,    /* cf_abi_field */
-  CF_TABLE_PINS,      /* cf_abi_pin */
-  CF_TABLE_RUNS,      /* cf_abi_run */
-  CF_TABLE_TERMS,     /* cf_abi_term */
-  CF_TABLE_USES,      /* cf_abi_use */
-  CF_TABLE_SITES,     /* cf_abi_site */
+  CF_TABLE_STRINGS,          /* char, NUL-terminated runs */
+  CF_TABLE_ARGUMENTS,        /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
+  CF_TABLE_SOURCES,          /* cf_abi_source */
+  CF_TABLE_PLACES,           /* cf_abi_place */
+  CF_TABLE_STRUCTS,          /* cf_abi_struct */
+  CF_TABLE_MEMBERS,          /* cf_abi_member */
+  CF_TABLE_FIELDS,           /* cf_abi_field */
+  CF_TABLE_PINS,             /* cf_abi_pin */
+  CF_TABLE_RUNS,             /* cf_abi_run */
+  CF_TABLE_TERMS,            /* cf_abi_term */
+  CF_TABLE_USES,             /* cf_abi_use */
+  CF_TABLE_SITES,            /* cf_abi_site */
+  CF_TABLE_TRACED_FUNCTIONS, /* uint64_t: the hash of each one's global symbol */
   CF_TABLE_COUNT
 };
+
+/* A symbol is hashed by cf_hash_text_prefix, up to this length. */
+#define CF_HASHED_SYMBOL_BYTES 4096
 
 enum cf_table_flag {
   CF_TABLE_REQUIRED = 1 << 0, /* a reader that does not know this table must refuse the unit */
@@ -183,12 +187,18 @@ enum cf_site_kind {
   CF_SITE_UPDATE, /* an atomic read-modify-write */
   CF_SITE_OBJECT, /* no access: the address lies in an object of the site's struct */
   CF_SITE_FREE,   /* no access: the allocation that starts at the address is given back */
+  /* The address is passed to a call that may leave the traced code. The sites of one call have
+   * consecutive numbers. */
+  CF_SITE_ARGUMENT,
+  CF_SITE_RETURN, /* no address: a call with CF_SITE_INDIRECT arguments has returned */
   CF_SITE_KIND_COUNT
 };
 
 enum cf_site_flag {
   CF_SITE_ATOMIC = 1 << 0,
-  CF_SITE_STACK = 1 << 1, /* known to lie in the function's own frame */
+  CF_SITE_STACK = 1 << 1,         /* known to lie in the function's own frame */
+  CF_SITE_INDIRECT = 1 << 2,      /* an argument of a call through a pointer; a return follows */
+  CF_SITE_TRACED_CALLEE = 1 << 3, /* set by the reader: some unit traces the function called */
 };
 
 /* One traced instruction of the optimised program. Where struct_index is set, an object of that
@@ -199,7 +209,7 @@ struct cf_abi_site {
   uint32_t size_bytes; /* 0 where the event carries the size */
   uint32_t place;
   uint32_t function_site; /* the first site of the compiled function that holds this one */
-  cf_abi_string variable; /* the global that it is known to touch, if any */
+  cf_abi_string variable; /* the global that it is known to touch, or an argument's callee */
   uint16_t kind;          /* cf_site_kind */
   uint16_t flags;         /* cf_site_flag */
 };

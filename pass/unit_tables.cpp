@@ -22,6 +22,7 @@ void UnitTables::forEachTable(Self &self, Visitor visit) {
   visit(CF_TABLE_TERMS, self.terms);
   visit(CF_TABLE_USES, self.uses);
   visit(CF_TABLE_SITES, self.sites);
+  visit(CF_TABLE_TRACED_FUNCTIONS, self.tracedFunctions);
 }
 
 UnitTables UnitTables::parse(StringRef bytes) {

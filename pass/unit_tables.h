@@ -44,6 +44,7 @@ public:
   std::vector<cf_abi_term> terms;
   std::vector<cf_abi_use> uses;
   std::vector<cf_abi_site> sites;
+  std::vector<uint64_t> tracedFunctions;
 
 private:
   template <typename Self, typename Visitor> static void forEachTable(Self &self, Visitor visit);

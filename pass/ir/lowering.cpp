@@ -126,7 +126,7 @@ class Lowering {
 public:
   Lowering(Module &module, const Session &session)
       : module(module), session(session), startup(separateStartupCode(module)), breaks(module),
-        siteFinder(session, tables) {}
+        siteFinder(session, traced, tables) {}
 
   void run() {
     SmallVector<Function *> functions;
@@ -146,7 +146,11 @@ public:
       if (session.samples)
         markMergedAccesses(*function, session);
       planCounters(*function, breaks, session, tables);
+      if (session.samples && !function->hasFnAttribute(IgnoredAttribute) &&
+          canAddTracingBody(*function))
+        traced.insert(function);
     }
+    listTracedFunctions(module, traced, tables);
     RuntimeLink runtime(module, tables.counterCount);
     for (Function *function : functions) {
       if (startup.contains(function))
@@ -175,8 +179,7 @@ private:
         runtime.emitAfterRawFork(builder);
       }
     TracingBody tracing;
-    if (session.samples && !function.hasFnAttribute(IgnoredAttribute) &&
-        canAddTracingBody(function))
+    if (traced.contains(&function))
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
     eraseObjectMarkers(function);
 
@@ -209,6 +212,7 @@ private:
   const Session &session;
   SetVector<Function *> startup;
   FlowBreaks breaks;
+  TracedFunctions traced;
   UnitTables tables;
   SiteFinder siteFinder;
 };

@@ -54,7 +54,7 @@ static std::optional<FieldTag> annotatedField(const Instruction &instruction) {
   return tag;
 }
 
-static bool isSmallLocal(const Value *address, const DataLayout &layout) {
+bool isSmallLocal(const Value *address, const DataLayout &layout) {
   const auto *local = dyn_cast<AllocaInst>(getUnderlyingObject(address));
   std::optional<TypeSize> size = local ? local->getAllocationSize(layout) : std::nullopt;
   return size && size->getKnownMinValue() < SmallestMarkedLocalBytes;

@@ -49,6 +49,9 @@ private:
 // The access's tag, unless optimisation may have made it untrue.
 std::optional<FieldTag> trustedTag(llvm::Instruction &access, const Session &session);
 
+// Whether the address lies in a local that is too small for its layout to matter.
+bool isSmallLocal(const llvm::Value *address, const llvm::DataLayout &layout);
+
 // A marker on a small local would keep it out of registers. Inlining keeps exposing such markers,
 // so this runs again and again.
 bool dropMarkersOnLocals(llvm::Function &function);

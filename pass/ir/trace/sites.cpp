@@ -29,8 +29,8 @@ static bool freesItsArgument(const CallBase &call) {
          call.arg_size() > 0 && call.getArgOperand(0)->getType()->isPointerTy();
 }
 
-SiteFinder::SiteFinder(const Session &session, UnitTables &tables)
-    : session(session), tables(tables) {}
+SiteFinder::SiteFinder(const Session &session, const TracedFunctions &traced, UnitTables &tables)
+    : session(session), traced(traced), tables(tables) {}
 
 // Empty for a system header. Debug information may have cut a directory off the name.
 StringRef SiteFinder::userFileName(const DIFile *file) {
@@ -113,6 +113,15 @@ void SiteFinder::setObject(cf_abi_site &site, FieldTag tag) {
   site.offset_bytes = tag.offsetBytes;
 }
 
+void SiteFinder::addArguments(CallBase &call) {
+  UnseenCall unseen = describeUnseenCall(call, traced);
+  for (Value *address : unseen.addresses) {
+    cf_abi_site &site = add(call, CF_SITE_ARGUMENT, address);
+    site.variable = tables.addString(unseen.callee);
+    site.flags |= unseen.returnPoint ? CF_SITE_INDIRECT : 0;
+  }
+}
+
 void SiteFinder::addSitesOf(Instruction &instruction) {
   if (std::optional<Access> access = accessOf(instruction)) {
     cf_abi_site &site = add(instruction, access->kind, access->address);
@@ -127,13 +136,24 @@ void SiteFinder::addSitesOf(Instruction &instruction) {
     addRange(instruction, CF_SITE_STORE, fill->getRawDest(), fill->getLength());
   } else if (auto *call = dyn_cast<CallBase>(&instruction); call && freesItsArgument(*call)) {
     add(instruction, CF_SITE_FREE, call->getArgOperand(0));
+  } else if (call) {
+    addArguments(*call);
   }
 }
 
 std::vector<Site> SiteFinder::addSites(Function &function) {
+  // A block may come before the invoke that returns to it.
+  DenseSet<const Instruction *> returnPoints;
   for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction))
+      returnPoints.insert(describeUnseenCall(*call, traced).returnPoint);
+  Value *noAddress = ConstantPointerNull::get(PointerType::getUnqual(function.getContext()));
+  for (Instruction &instruction : instructions(function)) {
+    if (returnPoints.contains(&instruction))
+      add(instruction, CF_SITE_RETURN, noAddress);
     if (!instruction.hasMetadata(LLVMContext::MD_nosanitize))
       addSitesOf(instruction);
+  }
   return std::exchange(found, {});
 }
 

@@ -3,6 +3,7 @@
 #define CF_PASS_IR_TRACE_SITES_H
 
 #include "ir/common/common.h"
+#include "ir/trace/unseen_calls.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -19,7 +20,7 @@ struct Site {
 
 class SiteFinder {
 public:
-  SiteFinder(const Session &session, UnitTables &tables);
+  SiteFinder(const Session &session, const TracedFunctions &traced, UnitTables &tables);
 
   // Adds the function's sites to the tables.
   std::vector<Site> addSites(llvm::Function &function);
@@ -29,12 +30,14 @@ private:
   cf_abi_site &add(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address);
   void addRange(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address,
                 llvm::Value *sizeBytes);
+  void addArguments(llvm::CallBase &call);
   void setObject(cf_abi_site &site, FieldTag tag);
   uint32_t placeOf(const llvm::Instruction &instruction);
   llvm::StringRef userFileName(const llvm::DIFile *file);
   llvm::StringRef functionName(const llvm::DISubprogram *function);
 
   const Session &session;
+  const TracedFunctions &traced;
   UnitTables &tables;
   std::vector<Site> found;
   llvm::DenseMap<const llvm::DIFile *, llvm::StringRef> userFileNames;

@@ -10,8 +10,8 @@
 //             sum += p->x; p = p->next;
 //           }
 //
-// sites lists what is recorded, merged_accesses adds objects that optimisation hid, and trace_calls
-// emits the calls that record.
+// sites lists what is recorded, merged_accesses adds objects that optimisation hid, unseen_calls
+// adds addresses that go to untraced code, and trace_calls emits the calls that record.
 #ifndef CF_PASS_IR_TRACE_H
 #define CF_PASS_IR_TRACE_H
 

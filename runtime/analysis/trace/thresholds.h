@@ -45,6 +45,16 @@ enum {
   SURVIVORS_PER_ENDING = 8,
 };
 
+/* ---- Untraced code ---- */
+enum {
+  /* A library may use any part of a lock, a string object or a struct. This covers the usual ones,
+   * without making all of a large member look hot. */
+  MAX_UNSEEN_VALUE_BYTES = 64,
+  /* Most text is shorter than its array. The C library's string functions read this much at once.
+   */
+  MAX_UNSEEN_ARRAY_BYTES = 32,
+};
+
 /* ---- Strides ---- */
 enum {
   /* Below all, since a walk also steps from one array or run of allocations to another. */

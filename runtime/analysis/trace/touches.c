@@ -5,6 +5,7 @@
 
 #include "analysis/trace/objects.h"
 #include "analysis/trace/thresholds.h"
+#include "analysis/trace/unseen_uses.h"
 #include "support/numbers.h"
 
 enum {
@@ -159,7 +160,7 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
                        struct cf_touch_list *list) {
   uint32_t count = decode(coalescer, *burst, list->max_events);
   const struct cf_site *sites = coalescer->profile->sites;
-  const struct cf_event *events = coalescer->events;
+  struct cf_event *events = coalescer->events;
   uint32_t block_shift = coalescer->block_shift;
   uint64_t block_bytes = UINT64_C(1) << block_shift;
   coalescer->blocks_left = (int64_t)list->capacity * MAX_BLOCKS_PER_TOUCH;
@@ -167,12 +168,19 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
   cf_objects_begin_burst(coalescer->objects, burst);
   uint32_t i = 0;
   for (; i < count && list->count < list->capacity && coalescer->blocks_left > 0; i++) {
-    const struct cf_event *event = &events[i];
+    struct cf_event *event = &events[i];
     const struct cf_site *site = &sites[event->site];
     if (site->struct_index != CF_NONE || site->kind == CF_SITE_FREE)
       coalescer->blocks_left -= cf_objects_note(coalescer->objects, event);
-    if (site->kind > CF_SITE_UPDATE || !event->size_bytes)
+    if (site->kind == CF_SITE_ARGUMENT)
+      event->size_bytes =
+          cf_unseen_use_bytes(coalescer->profile, coalescer->objects, event, events + count);
+    else if (site->kind > CF_SITE_UPDATE)
+      event->size_bytes = 0;
+    if (!event->size_bytes) {
+      list->call_event_count += site->kind == CF_SITE_ARGUMENT || site->kind == CF_SITE_RETURN;
       continue;
+    }
     struct cf_touch_origin origin = {i, event->site};
     uint64_t start = event->address & (block_bytes - 1);
     if (start + event->size_bytes <= block_bytes) {

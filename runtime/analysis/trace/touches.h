@@ -31,7 +31,8 @@ struct cf_touch_list {
   struct cf_touch_origin *origins;
   uint32_t count, capacity;
   uint32_t max_events;
-  uint32_t event_count; /* those that the touches stand for, from the first on */
+  uint32_t event_count;      /* those that the touches stand for, from the first on */
+  uint32_t call_event_count; /* of those, the arguments and returns that stand for no access */
 };
 
 struct cf_coalescer;

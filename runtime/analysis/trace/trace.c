@@ -161,8 +161,9 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
                                    trace->touch_count + list.count, 0,
                                    accesses / (list.event_count - warming_events)};
   trace->touch_count = burst->end;
-  trace->sampled_accesses += list.event_count;
-  trace->accesses += accesses;
+  uint32_t access_count = CF_MAX(list.event_count - list.call_event_count, 1);
+  trace->sampled_accesses += access_count;
+  trace->accesses += accesses * ((double)access_count / list.event_count);
   tally_burst(tracer, burst);
   trace->error.burst_misses = burst->misses * burst->weight;
   trace->misses += close_burst(trace, &trace->error, accesses);

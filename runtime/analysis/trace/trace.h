@@ -1,9 +1,10 @@
 /* What misses in the present layouts. In go a profile's bursts; out come their touches, each with
  * its object and whether it missed, and every struct's misses scaled to the whole run.
  *
- *   objects.h  learns from accesses to named fields where objects lie
- *   touches.h  merges accesses that are close in time and place, and gives each its object
- *   trace.c    runs the touches through the simulated cache, and sums the misses
+ *   objects.h      learns from accesses to named fields where objects lie
+ *   unseen_uses.h  stands in for the accesses of libraries that are handed a field
+ *   touches.h      merges accesses that are close in time and place, and gives each its object
+ *   trace.c        runs the touches through the simulated cache, and sums the misses
  *
  * Say a burst loads `n->next` at 0x1000, and then 0x1048 through a `long *`. The first load shows
  * an 80-byte node at 0x1000, so the second belongs to it too. They lie on two lines, so they make

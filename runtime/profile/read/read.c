@@ -24,7 +24,8 @@ struct loader {
   struct cf_burst_budget bursts;
   struct unit_totals *totals;
   uint32_t totals_count;
-  struct cf_map modules; /* by path and build id */
+  struct cf_map modules;          /* by path and build id */
+  struct cf_map traced_functions; /* a set, by the hashes of their symbols */
 };
 
 static struct cf_unit describe_unit(struct cf_arena *arena, const struct cf_tables *tables) {
@@ -56,6 +57,8 @@ static bool add_new_units(struct loader *loader) {
       return cf_chunks_damaged(&loader->reader.stream, "two different structs have one id");
     CF_APPEND(loader->arena, profile->units, profile->unit_count,
               describe_unit(loader->arena, tables));
+    for (uint32_t i = 0; i < tables->counts[CF_TABLE_TRACED_FUNCTIONS]; i++)
+      *cf_map_entry(&loader->scratch, &loader->traced_functions, tables->traced_functions[i]) = 0;
     uint64_t *run_counts = CF_NEW(&loader->scratch, uint64_t, tables->counts[CF_TABLE_RUNS]);
     CF_APPEND(&loader->scratch, loader->totals, loader->totals_count,
               (struct unit_totals){run_counts, CF_NONE});
@@ -168,22 +171,32 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   return true;
 }
 
-static void describe_sites(struct cf_profile *profile, const struct cf_tables *tables,
+static bool calls_traced_function(const struct loader *loader, const struct cf_tables *tables,
+                                  const struct cf_abi_site *site) {
+  return site->kind == CF_SITE_ARGUMENT &&
+         cf_map_find(&loader->traced_functions,
+                     cf_hash_text_prefix(tables->strings + site->variable,
+                                         CF_HASHED_SYMBOL_BYTES)) != CF_MAP_ABSENT;
+}
+
+static void describe_sites(const struct loader *loader, const struct cf_tables *tables,
                            uint32_t first_site) {
+  struct cf_profile *profile = loader->profile;
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_SITES]; i++) {
     const struct cf_abi_site *row = &tables->sites[i];
     uint32_t struct_index = row->struct_index;
     if (struct_index != CF_NONE)
       struct_index = cf_profile_find_struct(profile, tables->structs[struct_index].id);
-    profile->sites[first_site + i] =
-        (struct cf_site){.struct_index = struct_index,
-                         .offset_bytes = row->offset_bytes,
-                         .size_bytes = row->size_bytes,
-                         .function_site = first_site + row->function_site,
-                         .kind = row->kind,
-                         .flags = row->flags,
-                         .variable = tables->strings + row->variable,
-                         .place = cf_tables_place(tables, row->place)};
+    profile->sites[first_site + i] = (struct cf_site){
+        .struct_index = struct_index,
+        .offset_bytes = row->offset_bytes,
+        .size_bytes = row->size_bytes,
+        .function_site = first_site + row->function_site,
+        .kind = row->kind,
+        .flags =
+            row->flags | (calls_traced_function(loader, tables, row) ? CF_SITE_TRACED_CALLEE : 0),
+        .variable = tables->strings + row->variable,
+        .place = cf_tables_place(tables, row->place)};
   }
 }
 
@@ -207,7 +220,7 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
       const struct cf_tables *tables = &loader->reader.tables[i];
       cf_structs_add_unit(&loader->structs, tables, loader->totals[i].run_counts);
       if (loader->totals[i].first_site != CF_NONE)
-        describe_sites(profile, tables, loader->totals[i].first_site);
+        describe_sites(loader, tables, loader->totals[i].first_site);
     }
     cf_structs_finish(&loader->structs);
   }

@@ -117,6 +117,7 @@ static const struct {
     [CF_TABLE_TERMS] = {ROWS(terms), term_is_sound, "bad term table"},
     [CF_TABLE_USES] = {ROWS(uses), use_is_sound, "bad use table"},
     [CF_TABLE_SITES] = {ROWS(sites), site_is_sound, "bad site table"},
+    [CF_TABLE_TRACED_FUNCTIONS] = {ROWS(traced_functions), NULL, "bad function table"},
 };
 
 /* Ranges that overlap heavily would make the work quadratic in the size of the tables. */

@@ -18,6 +18,7 @@ struct cf_tables {
   const struct cf_abi_term *terms;
   const struct cf_abi_use *uses;
   const struct cf_abi_site *sites;
+  const uint64_t *traced_functions;
   uint32_t counts[CF_TABLE_COUNT];
   uint32_t unknown_required_table; /* CF_NONE, unless the unit needs a newer reader */
 };

@@ -1,0 +1,14 @@
+/* What untraced code is taken to use. Its accesses are missing from a burst, but the addresses that
+ * are passed to it are there. One that lies in a known object counts as an access to that member:
+ * `pthread_mutex_lock(&p->lock)` uses `lock`, and `strcmp(p->name, key)` the start of `name`. */
+#ifndef CF_ANALYSIS_TRACE_UNSEEN_USES_H
+#define CF_ANALYSIS_TRACE_UNSEEN_USES_H
+
+#include "analysis/trace/objects.h"
+
+/* For an event of a CF_SITE_ARGUMENT, in a burst that ends at `end`: how many bytes from its
+ * address count as used. None if the callee was traced, since its own accesses then tell. */
+uint32_t cf_unseen_use_bytes(const struct cf_profile *profile, const struct cf_objects *objects,
+                             const struct cf_event *event, const struct cf_event *end);
+
+#endif
