@@ -12,7 +12,7 @@
 
 /* Each comment lists the operands. A routine is named by two: cf_routine_kind and a number. */
 enum cf_order_fact_kind {
-  /* Routine, and cf_effects. Rows for the same routine add up; one that has none is unseen. */
+  /* Routine, and cf_effects. Rows for the same routine add up. Code that has none is unseen. */
   CF_FACT_ROUTINE = CF_FACT_FIRST_OF_ORDER,
   CF_FACT_SEQUENCE, /* type, cf_sequence_kind */
   CF_FACT_OVERLAP,  /* of the last sequence: a place's bit number, the places that it may overlap */

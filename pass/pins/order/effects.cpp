@@ -42,6 +42,17 @@ bool alwaysAborts(const CompoundStmt *block) {
   return aborts;
 }
 
+const FunctionDecl *functionOf(RoutineName routine) {
+  bool isFunction = routine.first == CF_ROUTINE_FUNCTION || routine.first == CF_ROUTINE_VIRTUAL;
+  return isFunction ? reinterpret_cast<const FunctionDecl *>(routine.second) : nullptr;
+}
+
+// If no unit overrides such a method, unseen code does.
+bool needsOverrider(const CXXMethodDecl *method) {
+  return !isLibrary(method) && (isPureVirtual(method) || (isa<CXXDestructorDecl>(method) &&
+                                                          method->getParent()->isAbstract()));
+}
+
 bool isErrno(const Expr *place) {
   const auto *unary = dyn_cast<UnaryOperator>(place->IgnoreParens());
   const auto *call = unary ? dyn_cast<CallExpr>(unary->getSubExpr()->IgnoreParens()) : nullptr;
@@ -206,10 +217,12 @@ private:
   }
 
   // Copying a pointer or an iterator, or storing one in a container, does not follow it.
+  // Text may become a string.
   static bool usesPointee(const Invocation &call, size_t index) {
     QualType parameter = call.parameterType(index);
     return !call.callee->isTrivial() &&
            (!parameter->isReferenceType() || !parameter->getPointeeType()->isPointerType() ||
+            isByte(parameter->getPointeeType()->getPointeeType()) ||
             identifierOf(call.callee).take_front(5) == "make_" ||
             identifierOf(call.callee).contains("emplace"));
   }
@@ -246,9 +259,9 @@ RoutineName routineName(cf_routine_kind kind, const FunctionDecl *function) {
 
 // Calls may drop `noexcept`, and programs cast between types that differ in their pointers.
 RoutineName pointerRoutine(QualType function) {
-  std::string text = "?";
-  if (const auto *prototype = function.isNull() ? nullptr : function->getAs<FunctionProtoType>()) {
-    text = plainType(prototype->getReturnType()).getAsString();
+  const auto *type = function.isNull() ? nullptr : function->getAs<FunctionType>();
+  std::string text = type ? plainType(type->getReturnType()).getAsString() : "";
+  if (const auto *prototype = dyn_cast_or_null<FunctionProtoType>(type)) {
     for (QualType parameter : prototype->param_types())
       text += parameter->isPointerType() ? ",*" : "," + plainType(parameter).getAsString();
   }
@@ -381,19 +394,30 @@ void Routines::addLibraryWork(Effects &effects, const Invocation &call, Places c
   addHiddenWork(effects, call, changed);
   if (call.callee->isExternC())
     return;
-  for (const Invocation &inner : libraryCallees.of(call.callee))
-    if (isLibrary(inner.callee))
+  for (const Invocation &inner : libraryCallees.of(call.callee)) {
+    if (isLibrary(inner.callee)) {
       addHiddenWork(effects, inner, changed);
-    else
-      addUnwrittenCall(effects, inner,
-                       isa_and_nonnull<CXXDestructorDecl>(inner.callee) ? changed : all, all);
+      continue;
+    }
+    bool destroys = isa_and_nonnull<CXXDestructorDecl>(inner.callee);
+    addUnwrittenCall(effects, inner, destroys ? changed : all, all);
+    // Memory that a deleter or an allocator does not free belongs to something else, such as an
+    // arena.
+    if (isa<CXXDestructorDecl>(call.callee) && !destroys && !freesParameter(inner.callee))
+      effects.own.reads |= CF_PLACE_ANYWHERE;
+  }
+}
+
+bool Routines::freesParameter(const FunctionDecl *function) {
+  return function && function->hasBody(function) &&
+         llvm::any_of(function->parameters(), [&](const ValueDecl *parameter) {
+           return usesIn(function).freed.contains(parameter);
+         });
 }
 
 uint64_t Routines::numberOf(RoutineName routine) {
-  if (routine.first != CF_ROUTINE_FUNCTION && routine.first != CF_ROUTINE_VIRTUAL)
-    return routine.second;
-  const auto *function = reinterpret_cast<const FunctionDecl *>(routine.second);
-  return facts.symbol(function);
+  const FunctionDecl *function = functionOf(routine);
+  return function ? facts.symbol(function) : routine.second;
 }
 
 void Routines::write(unsigned kind, uint64_t first, uint64_t second, const Effects &effects) {
@@ -408,8 +432,10 @@ void Routines::write(unsigned kind, uint64_t first, uint64_t second, const Effec
     SmallVector<uint64_t> row{routine.first, numberOf(routine), callee.flags};
     llvm::append_range(row, callee.arguments);
     facts.addWithoutPlace(CF_FACT_INVOCATION, row);
-    if (routine.first == CF_ROUTINE_FUNCTION || routine.first == CF_ROUTINE_VIRTUAL)
-      want(reinterpret_cast<const FunctionDecl *>(routine.second));
+    if (const FunctionDecl *function = functionOf(routine))
+      want(function);
+    if (routine.first == CF_ROUTINE_VIRTUAL)
+      calledVirtually.insert(functionOf(routine));
   }
 }
 
@@ -428,6 +454,9 @@ void Routines::finish() {
     else if (isLibrary(function) || isPureVirtual(function) || function->isDefaulted())
       write(name, {});
   }
+  for (const FunctionDecl *method : calledVirtually)
+    if (!needsOverrider(cast<CXXMethodDecl>(method)))
+      write(routineName(CF_ROUTINE_VIRTUAL, method), {});
 }
 
 } // namespace cachefrag::pins

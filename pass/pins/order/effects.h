@@ -61,12 +61,13 @@ private:
                uint64_t flags = 0);
   void addLibraryWork(Effects &effects, const Invocation &call, Places changed, Places all);
   void addHiddenWork(Effects &effects, const Invocation &call, Places changed);
+  bool freesParameter(const clang::FunctionDecl *function);
   uint64_t numberOf(RoutineName routine);
 
   LibraryCallees libraryCallees;
   std::map<const clang::Decl *, VariableUses> uses;
   std::map<const clang::FunctionDecl *, std::optional<Effects>> bodies;
-  llvm::SetVector<const clang::FunctionDecl *> wanted;
+  llvm::SetVector<const clang::FunctionDecl *> wanted, calledVirtually;
   unsigned depth = 0;
 };
 

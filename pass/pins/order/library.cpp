@@ -83,9 +83,9 @@ bool holdsAddress(QualType type) {
 
 // As `begin` has, and as a map's `operator[]` and a stream's `get` have not.
 bool hasConstTwin(const CXXMethodDecl *method) {
-  return llvm::any_of(method->getParent()->lookup(method->getDeclName()), [](NamedDecl *named) {
+  return llvm::any_of(method->getParent()->lookup(method->getDeclName()), [&](NamedDecl *named) {
     const auto *twin = dyn_cast_or_null<CXXMethodDecl>(named->getAsFunction());
-    return twin && twin->isConst();
+    return twin && twin->isConst() && twin->getNumParams() == method->getNumParams();
   });
 }
 
@@ -209,17 +209,17 @@ bool changesArgument(const Invocation &call, size_t index) {
 
 bool changesPointee(const Invocation &call, size_t index) {
   QualType type = call.parameterType(index).getNonReferenceType();
-  QualType pointee =
-      type->isPointerType() ? type->getPointeeType() : firstTypeArgument(definitionOf(type));
-  if (!pointee.isNull() && pointee->isPointerType() && !type->isPointerType())
+  // An iterator's first template argument is an element, or a pointer to one.
+  QualType pointee = type->isPointerType() ? type : firstTypeArgument(definitionOf(type));
+  if (!pointee.isNull() && pointee->isPointerType())
     pointee = pointee->getPointeeType();
   StringRef name = identifierOf(call.callee);
   StringRef kind = identifierOf(definitionOf(type));
   if ((!pointee.isNull() && pointee.isConstQualified()) || kind.contains("const_iterator") ||
-      kind == "basic_string_view" || kind == "initializer_list" || name.contains("printf"))
-    return type->isPointerType() && name.contains("printf") && index == 0 &&
-           !pointee.isConstQualified();
-  if (kind == "move_iterator" || freesMemory(call.callee))
+      kind == "basic_string_view" || kind == "initializer_list" ||
+      (name.contains("printf") && index > 0))
+    return false;
+  if (kind == "move_iterator" || freesMemory(call.callee) || allocatesMemory(call.callee))
     return true;
   // Assigning to a proxy, such as an element of vector<bool> or a std::tie, writes through it.
   if (call.isObject(index))
@@ -227,18 +227,25 @@ bool changesPointee(const Invocation &call, size_t index) {
   if (hasThis(call.callee))
     return name == "copy" || isStream(call.parameterType(0).getNonReferenceType());
   return !call.callee->isOverloadedOperator() && !call.callee->hasAttr<PureAttr>() &&
-         !isListed(LookingFunctions, name) && name != "exchange" && name.take_front(5) != "make_";
+         !isListed(LookingFunctions, name) && name != "exchange" && name != "swap" &&
+         name.take_front(5) != "make_";
 }
 
-const std::vector<Invocation> &LibraryCallees::directlyOf(const FunctionDecl *function) {
+const LibraryCallees::Direct &LibraryCallees::directlyOf(const FunctionDecl *function) {
   auto [entry, isNew] = direct.try_emplace(function);
-  std::vector<Invocation> &callees = entry->second;
-  // The other pointers that the library calls are its own, or come from the caller's arguments.
+  Direct &found = entry->second;
   auto add = [&](const Invocation &call) {
-    if (call.callee
-            ? !call.callee->isTrivial() && !(call.callee->isExternC() && isLibrary(call.callee))
-            : classOf(function).contains("uniq"))
-      callees.push_back(call);
+    if (!isLibrary(call.callee)) {
+      // Other pointers than a deleter are the library's own, or come from the caller's arguments.
+      if (call.callee || classOf(function).contains("uniq"))
+        found.notable.push_back(call);
+    } else if (!call.callee->isTrivial() && !call.callee->isExternC()) {
+      const auto *owner = dyn_cast<CXXRecordDecl>(call.callee->getDeclContext());
+      if (hiddenEffects(call).flags & ~uint64_t(CF_EFFECT_THROWS) || hidesContent(owner) ||
+          (call.isVirtual && identifierOf(owner).take_front() != "_"))
+        found.notable.push_back(call);
+      found.inLibrary.push_back(call.callee);
+    }
   };
   const FunctionDecl *definition = nullptr;
   if (isNew && function->hasBody(definition)) {
@@ -248,27 +255,19 @@ const std::vector<Invocation> &LibraryCallees::directlyOf(const FunctionDecl *fu
     });
     forEachPartDestroyed(definition, add);
   }
-  return callees;
+  return found;
 }
 
 const std::vector<Invocation> &LibraryCallees::of(const FunctionDecl *function) {
   auto [entry, isNew] = all.try_emplace(function);
-  SmallVector<const FunctionDecl *> pending(isNew, function);
-  llvm::DenseSet<std::pair<const FunctionDecl *, unsigned>> seen;
-  while (!pending.empty())
-    for (const Invocation &call : directlyOf(pending.pop_back_val())) {
-      if (call.callee && !seen.insert({call.callee, call.isVirtual}).second)
-        continue;
-      if (!isLibrary(call.callee)) {
-        entry->second.push_back(call);
-        continue;
-      }
-      const auto *owner = dyn_cast<CXXRecordDecl>(call.callee->getDeclContext());
-      if (hiddenEffects(call).flags & ~uint64_t(CF_EFFECT_THROWS) || hidesContent(owner) ||
-          (call.isVirtual && identifierOf(owner).take_front() != "_"))
-        entry->second.push_back(call);
-      pending.push_back(call.callee);
-    }
+  llvm::SetVector<const FunctionDecl *> reached;
+  if (isNew)
+    reached.insert(function);
+  for (size_t index = 0; index < reached.size(); index++) {
+    const Direct &callees = directlyOf(reached[index]);
+    llvm::append_range(entry->second, callees.notable);
+    reached.insert(callees.inLibrary.begin(), callees.inLibrary.end());
+  }
   return entry->second;
 }
 

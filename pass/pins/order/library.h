@@ -6,6 +6,7 @@
 
 #include "cachefrag_order_facts.h"
 #include "pins/order/calls.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <map>
 
@@ -38,9 +39,15 @@ public:
   const std::vector<Invocation> &of(const clang::FunctionDecl *function);
 
 private:
-  const std::vector<Invocation> &directlyOf(const clang::FunctionDecl *function);
+  struct Direct {
+    std::vector<Invocation> notable;
+    std::vector<const clang::FunctionDecl *> inLibrary;
+  };
 
-  std::map<const clang::FunctionDecl *, std::vector<Invocation>> direct, all;
+  const Direct &directlyOf(const clang::FunctionDecl *function);
+
+  std::map<const clang::FunctionDecl *, Direct> direct;
+  std::map<const clang::FunctionDecl *, std::vector<Invocation>> all;
 };
 
 } // namespace cachefrag::pins

@@ -21,7 +21,7 @@ bool mayHold(QualType outer, QualType inner, unsigned depth = 0) {
   inner = plainType(QualType(inner->getBaseElementTypeUnsafe(), 0));
   const RecordDecl *record = definitionOf(outer);
   if (outer == inner || outer->isIncompleteType() || depth > MaxTypeDepth ||
-      (outer->isIntegerType() && inner->isIntegerType()))
+      (outer->isIntegerType() && inner->isIntegerType() && isByte(outer) == isByte(inner)))
     return true;
   if (!record)
     return false;

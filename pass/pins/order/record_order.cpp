@@ -31,7 +31,7 @@ public:
     auto visit = [&](const Stmt *statement) {
       if (const auto *call = dyn_cast<CallExpr>(statement))
         called.insert(call->getCallee()->IgnoreParenImpCasts());
-      else if (const auto *conversion = dyn_cast<ExplicitCastExpr>(statement))
+      else if (const auto *conversion = dyn_cast<CastExpr>(statement))
         addCast(conversion);
       else if (const auto *name = dyn_cast<DeclRefExpr>(statement); name && !called.contains(name))
         addPointee(dyn_cast<FunctionDecl>(name->getDecl()));
@@ -91,10 +91,11 @@ private:
   }
 
   // A pointer that is made by a cast may lead to a function of any type, or of none that is seen.
-  void addCast(const ExplicitCastExpr *conversion) {
+  void addCast(const CastExpr *conversion) {
     QualType from = conversion->getSubExpr()->getType();
     if (!conversion->getType()->isFunctionPointerType() ||
-        conversion->getCastKind() == CK_NullToPointer)
+        (conversion->getCastKind() != CK_BitCast &&
+         conversion->getCastKind() != CK_IntegralToPointer))
       return;
     RoutineName pointer = pointerRoutine(conversion->getType()->getPointeeType());
     if (from->isFunctionPointerType())

@@ -3,7 +3,6 @@
 #define CF_PASS_PINS_ORDER_VARIABLES_H
 
 #include "pins/order/library.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace cachefrag::pins {
 

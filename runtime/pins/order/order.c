@@ -58,7 +58,8 @@ static struct conduct conduct_of(const struct sequence *sequence, const struct c
 static bool disturbs(const struct conduct *writer, const struct conduct *other) {
   return writer->may_write & (other->reads | other->writes) ||
          writer->globals_written & (other->globals_read | other->globals_written) ||
-         (writer->flags & CF_EFFECT_SETS_ERRNO && other->flags & CF_EFFECT_READS_ERRNO) ||
+         (writer->flags & (CF_EFFECT_SETS_ERRNO | CF_EFFECT_CHANGES_OUTSIDE) &&
+          other->flags & CF_EFFECT_READS_ERRNO) ||
          (writer->flags & CF_EFFECT_CHANGES_OUTSIDE &&
           other->flags & (CF_EFFECT_CHANGES_OUTSIDE | CF_EFFECT_READS_OUTSIDE));
 }

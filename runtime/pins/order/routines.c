@@ -44,7 +44,7 @@ static struct cf_routine *find_routine(struct cf_routines *routines,
     return routines->all[*index];
   *index = routines->count;
   struct cf_routine *routine = new_routine(routines);
-  routine->is_described = kind != CF_ROUTINE_FUNCTION && kind != CF_ROUTINE_POINTER;
+  routine->is_described = !is_symbol && kind != CF_ROUTINE_POINTER;
   if (kind == CF_ROUTINE_FUNCTION)
     routine->name = routines->program->symbols[key].name;
   else if (kind == CF_ROUTINE_VIRTUAL)
