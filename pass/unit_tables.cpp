@@ -117,11 +117,6 @@ void UnitTables::copyUnitFacts(const UnitTables &source) {
     sources.push_back(file);
   }
   facts = source.facts;
-  for (cf_abi_pin pin : source.pins) {
-    pin.reason = addString(source.string(pin.reason));
-    pin.place = copyPlace(source, pin.place);
-    pins.push_back(pin);
-  }
 }
 
 } // namespace cachefrag

@@ -1,6 +1,7 @@
 #include "pins/collect_facts.h"
 
-#include "pins/facts/facts.h"
+#include "pins/declarations/declarations.h"
+#include "pins/flows/flows.h"
 #include "pins/order/record_order.h"
 
 using namespace clang;
@@ -17,6 +18,8 @@ std::string collectFacts(ASTContext &context) {
   diagnostics.setSuppressAllDiagnostics(true);
   pins::FactWriter facts(context);
   pins::UnitCode code = pins::findCode(context);
+  pins::addDeclaredPins(facts, code);
+  pins::addFlows(facts, code);
   pins::recordOrder(facts, code);
   diagnostics.setSuppressAllDiagnostics(wasSuppressed);
   return facts.finish();

@@ -1,5 +1,6 @@
 #include "pins/pins.h"
 
+#include "pins/flow/flow.h"
 #include "pins/order/order.h"
 #include "pins/program/pin_set.h"
 
@@ -20,6 +21,7 @@ struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts 
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct cf_program *program = cf_program_link(&scratch, units, unit_count);
   cf_add_declared_pins(program);
+  cf_add_flow_pins(program);
   cf_add_order_pins(program);
 
   uint32_t count = program->pin_count;

@@ -14,7 +14,7 @@ static bool side_is_suppressed(const struct cf_report *report, const struct cf_s
                                record ? record->name : site->variable);
 }
 
-/* False sharing may be accepted under the name of either party. `record` may be null. */
+/* False sharing may be accepted under the name of either side. `record` may be null. */
 static bool is_suppressed(const struct cf_report *report, const struct cf_struct *record,
                           const struct cf_finding *finding) {
   if (record && cf_suppressions_match(report->options.suppressions, finding->kind,
@@ -41,7 +41,7 @@ static bool suppress(struct cf_arena *arena, struct cf_report *report,
   return *count < all_count;
 }
 
-/* The advice and the gain go with the findings that called for them. */
+/* A suggestion and its gain are dropped with the findings that called for them. */
 static void drop_accepted_advice(struct cf_struct_analysis *entry) {
   bool needs_new_order = false;
   uint64_t avoidable_misses = 0;
@@ -52,6 +52,18 @@ static void drop_accepted_advice(struct cf_struct_analysis *entry) {
   if (!needs_new_order)
     entry->suggestion = NULL;
   entry->avoidable_misses = CF_MIN(entry->avoidable_misses, avoidable_misses);
+}
+
+/* What pins cost is of no interest where the waste is accepted. */
+static bool is_unpinned_layout_suppressed(const struct cf_report *report,
+                                          const struct cf_struct_analysis *entry) {
+  if (entry->unpinned_kind == CF_FINDING_HOT_COLD)
+    return cf_suppressions_match(report->options.suppressions, CF_FINDING_HOT_COLD,
+                                 entry->record->place.file, entry->record->name);
+  for (uint32_t i = 0; i < entry->finding_count; i++)
+    if (entry->findings[i].kind == entry->unpinned_kind)
+      return false;
+  return true;
 }
 
 static bool is_selected(const struct cf_pattern *patterns, size_t pattern_count,
@@ -97,6 +109,8 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
       drop_accepted_advice(&entry);
       *cf_map_entry(arena, &report->suppressed_structs, entry.record->id) = 0;
     }
+    if (is_unpinned_layout_suppressed(report, &entry))
+      entry.unpinned_layout = NULL;
     shown->structs[shown->struct_count++] = entry;
   }
   if (options->pattern_count)
@@ -133,7 +147,7 @@ uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *recor
   struct cf_field_range range = cf_fields_of_members(record, pin->first, pin->last);
   uint32_t *fields = NULL;
   *count = 0;
-  for (uint32_t i = range.first; i < range.end; i++) {
+  for (uint32_t i = range.first; i < range.end && pin->kind != CF_PIN_SIZE; i++) {
     uint32_t member = record->fields[i].member;
     if (pin->kind != CF_PIN_ORDER || member == pin->first || member == pin->last)
       CF_APPEND(arena, fields, *count, i);

@@ -7,7 +7,7 @@
 enum { MAX_MEMBERS = 1 << 16, MAX_ALIGN_BYTES = 1 << 24 };
 
 static bool is_alignment(uint32_t bytes) {
-  return bytes && bytes <= MAX_ALIGN_BYTES && (bytes & (bytes - 1)) == 0;
+  return bytes <= MAX_ALIGN_BYTES && cf_is_power_of_two(bytes);
 }
 
 static uint64_t size_for_end(const struct cf_struct *record, uint64_t end_bits,
@@ -56,6 +56,21 @@ struct cf_suggestion *cf_layout_present(struct cf_arena *arena, const struct cf_
   return layout;
 }
 
+struct cf_suggestion *cf_layout_copy(struct cf_arena *arena, const struct cf_struct *record,
+                                     const struct cf_suggestion *layout) {
+  struct cf_suggestion *copy = CF_NEW(arena, struct cf_suggestion, 1);
+  *copy = *layout;
+  copy->placements = CF_NEW(arena, struct cf_placement, record->member_count);
+  memcpy(copy->placements, layout->placements, record->member_count * sizeof *copy->placements);
+  return copy;
+}
+
+uint64_t cf_next_line_offset(const struct cf_struct *record, uint64_t end_bytes,
+                             uint32_t line_bytes) {
+  uint64_t align_bytes = CF_MIN(record->align_bytes, line_bytes);
+  return (CF_MAX(end_bytes, 1) - 1) / align_bytes * align_bytes + line_bytes;
+}
+
 static uint64_t after_padding(uint64_t end_bits, uint32_t padding_bytes) {
   return padding_bytes ? cf_round_up(end_bits, 8) + (uint64_t)padding_bytes * 8 : end_bits;
 }
@@ -72,6 +87,14 @@ void cf_layout_place(const struct cf_struct *record, struct cf_suggestion *layou
   layout->align_bytes = CF_MAX(layout->align_bytes, record->align_bytes);
   layout->size_bytes = size_for_end(record, after_padding(end_bits, layout->padding_after_bytes),
                                     layout->align_bytes);
+}
+
+uint64_t cf_layout_padding_bytes(const struct cf_struct *record,
+                                 const struct cf_suggestion *layout) {
+  uint64_t padding_bytes = layout->padding_after_bytes;
+  for (uint32_t i = 0; i < record->member_count; i++)
+    padding_bytes += layout->placements[i].padding_before_bytes;
+  return padding_bytes;
 }
 
 /* A layout under test, with each member's position in it. */
@@ -124,23 +147,36 @@ static bool honours_pin(const struct checked_layout *checked, const struct cf_pi
     return checked->positions[pin->last] >= pin->last && !shift_bits(checked, pin->last);
   case CF_PIN_BARRIER:
     return keeps_barrier(checked, pin->first);
+  case CF_PIN_SIZE:
+    return checked->layout->size_bytes == checked->record->size_bytes &&
+           !cf_layout_padding_bytes(checked->record, checked->layout);
   default:
     return false;
   }
 }
 
-bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
+bool *cf_layout_broken_pins(struct cf_arena *arena, const struct cf_struct *record,
                             const struct cf_suggestion *layout) {
   uint32_t *positions = CF_NEW(arena, uint32_t, record->member_count);
+  for (uint32_t i = 0; i < record->member_count; i++)
+    positions[layout->placements[i].member] = i;
+  struct checked_layout checked = {record, layout, positions};
+  bool *is_broken = CF_NEW(arena, bool, record->pin_count);
+  for (uint32_t i = 0; i < record->pin_count; i++)
+    is_broken[i] = !honours_pin(&checked, &record->pins[i]);
+  return is_broken;
+}
+
+bool cf_layout_honours_pins(struct cf_arena *arena, const struct cf_struct *record,
+                            const struct cf_suggestion *layout) {
   for (uint32_t i = 0; i < record->member_count; i++) {
     uint32_t member = layout->placements[i].member;
     if (member != i && (record->members[member].flags & (CF_MEMBER_BASE | CF_MEMBER_FLEXIBLE)))
       return false;
-    positions[member] = i;
   }
-  struct checked_layout checked = {record, layout, positions};
+  const bool *is_broken = cf_layout_broken_pins(arena, record, layout);
   for (uint32_t i = 0; i < record->pin_count; i++)
-    if (!honours_pin(&checked, &record->pins[i]))
+    if (is_broken[i])
       return false;
   return true;
 }
