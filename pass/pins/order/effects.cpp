@@ -59,6 +59,23 @@ bool isErrno(const Expr *place) {
   return call && identifierOf(call->getDirectCallee()) == "__errno_location";
 }
 
+// Whether the condition tests a pointer that only ever holds what an allocator has returned.
+bool testsAllocation(const VariableUses &uses, const Expr *condition) {
+  auto allocates = [](const Expr *value) {
+    std::optional<Invocation> call = invocationOf(value->IgnoreParenCasts());
+    return call && call->callee && allocatesMemory(call->callee);
+  };
+  bool found = false;
+  forEachWithin(condition, [&](const Stmt *inner) {
+    const auto *operand = dyn_cast<Expr>(inner);
+    auto values = uses.values.find(operand ? namedVariable(operand) : nullptr);
+    found |= values != uses.values.end() && llvm::all_of(values->second, allocates);
+    const auto *unary = dyn_cast<UnaryOperator>(inner);
+    return unary ? unary->getOpcode() == UO_LNot : isa<ParenExpr, CastExpr, BinaryOperator>(inner);
+  });
+  return found;
+}
+
 bool throwsForMemory(const CXXThrowExpr *thrown) {
   const Expr *value = thrown->getSubExpr();
   const RecordDecl *record = value ? definitionOf(value->getType()) : nullptr;
@@ -80,8 +97,13 @@ public:
 private:
   // Says whether to go on to what lies below.
   bool visit(const Stmt *statement) {
-    if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(statement))
+    if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(statement) ||
+        outOfMemory.contains(statement))
       return false;
+    if (const auto *choice = dyn_cast<IfStmt>(statement))
+      findOutOfMemory(choice->getCond(), choice);
+    else if (const auto *value = dyn_cast<ConditionalOperator>(statement))
+      findOutOfMemory(value->getCond(), value);
     const auto *block = dyn_cast<CompoundStmt>(statement);
     if (uint64_t ending =
             block && alwaysAborts(block) ? uint64_t(CF_EFFECT_ABORTS) : endingOf(statement)) {
@@ -109,6 +131,16 @@ private:
       own.flags |= CF_EFFECT_THROWS;
     forEachInvocation(statement, [&](const Invocation &call) { visitCall(statement, call); });
     return true;
+  }
+
+  // Giving up for lack of memory is no effect.
+  void findOutOfMemory(const Expr *condition, const Stmt *choice) {
+    for (const Stmt *branch : choice->children()) {
+      const auto *block = dyn_cast_or_null<CompoundStmt>(branch);
+      const Stmt *last = block ? block->body_back() : branch;
+      if (endingOf(last) && testsAllocation(places.uses, condition))
+        outOfMemory.insert(branch);
+    }
   }
 
   void visitAccess(const Stmt *statement) {
@@ -250,6 +282,7 @@ private:
   cf_effects &own;
   PlaceFinder &places;
   std::vector<Invocation> callbacks;
+  llvm::SmallPtrSet<const Stmt *, 2> outOfMemory;
   bool clearsErrno = false;
 };
 

@@ -45,6 +45,7 @@ public:
   // Where a pointer-like lvalue leads. For anything else, the same as `of`.
   Places behind(const clang::Expr *expression, const FieldPath &path = {});
 
+  const VariableUses &uses;
   This thisMeans = This::Argument;
   const clang::VarDecl *builtVariable = nullptr; // that a list initialises
   // The globals that were met by name, which are in no set.
@@ -57,7 +58,6 @@ private:
   Places ofResult(const clang::Expr *expression, const Invocation &call, const FieldPath &path);
   Places behindVariable(const clang::ValueDecl *variable, const FieldPath &path);
 
-  const VariableUses &uses;
   NamedPlaces *named;
   llvm::SmallPtrSet<const clang::ValueDecl *, 8> followed;
   unsigned depth = 0;
