@@ -137,7 +137,7 @@ bool isLibrary(const FunctionDecl *function) {
 bool isPointerLike(QualType type) {
   const auto *record = dyn_cast_or_null<CXXRecordDecl>(definitionOf(type));
   if (!record)
-    return type->isPointerType();
+    return plainType(type)->isPointerType();
   return record->hasTrivialDestructor() && isInStandardLibrary(record) && holdsAddress(type);
 }
 
@@ -196,6 +196,9 @@ bool forwardsArgument(const Invocation &call, size_t index) {
 
 bool changesArgument(const Invocation &call, size_t index) {
   QualType parameter = call.parameterType(index);
+  // Even a copy of a shared_ptr changes what this gives.
+  if (identifierOf(call.callee) == "use_count")
+    return true;
   if (!parameter->isReferenceType() || parameter->getPointeeType().isConstQualified())
     return false;
   if (call.isObject(index))

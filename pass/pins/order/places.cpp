@@ -157,7 +157,7 @@ Places PlaceFinder::ofVariable(const Expr *mention, const FieldPath &path) {
 // A variable leads wherever any of its values does.
 Places PlaceFinder::behindVariable(const ValueDecl *variable, const FieldPath &path) {
   const auto *local = dyn_cast<VarDecl>(variable);
-  QualType type = variable->getType();
+  QualType type = plainType(variable->getType());
   if (local &&
       (!local->hasLocalStorage() || (!type->isReferenceType() && uses.exposed.contains(local))))
     return CF_PLACE_ANYWHERE;
@@ -281,6 +281,9 @@ Places PlaceFinder::of(const Expr *expression, FieldPath path) {
   }
   const auto *member = dyn_cast<MemberExpr>(expression);
   if (const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr) {
+    // In C, a member of a function's result is a value already.
+    if (!member->isGLValue())
+      return CF_PLACE_ANYWHERE;
     if (field->getType()->isReferenceType())
       return namedVariable(member) ? behindVariable(field, path) : Places(CF_PLACE_ANYWHERE);
     if (field->getParent()->isUnion())
