@@ -42,10 +42,38 @@ bool alwaysAborts(const CompoundStmt *block) {
   return aborts;
 }
 
+const FunctionDecl *functionOf(RoutineName routine) {
+  bool isFunction = routine.first == CF_ROUTINE_FUNCTION || routine.first == CF_ROUTINE_VIRTUAL;
+  return isFunction ? reinterpret_cast<const FunctionDecl *>(routine.second) : nullptr;
+}
+
+// If no unit overrides such a method, unseen code does.
+bool needsOverrider(const CXXMethodDecl *method) {
+  return !isLibrary(method) && (isPureVirtual(method) || (isa<CXXDestructorDecl>(method) &&
+                                                          method->getParent()->isAbstract()));
+}
+
 bool isErrno(const Expr *place) {
   const auto *unary = dyn_cast<UnaryOperator>(place->IgnoreParens());
   const auto *call = unary ? dyn_cast<CallExpr>(unary->getSubExpr()->IgnoreParens()) : nullptr;
   return call && identifierOf(call->getDirectCallee()) == "__errno_location";
+}
+
+// Whether the condition tests a pointer that only ever holds what an allocator has returned.
+bool testsAllocation(const VariableUses &uses, const Expr *condition) {
+  auto allocates = [](const Expr *value) {
+    std::optional<Invocation> call = invocationOf(value->IgnoreParenCasts());
+    return call && call->callee && allocatesMemory(call->callee);
+  };
+  bool found = false;
+  forEachWithin(condition, [&](const Stmt *inner) {
+    const auto *operand = dyn_cast<Expr>(inner);
+    auto values = uses.values.find(operand ? namedVariable(operand) : nullptr);
+    found |= values != uses.values.end() && llvm::all_of(values->second, allocates);
+    const auto *unary = dyn_cast<UnaryOperator>(inner);
+    return unary ? unary->getOpcode() == UO_LNot : isa<ParenExpr, CastExpr, BinaryOperator>(inner);
+  });
+  return found;
 }
 
 bool throwsForMemory(const CXXThrowExpr *thrown) {
@@ -69,8 +97,13 @@ public:
 private:
   // Says whether to go on to what lies below.
   bool visit(const Stmt *statement) {
-    if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(statement))
+    if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, ConstantExpr>(statement) ||
+        outOfMemory.contains(statement))
       return false;
+    if (const auto *choice = dyn_cast<IfStmt>(statement))
+      findOutOfMemory(choice->getCond(), choice);
+    else if (const auto *value = dyn_cast<ConditionalOperator>(statement))
+      findOutOfMemory(value->getCond(), value);
     const auto *block = dyn_cast<CompoundStmt>(statement);
     if (uint64_t ending =
             block && alwaysAborts(block) ? uint64_t(CF_EFFECT_ABORTS) : endingOf(statement)) {
@@ -98,6 +131,16 @@ private:
       own.flags |= CF_EFFECT_THROWS;
     forEachInvocation(statement, [&](const Invocation &call) { visitCall(statement, call); });
     return true;
+  }
+
+  // Giving up for lack of memory is no effect.
+  void findOutOfMemory(const Expr *condition, const Stmt *choice) {
+    for (const Stmt *branch : choice->children()) {
+      const auto *block = dyn_cast_or_null<CompoundStmt>(branch);
+      const Stmt *last = block ? block->body_back() : branch;
+      if (endingOf(last) && testsAllocation(places.uses, condition))
+        outOfMemory.insert(branch);
+    }
   }
 
   void visitAccess(const Stmt *statement) {
@@ -206,10 +249,12 @@ private:
   }
 
   // Copying a pointer or an iterator, or storing one in a container, does not follow it.
+  // Text may become a string.
   static bool usesPointee(const Invocation &call, size_t index) {
     QualType parameter = call.parameterType(index);
     return !call.callee->isTrivial() &&
            (!parameter->isReferenceType() || !parameter->getPointeeType()->isPointerType() ||
+            isByte(parameter->getPointeeType()->getPointeeType()) ||
             identifierOf(call.callee).take_front(5) == "make_" ||
             identifierOf(call.callee).contains("emplace"));
   }
@@ -237,6 +282,7 @@ private:
   cf_effects &own;
   PlaceFinder &places;
   std::vector<Invocation> callbacks;
+  llvm::SmallPtrSet<const Stmt *, 2> outOfMemory;
   bool clearsErrno = false;
 };
 
@@ -246,9 +292,9 @@ RoutineName routineName(cf_routine_kind kind, const FunctionDecl *function) {
 
 // Calls may drop `noexcept`, and programs cast between types that differ in their pointers.
 RoutineName pointerRoutine(QualType function) {
-  std::string text = "?";
-  if (const auto *prototype = function.isNull() ? nullptr : function->getAs<FunctionProtoType>()) {
-    text = plainType(prototype->getReturnType()).getAsString();
+  const auto *type = function.isNull() ? nullptr : function->getAs<FunctionType>();
+  std::string text = type ? plainType(type->getReturnType()).getAsString() : "";
+  if (const auto *prototype = dyn_cast_or_null<FunctionProtoType>(type)) {
     for (QualType parameter : prototype->param_types())
       text += parameter->isPointerType() ? ",*" : "," + plainType(parameter).getAsString();
   }
@@ -381,19 +427,30 @@ void Routines::addLibraryWork(Effects &effects, const Invocation &call, Places c
   addHiddenWork(effects, call, changed);
   if (call.callee->isExternC())
     return;
-  for (const Invocation &inner : libraryCallees.of(call.callee))
-    if (isLibrary(inner.callee))
+  for (const Invocation &inner : libraryCallees.of(call.callee)) {
+    if (isLibrary(inner.callee)) {
       addHiddenWork(effects, inner, changed);
-    else
-      addUnwrittenCall(effects, inner,
-                       isa_and_nonnull<CXXDestructorDecl>(inner.callee) ? changed : all, all);
+      continue;
+    }
+    bool destroys = isa_and_nonnull<CXXDestructorDecl>(inner.callee);
+    addUnwrittenCall(effects, inner, destroys ? changed : all, all);
+    // Memory that a deleter or an allocator does not free belongs to something else, such as an
+    // arena.
+    if (isa<CXXDestructorDecl>(call.callee) && !destroys && !freesParameter(inner.callee))
+      effects.own.reads |= CF_PLACE_ANYWHERE;
+  }
+}
+
+bool Routines::freesParameter(const FunctionDecl *function) {
+  return function && function->hasBody(function) &&
+         llvm::any_of(function->parameters(), [&](const ValueDecl *parameter) {
+           return usesIn(function).freed.contains(parameter);
+         });
 }
 
 uint64_t Routines::numberOf(RoutineName routine) {
-  if (routine.first != CF_ROUTINE_FUNCTION && routine.first != CF_ROUTINE_VIRTUAL)
-    return routine.second;
-  const auto *function = reinterpret_cast<const FunctionDecl *>(routine.second);
-  return facts.symbol(function);
+  const FunctionDecl *function = functionOf(routine);
+  return function ? facts.symbol(function) : routine.second;
 }
 
 void Routines::write(unsigned kind, uint64_t first, uint64_t second, const Effects &effects) {
@@ -408,8 +465,10 @@ void Routines::write(unsigned kind, uint64_t first, uint64_t second, const Effec
     SmallVector<uint64_t> row{routine.first, numberOf(routine), callee.flags};
     llvm::append_range(row, callee.arguments);
     facts.addWithoutPlace(CF_FACT_INVOCATION, row);
-    if (routine.first == CF_ROUTINE_FUNCTION || routine.first == CF_ROUTINE_VIRTUAL)
-      want(reinterpret_cast<const FunctionDecl *>(routine.second));
+    if (const FunctionDecl *function = functionOf(routine))
+      want(function);
+    if (routine.first == CF_ROUTINE_VIRTUAL)
+      calledVirtually.insert(functionOf(routine));
   }
 }
 
@@ -428,6 +487,9 @@ void Routines::finish() {
     else if (isLibrary(function) || isPureVirtual(function) || function->isDefaulted())
       write(name, {});
   }
+  for (const FunctionDecl *method : calledVirtually)
+    if (!needsOverrider(cast<CXXMethodDecl>(method)))
+      write(routineName(CF_ROUTINE_VIRTUAL, method), {});
 }
 
 } // namespace cachefrag::pins
