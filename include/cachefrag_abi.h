@@ -27,18 +27,20 @@ extern "C" {
 typedef uint32_t cf_abi_string;
 
 enum cf_abi_table_kind {
-  CF_TABLE_STRINGS,   /* char, NUL-terminated runs */
-  CF_TABLE_ARGUMENTS, /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
-  CF_TABLE_SOURCES,   /* cf_abi_source */
-  CF_TABLE_PLACES,    /* cf_abi_place */
-  CF_TABLE_STRUCTS,   /* cf_abi_struct */
-  CF_TABLE_MEMBERS,   /* cf_abi_member */
-  CF_TABLE_FIELDS,    /* cf_abi_field */
-  CF_TABLE_PINS,      /* cf_abi_pin */
-  CF_TABLE_RUNS,      /* cf_abi_run */
-  CF_TABLE_TERMS,     /* cf_abi_term */
-  CF_TABLE_USES,      /* cf_abi_use */
-  CF_TABLE_SITES,     /* cf_abi_site */
+  CF_TABLE_STRINGS,     /* char, NUL-terminated runs */
+  CF_TABLE_ARGUMENTS,   /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
+  CF_TABLE_SOURCES,     /* cf_abi_source */
+  CF_TABLE_PLACES,      /* cf_abi_place */
+  CF_TABLE_STRUCTS,     /* cf_abi_struct */
+  CF_TABLE_MEMBERS,     /* cf_abi_member */
+  CF_TABLE_FIELDS,      /* cf_abi_field */
+  CF_TABLE_PINS,        /* cf_abi_pin */
+  CF_TABLE_RUNS,        /* cf_abi_run */
+  CF_TABLE_TERMS,       /* cf_abi_term */
+  CF_TABLE_USES,        /* cf_abi_use */
+  CF_TABLE_SITES,       /* cf_abi_site */
+  CF_TABLE_EDIT_LIMITS, /* cf_abi_pin: the orders that `cachefrag apply` can write */
+  CF_TABLE_EXPORTS,     /* cf_abi_export */
   CF_TABLE_COUNT
 };
 
@@ -152,6 +154,13 @@ struct cf_abi_pin {
   cf_abi_string reason;
   uint32_t place;
   uint32_t reserved;
+};
+
+/* A function or variable of default visibility that reaches a struct which a header defines. */
+struct cf_abi_export {
+  uint64_t struct_id;
+  cf_abi_string name;
+  uint32_t place;
 };
 
 /* A straight run of code. It ran sum(weight * counter) times over its terms, with the counters of

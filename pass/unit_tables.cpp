@@ -22,6 +22,8 @@ void UnitTables::forEachTable(Self &self, Visitor visit) {
   visit(CF_TABLE_TERMS, self.terms);
   visit(CF_TABLE_USES, self.uses);
   visit(CF_TABLE_SITES, self.sites);
+  visit(CF_TABLE_EDIT_LIMITS, self.editLimits);
+  visit(CF_TABLE_EXPORTS, self.exports);
 }
 
 UnitTables UnitTables::parse(StringRef bytes) {
@@ -120,6 +122,14 @@ void UnitTables::copyUnitFacts(const UnitTables &source) {
     pin.place = copyPlace(source, pin.place);
     pins.push_back(pin);
   }
+  for (cf_abi_pin limit : source.editLimits) {
+    limit.reason = addString(source.string(limit.reason));
+    limit.place = copyPlace(source, limit.place);
+    editLimits.push_back(limit);
+  }
+  for (const cf_abi_export &symbol : source.exports)
+    exports.push_back(
+        {symbol.struct_id, addString(source.string(symbol.name)), copyPlace(source, symbol.place)});
 }
 
 } // namespace cachefrag

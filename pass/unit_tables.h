@@ -27,7 +27,8 @@ public:
   uint32_t copyPlace(const UnitTables &source, uint32_t place);
   uint32_t copyStruct(const UnitTables &source, uint32_t structIndex);
 
-  // Copies what holds however the unit is optimised: how it was compiled, and its pins.
+  // Copies what holds however the unit is optimised: how it was compiled, and what it says of
+  // structs.
   void copyUnitFacts(const UnitTables &source);
 
   uint32_t counterCount = 0;
@@ -44,6 +45,8 @@ public:
   std::vector<cf_abi_term> terms;
   std::vector<cf_abi_use> uses;
   std::vector<cf_abi_site> sites;
+  std::vector<cf_abi_pin> editLimits;
+  std::vector<cf_abi_export> exports;
 
 private:
   template <typename Self, typename Visitor> static void forEachTable(Self &self, Visitor visit);

@@ -1,5 +1,7 @@
 #include "frontend/catalogue.h"
 
+#include "frontend/edit_limits.h"
+#include "frontend/exports.h"
 #include "frontend/record_description.h"
 #include "handoff.h"
 
@@ -134,6 +136,23 @@ void Catalogue::addSources(UnitTables &tables) const {
     add(sources.getLoadedSLocEntry(index));
 }
 
+void Catalogue::addEditLimits(UnitTables &tables) const {
+  for (const EditLimit &limit : findEditLimits(compiler.getASTContext(), records)) {
+    RecordDescription record = describeRecord(limit.record);
+    uint32_t first = limit.first ? record.memberIndex(limit.first) : 0;
+    uint32_t last = limit.last ? record.memberIndex(limit.last) : record.members.size() - 1;
+    tables.editLimits.push_back({record.id, limit.kind, first, last, tables.addString(limit.reason),
+                                 addPlace(tables, {limit.location, ""}), 0});
+  }
+}
+
+void Catalogue::addExports(UnitTables &tables) const {
+  for (auto [record, symbol] : findExports(compiler.getASTContext()))
+    tables.exports.push_back({describeRecord(record).id,
+                              tables.addString(symbol->getQualifiedNameAsString()),
+                              addPlace(tables, {symbol->getLocation(), ""})});
+}
+
 void Catalogue::addStructsAndRuns(UnitTables &tables) const {
   llvm::DenseMap<const Decl *, uint32_t> fieldIndices;
   for (const RecordDecl *record : records) {
@@ -184,6 +203,8 @@ UnitTables Catalogue::finish(const std::vector<Pin> &pins) {
   UnitTables tables;
   addSources(tables);
   addInvocation(tables);
+  addEditLimits(tables);
+  addExports(tables);
   addStructsAndRuns(tables);
   addPins(tables, pins);
   return tables;

@@ -55,6 +55,8 @@ private:
   void addInvocation(UnitTables &tables) const;
   void addSources(UnitTables &tables) const;
   void addStructsAndRuns(UnitTables &tables) const;
+  void addEditLimits(UnitTables &tables) const;
+  void addExports(UnitTables &tables) const;
   void addPins(UnitTables &tables, const std::vector<Pin> &pins) const;
 
   clang::CompilerInstance &compiler;

@@ -78,10 +78,14 @@ struct cf_process_chunk {
   char program[64]; /* NUL-terminated */
 };
 
+enum cf_unit_flag { CF_UNIT_IN_SHARED_LIBRARY = 1 << 0 };
+
 struct cf_unit_chunk {
   uint64_t tables_hash;
   uint32_t first_counter; /* index into the process's counters */
   uint32_t first_site;
+  uint32_t flags; /* cf_unit_flag; version 1 ends before it */
+  uint32_t reserved;
 };
 
 /* Consecutive accesses of one thread. Work is the number of accesses that instrumented code expects

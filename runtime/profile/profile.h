@@ -46,6 +46,12 @@ struct cf_pin {
   struct cf_place place;
 };
 
+/* A function or variable of a shared library, through which other code can reach a struct. */
+struct cf_export {
+  const char *name;
+  struct cf_place place;
+};
+
 /* All that one source line did to one struct. */
 struct cf_line_count {
   struct cf_place place;
@@ -66,6 +72,10 @@ struct cf_struct {
   struct cf_pin *pins;         /* from every unit, without repeats */
   struct cf_line_count *lines; /* busiest first; none with a count of 0 */
   uint32_t member_count, field_count, pin_count, line_count;
+  /* Orders that are safe, but that `cachefrag apply` cannot write. They bind no suggestion. */
+  struct cf_pin *edit_limits;
+  uint32_t edit_limit_count;
+  const struct cf_export *exported_by; /* or null */
 };
 
 struct cf_source {

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "analysis/layout/layout.h"
 #include "report/pattern.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -139,4 +140,21 @@ uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *recor
       CF_APPEND(arena, fields, *count, i);
   }
   return fields;
+}
+
+const struct cf_pin *cf_broken_edit_limits(struct cf_arena *arena,
+                                           const struct cf_struct_analysis *entry,
+                                           uint32_t *count) {
+  struct cf_struct limited = *entry->record;
+  struct cf_pin *broken = CF_NEW(arena, struct cf_pin, limited.edit_limit_count);
+  *count = 0;
+  limited.pin_count = 1;
+  for (uint32_t i = 0; i < limited.edit_limit_count; i++) {
+    struct cf_arena scratch = cf_arena_scratch(arena);
+    limited.pins = &limited.edit_limits[i];
+    if (!cf_layout_honours_pins(&scratch, &limited, entry->suggestion))
+      broken[(*count)++] = *limited.pins;
+    cf_arena_release(&scratch);
+  }
+  return broken;
 }

@@ -63,4 +63,8 @@ struct cf_field_range cf_fields_of_members(const struct cf_struct *record, uint3
 uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *record,
                            const struct cf_pin *pin, uint32_t *count);
 
+/* The struct's edit limits that its suggestion breaks, and so what `cachefrag apply` cannot do. */
+const struct cf_pin *cf_broken_edit_limits(struct cf_arena *arena,
+                                           const struct cf_struct_analysis *entry, uint32_t *count);
+
 #endif

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-enum { ORDER_INDENT_COLUMNS = 7, SHOWN_BYTES = 560, NAME_COLUMNS = 60 };
+enum { ORDER_INDENT_COLUMNS = 7, SHOWN_BYTES = 560, NAME_COLUMNS = 60, SHOWN_LIMITS = 2 };
 
 struct order {
   const struct cf_printer *printer;
@@ -58,6 +58,25 @@ static void print_heading(const struct cf_printer *printer, const struct cf_stru
          details.bytes);
 }
 
+static void print_edit_limits(const struct cf_printer *printer,
+                              const struct cf_struct_analysis *entry) {
+  uint32_t count = 0;
+  const struct cf_pin *limits = cf_broken_edit_limits(printer->arena, entry, &count);
+  bool holds_all = false;
+  for (uint32_t i = 0; i < count; i++)
+    holds_all |=
+        limits[i].kind == CF_PIN_PREFIX && limits[i].last + 1 == entry->record->member_count;
+  if (count)
+    CF_SAY(printer, "`cachefrag apply` cannot %s:",
+           holds_all ? "edit it, so make the change by hand"
+                     : "write this order, and may save less or nothing");
+  for (uint32_t i = 0; i < cf_shown_count(printer, count, SHOWN_LIMITS); i++)
+    cf_print_wrapped(printer, ORDER_INDENT_COLUMNS,
+                     cf_format(printer->arena, "%s (%s)",
+                               cf_shown(printer, limits[i].reason, CF_PAGE_COLUMNS),
+                               cf_shown_line(printer, &limits[i].place)));
+}
+
 void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
   const struct cf_struct *record = entry->record;
   const struct cf_suggestion *suggestion = entry->suggestion;
@@ -78,4 +97,9 @@ void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struc
   else
     add_padding(&order, suggestion->padding_after_bytes, suggestion->size_bytes);
   cf_print_wrapped(printer, ORDER_INDENT_COLUMNS, order.text.bytes ? order.text.bytes : "");
+  print_edit_limits(printer, entry);
+  if (record->exported_by)
+    CF_SAY(printer, "This changes an ABI: a shared library exports %s (%s), which reaches it.",
+           cf_shown(printer, record->exported_by->name, NAME_COLUMNS),
+           cf_shown_line(printer, &record->exported_by->place));
 }

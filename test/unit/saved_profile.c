@@ -93,7 +93,7 @@ struct cf_text saved_profile(struct cf_arena *arena) {
 static void save_tables(struct cf_text *file, struct cf_abi_tables *tables, uint32_t first_counter,
                         uint32_t first_site) {
   tables->hash = cf_tables_hash(tables);
-  struct cf_unit_chunk chunk = {tables->hash, first_counter, first_site};
+  struct cf_unit_chunk chunk = {tables->hash, first_counter, first_site, 0, 0};
   save_chunk(file, CF_CHUNK_TABLES, tables, tables->size_bytes);
   save_chunk(file, CF_CHUNK_UNIT, &chunk, sizeof chunk);
 }
@@ -203,7 +203,7 @@ static void repair_chunk(const struct cf_chunk_header *header, char *payload, ui
       body_bytes >= sizeof(struct cf_tables_v1) &&
       tables->size_bytes >= sizeof(struct cf_tables_v1) && tables->size_bytes <= body_bytes)
     *last_hash = tables->hash = cf_tables_hash(tables);
-  if (header->kind == CF_CHUNK_UNIT && header->payload_bytes >= sizeof *unit)
+  if (header->kind == CF_CHUNK_UNIT && header->payload_bytes >= sizeof unit->tables_hash)
     unit->tables_hash = *last_hash;
   if (header->kind == CF_CHUNK_BURST && header->head_bytes >= sizeof *burst &&
       burst->encoded_bytes <= body_bytes)

@@ -43,7 +43,8 @@ static const struct unit *find_or_add(const struct cf_unit_handle *handle) {
   struct unit *unit = cf_allocate_forever(sizeof *unit);
   if (!unit)
     return NULL;
-  *unit = (struct unit){*bucket, NULL, {tables->hash, counter_total, site_total}};
+  uint32_t flags = cf_is_in_shared_library(handle) ? CF_UNIT_IN_SHARED_LIBRARY : 0;
+  *unit = (struct unit){*bucket, NULL, {tables->hash, counter_total, site_total, flags, 0}};
   enum cf_chunk_kind kind = handle->abi_version == 1 ? CF_CHUNK_TABLES_V1 : CF_CHUNK_TABLES;
   if (!save(unit, cf_store_add(kind, tables->size_bytes, tables, tables->size_bytes)))
     return NULL;

@@ -2,12 +2,14 @@
 
 #include "support/numbers.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -21,6 +23,20 @@ static char *slab_cursor;
 static size_t slab_free_bytes;
 
 size_t cf_page_bytes(void) { return (size_t)getpagesize(); }
+
+/* The loader would answer only under its lock, so this reads the program's own headers. A program
+ * that does not say where they lie is static. */
+bool cf_is_in_shared_library(const void *address) {
+  const Elf64_Phdr *headers = (const Elf64_Phdr *)getauxval(AT_PHDR);
+  size_t count = getauxval(AT_PHNUM);
+  if (!count || headers[0].p_type != PT_PHDR)
+    return false;
+  uintptr_t offset = (uintptr_t)address - ((uintptr_t)headers - headers[0].p_vaddr);
+  for (size_t i = 0; i < count; i++)
+    if (headers[i].p_type == PT_LOAD && offset - headers[i].p_vaddr < headers[i].p_memsz)
+      return false;
+  return true;
+}
 
 static void *map(size_t size_bytes, long flags, long descriptor, uint64_t offset_bytes) {
   long address = syscall(SYS_mmap, NULL, size_bytes, (long)(PROT_READ | PROT_WRITE), flags,

@@ -27,6 +27,9 @@ enum { CF_LINE_PAIR_BYTES = 128 };
 
 size_t cf_page_bytes(void);
 
+/* Whether an address of code or static data lies outside the main program. */
+bool cf_is_in_shared_library(const void *address);
+
 /* Zeroed private pages, or null. */
 void *cf_map_memory(size_t size_bytes);
 /* Pages shared with the file, or null. */

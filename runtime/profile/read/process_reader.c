@@ -120,7 +120,7 @@ static bool read_unit(struct cf_process_reader *reader, const struct cf_chunk *c
   if (tables == CF_MAP_ABSENT)
     return cf_chunks_damaged(&reader->stream, "a unit has no tables");
   CF_APPEND(&reader->process_arena, reader->process->units, reader->process->unit_count,
-            (struct cf_saved_unit){tables, unit.first_counter, unit.first_site});
+            (struct cf_saved_unit){tables, unit.first_counter, unit.first_site, unit.flags});
   return pass_on(reader, chunk, chunk->body_bytes);
 }
 

@@ -9,6 +9,7 @@
 struct cf_saved_unit {
   uint32_t tables; /* an index of the reader's */
   uint32_t first_counter, first_site;
+  uint32_t flags; /* cf_unit_flag */
 };
 
 /* Its site and module numbers are its own, and may name what a live process has yet to save. */

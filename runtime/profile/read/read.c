@@ -13,6 +13,7 @@
 struct unit_totals {
   uint64_t *run_counts;
   uint32_t first_site; /* among the profile's; CF_NONE until a process with samples has the unit */
+  bool is_in_shared_library;
 };
 
 struct loader {
@@ -58,7 +59,7 @@ static bool add_new_units(struct loader *loader) {
               describe_unit(loader->arena, tables));
     uint64_t *run_counts = CF_NEW(&loader->scratch, uint64_t, tables->counts[CF_TABLE_RUNS]);
     CF_APPEND(&loader->scratch, loader->totals, loader->totals_count,
-              (struct unit_totals){run_counts, CF_NONE});
+              (struct unit_totals){run_counts, CF_NONE, false});
   }
   return true;
 }
@@ -159,8 +160,12 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   struct cf_process process = {.header = saved->header};
   if (!add_new_units(loader) || (saved->burst_count && !map_sites(loader, saved, &process)))
     return false;
-  for (uint32_t i = 0; i < saved->unit_count; i++)
-    add_counts(loader, saved, &saved->units[i]);
+  for (uint32_t i = 0; i < saved->unit_count; i++) {
+    const struct cf_saved_unit *unit = &saved->units[i];
+    add_counts(loader, saved, unit);
+    if (unit->flags & CF_UNIT_IN_SHARED_LIBRARY)
+      loader->totals[unit->tables].is_in_shared_library = true;
+  }
   cf_budget_add(&loader->bursts, profile->process_count, saved->bursts, saved->burst_count,
                 &reader->burst_arena);
   add_stacks(loader, saved, &process);
@@ -206,6 +211,9 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
     for (uint32_t i = 0; i < loader->totals_count; i++) {
       const struct cf_tables *tables = &loader->reader.tables[i];
       cf_structs_add_unit(&loader->structs, tables, loader->totals[i].run_counts);
+      cf_structs_add_edit_limits(&loader->structs, tables);
+      if (loader->totals[i].is_in_shared_library)
+        cf_structs_add_exports(&loader->structs, tables);
       if (loader->totals[i].first_site != CF_NONE)
         describe_sites(profile, tables, loader->totals[i].first_site);
     }

@@ -152,6 +152,41 @@ void cf_structs_add_unit(struct cf_struct_builder *builder, const struct cf_tabl
   }
 }
 
+/* Of those that demand the same, the first stands for all. */
+void cf_structs_add_edit_limits(struct cf_struct_builder *builder, const struct cf_tables *tables) {
+  for (uint32_t i = 0; i < tables->counts[CF_TABLE_EDIT_LIMITS]; i++) {
+    const struct cf_abi_pin *row = &tables->edit_limits[i];
+    uint64_t key[] = {row->struct_id, row->kind, row->first, row->last};
+    uint32_t *seen =
+        cf_map_entry(builder->scratch, &builder->edit_limits, cf_hash_bytes(key, sizeof key));
+    uint32_t index = cf_profile_find_struct(builder->profile, row->struct_id);
+    if (*seen != CF_MAP_ABSENT || index == CF_NONE ||
+        !builder->profile->structs[index].member_count)
+      continue;
+    *seen = 0;
+    struct cf_struct *record = &builder->profile->structs[index];
+    struct cf_pin limit = {.kind = (enum cf_pin_kind)row->kind,
+                           .first = row->first,
+                           .last = row->last,
+                           .reason = tables->strings + row->reason,
+                           .place = cf_tables_place(tables, row->place)};
+    normalise_pin(&limit, record->member_count);
+    CF_APPEND(builder->arena, record->edit_limits, record->edit_limit_count, limit);
+  }
+}
+
+void cf_structs_add_exports(struct cf_struct_builder *builder, const struct cf_tables *tables) {
+  for (uint32_t i = 0; i < tables->counts[CF_TABLE_EXPORTS]; i++) {
+    const struct cf_abi_export *row = &tables->exports[i];
+    uint32_t index = cf_profile_find_struct(builder->profile, row->struct_id);
+    if (index == CF_NONE || builder->profile->structs[index].exported_by)
+      continue;
+    struct cf_export *symbol = CF_NEW(builder->arena, struct cf_export, 1);
+    *symbol = (struct cf_export){tables->strings + row->name, cf_tables_place(tables, row->place)};
+    builder->profile->structs[index].exported_by = symbol;
+  }
+}
+
 static int busiest_first(const void *left, const void *right, const void *context) {
   (void)context;
   const struct cf_line_count *a = left;

@@ -71,6 +71,16 @@ static bool pin_is_sound(const struct cf_tables *tables, uint32_t row) {
   return is_string(tables, pin->reason) && is_place(tables, pin->place);
 }
 
+static bool edit_limit_is_sound(const struct cf_tables *tables, uint32_t row) {
+  const struct cf_abi_pin *limit = &tables->edit_limits[row];
+  return is_string(tables, limit->reason) && is_place(tables, limit->place);
+}
+
+static bool export_is_sound(const struct cf_tables *tables, uint32_t row) {
+  const struct cf_abi_export *symbol = &tables->exports[row];
+  return is_string(tables, symbol->name) && is_place(tables, symbol->place);
+}
+
 static bool run_is_sound(const struct cf_tables *tables, uint32_t row) {
   const struct cf_abi_run *run = &tables->runs[row];
   return is_range(tables, CF_TABLE_TERMS, run->first_term, run->term_count) &&
@@ -117,6 +127,8 @@ static const struct {
     [CF_TABLE_TERMS] = {ROWS(terms), term_is_sound, "bad term table"},
     [CF_TABLE_USES] = {ROWS(uses), use_is_sound, "bad use table"},
     [CF_TABLE_SITES] = {ROWS(sites), site_is_sound, "bad site table"},
+    [CF_TABLE_EDIT_LIMITS] = {ROWS(edit_limits), edit_limit_is_sound, "bad table of edit limits"},
+    [CF_TABLE_EXPORTS] = {ROWS(exports), export_is_sound, "bad export table"},
 };
 
 /* Ranges that overlap heavily would make the work quadratic in the size of the tables. */

@@ -18,6 +18,8 @@ struct cf_tables {
   const struct cf_abi_term *terms;
   const struct cf_abi_use *uses;
   const struct cf_abi_site *sites;
+  const struct cf_abi_pin *edit_limits;
+  const struct cf_abi_export *exports;
   uint32_t counts[CF_TABLE_COUNT];
   uint32_t unknown_required_table; /* CF_NONE, unless the unit needs a newer reader */
 };

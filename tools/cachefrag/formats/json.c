@@ -161,8 +161,22 @@ static void set_pins(const struct writer *writer, json_t *object, const struct c
   }
 }
 
-static json_t *suggestion_json(const struct writer *writer, const struct cf_struct *record,
-                               const struct cf_suggestion *suggestion) {
+static void set_apply_limits(const struct writer *writer, json_t *object,
+                             const struct cf_struct_analysis *entry) {
+  uint32_t count = 0;
+  const struct cf_pin *limits = cf_broken_edit_limits(writer->arena, entry, &count);
+  json_t *items = count ? add_array(object, "apply_limits") : NULL;
+  for (uint32_t i = 0; i < count; i++) {
+    json_t *item = add_object(items);
+    set_text(writer, item, "reason", limits[i].reason);
+    set_place(writer, item, &limits[i].place);
+  }
+}
+
+static json_t *suggestion_json(const struct writer *writer,
+                               const struct cf_struct_analysis *entry) {
+  const struct cf_struct *record = entry->record;
+  const struct cf_suggestion *suggestion = entry->suggestion;
   json_t *object = json_object();
   set_count(object, "size", suggestion->size_bytes);
   set_count(object, "align", suggestion->align_bytes);
@@ -186,6 +200,7 @@ static json_t *suggestion_json(const struct writer *writer, const struct cf_stru
     set_count(object, "misses_before", suggestion->misses_before);
     set_count(object, "misses_after", suggestion->misses_after);
   }
+  set_apply_limits(writer, object, entry);
   return object;
 }
 
@@ -240,8 +255,13 @@ static void add_struct(const struct writer *writer, json_t *structs,
   for (uint32_t i = 0; i < entry->finding_count; i++)
     add_finding(writer, findings, entry, &entry->findings[i]);
   set_pins(writer, object, record);
-  set(object, "suggestion",
-      entry->suggestion ? suggestion_json(writer, record, entry->suggestion) : json_null());
+  set(object, "suggestion", entry->suggestion ? suggestion_json(writer, entry) : json_null());
+  if (record->exported_by) {
+    json_t *symbol = json_object();
+    set(object, "exported_by", symbol);
+    set_text(writer, symbol, "name", record->exported_by->name);
+    set_place(writer, symbol, &record->exported_by->place);
+  }
   set_field_names(writer, object, "contended_fields", record, entry->contended_fields,
                   entry->contended_field_count);
   if (entry->has_misses)

@@ -95,6 +95,10 @@ function drawOrder(record, lineBytes) {
     copyable(orderText(suggestion, lineBytes), "the order"),
     suggestion.align > record.align &&
       element("p", {}, `Align the struct to ${counted(suggestion.align, "byte")}.`),
+    ...(suggestion.apply_limits || []).map(limit => element("p", {},
+      `cachefrag apply cannot write this order: ${limit.reason} (${limit.file}:${limit.line}).`)),
+    record.exported_by && element("p", {},
+      `This changes an ABI: a shared library exports ${record.exported_by.name}, which reaches it.`),
     copyable(`cachefrag apply --struct=${shellWord(record.name)} PROFILE`,
       "the command that makes the patch"));
 }
