@@ -5,69 +5,17 @@
 //   parse/parser.h                what Clang knows of the structs and their initialisers
 //   fields/body.h                 a struct's body in a new order
 //   initialisers/initialisers.h   lists that keep their meaning under that order
+//   search/name_index.h           what text that cannot be parsed may hold
 //   plan/planner.h                which order each struct gets, and the check of the result
+#include "messages.h"
 #include "options.h"
 #include "plan/planner.h"
-#include "plan/unseen_code.h"
 #include "text/diff.h"
-#include "text/provenance.h"
 #include "text/write.h"
-
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace cachefrag;
 
 namespace {
-
-class Messages {
-public:
-  explicit Messages(cf_arena &arena) : arena(arena) {}
-
-  void say(const std::string &text) const { print("cachefrag: ", text); }
-
-  void tell(const Target &target, const Draft &draft) const {
-    std::string name = target.title();
-    const std::string &refusal =
-        target.sharesOrderOf ? target.sharesOrderOf->refusal : target.refusal;
-    if (!refusal.empty()) {
-      say("refused " + name + ": " + refusal);
-      return;
-    }
-    if (target.sharesOrderOf) {
-      say(name + ": shares its definition, and so its order, with " +
-          target.sharesOrderOf->record->name);
-      return;
-    }
-    say(name + ": " + summarise(target, draft));
-    for (const std::string &note : target.notes)
-      print("  ", note);
-    if (auto obstacle = draft.assertionObstacles.find(&target);
-        obstacle != draft.assertionObstacles.end())
-      print("  no assertions: ", obstacle->second);
-  }
-
-private:
-  static std::string summarise(const Target &target, const Draft &draft) {
-    const cf_suggestion &order = *target.suggestion;
-    std::string text = "new order";
-    if (order.has_misses && order.misses_after < order.misses_before)
-      text += llvm::formatv(", {0:P0} fewer of its misses predicted",
-                            1 - static_cast<double>(order.misses_after) /
-                                    static_cast<double>(order.misses_before));
-    if (order.size_bytes != target.record->size_bytes)
-      text += llvm::formatv(", {0} bytes for {1}", order.size_bytes, target.record->size_bytes);
-    if (auto count = draft.listEdits.find(&target); count != draft.listEdits.end())
-      text += llvm::formatv(", {0} initialiser{1} rewritten", count->second,
-                            count->second == 1 ? "" : "s");
-    return text;
-  }
-
-  void print(const char *start, const std::string &text) const {
-    fprintf(stderr, "%s%s\n", start, cf_printable(&arena, text.c_str()));
-  }
-
-  cf_arena &arena;
-};
 
 // The working directory if it holds every file, as `git apply` expects. Otherwise the work tree.
 std::string chooseDiffRoot(ArrayRef<FileChange> changes) {
@@ -116,18 +64,12 @@ int main(int argc, char **argv) {
   Project project(advisor.profile(), std::move(databaseUnits));
   Draft draft = plan(project, advisor, targets, options.assertLines);
 
-  std::vector<Target *> applied;
-  for (Target &target : targets)
-    if (target.isToEdit())
-      applied.push_back(&target);
-  noteUnseenCode(project, applied);
   Messages messages(arena);
   for (const std::string &remark : advisor.remarks)
     messages.say(remark);
   for (const Target &target : targets)
     messages.tell(target, draft);
-  if (std::string warning = warnOfAbi(applied); !warning.empty())
-    messages.say(warning);
+  messages.tellOfUnparsedCode(targets);
   if (draft.changes.empty())
     messages.say(targets.empty() ? "no struct has a suggested order; nothing to edit"
                                  : "nothing to edit");
@@ -135,6 +77,7 @@ int main(int argc, char **argv) {
     write(draft.changes, messages);
   else
     printDiff(draft.changes, messages);
+  messages.tellOfEditsByHand(targets);
   bool hasRefusal =
       llvm::any_of(targets, [](const Target &target) { return !target.refusal.empty(); });
   return hasRefusal ? CF_EXIT_GATE_FAILED : CF_EXIT_DONE;

@@ -1,113 +1,270 @@
 #include "fields/body.h"
 
 #include "fields/body_printer.h"
+#include "fields/placement.h"
 #include "fields/statements.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cachefrag {
 namespace {
 
-// Members of one item that stay together, counted within the item.
+// Placements that follow one another in the suggestion, and whose members belong to one item.
 struct Run {
-  size_t item, first, last;
-  uint32_t paddingBeforeBytes;
+  size_t item;
+  ArrayRef<cf_placement> placements;
 };
 
-std::optional<std::vector<Run>> findRuns(const BodyRequest &request) {
-  const std::vector<Item> &items = request.outline.items;
-  std::map<uint32_t, Run> homes;
-  for (size_t item = 0; item < items.size(); item++)
-    for (size_t index = 0; index < items[item].members.size(); index++)
-      homes[items[item].members[index]] = {item, index, index, 0};
+// An entry of the new text, and what it holds.
+struct Written {
+  Entry entry;
+  std::vector<BodyPart> parts;
+  const cf_placement *placement = nullptr; // of its first member
+};
 
+// Nothing if the order would break up an item.
+std::optional<std::vector<Run>> findRuns(ArrayRef<Item> items, ArrayRef<cf_placement> placements) {
+  std::map<uint32_t, size_t> homes;
+  for (size_t item = 0; item < items.size(); item++)
+    for (uint32_t member : items[item].members)
+      homes[member] = item;
   std::vector<Run> runs;
-  for (const cf_placement &placement :
-       ArrayRef(request.suggestion.placements, request.layout.members.size())) {
-    if (request.layout.members[placement.member].layout.flags & CF_MEMBER_BASE)
-      continue;
+  for (const cf_placement &placement : placements) {
     auto home = homes.find(placement.member);
     if (home == homes.end())
-      return std::nullopt;
-    Run run = home->second;
-    run.paddingBeforeBytes = placement.padding_before_bytes;
-    if (!runs.empty() && runs.back().item == run.item && runs.back().last + 1 == run.first &&
-        !run.paddingBeforeBytes)
-      runs.back().last++;
-    else if (run.first == 0 || !items[run.item].declarators.empty())
-      runs.push_back(run);
+      continue;
+    const Item &item = items[home->second];
+    Run *last = runs.empty() ? nullptr : &runs.back();
+    if (last && last->item == home->second && last->placements.end() == &placement &&
+        (item.branch || (last->placements.back().member + 1 == placement.member &&
+                         !placement.padding_before_bytes)))
+      last->placements = {last->placements.begin(), &placement + 1};
+    else if (item.branch || !item.declarators.empty() || placement.member == item.members.front())
+      runs.push_back({home->second, placement});
     else
       return std::nullopt;
   }
   return runs;
 }
 
+// A group's heading goes with its first field only if none of the group stays.
+void leaveHeadings(std::vector<Item> &items, ArrayRef<Run> runs, ArrayRef<size_t> places) {
+  std::vector<bool> stays(items.size());
+  for (auto [run, place] : llvm::zip(runs, places))
+    if (run.item == place)
+      stays[place] = true;
+  for (size_t first = 0; first < items.size(); first++)
+    for (size_t other = first; other < first + items[first].headedCount; other++)
+      if (stays[other] && !stays[first])
+        items[first].extent.begin = items[first].code.begin;
+}
+
 class BodyBuilder {
 public:
-  BodyBuilder(const BodyRequest &request, std::vector<Run> runs)
-      : request(request), items(request.outline.items), file(*request.layout.key.definition.file),
-        runs(std::move(runs)) {}
+  explicit BodyBuilder(const BodyRequest &request)
+      : request(request), file(*request.layout.key.definition.file),
+        placements(request.suggestion.placements, request.layout.members.size()) {}
 
-  NewBody build() {
-    unsigned done = bodyOf(request.layout).begin;
-    for (size_t index = 0; index < items.size(); index++) {
-      Range gap = {std::exchange(done, items[index].extent.end), items[index].extent.begin};
-      if (items[index].members.empty())
-        addFixed(index, gap);
-      else
-        addPlace(index, gap);
-    }
+  std::optional<NewBody> build() {
+    ArrayRef<Item> items = request.outline.items;
+    Range body = bodyOf(request.layout);
+    std::vector<Written> written = arrange(items, body.begin);
+    if (!isPossible || written.empty())
+      return std::nullopt;
+    auto last =
+        llvm::find_if(llvm::reverse(written), [](const Written &one) { return one.placement; });
+    if (uint32_t sizeBytes = request.suggestion.padding_after_bytes;
+        sizeBytes && last != written.rend())
+      written.insert(last.base(), padding(sizeBytes, last->entry.accessAfter, body.begin));
     for (const std::string &line : request.lastLines)
-      entries.push_back(lineEntry(line, entries.back().accessAfter));
-    Range tail = {done, request.layout.closingBrace};
-    result.edits.push_back(printBody(request.layout, request.outline, entries, tail));
+      written.push_back({lineEntry(line, items.back().accessAfter), {}});
+    std::vector<Entry> entries = takeEntries(written, result.parts);
+    result.edits.push_back(
+        printBody(request.layout, items, entries, {items.back().extent.end, body.end}));
     addAlignment();
     return std::move(result);
   }
 
 private:
-  // The runs that a fixed item needs come before it, even if their places lie further on.
-  void addFixed(size_t index, Range gap) {
-    for (size_t run = runs.size(); run-- > nextRun;)
-      if (llvm::is_contained(items[index].needs, runs[run].item))
-        while (nextRun <= run)
-          addNextRun();
-    entries.push_back(itemEntry(items[index]));
-    entries.back().gap = gap;
-    result.stretches.push_back({items[index].code, items[index].isConditional});
-    fillPlaces(index);
-  }
-
-  void addPlace(size_t index, Range gap) {
-    places += llvm::count_if(runs, [&](const Run &run) { return run.item == index; });
-    size_t first = entries.size();
-    fillPlaces(index);
-    if (entries.size() == first)
-      entries.emplace_back();
-    entries[first].gap = gap;
-  }
-
-  // A run waits until the fixed items that it needs have been passed.
-  void fillPlaces(size_t reached) {
-    auto isAhead = [&](size_t need) { return items[need].members.empty() && need > reached; };
-    while (nextRun < places && llvm::none_of(items[runs[nextRun].item].needs, isAhead))
-      addNextRun();
-  }
-
-  void addNextRun() {
-    const Run &run = runs[nextRun++];
-    const Item &item = items[run.item];
-    addPadding(run.paddingBeforeBytes, item.accessBefore);
-    if (item.declarators.empty()) {
-      entries.push_back(itemEntry(item));
-      result.stretches.push_back({item.code, item.isConditional});
-    } else {
-      entries.push_back(partEntry(item, run));
-      result.stretches.push_back(
-          {{item.declarators[run.first].code.begin, item.declarators[run.last].code.end}, false});
+  static std::vector<Entry> takeEntries(ArrayRef<Written> written, std::vector<BodyPart> &parts) {
+    std::vector<Entry> entries;
+    for (const Written &one : written) {
+      entries.push_back(one.entry);
+      llvm::append_range(parts, one.parts);
     }
-    if (nextRun == runs.size())
-      addPadding(request.suggestion.padding_after_bytes, item.accessAfter);
+    return entries;
+  }
+
+  // The items of the body, or of a branch, with their fields in the new order.
+  std::vector<Written> arrange(std::vector<Item> items, unsigned begin) {
+    std::optional<std::vector<Run>> runs = findRuns(items, placements);
+    std::optional<std::vector<size_t>> places;
+    if (runs && !items.empty())
+      places = placeGroups(items, groupsOf(items, *runs), items.front().accessBefore);
+    if (!runs || !places) {
+      isPossible = false;
+      return {};
+    }
+    leaveHeadings(items, *runs, *places);
+    std::vector<Written> fields = writeRuns(items, *runs);
+    std::vector<Written> written;
+    for (size_t index = 0, next = 0; index <= items.size(); index++) {
+      size_t end = llvm::upper_bound(*places, index) - places->begin();
+      std::optional<Range> gap;
+      if (index < items.size())
+        gap = {index ? items[index - 1].extent.end : begin, items[index].extent.begin};
+      bool hasMembers = index < items.size() && !items[index].members.empty();
+      // Fields that arrive join those above them, or else open the group of fields below.
+      bool keepsGap = index && !items[index - 1].members.empty() &&
+                      std::any_of(runs->data() + next, runs->data() + end,
+                                  [&](const Run &run) { return run.item == index; });
+      for (; next < end; next++) {
+        const Item &item = items[(*runs)[next].item];
+        if (hasMembers && gap && (!keepsGap || (*runs)[next].item == index))
+          written.emplace_back().entry.gap = std::exchange(gap, std::nullopt);
+        addRun(item, std::move(fields[next]), written);
+      }
+      if (gap) {
+        written.push_back(hasMembers ? Written() : writeWhole(items[index]));
+        written.back().entry.gap = gap;
+      }
+    }
+    return written;
+  }
+
+  std::vector<FieldGroup> groupsOf(ArrayRef<Item> items, ArrayRef<Run> runs) const {
+    std::vector<FieldGroup> groups;
+    for (const Run &run : runs) {
+      const Item &item = items[run.item];
+      bool isWhole = run.placements.size() == item.members.size();
+      groups.push_back(
+          {run.item, static_cast<unsigned>(
+                         isWhole ? file.lineBreaks(item.headedCount ? item.code : item.extent) + 1
+                                 : run.placements.size())});
+    }
+    return groups;
+  }
+
+  void addRun(const Item &item, Written run, std::vector<Written> &written) {
+    if (!item.branch && run.placement->padding_before_bytes) {
+      written.push_back(
+          padding(run.placement->padding_before_bytes, item.accessBefore, item.code.begin - 1));
+      written.back().placement = run.placement;
+    }
+    written.push_back(std::move(run));
+  }
+
+  std::vector<Written> writeRuns(ArrayRef<Item> items, ArrayRef<Run> runs) {
+    std::vector<Written> written(runs.size());
+    for (size_t index = 0; index < items.size(); index++) {
+      const Item &item = items[index];
+      std::vector<Run> own;
+      llvm::copy_if(runs, std::back_inserter(own),
+                    [&](const Run &run) { return run.item == index; });
+      std::vector<Written> blocks = item.branch ? writeBlocks(item, own) : std::vector<Written>();
+      for (size_t run = 0, block = 0; run < runs.size(); run++) {
+        if (runs[run].item != index)
+          continue;
+        if (item.branch)
+          written[run] = std::move(blocks[block++]);
+        else
+          written[run] = item.declarators.empty() ? writeWhole(item) : writePart(item, runs[run]);
+        written[run].placement = runs[run].placements.data();
+        keepBlankLines(items, index, written[run].entry);
+      }
+    }
+    return written;
+  }
+
+  // Blank lines that set a field and its comment apart go with them.
+  void keepBlankLines(ArrayRef<Item> items, size_t index, Entry &entry) const {
+    auto isBlankBefore = [&](size_t item) {
+      return file.lineBreaks({items[item - 1].extent.end, items[item].extent.begin}) > 1;
+    };
+    const Item &item = items[index];
+    if (item.branch || item.declarators.size() > 1 ||
+        file.lineBreaks(item.extent) == file.lineBreaks(item.code))
+      return;
+    bool isFirst = !index || items[index - 1].isLabel;
+    bool isLast = index + 1 == items.size();
+    bool before = !isFirst && isBlankBefore(index);
+    bool after = !isLast && isBlankBefore(index + 1);
+    entry.wantsBlankBefore = before || (isFirst && after);
+    entry.wantsBlankAfter = entry.wantsBlankBefore && (after || isLast);
+  }
+
+  // One #if block for each run. The branch is put in order as a whole and then cut, so that what
+  // lies between its fields keeps its neighbours. The largest piece keeps the other branches.
+  std::vector<Written> writeBlocks(const Item &item, ArrayRef<Run> runs) {
+    Range text = item.branch->text();
+    std::vector<Written> inner = arrange(item.inner, text.begin);
+    const Run *largest =
+        std::max_element(runs.begin(), runs.end(), [](const Run &left, const Run &right) {
+          return left.placements.size() < right.placements.size();
+        });
+    std::vector<Written> blocks;
+    ArrayRef<Written> rest = inner;
+    for (const Run &run : runs) {
+      bool isLast = &run == &runs.back();
+      ArrayRef<Written> piece = rest.take_while([&](const Written &one) {
+        return !one.placement || one.placement < run.placements.end();
+      });
+      if (!isLast && run.placements.size() <= (&run)[1].placements.size())
+        while (!piece.empty() && !piece.back().placement)
+          piece = piece.drop_back();
+      rest = rest.drop_front(piece.size());
+      Range tail = isLast ? Range{item.inner.back().extent.end, text.end} : Range();
+      blocks.push_back(writeBlock(item, piece, tail, &run == largest));
+    }
+    return blocks;
+  }
+
+  Written writeBlock(const Item &item, ArrayRef<Written> piece, Range tail, bool isOriginal) const {
+    Range text = item.branch->text();
+    StringRef indentation = file.indentation(item.code.begin);
+    Written block = {itemEntry(item), {{BodyPart::Condition, item.code}}};
+    Text &out = block.entry.text = {};
+    if (isOriginal) {
+      out.copy({item.extent.begin, text.begin});
+      block.parts.push_back({BodyPart::OldCode, {item.code.begin, text.begin}});
+    } else {
+      out.write(llvm::join(item.branch->guard(), (file.newline(text.begin) + indentation).str()));
+      block.entry.indentation = indentation;
+    }
+    std::vector<Entry> entries = takeEntries(piece, block.parts);
+    // A blank line that parted fields has no use right below a directive.
+    for (Entry &entry : entries) {
+      if (entry.gap && entry.gap->begin != text.begin && file.tokens(*entry.gap).empty())
+        entry.gap.reset();
+      if (!entry.text.pieces.empty())
+        break;
+    }
+    out.append(printBranch(request.layout, item, entries, tail));
+    if (isOriginal) {
+      out.write(file.indentation(text.end));
+      out.copy({text.end, item.extent.end});
+      block.parts.push_back({BodyPart::OldCode, {text.end, item.code.end}});
+    } else {
+      const Token *endif = item.branch->block.directives.back();
+      out.write(indentation + file.slice({endif->begin, file.nextCode(endif)->end}));
+    }
+    return block;
+  }
+
+  Written writeWhole(const Item &item) const {
+    Written written = {itemEntry(item), {}};
+    if (item.isConditional)
+      written.parts.push_back({BodyPart::Condition, item.code});
+    written.parts.push_back({BodyPart::OldCode, item.code});
+    return written;
+  }
+
+  Written writePart(const Item &item, const Run &run) const {
+    const Declarator &first =
+        item.declarators[run.placements.front().member - item.members.front()];
+    const Declarator &last = item.declarators[run.placements.back().member - item.members.front()];
+    return {partEntry(item, first, last), {{BodyPart::OldCode, {first.code.begin, last.code.end}}}};
   }
 
   // Whether what comes after the range has to start a new line.
@@ -134,13 +291,11 @@ private:
 
   // Comments above the whole declaration go with its first declarator, and those after it with the
   // last.
-  Entry partEntry(const Item &item, const Run &run) const {
-    const Declarator &first = item.declarators[run.first];
-    const Declarator &last = item.declarators[run.last];
+  Entry partEntry(const Item &item, const Declarator &first, const Declarator &last) const {
     Range specifiers = {item.code.begin, item.declarators.front().code.begin};
     Entry entry = itemEntry(item);
     entry.text = {};
-    if (run.first == 0) {
+    if (&first == item.declarators.data()) {
       entry.text.copy({item.extent.begin, specifiers.end});
     } else {
       entry.startsLine = !first.above.empty();
@@ -176,9 +331,8 @@ private:
     return entry;
   }
 
-  void addPadding(uint32_t sizeBytes, Access access) {
-    if (!sizeBytes)
-      return;
+  // It is compiled where the old text at the offset is.
+  Written padding(uint32_t sizeBytes, Access access, unsigned offset) {
     const Layout &layout = request.layout;
     std::string name;
     do
@@ -190,8 +344,7 @@ private:
                        (needsValue ? " = {}; " : "; ");
     line += request.padsAgainstSharing ? "/* against false sharing between threads */"
                                        : "/* keeps the size and pinned offsets */";
-    entries.push_back(lineEntry(line, access));
-    result.stretches.push_back({{}, false});
+    return {lineEntry(line, access), {{BodyPart::Padding, {offset, offset}}}};
   }
 
   void addAlignment() {
@@ -208,48 +361,17 @@ private:
   }
 
   const BodyRequest &request;
-  const std::vector<Item> &items;
   const SourceFile &file;
-  std::vector<Run> runs;
-  size_t nextRun = 0, places = 0;
+  ArrayRef<cf_placement> placements;
   unsigned paddingCount = 0;
-  std::vector<Entry> entries;
+  bool isPossible = true;
   NewBody result;
 };
 
 } // namespace
 
-std::optional<Reordering> NewBody::reorder(const Layout &layout) const {
-  Reordering result;
-  result.layout = &layout;
-  auto addMembers = [&](auto belongs) {
-    for (uint32_t index = 0; index < layout.members.size(); index++)
-      if (belongs(layout.members[index]))
-        result.order.push_back(index);
-  };
-  addMembers([](const Member &member) { return member.layout.flags & CF_MEMBER_BASE; });
-  for (const Stretch &stretch : stretches) {
-    if (stretch.isConditional) {
-      size_t before = llvm::count_if(layout.members, [&](const Member &member) {
-        return member.offset < stretch.code.begin || member.offset == NoOffset;
-      });
-      result.unconditionalBefore = std::min(result.unconditionalBefore, before);
-      result.unconditionalAfter = std::min(result.unconditionalAfter, result.order.size());
-    }
-    if (stretch.code.empty())
-      result.order.push_back(CF_NONE);
-    addMembers([&](const Member &member) { return stretch.code.contains(member.offset); });
-  }
-  if (result.order.size() - llvm::count(result.order, CF_NONE) != layout.members.size())
-    return std::nullopt;
-  return result;
-}
-
 std::optional<NewBody> rewriteBody(const BodyRequest &request) {
-  std::optional<std::vector<Run>> runs = findRuns(request);
-  if (!runs)
-    return std::nullopt;
-  return BodyBuilder(request, std::move(*runs)).build();
+  return BodyBuilder(request).build();
 }
 
 } // namespace cachefrag

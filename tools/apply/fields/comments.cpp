@@ -130,17 +130,49 @@ private:
 
 } // namespace
 
-void attachComments(const SourceFile &file, Range body, std::vector<Item> &items) {
+bool commentsFollowFields(const SourceFile &file, Range body) {
   int votes = countVotes(file, body).clear;
-  bool commentsFollow = (votes ? votes : countVotesOfFile(file)) > 0;
+  return (votes ? votes : countVotesOfFile(file)) > 0;
+}
+
+void attachComments(const SourceFile &file, Range range, bool commentsFollow,
+                    std::vector<Item> &items) {
   Item *previous = nullptr;
   for (size_t index = 0; index <= items.size(); index++) {
     Item *next = index < items.size() ? &items[index] : nullptr;
-    Range between = {previous ? previous->code.end : body.begin,
-                     next ? next->code.begin : body.end};
+    Range between = {previous ? previous->code.end : range.begin,
+                     next ? next->code.begin : range.end};
     Gap(file, between, previous, next).attach(commentsFollow);
     previous = next;
   }
+}
+
+void markGroupHeadings(const Layout &layout, std::vector<Item> &items) {
+  const SourceFile &file = *layout.key.definition.file;
+  auto above = [&](size_t index) {
+    return file.slice({items[index].extent.begin, items[index].code.begin});
+  };
+  auto startsGroup = [&](size_t index) {
+    return !index || index == items.size() ||
+           file.lineBreaks({items[index - 1].extent.end, items[index].extent.begin}) > 1;
+  };
+  std::map<size_t, size_t> counts;
+  for (size_t first = 0, end = 0; first < items.size(); first = end) {
+    bool isPlain = true;
+    for (end = first + 1; !startsGroup(end); end++)
+      isPlain &= above(end).empty() && !items[end].members.empty();
+    StringRef comment = above(first);
+    auto isNamed = [&](const Item &item) {
+      return !findWord(comment, layout.members[item.members.front()].name).empty();
+    };
+    if (isPlain && end - first > 1 && !items[first].members.empty() && comment.contains('\n') &&
+        !comment.starts_with("///") && !comment.starts_with("/** ") &&
+        (!isNamed(items[first]) || std::any_of(&items[first] + 1, items.data() + end, isNamed)))
+      counts[first] = end - first;
+  }
+  if (counts.size() > 1)
+    for (auto [first, count] : counts)
+      items[first].headedCount = count;
 }
 
 } // namespace cachefrag

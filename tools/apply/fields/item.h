@@ -3,6 +3,9 @@
 #define CF_APPLY_FIELDS_ITEM_H
 
 #include "parse/facts.h"
+#include "text/conditions.h"
+
+#include <optional>
 
 namespace cachefrag {
 
@@ -20,6 +23,9 @@ struct Item {
   std::vector<uint32_t> members;       // only an item with members moves
   std::vector<Declarator> declarators; // one per member, if the declaration can be split
   std::vector<size_t> needs;           // earlier items that declare names which it uses
+  std::optional<Branch> branch; // the compiled one, of a block whose fields can move one by one
+  std::vector<Item> inner;      // that branch's
+  size_t headedCount = 0; // if the comment above it is about a group: its items, from this one on
   Access accessBefore = Access::Public, accessAfter = Access::Public;
   bool isLabel = false;
   bool isConditional = false; // other macros could give it other fields

@@ -81,23 +81,37 @@ class Outliner {
 public:
   explicit Outliner(const Layout &layout)
       : layout(layout), file(*layout.key.definition.file),
+        commentsFollow(commentsFollowFields(file, bodyOf(layout))),
         access(layout.isClass ? Access::Private : Access::Public) {}
 
   Outline run() {
-    std::optional<std::vector<Statement>> statements = cutStatements(layout);
+    std::optional<std::vector<Statement>> statements = cutStatements(layout, bodyOf(layout));
     if (!statements)
       return {{}, {}, "an #if block holds one of its braces but not the other"};
-    for (const Statement &statement : *statements)
-      addItem(statement);
-    attachComments(file, bodyOf(layout), outline.items);
-    for (size_t index = 0; index < outline.items.size(); index++) {
-      keepBarrier(index);
-      keepNeeds(index);
-    }
+    outline.items = readItems(*statements, bodyOf(layout));
     return std::move(outline);
   }
 
 private:
+  std::vector<Item> readItems(ArrayRef<Statement> statements, Range range) {
+    std::vector<Item> items;
+    std::vector<Names> names;
+    for (const Statement &statement : statements) {
+      items.push_back(readItem(statement));
+      names.push_back(collectNames(statement));
+      for (size_t earlier = 0; earlier + 1 < names.size(); earlier++)
+        if (names.back().needs(names[earlier]))
+          items.back().needs.push_back(earlier);
+    }
+    attachComments(file, range, commentsFollow, items);
+    markGroupHeadings(layout, items);
+    for (size_t index = 0; index < items.size(); index++) {
+      keepBarrier(items, index);
+      keepNeeds(items, index);
+    }
+    return items;
+  }
+
   void constrain(cf_pin_kind kind, uint32_t first, uint32_t last, std::string reason,
                  const Item &item) {
     outline.constraints.push_back(
@@ -127,29 +141,58 @@ private:
     return result;
   }
 
-  void readDirectives(const Statement &statement, Item &item) const {
-    bool hasCondition = false;
-    bool hasCode = false;
-    bool hasLabel = false;
-    for (const Token &token : file.tokens(statement.code)) {
-      StringRef name = token.startsDirective ? directiveName(file, token) : "";
-      hasCondition |= name.starts_with("if");
-      hasCode |= !token.inDirective && token.kind != Token::Comment;
-      hasLabel |= token.isOneOf({"public", "protected", "private"});
-      item.isBarrier |= name == "include" || name == "pragma" || name == "undef";
-    }
-    bool declaresNoField = item.members.empty() && !statement.declarations.empty();
-    bool isBlock = file.tokenAt(item.code.begin)->startsDirective;
-    item.isConditional = hasCondition && hasCode && !declaresNoField;
-    item.isBarrier = (item.isBarrier && (isBlock || !declaresNoField)) || (isBlock && hasLabel);
+  bool hasLabel(Range range) const {
+    return llvm::any_of(file.tokens(range), [](const Token &token) {
+      return token.isOneOf({"public", "protected", "private"});
+    });
   }
 
-  void addItem(const Statement &statement) {
+  // Whether fields would come out differently below the directive, or under a guard repeated there.
+  bool changesMeaning(const Token &directive, const Item &item) const {
+    StringRef name = directiveName(file, directive);
+    Range earlier = {bodyOf(layout).begin,
+                     item.members.empty() ? item.code.begin : directive.begin};
+    return name == "include" || name == "pragma" || name == "undef" ||
+           (name == "define" && isTested(file, earlier, definedName(file, directive)));
+  }
+
+  void readDirectives(const Statement &statement, Item &item) const {
+    bool hasCondition = false;
+    for (const Token &token : file.tokens(statement.code))
+      if (token.startsDirective) {
+        hasCondition |= directiveName(file, token).starts_with("if");
+        item.isBarrier |= changesMeaning(token, item);
+      }
+    bool declaresNoField = item.members.empty() && !statement.declarations.empty();
+    bool isBlock = file.tokenAt(item.code.begin)->startsDirective;
+    item.isConditional = hasCondition && hasCode(file, item.code) && !declaresNoField;
+    item.isBarrier =
+        (item.isBarrier && (isBlock || !declaresNoField)) || (isBlock && hasLabel(item.code));
+  }
+
+  // If the item is one #if block, and its compiled branch holds whole declarations.
+  void readBranch(const Statement &statement, Item &item) {
+    std::vector<IfBlock> blocks = findIfBlocks(file, item.code);
+    if (blocks.empty() || !(blocks.front().whole() == item.code) || hasLabel(item.code))
+      return;
+    for (size_t index = 0; index < blocks.front().branchCount(); index++) {
+      Range text = blocks.front().branch(index);
+      auto isInside = [&](const Declaration *declaration) {
+        return text.contains(declaration->first) && text.contains(declaration->last);
+      };
+      if (!llvm::all_of(statement.declarations, isInside))
+        continue;
+      if (std::optional<std::vector<Statement>> statements = cutStatements(layout, text)) {
+        item.branch = {blocks.front(), index};
+        item.inner = readItems(*statements, text);
+      }
+    }
+  }
+
+  Item readItem(const Statement &statement) {
     Item item;
     item.code = item.extent = statement.code;
-    for (uint32_t index = 0; index < layout.members.size(); index++)
-      if (item.code.contains(layout.members[index].offset))
-        item.members.push_back(index);
+    item.members = membersIn(layout, item.code);
     item.accessBefore = access;
     for (const Declaration *declaration : statement.declarations)
       if (declaration->kind == Declaration::Label)
@@ -159,39 +202,40 @@ private:
                    statement.declarations.front()->kind == Declaration::Label &&
                    file.tokens(item.code).size() == 2;
     readDirectives(statement, item);
-
-    names.push_back(collectNames(statement));
-    for (size_t earlier = 0; earlier + 1 < names.size(); earlier++)
-      if (names.back().needs(names[earlier]))
-        item.needs.push_back(earlier);
-    if (item.members.size() > 1)
-      item.declarators = splitDeclarators(file, statement);
-    if (item.members.size() > 1 && item.declarators.size() != item.members.size()) {
+    if (item.members.size() < 2)
+      return item;
+    readBranch(statement, item);
+    item.declarators = splitDeclarators(file, statement);
+    if (!item.branch && item.declarators.size() != item.members.size()) {
       item.declarators.clear();
       constrain(CF_PIN_BLOCK, item.members.front(), item.members.back(), whyWhole(statement), item);
     }
-    outline.items.push_back(std::move(item));
+    return item;
   }
 
   std::string whyWhole(const Statement &statement) const {
     ArrayRef<Token> tokens = file.tokens(statement.code);
     if (llvm::any_of(tokens, [](const Token &token) { return token.startsDirective; }))
-      return "one #if block or #include holds several fields";
+      return "an #include, or an #if block that cannot be split, holds several fields";
     if (llvm::any_of(tokens, [](const Token &token) { return token.is("{"); }))
       return "one declaration defines a type and several fields";
     return "one macro or declaration that cannot be split declares several fields";
   }
 
-  void keepBarrier(size_t index) {
-    ArrayRef<Item> items = outline.items;
+  // The fields of a block with such a directive in it may change places, but stay in the block.
+  void keepBarrier(ArrayRef<Item> items, size_t index) {
     auto hasMembers = [](const Item &item) { return !item.members.empty(); };
+    auto stopAtNextField = [&](ArrayRef<Item> rest) {
+      if (const Item *next = llvm::find_if(rest, hasMembers); next != rest.end())
+        constrain(CF_PIN_BARRIER, next->members.front(), next->members.front(),
+                  "no field can cross a directive that may change its meaning", items[index]);
+    };
     if (!items[index].isBarrier)
       return;
-    const Item *next = llvm::find_if(items.drop_front(index), hasMembers);
-    if (next != items.end() &&
-        (hasMembers(items[index]) || llvm::any_of(items.take_front(index), hasMembers)))
-      constrain(CF_PIN_BARRIER, next->members.front(), next->members.front(),
-                "no field can cross a directive that may change its meaning", items[index]);
+    if (llvm::any_of(items.take_front(index + 1), hasMembers))
+      stopAtNextField(items.drop_front(index));
+    if (items[index].branch)
+      stopAtNextField(items.drop_front(index + 1));
   }
 
   void keepBefore(const Item &earlier, const Item &later) {
@@ -203,8 +247,7 @@ private:
 
   // Items without members keep their order, so a field that needs one also follows all the fields
   // that it and those before it need.
-  void keepNeeds(size_t index) {
-    const std::vector<Item> &items = outline.items;
+  void keepNeeds(ArrayRef<Item> items, size_t index) {
     std::set<size_t> needed(items[index].needs.begin(), items[index].needs.end());
     for (size_t need : items[index].needs)
       for (size_t earlier = 0; earlier <= need && items[need].members.empty(); earlier++)
@@ -216,8 +259,8 @@ private:
 
   const Layout &layout;
   const SourceFile &file;
+  bool commentsFollow;
   Access access;
-  std::vector<Names> names; // per item
   Outline outline;
 };
 

@@ -9,8 +9,8 @@ namespace {
 
 class Cutter {
 public:
-  explicit Cutter(const Layout &layout)
-      : layout(layout), file(*layout.key.definition.file), body(bodyOf(layout)) {}
+  Cutter(const Layout &layout, Range range)
+      : layout(layout), file(*layout.key.definition.file), body(range) {}
 
   std::optional<std::vector<Statement>> cut() {
     addDeclarations();
@@ -51,8 +51,9 @@ private:
 
   void addDeclarations() {
     for (const Declaration &declaration : layout.declarations)
-      statements.push_back(
-          {{declaration.first, file.tokenAt(declaration.last)->end}, {&declaration}});
+      if (body.contains(declaration.first))
+        statements.push_back(
+            {{declaration.first, file.tokenAt(declaration.last)->end}, {&declaration}});
     mergeOverlaps();
     for (size_t index = 0; index < statements.size(); index++)
       statements[index].code.end =
@@ -60,11 +61,13 @@ private:
                   index + 1 < statements.size() ? statements[index + 1].code.begin : body.end);
   }
 
-  // Whether later code or a later condition uses the macro, perhaps through other macros.
+  // Whether an earlier condition tests the macro, or later text uses it, perhaps through others.
   bool isNeeded(const Token &directive) const {
+    if (isTested(file, {bodyOf(layout).begin, directive.begin}, definedName(file, directive)))
+      return true;
     std::set<StringRef> macros = {definedName(file, directive)};
     StringRef defining;
-    for (const Token &token : file.tokens({withDirective(&directive).end, body.end})) {
+    for (const Token &token : file.tokens({withDirective(&directive).end, layout.closingBrace})) {
       if (token.startsDirective || !token.inDirective)
         defining = definedName(file, token);
       if (token.kind != Token::Word || !macros.count(token.text))
@@ -165,8 +168,24 @@ private:
 
 } // namespace
 
-std::optional<std::vector<Statement>> cutStatements(const Layout &layout) {
-  return Cutter(layout).cut();
+std::optional<std::vector<Statement>> cutStatements(const Layout &layout, Range range) {
+  return Cutter(layout, range).cut();
+}
+
+bool isTested(const SourceFile &file, Range range, StringRef macro) {
+  return llvm::any_of(file.tokens(range), [&](const Token &token) {
+    return token.startsDirective && directiveName(file, token).contains("if") &&
+           llvm::any_of(file.tokens(withDirective(&token)),
+                        [&](const Token &word) { return word.is(macro); });
+  });
+}
+
+std::vector<uint32_t> membersIn(const Layout &layout, Range range) {
+  std::vector<uint32_t> members;
+  for (uint32_t index = 0; index < layout.members.size(); index++)
+    if (range.contains(layout.members[index].offset))
+      members.push_back(index);
+  return members;
 }
 
 } // namespace cachefrag

@@ -13,9 +13,14 @@ struct Statement {
   std::vector<const Declaration *> declarations;
 };
 
-// In order. Comments lie between them, and so do #defines that the body does not use. Nothing if an
-// #if block is only partly inside the body.
-std::optional<std::vector<Statement>> cutStatements(const Layout &layout);
+// Those of the body, or of a branch in it, in order. Comments lie between them, and so do #defines
+// that the body does not use. Nothing if an #if block is only partly inside the range.
+std::optional<std::vector<Statement>> cutStatements(const Layout &layout, Range range);
+
+// Whether the condition of an #if or #elif in the range names the macro.
+bool isTested(const SourceFile &file, Range range, StringRef macro);
+
+std::vector<uint32_t> membersIn(const Layout &layout, Range range);
 
 inline Range bodyOf(const Layout &layout) {
   return {layout.key.definition.file->tokenAt(layout.key.definition.offset)->end,

@@ -93,6 +93,41 @@ public:
     return named ? named : permuted;
   }
 
+  std::optional<Edit> rewriteByName() const {
+    return dialect.designators && list.kind == List::Braces ? designate(/*mustNameAll=*/true)
+                                                            : std::nullopt;
+  }
+
+  // Under other macros the same text is read against other fields, which may never be parsed.
+  void keepOtherBranches(SiteRewrite &result) const {
+    if (list.isZero && dialect.c)
+      return;
+    bool isByPosition = list.kind != List::Constructor && !isNamedThroughout();
+    for (const auto &[key, members] : given) {
+      const Ranks &ranks = layouts.at(key);
+      for (const ConditionalMembers &block : ranks.reordering.conditionals) {
+        auto reached = members.lower_bound(block.first);
+        if (reached == members.end() || isGuardedLike(block.branch))
+          continue;
+        bool dependsOnOrder = isByPosition || (mustBeSorted() && *reached <= block.last);
+        if (block.hasAlternatives && block.isRearranged && dependsOnOrder)
+          result.constraints.push_back(
+              {key,
+               {CF_PIN_BLOCK, block.first, block.last,
+                "an initialiser serves several branches of an #if block", list.place}});
+        size_t countWithout =
+            ranks.reordering.layout->members.size() - (block.last - block.first + 1);
+        if (!block.hasAlternatives && isByPosition && !designated &&
+            *members.rbegin() < countWithout && needsEdit())
+          result.constraints.push_back(
+              {key,
+               {CF_PIN_PREFIX, 0, *members.rbegin(),
+                "an initialiser goes by position, and an #if block may remove fields",
+                list.place}});
+      }
+    }
+  }
+
   // Call it after `rewrite`, if that was tried.
   void constrain(const std::string &reason, SiteRewrite &result) const {
     for (const auto &[key, members] : given) {
@@ -126,6 +161,23 @@ private:
   const Ranks *ranksOf(const Step &step) const {
     auto known = step.layout.id ? layouts.find(step.layout) : layouts.end();
     return known == layouts.end() ? nullptr : &known->second;
+  }
+
+  // Whether the list is compiled only where the branch is.
+  bool isGuardedLike(const Branch &branch) const {
+    return list.anchor.file && llvm::any_of(branchesAround(list.anchor), [&](const Branch &around) {
+             return around.guard() == branch.guard();
+           });
+  }
+
+  // Whether another branch of an #if block may give its place to a field of another name.
+  bool hasOtherNames(const Step &step) const {
+    const Ranks *ranks = ranksOf(step);
+    return ranks &&
+           llvm::any_of(ranks->reordering.conditionals, [&](const ConditionalMembers &block) {
+             return block.hasOtherNames && block.first <= step.index && step.index <= block.last &&
+                    !isGuardedLike(block.branch);
+           });
   }
 
   std::vector<size_t> indices() const {
@@ -243,16 +295,19 @@ private:
   }
 
   // C++ wants a plain designator on every element, and the elements in order.
-  std::optional<Edit> designate() const {
+  std::optional<Edit> designate(bool mustNameAll = false) const {
     std::vector<std::string> prefixes(elements.size());
     for (size_t index : indices()) {
       const ListElement &element = elements[index];
       bool isSimple = element.path.size() == 1;
       bool isNeeded = isMisread(index) || (dialect.cxx && !element.designators);
       if (!element.designators && canPrefix(list, index) &&
+          llvm::none_of(element.path, [&](const Step &step) { return hasOtherNames(step); }) &&
           (isSimple || (isNeeded && (!dialect.cxx || designated))))
         prefixes[index] = spellDesignator(element.path);
-      if ((isNeeded && prefixes[index].empty()) || (dialect.cxx && element.path.empty()))
+      bool isNamed = element.designators || !prefixes[index].empty();
+      if ((isNeeded && prefixes[index].empty()) || (mustNameAll && !isNamed) ||
+          (dialect.cxx && element.path.empty()))
         return std::nullopt;
     }
     return dialect.cxx ? sort(prefixes) : prefixElements(list, prefixes);
@@ -331,14 +386,30 @@ private:
   bool crossesCondition = false;
 };
 
+// Designators may serve readings that would each want their values moved in another way.
+std::optional<Edit> agreeOnNames(ArrayRef<Use> uses) {
+  std::optional<Edit> agreed;
+  for (const Use &use : uses) {
+    std::optional<Edit> edit = use.rewriteByName();
+    if (!edit || (agreed && agreed->text.pieces != edit->text.pieces))
+      return std::nullopt;
+    agreed = std::move(edit);
+  }
+  return agreed;
+}
+
 // The one edit that serves every use, or else why there is none.
 std::string agreeOnEdit(std::vector<Use> &uses, std::optional<Edit> &agreed) {
   for (Use &use : uses) {
     std::optional<Edit> edit = use.needsEdit() ? use.rewrite() : std::nullopt;
     if (!edit && use.needsEdit())
       return use.whyFailed();
-    if (!edit || (agreed && agreed->text.pieces != edit->text.pieces))
-      return "a macro or template uses one initialiser in ways that need different edits";
+    if (!edit || (agreed && agreed->text.pieces != edit->text.pieces)) {
+      agreed = agreeOnNames(uses);
+      return agreed ? ""
+                    : "a macro, a template or an #if block gives one initialiser meanings that "
+                      "need different edits";
+    }
     agreed = std::move(edit);
   }
   return "";
@@ -372,7 +443,10 @@ ListRewriter::rewrite(const ListSite &site,
     for (const auto &[key, members] : uses.back().given)
       result.layouts.insert(key);
   }
-  if (llvm::none_of(uses, [](const Use &use) { return use.needsEdit(); }))
+  for (const Use &use : uses)
+    use.keepOtherBranches(result);
+  if (!result.constraints.empty() ||
+      llvm::none_of(uses, [](const Use &use) { return use.needsEdit(); }))
     return result;
   std::string reason = whyUneditable(result);
   if (reason.empty() && site.hasOtherUses)

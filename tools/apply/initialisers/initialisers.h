@@ -8,7 +8,8 @@
 #ifndef CF_APPLY_INITIALISERS_INITIALISERS_H
 #define CF_APPLY_INITIALISERS_INITIALISERS_H
 
-#include "fields/body.h"
+#include "fields/reordering.h"
+#include "text/edit.h"
 
 namespace cachefrag {
 

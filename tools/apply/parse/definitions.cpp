@@ -147,8 +147,10 @@ private:
     layout.isClass = pattern->isClass();
     layout.isTemplate = pattern != record;
     layout.isInHeader = frame.text != context.getSourceManager().getMainFileID();
-    if (const auto *cxxRecord = dyn_cast<CXXRecordDecl>(record))
+    if (const auto *cxxRecord = dyn_cast<CXXRecordDecl>(record)) {
       layout.isStandardLayout = cxxRecord->isStandardLayout();
+      layout.isAggregate = cxxRecord->isAggregate();
+    }
     layout.mustInitialiseAll = mustInitialiseAll(pattern);
     if (record->getIdentifier()) {
       layout.aliases.insert(record->getNameAsString());

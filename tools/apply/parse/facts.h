@@ -92,6 +92,8 @@ struct Layout {
   std::vector<Range> inactive;
   std::set<std::string> aliases; // its tag and its typedefs
   bool isClass = false, isTemplate = false, isInHeader = false, isStandardLayout = true;
+  bool isAggregate = true;        // lists give values to its fields, not to a constructor
+  bool isGuessed = false;         // only units with guessed commands have it
   bool mustInitialiseAll = false; // a member without a value would be read or rejected
 };
 
@@ -147,6 +149,12 @@ struct Value {
   Place place;
 };
 
+// An argument that its macro drops, and that has a list, an address, a size or an offset in it.
+struct DiscardedArgument {
+  Position macro; // its definition; in no file for the system's assert
+  std::vector<Position> words;
+};
+
 struct FileUse {
   unsigned times = 0;
   std::vector<Range> inactive; // over all those times
@@ -159,6 +167,7 @@ struct UnitFacts {
   std::vector<List> lists;
   std::set<Position> otherLists; // in macros and templates, for types that are not wanted
   std::vector<InitialiserSpan> initialiserSpans;
+  std::vector<DiscardedArgument> discardedArguments;
   std::vector<Value> values;
   std::map<const SourceFile *, FileUse> files; // but system headers
 };

@@ -7,6 +7,7 @@
 #include "clang/Config/config.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/MacroArgs.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
@@ -56,9 +57,10 @@ private:
   const Job &job;
 };
 
-class InactiveRecorder : public PPCallbacks {
+// Records the text that the preprocessor keeps from the parser.
+class SkippedTextRecorder : public PPCallbacks {
 public:
-  InactiveRecorder(Locator &locator, UnitFacts &facts) : locator(locator), facts(facts) {}
+  SkippedTextRecorder(Locator &locator, UnitFacts &facts) : locator(locator), facts(facts) {}
 
   void SourceRangeSkipped(SourceRange range, SourceLocation /*endif*/) override {
     Position first = locator.spelling(range.getBegin());
@@ -67,7 +69,41 @@ public:
           {first.offset, locator.spelling(range.getEnd()).offset});
   }
 
+  void MacroExpands(const clang::Token &name, const MacroDefinition &definition,
+                    SourceRange /*range*/, const MacroArgs *arguments) override {
+    const MacroInfo *macro = definition.getMacroInfo();
+    for (unsigned index = 0; arguments && index < macro->getNumParams(); index++) {
+      if (usesParameter(*macro, index))
+        continue;
+      const clang::Token *first = arguments->getUnexpArgument(index);
+      ArrayRef<clang::Token> tokens(first, MacroArgs::getArgLength(first));
+      if (llvm::none_of(tokens, mayDependOnLayout))
+        continue;
+      DiscardedArgument argument = {locator.spelling(macro->getDefinitionLoc()), {}};
+      for (const clang::Token &token : tokens)
+        if (Position word = locator.spelling(token.getLocation());
+            word.file && token.is(tok::identifier))
+          argument.words.push_back(word);
+      if (argument.macro.file || name.getIdentifierInfo()->isStr("assert"))
+        facts.discardedArguments.push_back(std::move(argument));
+    }
+  }
+
 private:
+  // Other than to make a string of it.
+  static bool usesParameter(const MacroInfo &macro, unsigned index) {
+    bool followsHash = false;
+    return llvm::any_of(macro.tokens(), [&](const clang::Token &token) {
+      return !std::exchange(followsHash, token.is(tok::hash)) &&
+             token.getIdentifierInfo() == macro.params()[index];
+    });
+  }
+
+  static bool mayDependOnLayout(const clang::Token &token) {
+    return token.is(tok::l_brace) || token.is(tok::amp) || token.is(tok::kw_sizeof) ||
+           (token.is(tok::identifier) && token.getIdentifierInfo()->isStr("offsetof"));
+  }
+
   Locator &locator;
   UnitFacts &facts;
 };
@@ -83,12 +119,14 @@ private:
     job.facts.errors.clear();
     locator = std::make_unique<Locator>(compiler.getSourceManager(), job.files, job.unit.directory);
     compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<InactiveRecorder>(*locator, job.facts));
+        std::make_unique<SkippedTextRecorder>(*locator, job.facts));
     return std::make_unique<ASTConsumer>();
   }
 
   void EndSourceFileAction() override {
     CompilerInstance &compiler = getCompilerInstance();
+    if (job.unit.origin != Unit::Built && !job.facts.errors.empty())
+      return;
     const SourceManager &sources = compiler.getSourceManager();
     for (unsigned index = 1; index < sources.local_sloc_entry_size(); index++)
       if (const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index); entry.isFile())
@@ -219,15 +257,14 @@ void parse(const Job &job) {
   invocation.run();
   if (folderError && !job.facts.isParsed)
     job.facts.errors = {job.unit.directory + ": " + folderError.message()};
+  if (job.unit.origin != Unit::Built && !job.facts.isParsed) {
+    job.facts.files.clear();
+    job.facts.discardedArguments.clear();
+  }
 
   for (Layout &layout : job.facts.layouts)
     if (layout.obstacle.empty())
       layout.inactive = job.facts.files[layout.key.definition.file].inactive;
-}
-
-bool isCOrCxx(StringRef path) {
-  const std::set<std::string> extensions = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cp"};
-  return extensions.count(llvm::sys::path::extension(path).lower());
 }
 
 // The warnings of a command that may have been meant for another compiler are of no use here.
@@ -286,7 +323,7 @@ std::string loadCompilationDatabase(const std::string &path, std::vector<Unit> &
   std::string home = llvm::sys::path::parent_path(realPath("", file)).str();
   for (const tooling::CompileCommand &command : database->getAllCompileCommands()) {
     std::string directory = realPath(home, command.Directory);
-    if (!command.CommandLine.empty() && isCOrCxx(command.Filename))
+    if (!command.CommandLine.empty() && isMainFileName(command.Filename))
       units.push_back(
           {directory, realPath(directory, command.Filename), parsingArguments(command)});
   }

@@ -13,9 +13,13 @@
 namespace cachefrag {
 
 struct Unit {
+  // A guessed command that gives an error was a wrong guess, and its unit has no facts.
+  enum Origin { Built, BorrowedFlags, OtherMacros };
+
   std::string directory;
   std::string mainFile;               // real
   std::vector<std::string> arguments; // a compiler, then "-cc1" or else a driver's arguments
+  Origin origin = Built;
 };
 
 // Text to parse in place of what is on disk, by real path.

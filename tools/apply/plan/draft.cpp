@@ -1,6 +1,7 @@
 #include "plan/draft.h"
 
 #include "fields/assertions.h"
+#include "fields/body.h"
 #include "plan/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -70,7 +71,7 @@ private:
     for (const Layout *variant : target.layouts) {
       if (!(variant->key.definition == layout.key.definition))
         continue;
-      std::optional<Reordering> reordering = body->reorder(*variant);
+      std::optional<Reordering> reordering = findReordering(body->parts, *variant);
       if (!reordering)
         return refuse(target, layout);
       lists.add(draft.reorderings[variant->key] = *reordering);

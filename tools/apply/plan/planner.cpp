@@ -1,7 +1,9 @@
 #include "plan/planner.h"
 
 #include "parse/definitions.h"
+#include "plan/abi.h"
 #include "plan/constraints.h"
+#include "plan/unseen_code.h"
 #include "plan/verify.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -16,13 +18,26 @@ public:
       : project(project), advisor(advisor), targets(targets),
         assertedLineBytes(assertLines ? advisor.lineBytes() : 0) {}
 
-  // Each round parses more units, adds a constraint or drops a target, so the rounds come to an
-  // end.
   Draft run() {
     for (Target *target : toEdit())
       start(*target);
+    parseReaders();
+    UnseenCode unseen(project, toEdit());
+    unseen.parseWhatMatters();
+    Draft draft = findCheckedDraft();
+    unseen.noteTheRest();
+    noteAbiChanges(project, toEdit());
+    return draft;
+  }
+
+private:
+  // Each round parses more units, adds a constraint or drops a target, so the rounds come to an
+  // end.
+  Draft findCheckedDraft() {
     for (;;) {
       parseReaders();
+      for (Target *target : toEdit())
+        gatherConstraints(*target);
       if (!honourConstraints())
         continue;
       Draft draft = draftEdits(project, toEdit(), assertedLineBytes);
@@ -33,14 +48,28 @@ public:
         readers.merge(project.unitsReading(change.file));
       if (project.parse(readers))
         continue;
-      std::vector<Fault> faults = verify(project, readers, toEdit(), draft);
+      std::vector<Fault> faults = findFaults(readers, draft);
       if (faults.empty())
         return draft;
       resolveFaults(faults);
     }
   }
 
-private:
+  // Units that had a fault are mended one by one, before all are parsed again.
+  std::vector<Fault> findFaults(const Project::Units &readers, const Draft &draft) {
+    for (; !faultyUnits.empty(); faultyUnits.erase(faultyUnits.begin()))
+      if (std::vector<Fault> faults = verify(project, {*faultyUnits.begin()}, toEdit(), draft);
+          !faults.empty())
+        return faults;
+    std::vector<Fault> faults = verify(project, readers, toEdit(), draft);
+    // An error in a header shows in every unit that reads it.
+    std::set<StringRef> reasons;
+    for (const Fault &fault : faults)
+      if (!fault.target && reasons.insert(fault.reason).second)
+        faultyUnits.insert(fault.unit);
+    return faults;
+  }
+
   std::vector<Target *> toEdit() {
     std::vector<Target *> result;
     for (Target &target : targets)
@@ -81,15 +110,13 @@ private:
       checkUnits(*target);
       checkDefinitions(*target);
     }
-    for (Target *target : toEdit())
-      gatherConstraints(*target);
   }
 
   void findLayouts(Target &target) {
     target.definitions.clear();
     target.layouts.clear();
     for (const auto &[key, layout] : project.layouts)
-      if (key.id == target.record->id)
+      if (key.id == target.record->id && !layout.isGuessed)
         target.definitions.push_back(&layout);
     for (const Layout *definition : target.definitions) {
       Position position = definition->key.definition;
@@ -134,7 +161,7 @@ private:
       else
         target.refuse(project.whyUneditable(*layout->key.definition.file));
       for (const auto &[key, twin] : project.layouts)
-        if (key.id == layout->key.id && !target.has(key))
+        if (key.id == layout->key.id && !twin.isGuessed && !target.has(key))
           target.refuse("another file defines one of its layouts alike (" + twin.place.describe() +
                         ")");
     }
@@ -185,20 +212,26 @@ private:
     return false;
   }
 
-  // Finds whose edits a fault is due to, by trying each target alone on the unit.
+  // Finds whose edits a fault is due to, by halving the targets that are tried on the unit.
   std::pair<Target *, std::string> blame(const Fault &fault) {
     std::vector<Target *> suspects;
     llvm::copy_if(toEdit(), std::back_inserter(suspects),
                   [&](const Target *target) { return target->units.count(fault.unit); });
     if (suspects.empty())
       suspects = toEdit();
-    for (Target *suspect : ArrayRef(suspects).drop_back()) {
-      Draft alone = draftEdits(project, suspect, assertedLineBytes);
-      if (alone.isComplete)
-        for (const Fault &own : verify(project, {fault.unit}, suspect, alone))
-          return {suspect, own.reason};
+    size_t cleanCount = 0;
+    size_t faultyCount = suspects.size();
+    std::string reason = fault.reason;
+    while (cleanCount + 1 < faultyCount) {
+      ArrayRef<Target *> tried = ArrayRef(suspects).take_front((cleanCount + faultyCount) / 2);
+      Draft draft = draftEdits(project, tried, assertedLineBytes);
+      std::vector<Fault> faults;
+      if (draft.isComplete)
+        faults = verify(project, {fault.unit}, tried, draft);
+      (faults.empty() ? cleanCount : faultyCount) = tried.size();
+      reason = faults.empty() ? reason : faults.front().reason;
     }
-    return {suspects.back(), fault.reason};
+    return {suspects[faultyCount - 1], reason};
   }
 
   void resolveFaults(ArrayRef<Fault> faults) {
@@ -219,6 +252,7 @@ private:
   Advisor &advisor;
   std::vector<Target> &targets;
   uint32_t assertedLineBytes;
+  Project::Units faultyUnits;
 };
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "plan/project.h"
 
+#include "frontend/generated_files.h"
 #include "parse/definitions.h"
 #include "plan/constraints.h"
-#include "text/provenance.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -18,6 +18,12 @@ bool seemsToDefine(StringRef text, StringRef name) {
     return after.starts_with("{") || after.starts_with("/") || after.starts_with("final") ||
            (after.starts_with(":") && !after.starts_with("::")) || before.ends_with("}");
   });
+}
+
+bool isSystemPath(StringRef path) {
+  return llvm::any_of(std::initializer_list<StringRef>{"/usr/include", "/usr/local/include",
+                                                       "/usr/lib", "/usr/lib64", "/nix/store"},
+                      [&](StringRef directory) { return isUnder(path, directory); });
 }
 
 } // namespace
@@ -88,8 +94,13 @@ const SourceFile *Project::guessFile(const cf_struct &record) {
 }
 
 std::string Project::whyStale(size_t unit) {
-  if (!isProfiled(unit))
-    return "";
+  auto [known, isNew] = staleReasons.try_emplace(unit);
+  if (isNew && isProfiled(unit))
+    known->second = findStaleSource(unit);
+  return known->second;
+}
+
+std::string Project::findStaleSource(size_t unit) {
   for (auto [index, path] : llvm::enumerate(sources[unit])) {
     const SourceFile *file = files.load(path);
     if (!file)
@@ -103,9 +114,13 @@ std::string Project::whyStale(size_t unit) {
 }
 
 std::string Project::whyUneditable(const SourceFile &file) {
-  auto [known, isNew] = provenances.try_emplace(&file);
-  if (isNew)
-    known->second = cachefrag::whyUneditable(file, directories);
+  auto [known, isNew] = uneditableReasons.try_emplace(&file);
+  if (!isNew)
+    return known->second;
+  if (isSystemPath(file.path))
+    known->second = displayPath(file.path) + " is a system header";
+  else if (std::string sign = whyGenerated(file.path, file.text, directories); !sign.empty())
+    known->second = displayPath(file.path) + " is a generated file (" + sign + ")";
   return known->second;
 }
 
@@ -121,7 +136,7 @@ bool Project::parse(const Units &requested) {
     return false;
   std::vector<UnitFacts> results = parseUnits(fresh, wanted, {}, files);
   for (size_t result = 0; result < results.size(); result++)
-    merge(facts[indices[result]] = std::move(results[result]));
+    merge(indices[result], facts[indices[result]] = std::move(results[result]));
   for (auto &[anchor, site] : sites) {
     auto isUnresolved = [](const List &list) { return list.kind == List::Unresolved; };
     if (!llvm::all_of(site.uses, isUnresolved))
@@ -131,11 +146,23 @@ bool Project::parse(const Units &requested) {
   return true;
 }
 
-void Project::merge(const Layout &layout) {
+bool Project::addUnits(std::vector<Unit> added) {
+  Units indices;
+  for (Unit &unit : added) {
+    indices.insert(units.size());
+    units.push_back(std::move(unit));
+  }
+  return parse(indices);
+}
+
+void Project::merge(size_t unit, const Layout &layout) {
   auto [known, isNew] = layouts.try_emplace(layout.key, layout);
   Layout &merged = known->second;
-  if (isNew)
+  if (isNew) {
     merged.constraints.clear();
+    initialisingUnits[layout.key].insert(unit);
+  }
+  merged.isGuessed = (isNew || merged.isGuessed) && units[unit].origin != Unit::Built;
   merged.dialect.include(layout.dialect);
   merged.aliases.insert(layout.aliases.begin(), layout.aliases.end());
   merged.isInHeader |= layout.isInHeader;
@@ -144,28 +171,34 @@ void Project::merge(const Layout &layout) {
     addConstraint(merged.constraints, constraint);
 }
 
-void Project::merge(UnitFacts &unitFacts) {
+void Project::merge(size_t unit, UnitFacts &unitFacts) {
   for (const Layout &layout : unitFacts.layouts)
-    merge(layout);
+    merge(unit, layout);
   for (List &list : unitFacts.lists) {
     ListSite &site = sites[list.anchor];
     site.dialect.include(list.dialect);
-    if (llvm::none_of(site.uses, [&](const List &use) {
+    if (llvm::any_of(site.uses, [&](const List &use) {
           return use.elements == list.elements && use.isZero == list.isZero;
         }))
-      site.uses.push_back(std::move(list));
+      continue;
+    for (const ListElement &element : list.elements)
+      for (const Step &step : element.path)
+        if (step.layout.id && !list.isZero)
+          initialisingUnits[step.layout].insert(unit);
+    site.uses.push_back(std::move(list));
   }
   unitFacts.lists = {};
   otherLists.merge(unitFacts.otherLists);
 }
 
-std::set<std::string> Project::knownPaths() const {
+std::set<std::string> Project::builtPaths() const {
   std::set<std::string> paths;
   for (const auto &[path, indices] : readers)
     paths.insert(path);
   for (const auto &[index, unitFacts] : facts)
-    for (const auto &[file, use] : unitFacts.files)
-      paths.insert(file->path);
+    if (units[index].origin == Unit::Built && unitFacts.isParsed)
+      for (const auto &[file, use] : unitFacts.files)
+        paths.insert(file->path);
   return paths;
 }
 

@@ -18,6 +18,8 @@ public:
   Units unitsFor(const cf_struct &record);
   // Also those that may read it through a precompiled header, or as a system header.
   Units unitsReading(const SourceFile *file) const;
+  // One that defines the layout, and enough to read each of its initialisers.
+  const Units &unitsInitialising(const LayoutKey &key) const { return initialisingUnits.at(key); }
   // The source that the profile names as the struct's, if its unit read a file of that name.
   const SourceFile *guessFile(const cf_struct &record);
 
@@ -27,22 +29,26 @@ public:
 
   // Parses those that are new, and says whether there were any.
   bool parse(const Units &requested);
+  // Adds and parses them, and says whether there were any.
+  bool addUnits(std::vector<Unit> added);
 
   bool isProfiled(size_t unit) const { return unit < profile.unit_count; }
   bool isListAt(Position anchor) const { return sites.count(anchor) || otherLists.count(anchor); }
-  // Every file that a unit is known to read.
-  std::set<std::string> knownPaths() const;
+  // Every file that a unit of the profile, or one of the database that can be parsed, is known to
+  // read.
+  std::set<std::string> builtPaths() const;
 
   WantedStructs wanted; // fixed before the first unit is parsed
   SourceFiles files;
-  std::vector<Unit> units;           // the profile's, then the database's
+  std::vector<Unit> units;           // the profile's, the database's, then guessed ones
   std::map<size_t, UnitFacts> facts; // by unit
   std::map<LayoutKey, Layout> layouts;
   std::map<Position, ListSite> sites;
 
 private:
-  void merge(UnitFacts &unitFacts);
-  void merge(const Layout &layout);
+  std::string findStaleSource(size_t unit);
+  void merge(size_t unit, UnitFacts &unitFacts);
+  void merge(size_t unit, const Layout &layout);
 
   const cf_profile &profile;
   std::vector<std::vector<std::string>> sources; // real paths, per unit of the profile
@@ -51,8 +57,10 @@ private:
   std::multimap<size_t, std::string> unlistedReads;
   std::set<std::string> directories;
   std::set<Position> otherLists;
+  std::map<LayoutKey, Units> initialisingUnits;
+  std::map<size_t, std::string> staleReasons; // by unit
   std::map<const SourceFile *, uint64_t> hashes;
-  std::map<const SourceFile *, std::string> provenances;
+  std::map<const SourceFile *, std::string> uneditableReasons;
 };
 
 } // namespace cachefrag

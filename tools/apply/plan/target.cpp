@@ -117,19 +117,40 @@ void Advisor::requireMatch(const char *pattern) const {
     cf_fail("no struct that the program touched matches '%s'", pattern);
 }
 
+// Of several that match, those with the order's fields come first, and then the touched ones.
+cf_struct &Advisor::findStruct(const UserOrder &order) const {
+  auto rank = [&](const cf_struct &record) {
+    bool hasFields = llvm::all_of(order.fields, [&](const std::string &name) {
+      return llvm::any_of(ArrayRef(record.fields, record.field_count),
+                          [&](const cf_field &field) { return field.name == name; });
+    });
+    return std::pair(hasFields, cf_struct_count(&record) > 0);
+  };
+  cf_pattern pattern = cf_pattern_parse(&arena, order.pattern.c_str());
+  std::vector<cf_struct *> best;
+  for (cf_struct &record : llvm::MutableArrayRef(loaded->structs, loaded->struct_count)) {
+    if (!cf_pattern_matches(&pattern, record.place.file, record.name))
+      continue;
+    if (!best.empty() && rank(record) > rank(*best.front()))
+      best.clear();
+    if (best.empty() || rank(record) == rank(*best.front()))
+      best.push_back(&record);
+  }
+  if (best.empty())
+    cf_fail("--order: no struct in the profile matches '%s'", order.pattern.c_str());
+  auto pathOf = [&](const cf_struct &record) {
+    return realPath(loaded->units[record.unit].directory, record.place.file);
+  };
+  for (const cf_struct *other : best)
+    if (other->place.line != best.front()->place.line || pathOf(*other) != pathOf(*best.front()))
+      cf_fail("--order: '%s' matches both %s and %s; write FILE:NAME", order.pattern.c_str(),
+              describe(*best.front()).c_str(), describe(*other).c_str());
+  return *best.front();
+}
+
 Target Advisor::takeUserOrder(const UserOrder &order) {
   Target target;
-  for (cf_struct &record : llvm::MutableArrayRef(loaded->structs, loaded->struct_count)) {
-    if (!matches(arena, order.pattern.c_str(), record))
-      continue;
-    if (target.record && (target.record->place.line != record.place.line ||
-                          StringRef(target.record->place.file) != record.place.file))
-      cf_fail("--order: '%s' matches both %s and %s; write FILE:NAME", order.pattern.c_str(),
-              describe(*target.record).c_str(), describe(record).c_str());
-    target.record = target.record ? target.record : &record;
-  }
-  if (!target.record)
-    cf_fail("--order: no struct in the profile matches '%s'", order.pattern.c_str());
+  target.record = &findStruct(order);
   target.hasUserOrder = true;
   std::vector<uint32_t> members = orderMembers(*target.record, order, target.hotFields);
   if (!cf_layout_is_advisable(target.record)) {
@@ -165,6 +186,7 @@ std::vector<Target> Advisor::chooseTargets() {
     if (entry.suggestion) {
       targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
       takeAdvice(targets.back());
+      targets.back().reported = entry.suggestion;
     } else if (!patterns.empty()) {
       std::vector<Constraint> pins = constraintsOf(*entry.record);
       remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +

@@ -2,6 +2,7 @@
 #ifndef CF_APPLY_PLAN_TARGET_H
 #define CF_APPLY_PLAN_TARGET_H
 
+#include "fields/outline.h"
 #include "plan/project.h"
 #include "plan/request.h"
 
@@ -10,7 +11,8 @@ namespace cachefrag {
 struct Target {
   cf_struct *record = nullptr;
   const cf_suggestion *suggestion = nullptr;
-  bool hasUserOrder = false; // by --order, so no other will do
+  const cf_suggestion *reported = nullptr; // the report's, before any constraint that is found here
+  bool hasUserOrder = false;               // by --order, so no other will do
   bool padsAgainstSharing = false;
   std::set<uint32_t> hotFields;
 
@@ -24,6 +26,8 @@ struct Target {
   std::string refusal;
   const Target *sharesOrderOf = nullptr; // another layout of its definition
   std::vector<std::string> notes;
+  std::set<std::string> unparsedFiles;  // that name it in code which could not be parsed
+  std::set<Position> listsToEditByHand; // in such code
 
   bool isToEdit() const { return refusal.empty() && !sharesOrderOf; }
   bool has(const LayoutKey &key) const;
@@ -53,6 +57,7 @@ public:
 private:
   void select(const cf_analysis *analysis);
   void takeAdvice(Target &target) const;
+  cf_struct &findStruct(const UserOrder &order) const;
   Target takeUserOrder(const UserOrder &order);
   void requireMatch(const char *pattern) const;
 

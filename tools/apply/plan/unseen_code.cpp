@@ -1,22 +1,37 @@
 #include "plan/unseen_code.h"
 
 #include "fields/statements.h"
+#include "parse/guessed_units.h"
+#include "search/positional_lists.h"
+#include "search/source_tree.h"
+#include "text/conditions.h"
 #include "text/directives.h"
-#include "text/provenance.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
-namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
 
 namespace cachefrag {
 namespace {
 
-constexpr size_t MaxListedPlaces = 8;
-constexpr size_t MaxSearchedEntries = 500000;
+std::vector<const SourceFile *> definingFiles(const Target &target) {
+  std::vector<const SourceFile *> files;
+  for (const Layout *layout : target.definitions)
+    files.push_back(layout->key.definition.file);
+  return files;
+}
+
+bool readsDefinition(const UnitFacts &facts, const Target &target) {
+  return llvm::any_of(target.definitions, [&](const Layout *layout) {
+    return facts.files.count(layout->key.definition.file);
+  });
+}
+
+bool isDefinedAt(const Target &target, Position position) {
+  return llvm::any_of(target.definitions,
+                      [&](const Layout *layout) { return layout->key.definition == position; });
+}
 
 std::set<std::string> namesOf(const Target &target) {
   std::set<std::string> names;
@@ -25,139 +40,131 @@ std::set<std::string> namesOf(const Target &target) {
   return names;
 }
 
-std::string listPlaces(const std::set<Position> &positions) {
-  std::vector<std::string> places;
-  for (Position position : positions)
-    if (places.size() < MaxListedPlaces)
-      places.push_back(position.place().describe());
-  size_t more = positions.size() - places.size();
-  return llvm::join(places, ", ") + (more ? " and " + std::to_string(more) + " more" : "");
+bool hasList(const Mention &mention) {
+  return llvm::any_of(findPositionalLists(mention.position, mention.relation),
+                      [](const Token *token) { return token->is("{"); });
 }
 
-// The offsets at which code, not a comment or a string, has one of the names.
-std::vector<unsigned> findUses(const SourceFile &file, const std::set<std::string> &names) {
-  std::vector<unsigned> uses;
-  for (const std::string &name : names)
-    for (unsigned offset : findWord(file.text, name))
-      if (const Token *token = file.tokenAt(offset); token->kind == Token::Word) {
-        const Token *directive = file.previousCode(file.tokenAt(file.lineStart(offset)) + 1);
-        if (!directive->startsDirective || directiveName(file, *directive) != "include")
-          uses.push_back(offset);
-      }
-  llvm::sort(uses);
-  return uses;
+// Whether it is the name in `struct name {` or `} name`, of a definition that is not the target's.
+bool definesNamesake(const Target &target, const Mention &mention) {
+  const SourceFile &file = *mention.position.file;
+  const Token *name = file.tokenAt(mention.position.offset);
+  const Token *brace = file.nextCode(name);
+  if (file.previousCode(name)->is("}") && brace->is(";"))
+    return mention.relation == Relation::Alias &&
+           llvm::none_of(target.definitions, [&](const Layout *layout) {
+             return layout->key.definition.file == &file &&
+                    layout->closingBrace == file.previousCode(name)->begin;
+           });
+  return mention.relation == Relation::Alias && brace->is("{") &&
+         file.previousCode(name)->isOneOf({"struct", "class"}) &&
+         !isDefinedAt(target, {&file, brace->begin});
 }
 
-// Whether a brace opens a list whose first value has no designator.
-bool opensListByPosition(const SourceFile &file, const Token *brace) {
-  if (!brace->is("{"))
-    return false;
-  const Token *first = file.nextCode(brace);
-  if (first->isOneOf({".", "}"}) || (first->is("0") && file.nextCode(first)->is("}")))
-    return false;
-  int depth = 1;
-  for (const Token *token = first; depth > 0; token = file.nextCode(token)) {
-    if (token->is(";") || token->empty())
-      return false;
-    depth += token->nesting();
-  }
-  return true;
+// Files that include another struct of that name, as those of a second copy of the project do.
+// With borrowed flags they might find this one's header.
+void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Coverage &coverage,
+                          std::vector<Mention> &mentions) {
+  std::vector<const SourceFile *> homes = definingFiles(target);
+  std::set<const SourceFile *> namesakes;
+  for (const Mention &mention : mentions)
+    if (!isMainFileName(mention.position.file->path) && definesNamesake(target, mention))
+      namesakes.insert(mention.position.file);
+  std::map<const SourceFile *, bool> isDropped;
+  llvm::erase_if(mentions, [&](const Mention &mention) {
+    const SourceFile &file = *mention.position.file;
+    auto [known, isNew] = isDropped.try_emplace(&file);
+    if (isNew && !namesakes.empty() && !coverage.isBuilt(file)) {
+      std::set<const SourceFile *> included = includes.findIncluded(file).files;
+      included.insert(&file);
+      auto isIncluded = [&](const SourceFile *other) { return included.count(other) > 0; };
+      known->second = llvm::any_of(namesakes, isIncluded) && llvm::none_of(homes, isIncluded);
+    }
+    return known->second;
+  });
 }
 
-// The branches of each file that no parsed unit compiled.
-class InactiveCode {
-public:
-  explicit InactiveCode(const Project &project) {
-    for (const auto &[index, facts] : project.facts)
-      for (const auto &[file, use] : facts.files) {
-        files[file].times += use.times;
-        llvm::append_range(files[file].inactive, use.inactive);
-      }
-  }
-
-  std::set<Position> findNames(const std::set<std::string> &names) const {
-    std::set<Position> found;
-    for (const auto &[file, use] : files)
-      if (!use.inactive.empty())
-        for (unsigned offset : findUses(*file, names))
-          if (branchOf({file, offset}))
-            found.insert({file, offset});
-    return found;
-  }
-
-  void findWithin(const SourceFile *file, Range range, std::set<Position> &branches) const {
-    for (const Token &token : tokensAmongBranches(file, range))
-      if (token.kind != Token::Comment && !token.inDirective)
-        if (std::optional<Position> branch = branchOf({file, token.begin}))
-          branches.insert(*branch);
-  }
-
-  // The lists by position, such as rows of a table, in the inactive branches inside a range.
-  void findLists(const SourceFile *file, Range range, std::set<Position> &lists) const {
-    for (const Token &token : tokensAmongBranches(file, range))
-      if (opensListByPosition(*file, &token) && branchOf({file, token.begin}))
-        lists.insert({file, file->lineStart(token.begin)});
-  }
-
-  // The start of the branch that holds the position, if no unit compiled that.
-  std::optional<Position> branchOf(Position position) const {
-    const FileUse &use = files.at(position.file);
-    unsigned times = 0;
-    unsigned start = 0;
-    for (Range inactive : use.inactive)
-      if (inactive.contains(position.offset)) {
-        times++;
-        start = std::max(start, inactive.begin);
-      }
-    if (!times || times < use.times)
-      return std::nullopt;
-    return Position{position.file, start};
-  }
-
-private:
-  // None unless an inactive branch starts in the range.
-  ArrayRef<Token> tokensAmongBranches(const SourceFile *file, Range range) const {
-    auto known = files.find(file);
-    auto startsInside = [&](Range inactive) { return range.contains(inactive.begin); };
-    if (known == files.end() || llvm::none_of(known->second.inactive, startsInside))
-      return {};
-    return file->tokens(range);
-  }
-
-  std::map<const SourceFile *, FileUse> files;
-};
-
-std::vector<const InitialiserSpan *> initialiserSpansOf(const Project &project,
-                                                        const Target &target) {
-  std::vector<const InitialiserSpan *> found;
-  for (const Layout *layout : target.definitions)
-    for (const auto &[index, facts] : project.facts)
-      for (const InitialiserSpan &span : facts.initialiserSpans)
-        if (span.definition == layout->key.definition)
-          found.push_back(&span);
+// The inactive branches inside the target's initialisers, such as rows of a table.
+std::vector<std::pair<const SourceFile *, Range>>
+findBranchesInLists(const Project &project, const Coverage &coverage, const Target &target) {
+  std::vector<std::pair<const SourceFile *, Range>> found;
+  for (const auto &[index, facts] : project.facts)
+    for (const InitialiserSpan &span : facts.initialiserSpans)
+      if (isDefinedAt(target, span.definition))
+        for (Range branch : coverage.findInactiveBranches(*span.file, span.range))
+          found.emplace_back(span.file, branch);
   return found;
 }
 
-void noteInactiveBranches(const Project &project, const InactiveCode &inactive,
-                          const std::set<Position> &inactiveUses, Target &target) {
-  std::set<Position> branches;
-  for (Position use : inactiveUses)
-    branches.insert(inactive.branchOf(use).value_or(use));
-  for (const Layout *layout : target.definitions)
-    inactive.findWithin(layout->key.definition.file, bodyOf(*layout), branches);
-  for (const InitialiserSpan *span : initialiserSpansOf(project, target))
-    inactive.findWithin(span->file, span->range, branches);
-  if (!branches.empty())
-    target.note("not seen: inactive #if branches that name it, or lie in it or its initialisers: " +
-                listPlaces(branches));
+// The range that the unit skipped around the position, or an empty one.
+Range skippedAround(const UnitFacts &facts, Position position) {
+  if (auto use = facts.files.find(position.file); use != facts.files.end())
+    for (Range range : use->second.inactive)
+      if (range.contains(position.offset))
+        return range;
+  return {};
+}
+
+std::vector<std::string> flagsToReach(const UnitFacts &facts, Position position) {
+  std::vector<std::string> flags;
+  Range skipped = skippedAround(facts, position);
+  for (const Branch &branch : branchesAround(position))
+    if (skipped.contains(branch.text().end - 1))
+      llvm::append_range(flags, branch.flags());
+  return flags;
+}
+
+// Blocks that hold only member functions are common, and change no layout.
+bool mayDeclareFields(const Layout &layout, const IfBlock &block) {
+  int depth = 0;
+  return !membersIn(layout, block.whole()).empty() ||
+         llvm::any_of(block.file->tokens(block.whole()), [&](const Token &token) {
+           depth += token.inDirective ? 0 : token.nesting();
+           return !token.inDirective && token.kind != Token::Comment && !depth &&
+                  (layout.dialect.c || (token.is(";") && !block.file->previousCode(&token)->isOneOf(
+                                                             {")", "}", "const", "override",
+                                                              "noexcept", "default", "delete"})));
+         });
+}
+
+// The flags for each other way through the block than the unit's.
+std::vector<std::vector<std::string>> flagsForOtherBranches(const UnitFacts &facts,
+                                                            const IfBlock &block) {
+  std::vector<std::vector<std::string>> all;
+  bool takesOne = false;
+  for (size_t index = 0; index < block.branchCount(); index++) {
+    Position inside = {block.file, block.branch(index).end - 1};
+    if (skippedAround(facts, inside).empty())
+      takesOne = true;
+    else
+      all.push_back(flagsToReach(facts, inside));
+  }
+  if (takesOne && !block.hasElse())
+    all.push_back(Branch{block, block.branchCount()}.flags());
+  return all;
+}
+
+// The positional lists in the file's macros whose names are wanted.
+void findListsInMacros(const SourceFile &file, llvm::function_ref<bool(StringRef)> isWanted,
+                       std::vector<Position> &lists) {
+  for (const Token &directive : file.tokens()) {
+    if (StringRef macro = definedName(file, directive); macro.empty() || !isWanted(macro))
+      continue;
+    ArrayRef<Token> tokens = file.tokens(withDirective(&directive));
+    const Token *brace = llvm::find_if(tokens, [](const Token &token) { return token.is("{"); });
+    if (brace != tokens.end() && opensPositionalList(file, brace))
+      lists.push_back({&file, brace->begin});
+  }
 }
 
 // The work tree, or else the folder that holds the definitions and the units that use them.
-std::set<std::string> findRoots(const Project &project, ArrayRef<Target *> targets) {
+std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> targets) {
+  if (targets.empty())
+    return {};
   std::set<std::string> roots;
   for (const Target *target : targets)
-    for (const Layout *layout : target->definitions) {
-      std::string root = llvm::sys::path::parent_path(layout->key.definition.file->path).str();
+    for (const SourceFile *home : definingFiles(*target)) {
+      std::string root = llvm::sys::path::parent_path(home->path).str();
       std::string workTree = workTreeOf(root);
       for (size_t unit : target->units)
         if (std::string wider = commonDirectory(root, project.units[unit].mainFile);
@@ -165,39 +172,10 @@ std::set<std::string> findRoots(const Project &project, ArrayRef<Target *> targe
           root = wider;
       roots.insert(workTree.empty() ? root : workTree);
     }
-  return roots;
-}
-
-bool isSourceName(StringRef path) {
-  static const std::set<std::string> extensions = {
-      ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".inc",
-      ".inl", ".ipp", ".tcc", ".def", ".m",   ".mm",  ".cu", ".y",   ".l"};
-  return extensions.count(llvm::sys::path::extension(path).lower());
-}
-
-// Says whether the search was complete.
-bool findSources(const std::string &root, std::set<std::string> &paths) {
-  std::error_code error;
-  size_t entries = 0;
-  for (fs::recursive_directory_iterator entry(root, error, /*follow_symlinks=*/false), end;
-       entry != end; entry.increment(error)) {
-    if (++entries > MaxSearchedEntries)
-      return false;
-    if (error || llvm::sys::path::filename(entry->path()).starts_with("."))
-      entry.no_push();
-    else if (isSourceName(entry->path()) && entry->type() != fs::file_type::symlink_file)
-      paths.insert(entry->path());
-  }
-  return true;
-}
-
-std::vector<const SourceFile *> findUncompiledFiles(Project &project, ArrayRef<Target *> targets) {
-  std::set<std::string> paths;
-  for (const std::string &root : findRoots(project, targets))
+  std::set<std::string> paths = project.builtPaths();
+  for (const std::string &root : roots)
     if (!findSources(root, paths))
       targets.front()->note("not seen: " + root + " is too large to search for other uses");
-  for (const std::string &path : project.knownPaths())
-    paths.erase(path);
   std::vector<const SourceFile *> files;
   for (const std::string &path : paths)
     if (const SourceFile *file = project.files.load(path))
@@ -205,92 +183,214 @@ std::vector<const SourceFile *> findUncompiledFiles(Project &project, ArrayRef<T
   return files;
 }
 
-// A struct that a main file defines reaches another file only if that includes the main file.
-bool couldSee(const SourceFile &file, const Target &target) {
-  return llvm::any_of(target.definitions, [&](const Layout *layout) {
-    return layout->isInHeader || StringRef(file.text).contains(
-                                     llvm::sys::path::filename(layout->key.definition.file->path));
-  });
-}
-
-// Whether a type's name is followed as in `T{1}`, `(T){1}`, `T x{1}` or `T x[2] = {1}`.
-bool seemsInitialised(Position name) {
-  const SourceFile &file = *name.file;
-  const Token *next = file.nextCode(file.tokenAt(name.offset));
-  while (next->kind == Token::Word || next->isOneOf({")", "[", "]", "="}) ||
-         (file.previousCode(next)->is("[") && !next->empty()))
-    next = file.nextCode(next);
-  return opensListByPosition(file, next);
-}
-
-// Macros such as BUFFER_INIT beside `struct buffer`, that hold a list which no parsed unit uses.
-void findUnusedMacros(const Project &project, const Target &target, const SourceFile &file,
-                      std::set<Position> &found) {
-  std::set<std::string> names = namesOf(target);
-  for (const Token &directive : file.tokens()) {
-    StringRef macro = definedName(file, directive);
-    if (llvm::none_of(names, [&](StringRef name) { return macro.contains_insensitive(name); }))
-      continue;
-    ArrayRef<Token> tokens = file.tokens(withDirective(&directive));
-    if (llvm::any_of(tokens,
-                     [&](const Token &token) { return opensListByPosition(file, &token); }) &&
-        llvm::none_of(tokens,
-                      [&](const Token &token) { return project.isListAt({&file, token.begin}); }))
-      found.insert({&file, directive.begin});
-  }
-}
-
-// Of all that is not seen, these would still compile, and then mean something else.
-void noteUnseenInitialisers(const Project &project, const InactiveCode &inactive,
-                            const std::set<Position> &unseenUses, Target &target) {
-  std::set<Position> found;
-  llvm::copy_if(unseenUses, std::inserter(found, found.end()), seemsInitialised);
-  for (const InitialiserSpan *span : initialiserSpansOf(project, target))
-    inactive.findLists(span->file, span->range, found);
-  for (const Layout *layout : target.definitions)
-    findUnusedMacros(project, target, *layout->key.definition.file, found);
-  if (!found.empty())
-    target.note("to edit by hand: code that was not compiled seems to initialise it by position: " +
-                listPlaces(found));
-}
-
 } // namespace
 
-void noteUnseenCode(Project &project, ArrayRef<Target *> targets) {
-  InactiveCode inactive(project);
-  std::vector<const SourceFile *> uncompiled = findUncompiledFiles(project, targets);
+UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
+    : project(project), tree(loadTree(project, targets)), includes(tree) {
+  std::set<std::string> names;
+  for (const Target *target : targets)
+    names.merge(namesOf(*target));
+  NameIndex index(tree, names);
+  Coverage coverage(project);
   for (Target *target : targets) {
-    std::set<std::string> names = namesOf(*target);
-    std::set<Position> firstUses;
-    std::set<Position> unseenUses = inactive.findNames(names);
-    noteInactiveBranches(project, inactive, unseenUses, *target);
-    for (const SourceFile *file : uncompiled) {
-      if (!couldSee(*file, *target))
-        continue;
-      for (auto [index, offset] : llvm::enumerate(findUses(*file, names))) {
-        if (index == 0)
-          firstUses.insert({file, offset});
-        unseenUses.insert({file, offset});
-      }
-    }
-    if (!firstUses.empty())
-      target->note("not seen: files that name it but were not compiled (-p adds a build's): " +
-                   listPlaces(firstUses));
-    noteUnseenInitialisers(project, inactive, unseenUses, *target);
+    searches.push_back({target, index.findMentions(namesOf(*target), definingFiles(*target),
+                                                   target->definitions.front()->isAggregate)});
+    dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions);
   }
 }
 
-std::string warnOfAbi(ArrayRef<Target *> targets) {
-  std::set<std::string> headers;
-  for (const Target *target : targets)
-    for (const Layout *layout : target->definitions)
-      if (layout->isInHeader)
-        headers.insert(displayPath(layout->key.definition.file->path));
-  if (headers.empty())
-    return "";
-  return "a new order in an installed header changes an ABI, and all that includes it must be "
-         "rebuilt: " +
-         llvm::join(headers, ", ");
+void UnseenCode::guessFile(const Target &target, const SourceFile &file) {
+  std::vector<const Unit *> neighbours;
+  for (size_t unit : target.units)
+    if (project.units[unit].origin == Unit::Built &&
+        readsDefinition(project.facts.at(unit), target))
+      neighbours.push_back(&project.units[unit]);
+  if (!neighbours.empty() && triedFiles.insert(&file).second)
+    guesses.push_back(borrowFlags(file.path, neighbours, includes.findIncluded(file).folders));
+}
+
+void UnseenCode::guessMacros(size_t unit, const std::vector<std::string> &flags) {
+  if (!flags.empty() && triedMacros.emplace(unit, flags).second)
+    guesses.push_back(withMacros(project.units[unit], flags));
+}
+
+// A header is best read through a file that includes it, and is read alone only if none does.
+void UnseenCode::guessFiles(const Search &search, const Coverage &coverage, bool takesHeaders) {
+  Project::Units built;
+  for (const Mention &mention : search.mentions) {
+    const SourceFile &file = *mention.position.file;
+    if (coverage.isRead(file) || triedFiles.count(&file))
+      continue;
+    if (Project::Units readers = project.unitsReading(&file); coverage.isBuilt(file)) {
+      // Its units do not read the definition, though an inactive branch may include it.
+      if (!readers.empty() && hasList(mention))
+        built.insert(*readers.begin());
+    } else if (isMainFileName(file.path) || takesHeaders) {
+      guessFile(*search.target, file);
+    } else if (hasList(mention)) {
+      auto includer = llvm::find_if(tree, [&](const SourceFile *other) {
+        return isMainFileName(other->path) && !coverage.isBuilt(*other) &&
+               StringRef(other->text).contains(filename(file.path)) &&
+               includes.findIncluded(*other).files.count(&file);
+      });
+      if (includer != tree.end())
+        guessFile(*search.target, **includer);
+    }
+  }
+  project.parse(built);
+}
+
+void UnseenCode::guessBranches(const Search &search, const Coverage &coverage) {
+  std::vector<Position> places;
+  for (const Mention &mention : search.mentions)
+    if (coverage.isInactive(mention.position))
+      places.push_back(mention.position);
+  for (auto [file, branch] : findBranchesInLists(project, coverage, *search.target))
+    places.push_back({file, branch.end - 1});
+  for (Position place : places) {
+    if (!triedBranches.insert(place).second)
+      continue;
+    // The best unit reads the definition already, and comes nearest to the place.
+    std::pair<bool, unsigned> best;
+    size_t chosen = SIZE_MAX;
+    for (const auto &[unit, facts] : project.facts) {
+      Range skipped = skippedAround(facts, place);
+      std::pair rank(readsDefinition(facts, *search.target), skipped.begin + 1);
+      if (facts.isParsed && !skipped.empty() && rank > best)
+        std::tie(best, chosen) = std::pair(rank, unit);
+    }
+    if (chosen != SIZE_MAX)
+      guessMacros(chosen, flagsToReach(project.facts.at(chosen), place));
+  }
+}
+
+// Under other macros the struct has other fields, or another definition. That must still compile,
+// and each of its initialisers is read against it too.
+void UnseenCode::guessBodyBranches(const Search &search) {
+  const Target &target = *search.target;
+  for (const Layout *layout : target.definitions) {
+    const SourceFile &file = *layout->key.definition.file;
+    std::vector<IfBlock> blocks = findIfBlocks(file, bodyOf(*layout));
+    llvm::erase_if(blocks, [&](const IfBlock &block) { return !mayDeclareFields(*layout, block); });
+    for (const Mention &mention : search.mentions)
+      if (mention.position.file == &file && definesNamesake(target, mention))
+        for (const Branch &branch : branchesAround(mention.position))
+          if (branch.block.branchCount() > 1 && branch.block.whole().contains(layout->closingBrace))
+            blocks.push_back(branch.block);
+    if (blocks.empty())
+      continue;
+    for (size_t unit : project.unitsInitialising(layout->key))
+      for (const IfBlock &block : blocks)
+        for (const auto &flags : flagsForOtherBranches(project.facts.at(unit), block))
+          guessMacros(unit, flags);
+  }
+}
+
+// Such as `assert(same(item, (struct item){1, 2}))`, or `assert((void *)item == &item->first)`.
+void UnseenCode::guessDiscarded(const Search &search) {
+  std::set<Position> mentioned;
+  for (const Mention &mention : search.mentions)
+    mentioned.insert(mention.position);
+  const Layout &layout = *search.target->definitions.front();
+  auto matters = [&](Position word) {
+    StringRef text = word.file->tokenAt(word.offset)->text;
+    return mentioned.count(word) ||
+           llvm::any_of(layout.members, [&](const Member &member) { return member.name == text; });
+  };
+  for (const auto &[unit, facts] : project.facts) {
+    if (project.units[unit].origin == Unit::OtherMacros || !readsDefinition(facts, *search.target))
+      continue;
+    for (const DiscardedArgument &argument : facts.discardedArguments) {
+      if (llvm::none_of(argument.words, matters) ||
+          !triedBranches.insert(argument.words.front()).second)
+        continue;
+      if (!argument.macro.file)
+        guessMacros(unit, {"-UNDEBUG"});
+      else if (std::vector<Branch> around = branchesAround(argument.macro);
+               !around.empty() && around.back().block.branchCount() > 1)
+        for (const auto &flags : flagsForOtherBranches(facts, around.back().block))
+          guessMacros(unit, flags);
+    }
+  }
+}
+
+bool UnseenCode::parseGuesses() { return project.addUnits(std::exchange(guesses, {})); }
+
+void UnseenCode::parseWhatMatters() {
+  for (bool takesHeaders : {false, true}) {
+    Coverage coverage(project);
+    for (const Search &search : searches)
+      guessFiles(search, coverage, takesHeaders);
+    parseGuesses();
+  }
+  for (const Search &search : searches) {
+    guessBodyBranches(search);
+    guessDiscarded(search);
+  }
+  // A branch may hold further ones, and each place is tried once.
+  do {
+    Coverage coverage(project);
+    for (const Search &search : searches)
+      guessBranches(search, coverage);
+  } while (parseGuesses());
+}
+
+void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const {
+  Target &target = *search.target;
+  std::vector<const SourceFile *> homes = definingFiles(target);
+  std::set<const SourceFile *> withNamesakes;
+  for (const Mention &mention : search.mentions)
+    if (!llvm::is_contained(homes, mention.position.file) && definesNamesake(target, mention))
+      withNamesakes.insert(mention.position.file);
+  std::vector<Position> lists;
+  for (auto [position, relation] : search.mentions) {
+    const SourceFile &file = *position.file;
+    bool isUnparsed =
+        coverage.isRead(file) ? coverage.isInactive(position) : !coverage.isBuilt(file);
+    if (withNamesakes.count(&file) || !(isUnparsed || coverage.isDiscarded(position) ||
+                                        file.tokenAt(position.offset)->inDirective))
+      continue;
+    if (isUnparsed)
+      target.unparsedFiles.insert(file.path);
+    for (const Token *token : findPositionalLists(position, relation))
+      if (token->is("{"))
+        lists.push_back({&file, token->begin});
+      else
+        for (const SourceFile *defining : {&file, homes.front(), homes.back()})
+          findListsInMacros(*defining, [&](StringRef macro) { return token->is(macro); }, lists);
+  }
+  // Such as BUFFER_INIT beside `struct buffer`.
+  std::set<std::string> names = namesOf(target);
+  for (const SourceFile *home : homes)
+    findListsInMacros(
+        *home,
+        [&](StringRef macro) {
+          return llvm::any_of(names,
+                              [&](StringRef name) { return macro.contains_insensitive(name); });
+        },
+        lists);
+  for (Position list : lists)
+    if (!project.isListAt(
+            {list.file, closingBracket(*list.file, list.file->tokenAt(list.offset))->begin}))
+      target.listsToEditByHand.insert(list);
+  for (auto [file, branch] : findBranchesInLists(project, coverage, target))
+    if (hasPositionalValues(*file, branch))
+      target.listsToEditByHand.insert({file, file->tokenAt(branch.begin)->begin});
+  if (!target.definitions.front()->isAggregate)
+    target.listsToEditByHand.clear();
+}
+
+void UnseenCode::noteTheRest() const {
+  Coverage coverage(project);
+  for (const Search &search : searches) {
+    if (!search.target->isToEdit())
+      continue;
+    noteLists(search, coverage);
+    for (const auto &[key, layout] : project.layouts)
+      if (key.id == search.target->record->id && !search.target->has(key))
+        search.target->note("a copy of its definition that was not compiled keeps the old order: " +
+                            layout.place.describe());
+  }
 }
 
 } // namespace cachefrag

@@ -1,17 +1,50 @@
-// What a new order may affect that no parsed unit shows.
+// Code that may depend on a struct's order, and that the profiled build did not compile: other
+// files, inactive #if branches, and arguments that a macro such as assert discards. It is parsed
+// with guessed flags where it can be, and else searched for initialisers.
 #ifndef CF_APPLY_PLAN_UNSEEN_CODE_H
 #define CF_APPLY_PLAN_UNSEEN_CODE_H
 
+#include "plan/coverage.h"
 #include "plan/target.h"
+#include "search/include_graph.h"
+#include "search/name_index.h"
 
 namespace cachefrag {
 
-// Adds notes to each target on files that were not compiled, inactive #if branches and unused
-// macros.
-void noteUnseenCode(Project &project, ArrayRef<Target *> targets);
+class UnseenCode {
+public:
+  // The targets' definitions have been parsed.
+  UnseenCode(Project &project, ArrayRef<Target *> targets);
 
-// A warning about the headers that define the targets, or nothing if none does.
-std::string warnOfAbi(ArrayRef<Target *> targets);
+  // Adds the units to the project, where they count like any other.
+  void parseWhatMatters();
+  // Tells each target that is still to be edited what could not be parsed.
+  void noteTheRest() const;
+
+private:
+  struct Search {
+    Target *target;
+    std::vector<Mention> mentions;
+  };
+
+  void guessFile(const Target &target, const SourceFile &file);
+  void guessMacros(size_t unit, const std::vector<std::string> &flags);
+  void guessFiles(const Search &search, const Coverage &coverage, bool takesHeaders);
+  void guessBranches(const Search &search, const Coverage &coverage);
+  void guessBodyBranches(const Search &search);
+  void guessDiscarded(const Search &search);
+  bool parseGuesses();
+  void noteLists(const Search &search, const Coverage &coverage) const;
+
+  Project &project;
+  std::vector<const SourceFile *> tree;
+  IncludeGraph includes;
+  std::vector<Search> searches;
+  std::vector<Unit> guesses; // not parsed yet
+  std::set<const SourceFile *> triedFiles;
+  std::set<Position> triedBranches;
+  std::set<std::pair<size_t, std::vector<std::string>>> triedMacros;
+};
 
 } // namespace cachefrag
 

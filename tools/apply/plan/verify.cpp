@@ -52,7 +52,8 @@ public:
       return "its offsets would not be the predicted ones";
     if (keepsSizes)
       for (const Constraint &broken : findBroken(record, actual, reordering.layout->constraints))
-        return "another layout of its definition forbids the order: " + describe(broken);
+        if (isOwn || !keepsItsNeighbours(broken))
+          return "another layout of its definition forbids the order: " + describe(broken);
     if (!isOwn && after.sizeBytes > before.sizeBytes)
       target.note("another layout of this definition, " + before.name + ", grows from " +
                   std::to_string(before.sizeBytes) + " to " + std::to_string(after.sizeBytes) +
@@ -100,6 +101,16 @@ private:
     return predicted;
   }
 
+  // Under other macros the holes differ, so a member that only parts the others, or ends them,
+  // cannot keep its offset too.
+  bool keepsItsNeighbours(const Constraint &constraint) const {
+    return (constraint.kind == CF_PIN_BARRIER || constraint.kind == CF_PIN_LAST) &&
+           placements[constraint.last].member == constraint.last &&
+           llvm::all_of(
+               ArrayRef(placements).take_front(constraint.last),
+               [&](const cf_placement &earlier) { return earlier.member < constraint.last; });
+  }
+
   bool isPredicted(const cf_suggestion &predicted) const {
     return predicted.size_bytes == actual.size_bytes &&
            predicted.align_bytes == actual.align_bytes &&
@@ -138,10 +149,11 @@ std::string findLostValue(const UnitFacts &before, const UnitFacts &after) {
   return "";
 }
 
-Fault checkUnit(const UnitFacts &before, const UnitFacts &after, ArrayRef<Target *> targets,
-                const Draft &draft) {
+std::vector<Fault> checkUnit(size_t unit, const UnitFacts &before, const UnitFacts &after,
+                             ArrayRef<Target *> targets, const Draft &draft) {
   if (std::string error = findNewError(before, after); !error.empty())
-    return {0, nullptr, error};
+    return {{unit, nullptr, error}};
+  std::vector<Fault> faults;
   for (const Layout &layout : before.layouts)
     for (Target *target : targets) {
       if (!target->has(layout.key))
@@ -152,9 +164,11 @@ Fault checkUnit(const UnitFacts &before, const UnitFacts &after, ArrayRef<Target
               ? LayoutCheck(*target, draft.reorderings.at(layout.key), layout, *edited).findFault()
               : "it would gain or lose a field";
       if (!fault.empty())
-        return {0, target, fault + " (" + layout.place.describe() + ")"};
+        faults.push_back({unit, target, fault + " (" + layout.place.describe() + ")"});
     }
-  return {0, nullptr, findLostValue(before, after)};
+  if (std::string lost = findLostValue(before, after); faults.empty() && !lost.empty())
+    faults.push_back({unit, nullptr, lost});
+  return faults;
 }
 
 } // namespace
@@ -180,12 +194,8 @@ std::vector<Fault> verify(const Project &project, const Project::Units &units,
   SourceFiles editedFiles;
   std::vector<UnitFacts> results = parseUnits(parsed, wanted, overlay, editedFiles);
   std::vector<Fault> faults;
-  for (auto [index, after] : llvm::zip(indices, results)) {
-    Fault fault = checkUnit(project.facts.at(index), after, targets, draft);
-    fault.unit = index;
-    if (!fault.reason.empty())
-      faults.push_back(std::move(fault));
-  }
+  for (auto [index, after] : llvm::zip(indices, results))
+    llvm::append_range(faults, checkUnit(index, project.facts.at(index), after, targets, draft));
   return faults;
 }
 

@@ -12,7 +12,7 @@ struct Fault {
   std::string reason;
 };
 
-// The units have been parsed before. Returns the first fault of each.
+// The units have been parsed before.
 std::vector<Fault> verify(const Project &project, const Project::Units &units,
                           ArrayRef<Target *> targets, const Draft &draft);
 

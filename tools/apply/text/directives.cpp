@@ -20,4 +20,21 @@ Range withDirective(const Token *token) {
   return {token->begin, last->end};
 }
 
+const Token *startOfDirective(const Token *token) {
+  while (!token->startsDirective)
+    token--;
+  return token;
+}
+
+const Token *closingBracket(const SourceFile &file, const Token *opening) {
+  const Token *token = opening;
+  for (int depth = 1; depth > 0 && token != &file.tokens().back();) {
+    if (opening->inDirective && (!token[1].inDirective || token[1].startsDirective))
+      break;
+    token++;
+    depth += token->inDirective == opening->inDirective ? token->nesting() : 0;
+  }
+  return token;
+}
+
 } // namespace cachefrag

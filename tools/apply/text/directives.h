@@ -15,6 +15,12 @@ StringRef definedName(const SourceFile &file, const Token &token);
 // The token's own range, or the whole directive's if it starts one.
 Range withDirective(const Token *token);
 
+// The # of the directive that holds the token.
+const Token *startOfDirective(const Token *token);
+
+// The partner of an opening bracket. Without one, the last token of its macro or file.
+const Token *closingBracket(const SourceFile &file, const Token *opening);
+
 } // namespace cachefrag
 
 #endif

@@ -7,6 +7,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <set>
+
 namespace cachefrag {
 namespace {
 
@@ -95,6 +97,18 @@ std::string commonDirectory(StringRef directory, StringRef path) {
   while (directory.size() > 1 && !isUnder(path, directory))
     directory = llvm::sys::path::parent_path(directory);
   return directory.str();
+}
+
+std::string workTreeOf(StringRef path) {
+  for (; path.size() > 1; path = llvm::sys::path::parent_path(path))
+    if (llvm::sys::fs::exists(path + "/.git"))
+      return path.str();
+  return "";
+}
+
+bool isMainFileName(StringRef path) {
+  static const std::set<std::string> extensions = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cp"};
+  return extensions.count(llvm::sys::path::extension(path).lower());
 }
 
 const std::vector<Token> &SourceFile::tokens() const {

@@ -59,6 +59,12 @@ bool isUnder(StringRef path, StringRef directory);
 
 std::string commonDirectory(StringRef directory, StringRef path);
 
+// The top of the Git work tree that holds the path, or nothing.
+std::string workTreeOf(StringRef path);
+
+// Whether the name is that of a C or C++ file which is compiled, rather than included.
+bool isMainFileName(StringRef path);
+
 class SourceFile {
 public:
   SourceFile(std::string path, std::string text) : path(std::move(path)), text(std::move(text)) {}

@@ -19,6 +19,7 @@ PRELUDE = """#include <stddef.h>
 #define NOTHING
 #define SAME(...) __VA_ARGS__
 #define ENABLED
+#define GROUPED
 static int pool[100];
 """
 
@@ -100,14 +101,22 @@ class Generator:
                 "beside": f"{text} {remark}\n", None: f"{text}\n"}[where]
         if where is None and not self.is_cxx and self.has_designators and self.chance(0.2):
             struct.has_condition = True
-            return f"\n#ifdef ENABLED\n{text}#else\nlong absent_{name};\n#endif\n"
+            return f"\n#ifdef ENABLED\n{text}#else\n{text}#endif\n"
         return text
 
     def define(self):
         struct = Struct(f"s{len(self.structs)}", has_constructor=self.is_cxx and self.chance(0.3))
         habit = self.random.choice(["above", "below"])
         body = ""
+        open_blocks = 0
         for _ in range(self.random.randint(2, 6)):
+            if open_blocks and self.chance(0.3):
+                body += "\n#endif\n"
+                open_blocks -= 1
+            if self.has_designators and not self.is_cxx and self.chance(0.2):
+                body += "\n#ifdef GROUPED\n"
+                open_blocks += 1
+                struct.has_condition = True
             fields = self.make_fields()
             struct.fields += fields
             body += self.declare(struct, fields, habit)
@@ -115,6 +124,7 @@ class Generator:
                 body += f"int get{self.count}() const {{ return sizeof(*this); }}\n"
             if struct.has_constructor and self.chance(0.4):
                 body += self.random.choice(["private:\n", "protected:\n", "public:\n"])
+        body += "\n#endif\n" * open_blocks
         struct.depth = max((f.inner.depth + 1 for f in struct.fields if f.inner), default=0)
         if struct.has_constructor:
             given = [f"{f.name}{{{self.flatten(self.contents(f))}}}" for f in struct.fields]
@@ -202,7 +212,8 @@ class Generator:
     def program(self, struct_count):
         definitions = "".join(self.define() for _ in range(struct_count))
         uses = "".join(self.uses(struct) for struct in self.structs)
-        return f"{PRELUDE}{definitions}int main(void) {{\n{uses}return 0;\n}}\n"
+        return (f"{PRELUDE}{definitions}int main(void) {{\n"
+                f"#ifdef GROUPED\n{uses}#endif\nreturn 0;\n}}\n")
 
 
 def check_comments(text, remarks):

@@ -1,0 +1,14 @@
+// Signs that code outside the build depends on a struct's layout.
+#ifndef CF_APPLY_PLAN_ABI_H
+#define CF_APPLY_PLAN_ABI_H
+
+#include "plan/target.h"
+
+namespace cachefrag {
+
+// Adds a note to each target that a shared library exports, or whose header is installed.
+void noteAbiChanges(Project &project, ArrayRef<Target *> targets);
+
+} // namespace cachefrag
+
+#endif
