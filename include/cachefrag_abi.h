@@ -39,6 +39,7 @@ enum cf_abi_table_kind {
   CF_TABLE_TERMS,       /* cf_abi_term */
   CF_TABLE_USES,        /* cf_abi_use */
   CF_TABLE_SITES,       /* cf_abi_site */
+  CF_TABLE_FACTS,       /* uint8_t: the rows of cachefrag_facts.h */
   CF_TABLE_EDIT_LIMITS, /* cf_abi_pin: the orders that `cachefrag apply` can write */
   CF_TABLE_EXPORTS,     /* cf_abi_export */
   CF_TABLE_COUNT
@@ -143,10 +144,12 @@ enum cf_pin_kind {
   CF_PIN_ORDER,   /* member `first` stays somewhere before member `last` */
   CF_PIN_LAST,    /* member `last` stays the last, at its offset */
   CF_PIN_BARRIER, /* member `first` keeps fields apart: it keeps its offset, and none crosses it */
+  CF_PIN_SIZE,    /* all members may move, but the struct keeps its size and gains no padding */
   CF_PIN_KIND_COUNT
 };
 
-/* It names its struct by id, since a unit may pin a struct that it never touches. */
+/* Only ABI version 1 has these rows; later pins are worked out from CF_TABLE_FACTS. It names its
+ * struct by id, since a unit may pin a struct that it never touches. */
 struct cf_abi_pin {
   uint64_t struct_id;
   uint32_t kind;        /* cf_pin_kind */

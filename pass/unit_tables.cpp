@@ -22,6 +22,7 @@ void UnitTables::forEachTable(Self &self, Visitor visit) {
   visit(CF_TABLE_TERMS, self.terms);
   visit(CF_TABLE_USES, self.uses);
   visit(CF_TABLE_SITES, self.sites);
+  visit(CF_TABLE_FACTS, self.facts);
   visit(CF_TABLE_EDIT_LIMITS, self.editLimits);
   visit(CF_TABLE_EXPORTS, self.exports);
 }
@@ -117,11 +118,7 @@ void UnitTables::copyUnitFacts(const UnitTables &source) {
     file.path = addString(source.string(file.path));
     sources.push_back(file);
   }
-  for (cf_abi_pin pin : source.pins) {
-    pin.reason = addString(source.string(pin.reason));
-    pin.place = copyPlace(source, pin.place);
-    pins.push_back(pin);
-  }
+  facts = source.facts;
   for (cf_abi_pin limit : source.editLimits) {
     limit.reason = addString(source.string(limit.reason));
     limit.place = copyPlace(source, limit.place);

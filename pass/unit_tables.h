@@ -45,6 +45,7 @@ public:
   std::vector<cf_abi_term> terms;
   std::vector<cf_abi_use> uses;
   std::vector<cf_abi_site> sites;
+  std::vector<uint8_t> facts;
   std::vector<cf_abi_pin> editLimits;
   std::vector<cf_abi_export> exports;
 

@@ -1,8 +1,9 @@
 // The Clang half of the plugin. It marks each function just before Clang generates code for it, and
 // restores it afterwards, so that the rest of the frontend only ever sees the user's own AST.
-#include "frontend/clang_versions.h"
 #include "frontend/use_marker.h"
 #include "handoff.h"
+#include "pins/collect_facts.h"
+#include "records/clang_versions.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
@@ -59,10 +60,10 @@ public:
     DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
     bool wasSuppressed = diagnostics.getSuppressAllDiagnostics();
     diagnostics.setSuppressAllDiagnostics(true);
-    std::vector<Pin> pins = findPins(context);
+    std::string facts = collectFacts(context);
     markWithin(context.getTranslationUnitDecl(), /*onlyIfEmittedNow=*/false);
     current = nullptr;
-    UnitTables tables = catalogue.finish(pins);
+    UnitTables tables = catalogue.finish(facts);
     diagnostics.setSuppressAllDiagnostics(wasSuppressed);
     handOver(tables);
   }

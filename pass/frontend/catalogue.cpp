@@ -2,8 +2,8 @@
 
 #include "frontend/edit_limits.h"
 #include "frontend/exports.h"
-#include "frontend/record_description.h"
 #include "handoff.h"
+#include "records/record_description.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -182,31 +182,14 @@ void Catalogue::addStructsAndRuns(UnitTables &tables) const {
   }
 }
 
-void Catalogue::addPins(UnitTables &tables, const std::vector<Pin> &pins) const {
-  llvm::DenseMap<const RecordDecl *, RecordDescription> descriptions;
-  for (const Pin &pin : pins) {
-    auto [entry, isNew] = descriptions.try_emplace(pin.record);
-    if (isNew)
-      entry->second = describeRecord(pin.record);
-    const RecordDescription &record = entry->second;
-    if (record.members.empty())
-      continue;
-    uint32_t lastMember = record.members.size() - 1;
-    uint32_t first = pin.first ? record.memberIndex(pin.first) : 0;
-    uint32_t last = pin.last ? record.memberIndex(pin.last) : lastMember;
-    tables.pins.push_back({record.id, pin.kind, first, last, tables.addString(pin.reason),
-                           addPlace(tables, {pin.location, ""}), 0});
-  }
-}
-
-UnitTables Catalogue::finish(const std::vector<Pin> &pins) {
+UnitTables Catalogue::finish(StringRef facts) {
   UnitTables tables;
   addSources(tables);
   addInvocation(tables);
   addEditLimits(tables);
   addExports(tables);
   addStructsAndRuns(tables);
-  addPins(tables, pins);
+  tables.facts.assign(facts.begin(), facts.end());
   return tables;
 }
 

@@ -1,7 +1,7 @@
 #include "frontend/edit_limits.h"
 
-#include "frontend/generated_files.h"
-#include "frontend/record_description.h"
+#include "records/generated_files.h"
+#include "records/record_description.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/RecursiveASTVisitor.h"

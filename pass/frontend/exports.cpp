@@ -1,6 +1,6 @@
 #include "frontend/exports.h"
 
-#include "frontend/record_description.h"
+#include "records/record_description.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"

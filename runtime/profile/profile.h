@@ -7,6 +7,7 @@
 #define CF_PROFILE_PROFILE_H
 
 #include "cachefrag_abi.h"
+#include "pins/program/facts.h"
 #include "profile/format.h"
 #include "support/arena.h"
 #include "support/map.h"
@@ -44,6 +45,7 @@ struct cf_pin {
   uint32_t first, last; /* members */
   const char *reason;
   struct cf_place place;
+  bool is_doubt; /* the program may depend on the layout, but that could not be shown */
 };
 
 /* A function or variable of a shared library, through which other code can reach a struct. */
@@ -72,6 +74,7 @@ struct cf_struct {
   struct cf_pin *pins;         /* from every unit, without repeats */
   struct cf_line_count *lines; /* busiest first; none with a count of 0 */
   uint32_t member_count, field_count, pin_count, line_count;
+  uint32_t suppressed_pin_count; /* taken out of `pins` on the user's word */
   /* Orders that are safe, but that `cachefrag apply` cannot write. They bind no suggestion. */
   struct cf_pin *edit_limits;
   uint32_t edit_limit_count;
@@ -90,6 +93,7 @@ struct cf_unit {
   const char **arguments;
   struct cf_source *sources;
   uint64_t *struct_ids; /* the structs that it describes */
+  struct cf_facts facts;
   uint32_t argument_count, source_count, struct_count;
 };
 

@@ -63,6 +63,7 @@ int main(int argc, char **argv) {
   std::vector<Target> targets = advisor.chooseTargets();
   Project project(advisor.profile(), std::move(databaseUnits));
   Draft draft = plan(project, advisor, targets, options.assertLines);
+  advisor.remarkOnUnpinning(project, targets);
 
   Messages messages(arena);
   for (const std::string &remark : advisor.remarks)

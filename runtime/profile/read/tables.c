@@ -127,6 +127,7 @@ static const struct {
     [CF_TABLE_TERMS] = {ROWS(terms), term_is_sound, "bad term table"},
     [CF_TABLE_USES] = {ROWS(uses), use_is_sound, "bad use table"},
     [CF_TABLE_SITES] = {ROWS(sites), site_is_sound, "bad site table"},
+    [CF_TABLE_FACTS] = {ROWS(facts), NULL, "bad fact table"},
     [CF_TABLE_EDIT_LIMITS] = {ROWS(edit_limits), edit_limit_is_sound, "bad table of edit limits"},
     [CF_TABLE_EXPORTS] = {ROWS(exports), export_is_sound, "bad export table"},
 };

@@ -2,11 +2,10 @@
 #ifndef CF_APPLY_PARSE_DEFINITIONS_H
 #define CF_APPLY_PARSE_DEFINITIONS_H
 
-#include "frontend/record_description.h"
 #include "parse/locator.h"
+#include "records/record_description.h"
 
 namespace clang {
-class ASTContext;
 class QualType;
 } // namespace clang
 
@@ -20,7 +19,6 @@ public:
   Definitions(Locator &locator, UnitFacts &facts) : locator(locator), facts(facts) {}
 
   void consider(const clang::RecordDecl *record, const WantedStructs &wanted);
-  void addPins(clang::ASTContext &context);
 
   // Null unless it is wanted. A template stands for its first instantiation.
   Layout *find(const clang::RecordDecl *record) const;

@@ -1,8 +1,8 @@
 #include "plan/project.h"
 
-#include "frontend/generated_files.h"
 #include "parse/definitions.h"
 #include "plan/constraints.h"
+#include "records/generated_files.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -131,6 +131,7 @@ bool Project::parse(const Units &requested) {
     if (!facts.count(index)) {
       indices.push_back(index);
       fresh.push_back(units[index]);
+      fresh.back().needsPinFacts = !hasSavedFacts(index);
     }
   if (fresh.empty())
     return false;

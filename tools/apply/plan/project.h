@@ -33,6 +33,9 @@ public:
   bool addUnits(std::vector<Unit> added);
 
   bool isProfiled(size_t unit) const { return unit < profile.unit_count; }
+  bool hasSavedFacts(size_t unit) const {
+    return isProfiled(unit) && profile.units[unit].facts.size_bytes;
+  }
   bool isListAt(Position anchor) const { return sites.count(anchor) || otherLists.count(anchor); }
   // Every file that a unit of the profile, or one of the database that can be parsed, is known to
   // read.

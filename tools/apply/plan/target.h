@@ -3,8 +3,7 @@
 #define CF_APPLY_PLAN_TARGET_H
 
 #include "fields/outline.h"
-#include "plan/project.h"
-#include "plan/request.h"
+#include "plan/program_pins.h"
 
 namespace cachefrag {
 
@@ -43,6 +42,7 @@ public:
   Advisor(cf_arena &arena, const Options &options);
 
   const cf_profile &profile() const { return *loaded; }
+  ProgramPins &pins() { return programPins; }
   uint32_t lineBytes() const { return report->analysis.cache.line_bytes; }
 
   // The structs that the options select and that have a new order, worst first. Exits if an option
@@ -51,10 +51,15 @@ public:
   // Gives each the best order under its constraints, or none.
   void reconsider(ArrayRef<Target *> targets);
 
-  // For each struct that was asked for by name and has no new order, why.
+  // Once the plan is made: adds remarks on the pins that were set aside. Exits if an --unpin
+  // matches nothing.
+  void remarkOnUnpinning(Project &project, ArrayRef<Target> targets);
+
+  // What pins cost, and why a struct that was asked for by name has no new order.
   std::vector<std::string> remarks;
 
 private:
+  void remarkOnPinCosts();
   void select(const cf_analysis *analysis);
   void takeAdvice(Target &target) const;
   cf_struct &findStruct(const UserOrder &order) const;
@@ -63,7 +68,8 @@ private:
 
   cf_arena &arena;
   const Options &options;
-  cf_profile *loaded = nullptr;
+  cf_profile *loaded; // gains the constraints that are found here
+  ProgramPins programPins;
   const cf_report *report = nullptr;
 };
 
