@@ -160,15 +160,13 @@ const struct cf_pin *cf_broken_edit_limits(struct cf_arena *arena,
                                            const struct cf_struct_analysis *entry,
                                            uint32_t *count) {
   struct cf_struct limited = *entry->record;
-  struct cf_pin *broken = CF_NEW(arena, struct cf_pin, limited.edit_limit_count);
+  limited.pins = limited.edit_limits;
+  limited.pin_count = limited.edit_limit_count;
+  const bool *is_broken = cf_layout_broken_pins(arena, &limited, entry->suggestion);
+  struct cf_pin *broken = CF_NEW(arena, struct cf_pin, limited.pin_count);
   *count = 0;
-  limited.pin_count = 1;
-  for (uint32_t i = 0; i < limited.edit_limit_count; i++) {
-    struct cf_arena scratch = cf_arena_scratch(arena);
-    limited.pins = &limited.edit_limits[i];
-    if (!cf_layout_honours_pins(&scratch, &limited, entry->suggestion))
-      broken[(*count)++] = *limited.pins;
-    cf_arena_release(&scratch);
-  }
+  for (uint32_t i = 0; i < limited.pin_count; i++)
+    if (is_broken[i])
+      broken[(*count)++] = limited.pins[i];
   return broken;
 }
