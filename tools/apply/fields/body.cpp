@@ -210,9 +210,10 @@ private:
       ArrayRef<Written> piece = rest.take_while([&](const Written &one) {
         return !one.placement || one.placement < run.placements.end();
       });
-      if (!isLast && run.placements.size() <= (&run)[1].placements.size())
-        while (!piece.empty() && !piece.back().placement)
-          piece = piece.drop_back();
+      // What lies between two pieces goes with the larger, but a heading with the fields below it.
+      while (!isLast && !piece.empty() && !piece.back().placement &&
+             (piece.back().parts.empty() || run.placements.size() <= (&run)[1].placements.size()))
+        piece = piece.drop_back();
       rest = rest.drop_front(piece.size());
       Range tail = isLast ? Range{item.inner.back().extent.end, text.end} : Range();
       blocks.push_back(writeBlock(item, piece, tail, &run == largest));

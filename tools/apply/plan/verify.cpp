@@ -55,9 +55,11 @@ public:
         if (isOwn || !keepsItsNeighbours(broken))
           return "another layout of its definition forbids the order: " + describe(broken);
     if (!isOwn && after.sizeBytes > before.sizeBytes)
-      target.note("another layout of this definition, " + before.name + ", grows from " +
-                  std::to_string(before.sizeBytes) + " to " + std::to_string(after.sizeBytes) +
-                  " bytes");
+      target.note((before.name == target.record->name
+                       ? "under other macros it"
+                       : "another layout of this definition, " + before.name + ",") +
+                  " grows from " + std::to_string(before.sizeBytes) + " to " +
+                  std::to_string(after.sizeBytes) + " bytes");
     return "";
   }
 

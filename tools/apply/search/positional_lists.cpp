@@ -102,7 +102,8 @@ private:
     if (token->is("="))
       return skipValue(after);
     if (token->is(")"))
-      return after->is("{") && !isPointer ? after : nullptr;
+      return after->is("{") && isBareType ? after : nullptr;
+    isBareType &= token->isOneOf({"[", "const"});
     isFunction = token->is("(") || (isFunction && !token->is(","));
     isPointer = token->is("*") || (isPointer && !token->isOneOf({",", ">", ">>"}));
     shape.isOfRows |= token->isOneOf({"[", ">", ">>"});
@@ -137,6 +138,7 @@ private:
   const Token *name;
   ListShape shape;
   bool isPointer = false, isFunction = false;
+  bool isBareType = true; // so far, as in a compound literal
   std::vector<const Token *> lists;
 };
 
