@@ -98,7 +98,7 @@ function drawOrder(record, lineBytes) {
     ...(suggestion.apply_limits || []).map(limit => element("p", {},
       `cachefrag apply cannot write this order: ${limit.reason} (${limit.file}:${limit.line}).`)),
     record.exported_by && element("p", {},
-      `This changes an ABI: a shared library exports ${record.exported_by.name}, which reaches it.`),
+      `This changes an ABI: a shared library exports ${record.exported_by.name}.`),
     copyable(`cachefrag apply --struct=${shellWord(record.name)} PROFILE`,
       "the command that makes the patch"));
 }
