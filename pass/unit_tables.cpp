@@ -24,6 +24,8 @@ void UnitTables::forEachTable(Self &self, Visitor visit) {
   visit(CF_TABLE_SITES, self.sites);
   visit(CF_TABLE_TRACED_FUNCTIONS, self.tracedFunctions);
   visit(CF_TABLE_FACTS, self.facts);
+  visit(CF_TABLE_EDIT_LIMITS, self.editLimits);
+  visit(CF_TABLE_EXPORTS, self.exports);
 }
 
 UnitTables UnitTables::parse(StringRef bytes) {
@@ -118,6 +120,14 @@ void UnitTables::copyUnitFacts(const UnitTables &source) {
     sources.push_back(file);
   }
   facts = source.facts;
+  for (cf_abi_pin limit : source.editLimits) {
+    limit.reason = addString(source.string(limit.reason));
+    limit.place = copyPlace(source, limit.place);
+    editLimits.push_back(limit);
+  }
+  for (const cf_abi_export &symbol : source.exports)
+    exports.push_back(
+        {symbol.struct_id, addString(source.string(symbol.name)), copyPlace(source, symbol.place)});
 }
 
 } // namespace cachefrag

@@ -27,7 +27,8 @@ public:
   uint32_t copyPlace(const UnitTables &source, uint32_t place);
   uint32_t copyStruct(const UnitTables &source, uint32_t structIndex);
 
-  // Copies what holds however the unit is optimised: how it was compiled, and its facts.
+  // Copies what holds however the unit is optimised: how it was compiled, and what it says of
+  // structs.
   void copyUnitFacts(const UnitTables &source);
 
   uint32_t counterCount = 0;
@@ -46,6 +47,8 @@ public:
   std::vector<cf_abi_site> sites;
   std::vector<uint64_t> tracedFunctions;
   std::vector<uint8_t> facts;
+  std::vector<cf_abi_pin> editLimits;
+  std::vector<cf_abi_export> exports;
 
 private:
   template <typename Self, typename Visitor> static void forEachTable(Self &self, Visitor visit);

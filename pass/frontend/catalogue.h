@@ -54,6 +54,8 @@ private:
   void addInvocation(UnitTables &tables) const;
   void addSources(UnitTables &tables) const;
   void addStructsAndRuns(UnitTables &tables) const;
+  void addEditLimits(UnitTables &tables) const;
+  void addExports(UnitTables &tables) const;
 
   clang::CompilerInstance &compiler;
   IgnoreList &ignoreList;

@@ -48,6 +48,12 @@ struct cf_pin {
   bool is_doubt; /* the program may depend on the layout, but that could not be shown */
 };
 
+/* A function or variable of a shared library, through which other code can reach a struct. */
+struct cf_export {
+  const char *name;
+  struct cf_place place;
+};
+
 /* All that one source line did to one struct. */
 struct cf_line_count {
   struct cf_place place;
@@ -69,6 +75,10 @@ struct cf_struct {
   struct cf_line_count *lines; /* busiest first; none with a count of 0 */
   uint32_t member_count, field_count, pin_count, line_count;
   uint32_t suppressed_pin_count; /* taken out of `pins` on the user's word */
+  /* Orders that are safe, but that `cachefrag apply` cannot write. They bind no suggestion. */
+  struct cf_pin *edit_limits;
+  uint32_t edit_limit_count;
+  const struct cf_export *exported_by; /* or null */
 };
 
 struct cf_source {

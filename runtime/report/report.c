@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "analysis/layout/layout.h"
 #include "report/pattern.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -153,4 +154,19 @@ uint32_t *cf_pinned_fields(struct cf_arena *arena, const struct cf_struct *recor
       CF_APPEND(arena, fields, *count, i);
   }
   return fields;
+}
+
+const struct cf_pin *cf_broken_edit_limits(struct cf_arena *arena,
+                                           const struct cf_struct_analysis *entry,
+                                           uint32_t *count) {
+  struct cf_struct limited = *entry->record;
+  limited.pins = limited.edit_limits;
+  limited.pin_count = limited.edit_limit_count;
+  const bool *is_broken = cf_layout_broken_pins(arena, &limited, entry->suggestion);
+  struct cf_pin *broken = CF_NEW(arena, struct cf_pin, limited.pin_count);
+  *count = 0;
+  for (uint32_t i = 0; i < limited.pin_count; i++)
+    if (is_broken[i])
+      broken[(*count)++] = limited.pins[i];
+  return broken;
 }

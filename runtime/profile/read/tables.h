@@ -20,6 +20,8 @@ struct cf_tables {
   const struct cf_abi_site *sites;
   const uint64_t *traced_functions;
   const uint8_t *facts;
+  const struct cf_abi_pin *edit_limits;
+  const struct cf_abi_export *exports;
   uint32_t counts[CF_TABLE_COUNT];
   uint32_t unknown_required_table; /* CF_NONE, unless the unit needs a newer reader */
 };
