@@ -113,6 +113,8 @@ enum cf_member_flag {
   CF_MEMBER_ARRAY = 1 << 7,
   CF_MEMBER_UNION = 1 << 8,       /* with CF_MEMBER_ANONYMOUS: its fields overlap */
   CF_MEMBER_OVERALIGNED = 1 << 9, /* alignas or the aligned attribute is written on it */
+  CF_MEMBER_PROTECTED = 1 << 10,
+  CF_MEMBER_PRIVATE = 1 << 11,
 };
 
 /* What a reorder moves: one declarator directly in the struct, in declaration order. */

@@ -189,6 +189,10 @@ private:
 
   uint32_t memberFlags(const FieldDecl *field) const {
     uint32_t flags = field->getMaxAlignment() ? CF_MEMBER_OVERALIGNED : 0;
+    if (field->getAccess() == AS_protected)
+      flags |= CF_MEMBER_PROTECTED;
+    if (field->getAccess() == AS_private)
+      flags |= CF_MEMBER_PRIVATE;
     if (field->isBitField()) {
       flags |= CF_MEMBER_BIT_FIELD | (field->getIdentifier() ? 0 : CF_MEMBER_UNNAMED);
       return flags | (isPacked(field) || packLimitBytes() ? CF_MEMBER_PACKED : 0);

@@ -193,6 +193,76 @@ WORKLOAD_TEST(a_large_gain_in_one_burst_is_not) {
   assert_ends_together(with_short_phase(workload, 900));
 }
 
+/* Uses both ends of a member. */
+static void load_whole(struct workload *workload, uint32_t struct_index, uint64_t object,
+                       uint32_t index) {
+  const struct cf_member *member = &workload->profile.structs[struct_index].members[index];
+  load_member(workload, struct_index, object, index);
+  load_bytes(workload, object + (member->offset_bits + member->size_bits) / 8 - 8, 8);
+}
+
+/* Only 32 bytes are used, and they straddle a border. They would on one heap in four in any order.
+ * The objects lie 128 bytes apart. */
+static const struct cf_suggestion *
+for_straddling_member(struct workload *workload, uint32_t size_bytes, uint32_t line_offset_bytes) {
+  uint32_t before_bytes = 48 - line_offset_bytes;
+  uint32_t index =
+      ADD_STRUCT(workload, CHARS(before_bytes), CHARS(32), CHARS(size_bytes - 32 - before_bytes));
+  for (uint32_t i = 0; i < 2 * VISITS; i++)
+    load_whole(workload, index,
+               element(workload, index, 0) + 128 * cf_random_below(&workload->random, 1 << 20) +
+                   line_offset_bytes,
+               1);
+  return analyse(workload, NULL)->structs[0].suggestion;
+}
+
+WORKLOAD_TEST(a_gain_that_another_heap_would_undo_is_not_suggested) {
+  assert_null(for_straddling_member(workload, 128, 16));
+}
+
+WORKLOAD_TEST(nor_is_it_where_malloc_may_have_aligned_the_objects_by_chance) {
+  assert_null(for_straddling_member(workload, 120, 0));
+}
+
+WORKLOAD_TEST(it_is_where_the_program_aligns_its_objects) {
+  assert_non_null(for_straddling_member(workload, 128, 0));
+}
+
+WORKLOAD_TEST(unaligned_objects_get_an_order_that_suits_every_heap) {
+  uint32_t index = ADD_STRUCT(workload, SCALAR(8), CHARS(24), SCALAR(8), CHARS(80), SCALAR(8));
+  for (uint32_t i = 0; i < VISITS; i++) {
+    uint64_t object = random_element(workload, index) + 16;
+    for (uint32_t member = 0; member < 5; member += 2)
+      load_member(workload, index, object, member);
+  }
+  /* Moving the last member next to the others would do for this heap. */
+  const struct cf_struct_analysis *analysis = &analyse(workload, NULL)->structs[0];
+  uint64_t offsets[] = {new_offset(analysis, 0), new_offset(analysis, 2), new_offset(analysis, 4)};
+  for (size_t i = 0; i < CF_LENGTH(offsets); i++)
+    assert_in_range(offsets[i], 0, 24);
+}
+
+/* The first member can share its line with only one other. At present it is the second, which the
+ * first phase uses; the second phase uses the third. */
+static const struct cf_suggestion *for_competing_phases(struct workload *workload,
+                                                        uint32_t first_phase_percent) {
+  uint32_t index = ADD_STRUCT(workload, CHARS(32), CHARS(32), CHARS(32), CHARS(32));
+  for (uint32_t i = 0; i < 2 * VISITS; i++) {
+    uint64_t object = random_element(workload, index);
+    load_whole(workload, index, object, 0);
+    load_whole(workload, index, object, i * 100 < 2 * VISITS * first_phase_percent ? 1 : 2);
+  }
+  return analyse(workload, NULL)->structs[0].suggestion;
+}
+
+WORKLOAD_TEST(a_gain_that_another_mix_of_phases_would_undo_is_not_suggested) {
+  assert_null(for_competing_phases(workload, 30));
+}
+
+WORKLOAD_TEST(a_small_loss_in_one_phase_is_accepted) {
+  assert_non_null(for_competing_phases(workload, 15));
+}
+
 WORKLOAD_TEST(few_samples_leave_the_advice_to_counts) {
   visit_far_pairs(workload, 10000);
   const struct cf_analysis *analysis = analyse(workload, NULL);
@@ -257,6 +327,12 @@ int main(void) {
       cmocka_unit_test(a_swept_array_with_holes_shrinks),
       cmocka_unit_test(a_small_gain_in_one_burst_is_noise),
       cmocka_unit_test(a_large_gain_in_one_burst_is_not),
+      cmocka_unit_test(a_gain_that_another_heap_would_undo_is_not_suggested),
+      cmocka_unit_test(nor_is_it_where_malloc_may_have_aligned_the_objects_by_chance),
+      cmocka_unit_test(it_is_where_the_program_aligns_its_objects),
+      cmocka_unit_test(unaligned_objects_get_an_order_that_suits_every_heap),
+      cmocka_unit_test(a_gain_that_another_mix_of_phases_would_undo_is_not_suggested),
+      cmocka_unit_test(a_small_loss_in_one_phase_is_accepted),
       cmocka_unit_test(few_samples_leave_the_advice_to_counts),
       cmocka_unit_test(some_structs_never_get_advice),
       cmocka_unit_test(absurd_profiles_are_survived),

@@ -29,14 +29,17 @@ static uint32_t run_huge_program(struct workload *workload) {
   return wide;
 }
 
+/* The hot members fill up to 5 lines, where they had 40. A twentieth of that gain may be given up.
+ */
 static void assert_hot_members_packed(const struct cf_struct_analysis *wide) {
-  uint64_t lowest = UINT64_MAX;
-  uint64_t highest = 0;
+  bool is_used[WIDE_MEMBERS * 8 / 64] = {0};
+  uint32_t lines = 0;
   for (uint32_t number = 0; number < HOT_MEMBERS; number++) {
-    lowest = CF_MIN(lowest, new_offset(wide, hot_member(number)));
-    highest = CF_MAX(highest, new_offset(wide, hot_member(number)));
+    bool *line = &is_used[new_offset(wide, hot_member(number)) / 64];
+    lines += !*line;
+    *line = true;
   }
-  assert_true(highest - lowest < HOT_MEMBERS * 8);
+  assert_in_range(lines, 1, 6);
   assert_int_equal(wide->suggestion->size_bytes, wide->record->size_bytes);
 }
 

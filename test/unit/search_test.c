@@ -36,7 +36,6 @@ static void make_random_struct(struct problem *problem, uint32_t count, bool has
   problem->record = make_struct(&problem->arena, shapes, count);
 }
 
-/* The visits start all over the line, so that the model adds none of its own. */
 static void make_random_visits(struct problem *problem, uint32_t line_bytes) {
   struct cf_visits *visits = &problem->visits;
   *visits = cf_visits_new(&problem->arena, &problem->record);
@@ -106,45 +105,73 @@ TEST(the_cost_is_the_lines_that_are_used_and_not_cached) {
   }
 }
 
-static double best_total(struct cf_objective *objective, uint32_t *order, uint32_t fixed,
-                         double best) {
+static uint32_t count_moves(const struct cf_placement *placements, uint32_t count) {
+  uint32_t kept[MAX_MEMBERS]; /* the most members that keep their order and end with this one */
+  uint32_t most = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    kept[i] = 1;
+    for (uint32_t j = 0; j < i; j++)
+      if (placements[j].member < placements[i].member)
+        kept[i] = CF_MAX(kept[i], kept[j] + 1);
+    most = CF_MAX(most, kept[i]);
+  }
+  return count - most;
+}
+
+/* Raises `gains`, which is per number of moves, to the best of all orders. */
+static void try_every_order(struct cf_objective *objective, uint32_t *order, uint32_t fixed,
+                            double *gains) {
   uint32_t count = objective->goal.constraints->group_count;
   if (fixed == count) {
-    struct cf_evaluation evaluation = cf_evaluate(objective, order, best);
-    return evaluation.is_usable ? CF_MIN(best, evaluation.total) : best;
+    struct cf_evaluation evaluation = cf_evaluate(objective, order, DBL_MAX);
+    double *gain = &gains[count_moves(objective->layout->placements, count)];
+    if (evaluation.is_usable)
+      *gain = CF_MAX(*gain, objective->present_misses - evaluation.cost);
   }
   for (uint32_t i = fixed; i < count; i++) {
     uint32_t chosen = order[i];
     order[i] = order[fixed];
     order[fixed] = chosen;
-    best = best_total(objective, order, fixed + 1, best);
+    try_every_order(objective, order, fixed + 1, gains);
     order[fixed] = order[i];
     order[i] = chosen;
   }
-  return best;
 }
 
-TEST(the_search_finds_the_cost_that_trying_every_order_finds) {
+TEST(no_order_with_fewer_moves_keeps_most_of_the_best_gain) {
   uint32_t improved = 0;
+  uint32_t simplified = 0;
   for (uint64_t seed = 0; seed < 90; seed++) {
     struct problem problem = {.random = seed};
     uint32_t count = 3 + seed % 6;
     make_random_struct(&problem, count, false);
     make_random_visits(&problem, LINE_BYTES);
     set_goal(&problem, LINE_BYTES);
-    problem.goal.ignores_moves = true;
-    struct cf_search_result result = cf_search(&problem.arena, &problem.goal, INSTRUCTIONS);
+    struct cf_suggestion *layout =
+        cf_search(&problem.arena, &problem.goal, INSTRUCTIONS / 4).layout;
 
     uint32_t order[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    double gains[CF_LENGTH(order)] = {0};
     struct cf_objective objective = cf_objective_new(&problem.arena, &problem.goal);
-    double best = best_total(&objective, order, 0, DBL_MAX);
-    for (uint32_t i = 0; result.layout && i < count; i++)
-      order[i] = result.layout->placements[i].member;
-    assert_float_equal(cf_evaluate(&objective, order, DBL_MAX).total, best, 0.1);
-    improved += result.layout != NULL;
+    try_every_order(&objective, order, 0, gains);
+    uint32_t best = 0; /* where a move must save a thousandth of the misses */
+    for (uint32_t moves = 1; moves < count; moves++)
+      if (gains[moves] - gains[best] > (moves - best) * objective.present_misses / 1000)
+        best = moves;
+    uint32_t fewest = 0;
+    while (gains[fewest] < 0.95 * gains[best])
+      fewest++;
+
+    for (uint32_t i = 0; layout && i < count; i++)
+      order[i] = layout->placements[i].member;
+    assert_true(objective.present_misses - cf_evaluate(&objective, order, DBL_MAX).cost >=
+                0.949 * gains[best]);
+    assert_int_equal(count_moves(objective.layout->placements, count), fewest);
+    improved += layout != NULL;
+    simplified += fewest < best;
     cf_arena_release(&problem.arena);
   }
-  assert_true(improved > 45);
+  assert_true(improved > 45 && simplified > 0);
 }
 
 TEST(every_result_honours_the_pins_and_keeps_the_size) {
@@ -182,6 +209,7 @@ static const struct cf_placement *search_for(struct problem *problem,
                                              const struct member_shape *shapes, uint32_t count,
                                              uint32_t used, const struct cf_member_pair *pair) {
   problem->record = make_struct(&problem->arena, shapes, count);
+  problem->record.flags |= CF_STRUCT_CXX;
   for (uint32_t i = 0; i < count; i++)
     problem->record.fields[i].counts[CF_USE_LOAD] = used >> i & 1 ? 1000 : 0;
   problem->visits = cf_visits_from_counts(&problem->arena, &problem->record, LINE_BYTES);
@@ -192,16 +220,30 @@ static const struct cf_placement *search_for(struct problem *problem,
   return layout ? layout->placements : NULL;
 }
 
-TEST(one_move_is_preferred_where_one_will_do) {
+static void assert_order(const struct cf_placement *placements, const char *members) {
+  char found[MAX_MEMBERS] = "";
+  for (size_t i = 0; placements && members[i]; i++)
+    found[i] = (char)('0' + placements[i].member);
+  assert_string_equal(found, members);
+}
+
+TEST(one_move_is_preferred_and_it_takes_the_hot_members_to_the_front) {
   struct problem problem = {0};
   struct member_shape shapes[] = {SCALAR(8), CHARS(24), CHARS(32), CHARS(16), CHARS(40), SCALAR(8)};
-  const struct cf_placement *placements = search_for(&problem, shapes, 6, 0x21, NULL);
-  assert_non_null(placements);
-  uint32_t next_cold = 1;
-  for (uint32_t i = 0; i < 6; i++)
-    if (placements[i].member % 5)
-      assert_int_equal(placements[i].member, next_cold++);
-  assert_true(placements[1].member == 5 || placements[4].member == 0);
+  assert_order(search_for(&problem, shapes, 6, 0x21, NULL), "051234");
+  cf_arena_release(&problem.arena);
+}
+
+TEST(a_move_that_needs_no_new_access_label_is_preferred) {
+  struct problem problem = {0};
+  struct member_shape shapes[] = {SCALAR(8), CHARS(64), SCALAR(8), CHARS(48)};
+  assert_order(search_for(&problem, shapes, 4, 0x5, NULL), "0213");
+  shapes[2].flags |= CF_MEMBER_PRIVATE;
+  shapes[3].flags |= CF_MEMBER_PRIVATE;
+  assert_order(search_for(&problem, shapes, 4, 0x5, NULL), "1023");
+  /* Where no other move will do, a member still crosses. */
+  shapes[1].flags |= CF_MEMBER_PROTECTED;
+  assert_non_null(search_for(&problem, shapes, 4, 0x5, NULL));
   cf_arena_release(&problem.arena);
 }
 
@@ -230,9 +272,10 @@ TEST(runs_of_bit_fields_are_never_joined) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_cost_is_the_lines_that_are_used_and_not_cached),
-      cmocka_unit_test(the_search_finds_the_cost_that_trying_every_order_finds),
+      cmocka_unit_test(no_order_with_fewer_moves_keeps_most_of_the_best_gain),
       cmocka_unit_test(every_result_honours_the_pins_and_keeps_the_size),
-      cmocka_unit_test(one_move_is_preferred_where_one_will_do),
+      cmocka_unit_test(one_move_is_preferred_and_it_takes_the_hot_members_to_the_front),
+      cmocka_unit_test(a_move_that_needs_no_new_access_label_is_preferred),
       cmocka_unit_test(members_that_threads_keep_apart_stay_apart),
       cmocka_unit_test(runs_of_bit_fields_are_never_joined),
   };

@@ -2,6 +2,7 @@
 
 #include "analysis/advice/thresholds.h"
 #include "analysis/layout/layout.h"
+#include "analysis/search/heap_shifts.h"
 #include "support/numbers.h"
 
 uint32_t cf_struct_index(const struct cf_adviser *adviser,
@@ -9,9 +10,29 @@ uint32_t cf_struct_index(const struct cf_adviser *adviser,
   return (uint32_t)(analysis->record - adviser->analysis->profile->structs);
 }
 
+/* The share of these visits' misses that the layout saves; negative for a loss. */
+static double saved_share(struct cf_arena *arena, const struct cf_visits *visits,
+                          const struct cf_suggestion *layout, uint32_t line_bytes) {
+  struct cf_cost_model *model = cf_cost_model_new(arena, visits, line_bytes, visits->visit_count);
+  double present = cf_cost(model, cf_layout_present(arena, visits->record)->placements);
+  return present > 0 ? 1 - cf_layout_misses(model, visits->record, layout) / present : 0;
+}
+
+static bool holds_on_shifted_heaps(struct cf_arena *arena, const struct cf_visits *visits,
+                                   const struct cf_heap_shifts *shifts,
+                                   const struct cf_suggestion *layout) {
+  for (uint32_t steps = 1; !shifts->are_unlikely && steps < shifts->count; steps++) {
+    struct cf_visits shifted = cf_shift_visits(arena, visits, shifts, steps);
+    if (saved_share(arena, &shifted, layout, shifts->line_bytes) <
+        -MAX_SHIFTED_LOSS_SHARE_OF_STRUCT)
+      return false;
+  }
+  return true;
+}
+
 struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
                                          const struct cf_visits *visits, bool may_shrink,
-                                         uint64_t instructions) {
+                                         double least_saving, uint64_t instructions) {
   const struct cf_struct *record = visits->record;
   uint32_t index = (uint32_t)(record - adviser->analysis->profile->structs);
   uint32_t line_bytes = adviser->analysis->cache.line_bytes;
@@ -20,11 +41,14 @@ struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struc
   constraints.keeps_data_end = adviser->nestings[index].is_extended;
   uint32_t max_patterns =
       (uint32_t)CF_MIN(CF_MAX(instructions / INSTRUCTIONS_PER_PATTERN, MIN_PATTERNS), MAX_PATTERNS);
+  struct cf_heap_shifts shifts = cf_find_heap_shifts(visits, line_bytes);
+  struct cf_visits mixed = cf_mix_shifts(scratch, visits, &shifts);
   struct cf_goal goal = {
       .constraints = &constraints,
-      .model = cf_cost_model_new(scratch, visits, line_bytes,
+      .model = cf_cost_model_new(scratch, &mixed, line_bytes,
                                  max_patterns / CF_PATTERNS_PER_VECTOR * CF_PATTERNS_PER_VECTOR),
       .line_bytes = line_bytes,
+      .least_saving = least_saving,
   };
   goal.pairs = cf_sharing_pairs(adviser->sharing, index, &goal.pair_count);
   struct cf_search_result result = cf_search(scratch, &goal, instructions);
@@ -33,7 +57,8 @@ struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struc
     cf_layout_place(record, result.layout);
     bool is_safe = result.layout->size_bytes <= record->size_bytes &&
                    cf_layout_honours_pins(scratch, record, result.layout);
-    result.layout = is_safe ? cf_layout_copy(adviser->arena, record, result.layout) : NULL;
+    bool is_good = is_safe && holds_on_shifted_heaps(scratch, visits, &shifts, result.layout);
+    result.layout = is_good ? cf_layout_copy(adviser->arena, record, result.layout) : NULL;
   }
   return result;
 }

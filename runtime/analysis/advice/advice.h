@@ -29,10 +29,10 @@ uint32_t cf_struct_index(const struct cf_adviser *adviser,
                          const struct cf_struct_analysis *analysis);
 
 /* One search for a struct whose layout is advisable. The result lives in the adviser's arena and
- * honours every pin. */
+ * honours every pin. It does no harm if the heap shifts. See cf_goal for `least_saving`. */
 struct cf_search_result cf_search_struct(const struct cf_adviser *adviser, struct cf_arena *scratch,
                                          const struct cf_visits *visits, bool may_shrink,
-                                         uint64_t instructions);
+                                         double least_saving, uint64_t instructions);
 
 void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total);
 

@@ -9,11 +9,7 @@
 /* The lines that the visits touch in an object that starts on a line. */
 static double count_lines(struct cf_arena *arena, const struct cf_visits *visits,
                           const struct cf_suggestion *layout, uint32_t line_bytes) {
-  struct cf_struct aligned = *visits->record;
-  struct cf_visits of_aligned = *visits;
-  aligned.align_bytes = line_bytes;
-  of_aligned.record = &aligned;
-  return cf_cost(cf_cost_model_new(arena, &of_aligned, line_bytes, visits->visit_count),
+  return cf_cost(cf_cost_model_new(arena, visits, line_bytes, visits->visit_count),
                  layout->placements);
 }
 
@@ -45,7 +41,7 @@ static void advise(const struct cf_adviser *adviser, struct cf_arena *scratch,
   if (fewest_lines(&visits, line_bytes) > enough)
     return;
   struct cf_suggestion *layout =
-      cf_search_struct(adviser, scratch, &visits, false, instructions).layout;
+      cf_search_struct(adviser, scratch, &visits, false, 0, instructions).layout;
   double lines = layout ? count_lines(scratch, &visits, layout, line_bytes) : present;
   if (lines > enough)
     return;

@@ -79,14 +79,14 @@ static struct cf_suggestion *search(const struct context *context, struct candid
                                     const struct cf_visits *visits, bool may_shrink,
                                     uint64_t instructions) {
   struct cf_arena scratch = cf_arena_scratch(context->scratch);
-  struct cf_search_result result =
-      cf_search_struct(context->adviser, &scratch, visits, may_shrink, instructions);
+  double least_predicted = least_saving(context, candidate) * MIN_PREDICTED_SHARE_OF_LEAST;
+  struct cf_search_result result = cf_search_struct(context->adviser, &scratch, visits, may_shrink,
+                                                    least_predicted, instructions);
   cf_arena_release(&scratch);
-  double predicted = result.present_misses - result.misses;
-  candidate->predicted_saving = CF_MAX(candidate->predicted_saving, predicted);
-  return predicted >= least_saving(context, candidate) * MIN_PREDICTED_SHARE_OF_LEAST
-             ? result.layout
-             : NULL;
+  if (result.layout)
+    candidate->predicted_saving =
+        CF_MAX(candidate->predicted_saving, result.present_misses - result.misses);
+  return result.layout;
 }
 
 /* Looks for an order of the same size, and for a smaller one. Returns how many replays they need.
@@ -104,7 +104,7 @@ static uint32_t search_orders(const struct context *context, struct candidate *c
   return (candidate->same_size ? 1 : 0) + (candidate->smaller ? 2 : 0);
 }
 
-/* What a layout saves, or 0 where that is too little, or may be chance. */
+/* What a layout saves, or 0 where that is too little, may be chance, or depends on this input. */
 static double try_layout(const struct context *context, const struct candidate *candidate,
                          const struct cf_suggestion *layout) {
   if (!layout)
@@ -117,8 +117,10 @@ static double try_layout(const struct context *context, const struct candidate *
     change.new_stride_bytes = cf_resized_stride(record, change.stride_bytes, layout->size_bytes);
   }
   struct cf_saving saving = cf_replay_try(context->replay, &change);
-  return saving.is_significant && saving.misses >= least_saving(context, candidate) ? saving.misses
-                                                                                    : 0;
+  bool suits_other_inputs =
+      saving.misses + saving.lost_misses >= MIN_GAIN_PER_LOSS * saving.lost_misses;
+  bool is_enough = saving.misses >= least_saving(context, candidate);
+  return is_enough && saving.is_significant && suits_other_inputs ? saving.misses : 0;
 }
 
 static void add_finding(const struct context *context, struct cf_struct_analysis *analysis,

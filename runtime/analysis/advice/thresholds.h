@@ -27,6 +27,14 @@ enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000 };
 /* With fewer misses in the samples, the replay could not tell a saving from chance. */
 enum { MIN_SAMPLED_MISSES = 48 };
 
+/* ---- Other runs ---- */
+
+/* Another input has another mix of phases. An order must still gain if the bursts that it harms
+ * became this many times as common. */
+#define MIN_GAIN_PER_LOSS 3
+/* On a shifted heap an order may lose no more than the noise in its visits. */
+#define MAX_SHIFTED_LOSS_SHARE_OF_STRUCT 0.01
+
 /* ---- A new order, from counts ---- */
 
 /* Counts do not show what misses, so the order must touch this share fewer lines. */

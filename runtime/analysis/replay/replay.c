@@ -87,7 +87,8 @@ static struct cf_saving saving_of_tried(const struct cf_replay *replay) {
   bool is_widespread = sampled >= MIN_SAMPLED_SAVING_MISSES &&
                        sum * sum > MIN_STANDARD_ERRORS * MIN_STANDARD_ERRORS * squares;
   bool is_large = sampled >= LARGE_SAMPLED_SAVING_MISSES && sum > LARGE_SAVING_PER_LOSS * losses;
-  return (struct cf_saving){sum * replay->scale, sum > 0 && (is_widespread || is_large)};
+  return (struct cf_saving){sum * replay->scale, losses * replay->scale,
+                            sum > 0 && (is_widespread || is_large)};
 }
 
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {

@@ -14,6 +14,7 @@
 
 struct cf_saving {
   double misses;       /* of the whole program; negative for a loss */
+  double lost_misses;  /* in the bursts that got worse; `misses` is net of these */
   bool is_significant; /* too large or too widespread to be chance */
 };
 

@@ -198,8 +198,7 @@ void cf_cost_add_memo(struct cf_arena *arena, struct cf_cost_model *model) {
 struct cf_cost_model *cf_cost_model_new(struct cf_arena *arena, const struct cf_visits *visits,
                                         uint32_t line_bytes, uint32_t max_patterns) {
   struct cf_cost_model *model = CF_NEW(arena, struct cf_cost_model, 1);
-  struct builder builder = {arena, model, visits,
-                            cf_find_patterns(arena, visits, line_bytes, max_patterns)};
+  struct builder builder = {arena, model, visits, cf_find_patterns(arena, visits, max_patterns)};
   model->record = visits->record;
   model->line_bytes = line_bytes;
   model->offset_shift =

@@ -13,16 +13,26 @@ struct cf_objective cf_objective_new(struct cf_arena *arena, const struct cf_goa
       .goal = *goal,
       .layout = cf_layout_present(arena, constraints->record),
       .positions = CF_NEW(arena, uint32_t, constraints->group_count),
-      .tails = CF_NEW(arena, uint32_t, constraints->group_count),
+      .tails = CF_NEW(arena, uint32_t, constraints->record->member_count),
+      .max_cost = DBL_MAX,
+      .strictness = 1,
       .offsets_bits = CF_NEW(arena, uint64_t, constraints->record->member_count),
   };
   objective.present_misses = cf_cost(goal->model, objective.layout->placements);
-  if (!goal->ignores_moves)
-    objective.move_penalty =
-        objective.present_misses *
-        CF_MIN(MOVE_PENALTY_SHARE, ALL_MOVES_PENALTY_SHARE / constraints->group_count);
-  objective.violation_penalty = objective.present_misses * VIOLATION_PENALTY_SHARE_PER_BYTE;
+
+  objective.move_penalty =
+      objective.present_misses *
+      CF_MIN(MOVE_PENALTY_SHARE, ALL_MOVES_PENALTY_SHARE / constraints->group_count);
   return objective;
+}
+
+/* One move then outweighs all the cost that may be given up, so the fewest moves win. */
+void cf_objective_prefer_few_moves(struct cf_objective *objective,
+                                   const struct cf_evaluation *best) {
+  double spare_cost = (objective->present_misses - best->misses) * (1 - KEPT_SHARE_OF_GAIN);
+  objective->max_cost = best->cost + spare_cost;
+  objective->move_penalty = spare_cost / (1 - HOT_LAST_PENALTY_MOVES);
+  objective->hot_last_penalty = objective->move_penalty * HOT_LAST_PENALTY_MOVES;
 }
 
 static bool keeps_precedences(struct cf_objective *objective, const uint32_t *order) {
@@ -36,19 +46,50 @@ static bool keeps_precedences(struct cf_objective *objective, const uint32_t *or
   return true;
 }
 
-/* The fewest groups to take out and put back: all but a longest increasing subsequence. */
-static uint32_t count_moves(struct cf_objective *objective, const uint32_t *order) {
-  uint32_t count = objective->goal.constraints->group_count;
+/* The fewest members to take out and put back: all but a longest increasing subsequence. */
+static uint32_t count_moves(struct cf_objective *objective) {
+  uint32_t count = objective->goal.constraints->record->member_count;
   uint32_t *tails = objective->tails;
   uint32_t length = 0;
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t low = length && tails[length - 1] > order[i]
-                       ? cf_count_before(tails, length, sizeof *tails, cf_is_less_uint32, &order[i])
+    uint32_t member = objective->layout->placements[i].member;
+    uint32_t low = length && tails[length - 1] > member
+                       ? cf_count_before(tails, length, sizeof *tails, cf_is_less_uint32, &member)
                        : length;
-    tails[low] = order[i];
+    tails[low] = member;
     length += low == length;
   }
   return count - length;
+}
+
+static bool needs_label(const struct cf_member *previous, const struct cf_member *member) {
+  return !(previous->flags & CF_MEMBER_BASE) &&
+         ((previous->flags ^ member->flags) & (CF_MEMBER_PRIVATE | CF_MEMBER_PROTECTED));
+}
+
+/* The labels such as `private:` that a C++ class needs beyond those that it has. */
+static uint32_t count_new_labels(const struct cf_struct *record,
+                                 const struct cf_placement *placements) {
+  const struct cf_member *members = record->members;
+  int64_t count = 0;
+  for (uint32_t i = 1; (record->flags & CF_STRUCT_CXX) && i < record->member_count; i++)
+    count += needs_label(&members[placements[i - 1].member], &members[placements[i].member]) -
+             needs_label(&members[i - 1], &members[i]);
+  return (uint32_t)CF_MAX(count, 0);
+}
+
+/* Where the hot members stand on average: 0 at the start of the order, and nearly 1 at its end. */
+static double hot_position(const struct cf_objective *objective) {
+  uint32_t count = objective->goal.constraints->record->member_count;
+  double sum = 0;
+  double all_hotness = DBL_MIN;
+  for (uint32_t i = 0; i < count; i++) {
+    double hotness =
+        cf_member_hotness(objective->goal.model, objective->layout->placements[i].member);
+    sum += hotness * i;
+    all_hotness += hotness;
+  }
+  return sum / all_hotness / count;
 }
 
 /* Whether some start that the struct's alignment allows puts both on one line. */
@@ -87,27 +128,39 @@ static bool is_padded(const struct cf_struct *record, const struct cf_suggestion
   return padding_bytes;
 }
 
+/* The guess holds for a sweep through an array. The replay measures the real effect. */
+double cf_layout_misses(struct cf_cost_model *model, const struct cf_struct *record,
+                        const struct cf_suggestion *layout) {
+  double misses = cf_cost(model, layout->placements);
+  return layout->size_bytes < record->size_bytes
+             ? misses * (double)layout->size_bytes / (double)record->size_bytes
+             : misses;
+}
+
 struct cf_evaluation cf_evaluate(struct cf_objective *objective, const uint32_t *order,
                                  double limit) {
   const struct cf_constraints *constraints = objective->goal.constraints;
+  const struct cf_struct *record = constraints->record;
   const struct cf_suggestion *layout = objective->layout;
   if (!keeps_precedences(objective, order))
     return (struct cf_evaluation){.total = DBL_MAX};
   uint64_t violation_bytes = cf_place_groups(constraints, order, objective->layout);
-  double penalty = 0;
-  violation_bytes += (uint64_t)penalise_sharing(objective, &penalty) * objective->goal.line_bytes;
-  penalty += (double)violation_bytes * objective->violation_penalty;
-  if (is_padded(constraints->record, layout))
-    penalty += objective->present_misses * PADDING_PENALTY_SHARE;
-  penalty += count_moves(objective, order) * objective->move_penalty;
-  if (penalty > limit)
+  double cost = is_padded(record, layout) ? objective->present_misses * PADDING_PENALTY_SHARE : 0;
+  violation_bytes += (uint64_t)penalise_sharing(objective, &cost) * objective->goal.line_bytes;
+  double penalty = (double)violation_bytes * objective->present_misses *
+                   VIOLATION_PENALTY_SHARE_PER_BYTE * objective->strictness;
+  penalty += (count_moves(objective) + count_new_labels(record, layout->placements)) *
+             objective->move_penalty;
+  if (cost + penalty > limit)
     return (struct cf_evaluation){.total = DBL_MAX};
 
-  double misses = cf_cost(objective->goal.model, layout->placements);
-  /* A guess that holds for a sweep through an array. The replay measures the real effect. */
-  if (layout->size_bytes < constraints->record->size_bytes)
-    misses *= (double)layout->size_bytes / (double)constraints->record->size_bytes;
-  return (struct cf_evaluation){penalty + misses, misses, violation_bytes == 0};
+  double misses = cf_layout_misses(objective->goal.model, record, layout);
+  cost += misses;
+  penalty += CF_MAX(cost - objective->max_cost, 0) * objective->strictness;
+  if (objective->hot_last_penalty > 0)
+    penalty += hot_position(objective) * objective->hot_last_penalty;
+  return (struct cf_evaluation){cost + penalty, cost, misses,
+                                !violation_bytes && cost <= objective->max_cost};
 }
 
 uint64_t cf_evaluation_instructions(const struct cf_objective *objective) {

@@ -1,7 +1,5 @@
 #include "analysis/search/patterns.h"
 
-#include "analysis/search/thresholds.h"
-#include "analysis/trace/stride.h"
 #include "support/map.h"
 #include "support/numbers.h"
 #include "support/resample.h"
@@ -82,13 +80,6 @@ static int compare_visits(const void *left, const void *right, const void *conte
   return CF_COMPARE(a->hash, b->hash);
 }
 
-static double total_weight(const struct cf_patterns *patterns) {
-  double total = 0;
-  for (uint32_t i = 0; i < patterns->count; i++)
-    total += patterns->visits[i].weight;
-  return total;
-}
-
 static void resample(struct cf_arena *arena, struct cf_patterns *patterns, uint32_t max_patterns) {
   double *weights = CF_NEW(arena, double, patterns->count);
   for (uint32_t i = 0; i < patterns->count; i++)
@@ -103,36 +94,8 @@ static void resample(struct cf_arena *arena, struct cf_patterns *patterns, uint3
   patterns->count = kept;
 }
 
-/* Whether few visits start in some part of the line. */
-static bool is_skewed(const struct cf_patterns *patterns, uint32_t step_bytes, uint32_t steps) {
-  double weights[MAX_LINE_OFFSETS] = {0};
-  for (uint32_t i = 0; i < patterns->count; i++)
-    weights[patterns->visits[i].line_offset_bytes / step_bytes] += patterns->visits[i].weight;
-  double least = total_weight(patterns) * SHIFTED_SHARE / steps;
-  for (uint32_t step = 0; step < steps; step++)
-    if (weights[step] < least)
-      return true;
-  return false;
-}
-
-static void add_shifted(struct cf_patterns *patterns, uint32_t align_bytes, uint32_t line_bytes) {
-  uint32_t step_bytes =
-      CF_MAX(CF_MAX(align_bytes, CF_MALLOC_ALIGN_BYTES), line_bytes / MAX_LINE_OFFSETS);
-  uint32_t steps = line_bytes / step_bytes;
-  if (steps < 2 || !is_skewed(patterns, step_bytes, steps))
-    return;
-  uint32_t count = patterns->count;
-  for (uint32_t step = 1; step < steps; step++)
-    for (uint32_t i = 0; i < count; i++) {
-      struct cf_visit *visit = &patterns->visits[patterns->count++];
-      *visit = patterns->visits[i];
-      visit->weight *= SHIFTED_SHARE / (steps - 1);
-      visit->line_offset_bytes = (visit->line_offset_bytes + step * step_bytes) % line_bytes;
-    }
-}
-
 struct cf_patterns cf_find_patterns(struct cf_arena *arena, const struct cf_visits *visits,
-                                    uint32_t line_bytes, uint32_t max_patterns) {
+                                    uint32_t max_patterns) {
   struct cf_patterns patterns = {.stride_bytes = commonest_stride(arena, visits)};
   struct keyed_visit *keyed = CF_NEW(arena, struct keyed_visit, visits->visit_count);
   uint32_t count = 0;
@@ -142,15 +105,12 @@ struct cf_patterns cf_find_patterns(struct cf_arena *arena, const struct cf_visi
   }
   cf_sort(arena, keyed, count, sizeof *keyed, compare_visits, NULL);
 
-  patterns.visits = CF_NEW(arena, struct cf_visit,
-                           CF_MAX(count, (size_t)CF_MIN(count, max_patterns) * MAX_LINE_OFFSETS));
+  patterns.visits = CF_NEW(arena, struct cf_visit, count);
   for (uint32_t i = 0; i < count; i++)
     if (i > 0 && compare_visits(&keyed[i - 1], &keyed[i], NULL) == 0)
       patterns.visits[patterns.count - 1].weight += keyed[i].visit.weight;
     else
       patterns.visits[patterns.count++] = keyed[i].visit;
-  resample(arena, &patterns, max_patterns);
-  add_shifted(&patterns, visits->record->align_bytes, line_bytes);
   resample(arena, &patterns, max_patterns);
   return patterns;
 }

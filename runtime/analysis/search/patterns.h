@@ -12,10 +12,8 @@ struct cf_patterns {
   uint32_t stride_bytes; /* how far away neighbours are; 0 where there are none */
 };
 
-/* Leaves out visits that no order could make miss. Where objects start at only some of the line
- * offsets that malloc can give, the others are added with a small weight, since the plain build's
- * heap may be shifted. */
+/* Leaves out visits that no order could make miss. */
 struct cf_patterns cf_find_patterns(struct cf_arena *arena, const struct cf_visits *visits,
-                                    uint32_t line_bytes, uint32_t max_patterns);
+                                    uint32_t max_patterns);
 
 #endif

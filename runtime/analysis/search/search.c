@@ -19,6 +19,7 @@ struct searcher {
   uint32_t count;
   double *hotness, *ranks; /* per group */
   struct candidate best, current, trial;
+  double first_temperature;
   uint64_t random;
 };
 
@@ -230,20 +231,19 @@ static void walk(struct searcher *searcher, uint64_t steps, double temperature) 
  * violations cost more, so that it ends among usable orders. */
 static void anneal(struct searcher *searcher, uint64_t steps) {
   uint64_t pairs = (uint64_t)searcher->count * searcher->count;
-  double temperature = searcher->objective.present_misses * FIRST_TEMPERATURE_SHARE *
-                       CF_MIN((double)steps / (double)(pairs * STEPS_PER_PAIR), 1.0);
+  double temperature =
+      searcher->first_temperature * CF_MIN((double)steps / (double)(pairs * STEPS_PER_PAIR), 1.0);
   uint64_t stage_steps = steps / (COOLING_STAGES + GREEDY_STAGES);
   struct cf_objective *objective = &searcher->objective;
-  double first_violation_penalty = objective->violation_penalty;
   for (int stage = 0; stage < COOLING_STAGES; stage++) {
     searcher->current.evaluation = cf_evaluate(objective, searcher->current.order, DBL_MAX);
     walk(searcher, stage_steps, temperature);
     temperature *= COOLING_FACTOR;
-    objective->violation_penalty /= COOLING_FACTOR;
+    objective->strictness /= COOLING_FACTOR;
   }
   copy_candidate(searcher, &searcher->current, &searcher->best);
   walk(searcher, GREEDY_STAGES * stage_steps, 0);
-  objective->violation_penalty = first_violation_penalty;
+  objective->strictness = 1;
 }
 
 /* Puts back each group whose move gains less than it costs. */
@@ -273,6 +273,14 @@ static void search_from_starts(struct searcher *searcher, uint64_t steps) {
   undo_needless_moves(searcher, steps / STEPS_PER_UNDO_STEP);
 }
 
+/* Starts from the best order so far, and leaves the result there. */
+static void search_from_best(struct searcher *searcher, uint64_t steps, double first_temperature) {
+  searcher->best.evaluation = cf_evaluate(&searcher->objective, searcher->best.order, DBL_MAX);
+  searcher->first_temperature = first_temperature;
+  copy_candidate(searcher, &searcher->current, &searcher->best);
+  search_from_starts(searcher, steps);
+}
+
 struct cf_search_result cf_search(struct cf_arena *arena, const struct cf_goal *goal,
                                   uint64_t instructions) {
   const struct cf_constraints *constraints = goal->constraints;
@@ -298,15 +306,17 @@ struct cf_search_result cf_search(struct cf_arena *arena, const struct cf_goal *
   struct cf_search_result result = {NULL, present.misses, present.misses};
   if (!constraints->can_move || !present.is_usable || present.misses <= 0)
     return result;
-  searcher.best.evaluation = present;
-  copy_candidate(&searcher, &searcher.current, &searcher.best);
   uint64_t steps = instructions / cf_evaluation_instructions(&searcher.objective);
   if (steps >= MIN_STEPS_FOR_MEMO)
     cf_cost_add_memo(arena, goal->model);
-  search_from_starts(&searcher, steps);
-  if (searcher.best.evaluation.total < present.total) {
-    result.misses = cf_evaluate(&searcher.objective, searcher.best.order, DBL_MAX).misses;
-    result.layout = searcher.objective.layout;
-  }
+  search_from_best(&searcher, steps, present.misses * FIRST_TEMPERATURE_SHARE);
+  struct cf_evaluation best = searcher.best.evaluation;
+  if (best.total >= present.total || present.misses - best.misses <= goal->least_saving)
+    return result;
+
+  cf_objective_prefer_few_moves(&searcher.objective, &best);
+  search_from_best(&searcher, steps, searcher.objective.move_penalty * FIRST_TEMPERATURE_MOVES);
+  result.misses = cf_evaluate(&searcher.objective, searcher.best.order, DBL_MAX).misses;
+  result.layout = searcher.objective.layout;
   return result;
 }

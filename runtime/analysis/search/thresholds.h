@@ -2,18 +2,35 @@
 #ifndef CF_ANALYSIS_SEARCH_THRESHOLDS_H
 #define CF_ANALYSIS_SEARCH_THRESHOLDS_H
 
-/* ---- Patterns ---- */
+/* ---- Shifted heaps ---- */
 
-/* The weight of all the added line offsets together. It breaks ties, and gives way to a real gain.
- */
-#define SHIFTED_SHARE 0.06
+/* Objects need no shifted copies if each start in a line has this much of an even share. */
+#define MIN_SHARE_OF_EVEN_WEIGHT 0.5
+/* Below all, since a few objects of an aligned struct may lie on the stack. */
+#define MIN_ALIGNED_SHARE 0.9
+/* The weight of each shifted heap, where the profiled one has 1. It is nearly the same, so that the
+ * profiled heap only decides between orders that are otherwise as good. */
+#define SHIFT_WEIGHT 0.9
+/* Where the program aligns its objects, the shifted heaps only break ties. */
+#define UNLIKELY_SHIFT_WEIGHT 0.02
 /* Every offset that malloc can give in a line of up to 128 bytes. */
 enum { MAX_LINE_OFFSETS = 8 };
 
+/* ---- The smallest patch ---- */
+
+/* The last few percent of a gain take many moves, and are the first to go on another input. */
+#define KEPT_SHARE_OF_GAIN 0.95
+/* What hot members at the very end cost more than at the very start, in moves. It is well below 1,
+ * so that it only decides between patches of one size. */
+#define HOT_LAST_PENALTY_MOVES 0.1
+/* At first a step that adds a move is taken about one time in four. */
+#define FIRST_TEMPERATURE_MOVES 0.7
+
 /* ---- Penalties, as shares of the struct's present misses ---- */
 
-/* Each moved member lengthens the patch. In a large struct all moves together cost no more than the
- * second, so that they cannot hide a real gain. */
+/* While the search looks for the best gain, moves cost just enough not to be made for nothing. In a
+ * large struct all moves together cost no more than the second, so that they cannot hide a real
+ * gain. */
 #define MOVE_PENALTY_SHARE 0.001
 #define ALL_MOVES_PENALTY_SHARE 0.03
 /* A member that only pads needs explaining, so it must bring a clear gain. */

@@ -6,7 +6,7 @@
 /* glibc's malloc puts this much before each block. */
 enum { MALLOC_HEADER_BYTES = 8 };
 
-static uint32_t malloc_stride(uint64_t size_bytes) {
+uint32_t cf_malloc_stride(uint64_t size_bytes) {
   uint64_t bytes = cf_round_up(size_bytes + MALLOC_HEADER_BYTES, CF_MALLOC_ALIGN_BYTES);
   return (uint32_t)CF_MAX(bytes, CF_MALLOC_MIN_STRIDE_BYTES);
 }
@@ -29,7 +29,7 @@ static void count_steps(const struct cf_trace *trace, const struct cf_trace_burs
     if (previous != INT64_MIN && address != previous) {
       steps->all++;
       steps->of_array += (address - previous) % size_bytes == 0;
-      steps->of_malloc += (address - previous) % malloc_stride(size_bytes) == 0;
+      steps->of_malloc += (address - previous) % cf_malloc_stride(size_bytes) == 0;
     }
     previous = address;
   }
@@ -44,11 +44,11 @@ uint32_t cf_regular_stride(const struct cf_trace *trace, uint32_t struct_index) 
   bool is_array = steps.of_array > most;
   /* Steps fit both where one stride divides the other; then malloc's is the real one. */
   if (steps.of_malloc > most)
-    return malloc_stride(size_bytes);
+    return cf_malloc_stride(size_bytes);
   return is_array ? size_bytes : 0;
 }
 
 uint32_t cf_resized_stride(const struct cf_struct *record, uint32_t stride_bytes,
                            uint64_t size_bytes) {
-  return stride_bytes == record->size_bytes ? (uint32_t)size_bytes : malloc_stride(size_bytes);
+  return stride_bytes == record->size_bytes ? (uint32_t)size_bytes : cf_malloc_stride(size_bytes);
 }

@@ -8,6 +8,9 @@
 #define CF_MALLOC_ALIGN_BYTES 16U
 #define CF_MALLOC_MIN_STRIDE_BYTES 32U
 
+/* How far apart malloc puts blocks of this size that are allocated one after another. */
+uint32_t cf_malloc_stride(uint64_t size_bytes);
+
 /* How far apart a struct's objects lie, if nearly all are elements of arrays or are allocated one
  * after another; else 0. */
 uint32_t cf_regular_stride(const struct cf_trace *trace, uint32_t struct_index);

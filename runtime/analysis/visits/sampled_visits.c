@@ -4,6 +4,7 @@
  * divided by theirs. */
 #include "analysis/visits/sampled_visits.h"
 
+#include "analysis/trace/stride.h"
 #include "analysis/visits/thresholds.h"
 #include "support/numbers.h"
 
@@ -24,7 +25,7 @@ struct sampler {
   uint64_t random;
   int64_t steps_left;
   int64_t lifetime; /* of a line in the cache, in misses */
-  /* The current burst, with its touches chained by block in order of time. */
+                    /* The current burst, with its touches chained by block in order of time. */
   const struct cf_touch *touches;
   uint32_t *times, *next;
   uint32_t first[CHAINS];
@@ -175,8 +176,17 @@ static void read_neighbours(struct draft *draft) {
     read_neighbour(draft, draft->address + visit->after_bytes, first, CF_PIECE_AFTER);
 }
 
-static void add_visit(struct sampler *sampler, const struct cf_touched_object *object, int64_t time,
-                      double passed_weight) {
+/* Where malloc's stride is a whole number of lines, one object that starts on a line by chance puts
+ * all the later ones there too. */
+static bool looks_aligned(const struct cf_trace *trace, const struct cf_touched_object *outermost) {
+  uint32_t line_bytes = trace->cache.line_bytes;
+  const struct cf_struct *record = &trace->profile->structs[outermost->struct_index];
+  return outermost->address % line_bytes == 0 &&
+         cf_malloc_stride(record->size_bytes) % line_bytes != 0;
+}
+
+static void add_visit(struct sampler *sampler, const struct cf_touched_object *outermost,
+                      const struct cf_touched_object *object, int64_t time, double passed_weight) {
   const struct cf_trace *trace = sampler->trace;
   struct cf_visits *visits = &sampler->all[object->struct_index];
   uint32_t line_bytes = trace->cache.line_bytes;
@@ -191,6 +201,8 @@ static void add_visit(struct sampler *sampler, const struct cf_touched_object *o
       .end = time + sampler->lifetime / 2 + 1,
       .last_line = -1,
       .visit = {.uses = CF_NEW(sampler->arena, uint8_t, visits->piece_count),
+
+                .looks_aligned = looks_aligned(trace, outermost),
                 .line_offset_bytes = (uint32_t)object->address & (line_bytes - 1)},
   };
   int64_t start = draft.address - draft.visit.line_offset_bytes;
@@ -240,7 +252,8 @@ static void sample_burst(struct sampler *sampler, const struct cf_trace_burst *b
       if (picker->passed_weight < picker->next_pick || sampler->steps_left < 0 ||
           objects[i].address < 0)
         continue;
-      add_visit(sampler, &objects[i], sampler->times[index - burst->first], picker->passed_weight);
+      add_visit(sampler, &objects[0], &objects[i], sampler->times[index - burst->first],
+                picker->passed_weight);
       picker->passed_weight = 0;
       picker->next_pick = random_step(sampler, picker);
     }

@@ -36,6 +36,13 @@ struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *r
   return visits;
 }
 
+double cf_visits_weight(const struct cf_visits *visits) {
+  double weight = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++)
+    weight += visits->visits[i].weight;
+  return weight;
+}
+
 static bool ends_by(const void *piece, const void *offset_bytes) {
   return ((const struct cf_piece *)piece)->end_bytes <= *(const int64_t *)offset_bytes;
 }

@@ -29,9 +29,10 @@ enum cf_piece_use {
 };
 
 struct cf_visit {
-  double weight;                       /* how many visits of the whole run it stands for */
-  uint8_t *uses;                       /* per piece: cf_piece_use */
-  uint32_t line_offset_bytes;          /* where in a line the object starts */
+  double weight;              /* how many visits of the whole run it stands for */
+  uint8_t *uses;              /* per piece: cf_piece_use */
+  uint32_t line_offset_bytes; /* where in a line the object starts */
+  bool looks_aligned;         /* the outermost object starts on a line, and probably by intent */
   uint32_t before_bytes, after_bytes;  /* how far away those two objects start, or 0 */
   bool head_is_cached, tail_is_cached; /* other data keeps the first or the last line cached */
                                        /* In the present layout: */
@@ -48,6 +49,8 @@ struct cf_visits {
 
 /* No visits yet. The struct's size is at most CF_MAX_OBJECT_BYTES. */
 struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *record);
+
+double cf_visits_weight(const struct cf_visits *visits);
 
 /* The first piece that ends after this offset, or piece_count. */
 uint32_t cf_first_piece_after(const struct cf_visits *visits, int64_t offset_bytes);
