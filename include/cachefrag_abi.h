@@ -40,18 +40,6 @@ enum cf_abi_table_kind {
   CF_TABLE_USES,             /* cf_abi_use */
   CF_TABLE_SITES,            /* cf_abi_site */
   CF_TABLE_TRACED_FUNCTIONS, /* uint64_t: the hash of each one's global symbol */
-  CF_TABLE_STRINGS,          /* char, NUL-terminated runs */
-  CF_TABLE_ARGUMENTS,        /* cf_abi_string: the `clang -cc1` arguments that parse the unit */
-  CF_TABLE_SOURCES,          /* cf_abi_source */
-  CF_TABLE_PLACES,           /* cf_abi_place */
-  CF_TABLE_STRUCTS,          /* cf_abi_struct */
-  CF_TABLE_MEMBERS,          /* cf_abi_member */
-  CF_TABLE_FIELDS,           /* cf_abi_field */
-  CF_TABLE_PINS,             /* cf_abi_pin */
-  CF_TABLE_RUNS,             /* cf_abi_run */
-  CF_TABLE_TERMS,            /* cf_abi_term */
-  CF_TABLE_USES,             /* cf_abi_use */
-  CF_TABLE_SITES,            /* cf_abi_site */
   CF_TABLE_FACTS,            /* uint8_t: the rows of cachefrag_facts.h */
   CF_TABLE_EDIT_LIMITS,      /* cf_abi_pin: the orders that `cachefrag apply` can write */
   CF_TABLE_EXPORTS,          /* cf_abi_export */
@@ -128,6 +116,8 @@ enum cf_member_flag {
   CF_MEMBER_ARRAY = 1 << 7,
   CF_MEMBER_UNION = 1 << 8,       /* with CF_MEMBER_ANONYMOUS: its fields overlap */
   CF_MEMBER_OVERALIGNED = 1 << 9, /* alignas or the aligned attribute is written on it */
+  CF_MEMBER_PROTECTED = 1 << 10,
+  CF_MEMBER_PRIVATE = 1 << 11,
 };
 
 /* What a reorder moves: one declarator directly in the struct, in declaration order. */

@@ -42,8 +42,8 @@ static struct cf_suggestion *search(const struct cf_adviser *adviser, struct cf_
                                     uint64_t instructions, double least_saving_misses) {
   const struct cf_struct *record = visits->record;
   const struct cf_struct *unpinned = cf_without_liftable_pins(scratch, record);
-  struct cf_search_result best =
-      cf_search_with_pins(adviser, scratch, visits, unpinned, may_shrink, instructions);
+  struct cf_search_result best = cf_search_with_pins(adviser, scratch, visits, unpinned, may_shrink,
+                                                     least_saving_misses, instructions);
   if (!best.layout || saving_of(best) < least_saving_misses)
     return NULL;
   /* A free search breaks a pin for the slightest gain. The weak ones are put back, in turn. */
@@ -54,8 +54,8 @@ static struct cf_suggestion *search(const struct cf_adviser *adviser, struct cf_
     if (strength == CF_NONE)
       break;
     struct cf_struct held = with_pins_back(scratch, record, is_broken, strength);
-    struct cf_search_result result =
-        cf_search_with_pins(adviser, scratch, visits, &held, may_shrink, instructions / 2);
+    struct cf_search_result result = cf_search_with_pins(
+        adviser, scratch, visits, &held, may_shrink, enough_misses, instructions / 2);
     if (result.layout && saving_of(result) >= enough_misses)
       best = result;
   }

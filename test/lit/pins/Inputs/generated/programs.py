@@ -106,7 +106,7 @@ class Program:
         return re.sub(r"\b(POINTER|SIZE)\b", replacement, self.private(scenario, code))
 
     def add(self, idiom, is_dependent):
-        extras = [f"{self.random.choice(EXTRA_TYPES)} x{i}"
+        extras = [f"{self.random.choice(EXTRA_TYPES)} x{i}_of{len(self.scenarios)}"
                   for i in range(self.random.randint(1, 3))]
         numbers = ["long a", "long b", "long c", *extras]
         names = [declaration.split()[1] for declaration in numbers]
