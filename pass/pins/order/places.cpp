@@ -255,7 +255,20 @@ Places PlaceFinder::ofOperator(const Expr *expression, const FieldPath &path) {
   return expression->isGLValue() ? of(changed, path) : behind(changed, path);
 }
 
-Places PlaceFinder::of(const Expr *expression, FieldPath path) {
+Places PlaceFinder::ofField(const MemberExpr *member, const FieldDecl *field, FieldPath path) {
+  // In C, a member of a function's result is a value already.
+  if (!member->isGLValue())
+    return CF_PLACE_ANYWHERE;
+  if (field->getType()->isReferenceType())
+    return namedVariable(member) ? behindVariable(field, path) : Places(CF_PLACE_ANYWHERE);
+  if (field->getParent()->isUnion())
+    path.clear();
+  else
+    path.push_back(field);
+  return of(member->getBase(), path);
+}
+
+Places PlaceFinder::of(const Expr *expression, const FieldPath &path) {
   if (!expression || (!expression->isGLValue() && !isPointerLike(expression->getType())))
     return 0;
   if (depth == 0)
@@ -280,18 +293,8 @@ Places PlaceFinder::of(const Expr *expression, FieldPath path) {
                                      : of(conversion->getSubExpr(), path);
   }
   const auto *member = dyn_cast<MemberExpr>(expression);
-  if (const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr) {
-    // In C, a member of a function's result is a value already.
-    if (!member->isGLValue())
-      return CF_PLACE_ANYWHERE;
-    if (field->getType()->isReferenceType())
-      return namedVariable(member) ? behindVariable(field, path) : Places(CF_PLACE_ANYWHERE);
-    if (field->getParent()->isUnion())
-      path.clear();
-    else
-      path.push_back(field);
-    return of(member->getBase(), path);
-  }
+  if (const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr)
+    return ofField(member, field, path);
   if (isa<DeclRefExpr, MemberExpr>(expression))
     return namedVariable(expression) ? ofVariable(expression, path) : 0;
   if (const auto *allocation = dyn_cast<CXXNewExpr>(expression))

@@ -3,6 +3,7 @@
 #define CF_PASS_PINS_ORDER_PLACES_H
 
 #include "pins/order/variables.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace cachefrag::pins {
 
@@ -41,7 +42,7 @@ public:
       : uses(uses), named(named) {}
 
   // Where an lvalue lies, or where a pointer-like value leads. Nowhere for other values, and null.
-  Places of(const clang::Expr *expression, FieldPath path = {});
+  Places of(const clang::Expr *expression, const FieldPath &path = {});
   // Where a pointer-like lvalue leads. For anything else, the same as `of`.
   Places behind(const clang::Expr *expression, const FieldPath &path = {});
 
@@ -54,6 +55,7 @@ public:
 private:
   Places ofThis(const FieldPath &path);
   Places ofVariable(const clang::Expr *mention, const FieldPath &path);
+  Places ofField(const clang::MemberExpr *member, const clang::FieldDecl *field, FieldPath path);
   Places ofOperator(const clang::Expr *expression, const FieldPath &path);
   Places ofResult(const clang::Expr *expression, const Invocation &call, const FieldPath &path);
   Places behindVariable(const clang::ValueDecl *variable, const FieldPath &path);

@@ -61,16 +61,20 @@ void VariableUses::markDirect(const Expr *place, bool mayRedirect) {
     } else if (unary && unary->getOpcode() == UO_AddrOf) {
       place = unary->getSubExpr();
     } else {
-      std::optional<Invocation> call = place->isGLValue() ? invocationOf(place) : std::nullopt;
-      if (call && isLibrary(call->callee))
-        for (size_t index = 0; index < call->arguments.size(); index++)
-          if (!forwardsArgument(*call, index))
-            markDirect(call->arguments[index], mayRedirect || changesArgument(*call, index));
-      if (!mayRedirect || !place->getType()->isPointerType())
-        directUses.insert(place);
-      return;
+      return markRoot(place, mayRedirect);
     }
   }
+}
+
+// A reference that the library returns stands for the arguments.
+void VariableUses::markRoot(const Expr *place, bool mayRedirect) {
+  std::optional<Invocation> call = place->isGLValue() ? invocationOf(place) : std::nullopt;
+  if (call && isLibrary(call->callee))
+    for (size_t index = 0; index < call->arguments.size(); index++)
+      if (!forwardsArgument(*call, index))
+        markDirect(call->arguments[index], mayRedirect || changesArgument(*call, index));
+  if (!mayRedirect || !place->getType()->isPointerType())
+    directUses.insert(place);
 }
 
 void VariableUses::markFreed(const Expr *pointer) {

@@ -11,7 +11,7 @@ const clang::ValueDecl *namedVariable(const clang::Expr *place);
 
 class VariableUses {
 public:
-  // A function, or a variable or field with an initialiser.
+  // A function, or a variable with an initialiser.
   explicit VariableUses(const clang::Decl *owner);
 
   const clang::Decl *const owner;
@@ -28,6 +28,7 @@ private:
   void visitLibraryCall(const clang::Expr *expression, const Invocation &call);
   void assign(const clang::ValueDecl *variable, const clang::Expr *value);
   void markDirect(const clang::Expr *place, bool mayRedirect = false);
+  void markRoot(const clang::Expr *place, bool mayRedirect);
   void markFreed(const clang::Expr *pointer);
 };
 
