@@ -157,6 +157,18 @@ void findListsInMacros(const SourceFile &file, llvm::function_ref<bool(StringRef
   }
 }
 
+// A macro that stands for a list is sought in the same file, and in the `homes` of the struct.
+void findListsAfter(const Mention &mention, std::vector<const SourceFile *> homes,
+                    std::vector<Position> &lists) {
+  homes.push_back(mention.position.file);
+  for (const Token *token : findPositionalLists(mention.position, mention.relation))
+    if (token->is("{"))
+      lists.push_back({mention.position.file, token->begin});
+    else
+      for (const SourceFile *file : homes)
+        findListsInMacros(*file, [&](StringRef macro) { return token->is(macro); }, lists);
+}
+
 // The work tree, or else the folder that holds the definitions and the units that use them.
 std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> targets) {
   if (targets.empty())
@@ -352,12 +364,7 @@ void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const
       continue;
     if (isUnparsed)
       target.unparsedFiles.insert(file.path);
-    for (const Token *token : findPositionalLists(position, relation))
-      if (token->is("{"))
-        lists.push_back({&file, token->begin});
-      else
-        for (const SourceFile *defining : {&file, homes.front(), homes.back()})
-          findListsInMacros(*defining, [&](StringRef macro) { return token->is(macro); }, lists);
+    findListsAfter({position, relation}, homes, lists);
   }
   // Such as BUFFER_INIT beside `struct buffer`.
   std::set<std::string> names = namesOf(target);
