@@ -19,8 +19,10 @@ public:
 
   void startFunction(const clang::FunctionDecl *function);
 
-  // `passedBytes` is a size that a call is given together with the address. `stepsBack` says that the result only serves to reach the object before it.
-Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 0, bool stepsBack = false);
+  // `passedBytes` is a size that a call is given together with the address. `stepsBack` says that
+  // the result only serves to reach the object before it.
+  Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 0,
+                bool stepsBack = false);
   // To void *, where it points to a struct.
   Value erase(const Operand &from);
   // Pointer arithmetic; `elementBytes` is 1 for an address that is kept as a number.
@@ -30,8 +32,10 @@ Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 
   bool renews(const clang::RecordDecl *record);
 
 private:
-  Value enterStruct(const Operand &from, const Carrier &source, const Carrier &target, Value value, unsigned flags);
- unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record, Value &value);
+  Value enterStruct(const Operand &from, const Carrier &source, const Carrier &target, Value value,
+                    unsigned flags);
+  unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record,
+                           Value &value);
   void addFixedDistance(const clang::Expr *address, const clang::RecordDecl *target);
 
   Nodes &nodes;

@@ -61,7 +61,7 @@ Operand Expressions::operandOf(const Expr *expression) {
   return {valueOf(expression), type, expression};
 }
 
-uint64_t Expressions::passedBytes() const {
+uint64_t Expressions::passedBytes(const Expr *address) const {
   const auto *call = dyn_cast_or_null<CallExpr>(parent(/*skipsCasts=*/true));
   if (!call)
     return 0;
@@ -82,8 +82,8 @@ uint64_t Expressions::passedBytes() const {
       (hasSizeof ? measured : written) = std::max(hasSizeof ? measured : written, bytes);
   }
   // A plain number beside a typed pointer counts elements, if anything.
-  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
-  return measured ? measured : !cast || cast->getCastKind() == CK_BitCast ? written : 0;
+  const Expr *argument = path.back() == call ? address : cast<Expr>(llvm::find(path, call)[1]);
+  return measured ? measured : carrierOf(context, argument->getType()).isUntyped() ? written : 0;
 }
 
 Value Expressions::offsetsOf(ArrayRef<const FieldDecl *> fields) {
@@ -129,7 +129,7 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
     bool isConverted = isa_and_nonnull<ExplicitCastExpr>(parent(false)) && inner.place.member &&
                        !carrierOf(context, dyn_cast<Expr>(parent(false))->getType()).isUntyped();
     return {places.address(inner.place, operand->getType(), !isConverted,
-                           inner.place.member ? passedBytes() : 0)};
+                           inner.place.member ? passedBytes(cast) : 0)};
   }
   case CK_LValueBitCast:
     return {{},
@@ -157,7 +157,8 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
     }
     bool isOfStruct = carrierOf(context, operand->getType()).kind == Carrier::ToStruct;
     return {conversions.convert({inner.value, operand->getType(), operand}, type,
-                                isOfStruct ? passedBytes() : 0, stepsBack(context, parent(/*skipsCasts=*/false), cast))};
+                                isOfStruct ? passedBytes(cast) : 0,
+                                stepsBack(context, parent(/*skipsCasts=*/false), cast))};
   }
   case CK_IntegralCast:
     if (!type->isIntegerType() || type->isBooleanType())
@@ -179,7 +180,7 @@ Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
   if (unary->getOpcode() == UO_Deref)
     return {{}, Place::at(inner.value)};
   if (unary->getOpcode() == UO_AddrOf)
-    return {places.address(inner.place, type, false, inner.place.member ? passedBytes() : 0)};
+    return {places.address(inner.place, type, false, inner.place.member ? passedBytes(unary) : 0)};
   if (!unary->isIncrementDecrementOp())
     return unary->getOpcode() == UO_LNot ? Meaning() : inner;
   Value value = places.load(inner.place, type);

@@ -47,8 +47,8 @@ private:
   Operand operandOf(const clang::Expr *expression);
   // The nearest enclosing statement that is no parenthesis, nor a cast if those are skipped.
   const clang::Stmt *parent(bool skipsCasts) const;
-  // The size that the enclosing call is given beside the current expression, or 0.
-  uint64_t passedBytes() const;
+  // The size that the enclosing call is given beside this address, or 0.
+  uint64_t passedBytes(const clang::Expr *address) const;
 
   Nodes &nodes;
   const clang::ASTContext &context;

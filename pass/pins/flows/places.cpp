@@ -40,7 +40,8 @@ void Places::startFunction(const FunctionDecl *function) {
   for (const ParmVarDecl *parameter : function ? function->parameters() : ArrayRef<ParmVarDecl *>())
     if (Carrier::Kind kind = carrierOf(context, parameter->getType()).kind; kind == Carrier::Number)
       integerParameters.push_back({nodes.of(parameter), true});
-    else if ((kind == Carrier::ToBytes || kind == Carrier::Container) && function->isExternallyVisible())
+    else if ((kind == Carrier::ToBytes || kind == Carrier::Container) &&
+             function->isExternallyVisible())
       nodes.use({{nodes.of(parameter)}}, {CF_BYTES_ARGUMENT});
 }
 

@@ -41,7 +41,7 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
     state->trust = CF_MAX(state->trust, holds_others ? CF_TRUST_MIXED : CF_TRUST_BUFFER);
   return state->trust == CF_TRUST_EXACT ||
          (state->trust == CF_TRUST_BUFFER && has_like_neighbours(origin)) ||
-         (is_first && !(slot->slot_flags & CF_SLOT_BYTES));
+         ((is_first || has_like_neighbours(origin)) && !(slot->slot_flags & CF_SLOT_BYTES));
 }
 
 static void keep_bytes(struct cf_tracer *tracer, uint64_t begin_bytes, uint64_t end_bytes,
@@ -58,20 +58,21 @@ static void keep_bytes(struct cf_tracer *tracer, uint64_t begin_bytes, uint64_t 
 static void walk(struct cf_tracer *tracer, struct cf_trace_state state) {
   const struct cf_use *origin = tracer->origin;
   bool is_last = (origin->offset_bytes + origin->size_bytes) * CHAR_BIT >= origin->type->size_bits;
-  bool is_exact = state.trust == CF_TRUST_EXACT;
-  if (state.trust == CF_TRUST_MIXED ||
-      (is_exact && origin->length_bytes && origin->length_bytes <= origin->size_bytes))
+  if ((!state.has_passed_slot && origin->length_bytes == origin->size_bytes) ||
+      !(has_like_neighbours(origin) || (is_last && !state.has_passed_slot)))
     return;
-  if (has_like_neighbours(origin) || (is_last && !state.has_passed_slot))
-    keep_bytes(tracer, origin->run_begin_bytes,
-               origin->run_end_bytes + !has_like_neighbours(origin),
-               cf_traced_cause(tracer->owner, origin, NULL, "walked as an array of fields"));
+  struct cf_cause cause =
+      cf_traced_cause(tracer->owner, origin, NULL, "walked as an array of fields");
+  cause.is_doubt = state.trust == CF_TRUST_MIXED;
+  keep_bytes(tracer, origin->run_begin_bytes, origin->run_end_bytes + !has_like_neighbours(origin),
+             cause);
 }
 
 static bool shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state *state) {
   const struct cf_use *origin = tracer->origin;
   uint64_t distance = bytes < 0 ? (uint64_t)-bytes : (uint64_t)bytes;
-  if (state->position != CF_AT_START || (bytes > 0 && distance < origin->size_bytes))
+  if (state->position != CF_AT_START || (bytes > 0 && distance < origin->size_bytes) ||
+      (state->trust == CF_TRUST_MIXED && distance % CF_MAX(origin->size_bytes, 1)))
     return false;
   if (bytes > 0 && distance == origin->size_bytes) { /* may only be the end of a range of one */
     walk(tracer, *state);
@@ -104,7 +105,8 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
     if (cf_holds_offset(tracer->owner, edge->detail, origin->type))
       return false;
     if (edge->bytes > 1 || origin->size_bytes == 1) {
-      if (!member_at(origin).element_bits)
+      if (!member_at(origin).element_bits &&
+          (state->trust != CF_TRUST_MIXED || (uint64_t)edge->bytes == origin->size_bytes))
         walk(tracer, *state);
       return false;
     }
@@ -196,8 +198,7 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
   const struct cf_use *origin = tracer->origin;
   switch (use->bytes_use) {
   case CF_BYTES_FREED:
-    if (origin->offset_bytes == 0 && state.position == CF_AT_START &&
-        (state.trust != CF_TRUST_MIXED || !member_at(origin).type))
+    if (origin->offset_bytes == 0 && state.position == CF_AT_START)
       keep_first(evidence, origin,
                  cf_traced_cause(evidence, origin, use,
                                  "it may be freed through the address of its first member"));

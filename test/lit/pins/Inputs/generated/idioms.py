@@ -44,9 +44,9 @@ DEPENDENT = [
     Idiom("written as part of another", "struct outer_ *o = (struct outer_ *)allocate(sizeof *o);"
           "fill(&o->inner); save(POINTER(o), sizeof *o);",
           later_types="struct outer_ { long magic; S inner; };"),
-    Idiom("written from a container", "struct stack all = {0}; stack_push(&all, POINTER(p));"
-          "stack_visit(&all, keep_, NULL);",
-          ("void keep_(void *item, void *state) { save(item, SIZE(sizeof(S))); }",)),
+    Idiom("written from a container", "struct pile all = {0}; pile_push(&all, POINTER(p));"
+          "pile_visit(&all, keep_, NULL);",
+          ("void keep_(void *item, long *state) { save(item, SIZE(sizeof(S))); }",)),
     Idiom("in a mapped file", "fill((S *)POINTER(map_saved(SIZE(sizeof(S)))));"),
     Idiom("laid over a table", "static long table[32] = {1, 2, 3, 4, 5, 6, 7, 8, 9};"
           "show((S *)POINTER(table));"),
@@ -73,9 +73,9 @@ DEPENDENT = [
     Idiom("seen as another struct", 'printf("%ld", peek_(POINTER(p)));',
           ("long peek_(void *any) { return ((struct view_ *)any)->left; }",),
           types="struct view_ { long left, right; };"),
-    Idiom("seen as another struct by a callback", "struct stack all = {0}; long sum = 0;"
-          'stack_push(&all, POINTER(p)); stack_visit(&all, add_, &sum); printf("%ld", sum);',
-          ("void add_(void *item, void *sum) { *(long *)sum += ((struct view_ *)item)->key; }",),
+    Idiom("seen as another struct by a callback", "struct pile all = {0}; long sum = 0;"
+          'pile_push(&all, POINTER(p)); pile_visit(&all, add_, &sum); printf("%ld", sum);',
+          ("void add_(void *item, long *sum) { *sum += ((struct view_ *)item)->key; }",),
           types="struct view_ { long key; };"),
     Idiom("seen through a union", 'union both_ *u = (union both_ *)allocate(sizeof *u);'
           'u->fields = *p; printf("%ld", u->words[0]);',

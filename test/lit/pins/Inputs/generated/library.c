@@ -36,18 +36,6 @@ void *unbox(const struct box *box) { return box->content; }
 
 void *call(void *(*function)(void *), void *argument) { return function(argument); }
 
-void stack_push(struct stack *stack, void *item) {
-  stack->items = (void **)realloc(stack->items, (stack->count + 1) * sizeof *stack->items);
-  stack->items[stack->count++] = item;
-}
-
-void *stack_pop(struct stack *stack) { return stack->items[--stack->count]; }
-
-void stack_visit(const struct stack *stack, void (*visit)(void *item, void *state), void *state) {
-  for (size_t i = 0; i < stack->count; i++)
-    visit(stack->items[i], state);
-}
-
 void list_push(struct link **list, struct link *link) {
   link->next = *list;
   *list = link;

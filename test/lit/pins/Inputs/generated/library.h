@@ -21,10 +21,25 @@ struct link {
   struct link *next;
 };
 
-struct stack {
-  void **items;
-  size_t count;
-};
+/* All containers of one type count as one, and so do all callbacks of one type. So the idioms that
+ * depend on a layout get their own of each. */
+#define DEFINE_STACK(name, state_type)                                                             \
+  struct name {                                                                                    \
+    void **items;                                                                                  \
+    size_t count;                                                                                  \
+  };                                                                                               \
+  static inline void name##_push(struct name *stack, void *item) {                                 \
+    stack->items = (void **)realloc(stack->items, (stack->count + 1) * sizeof *stack->items);      \
+    stack->items[stack->count++] = item;                                                           \
+  }                                                                                                \
+  static inline void *name##_pop(struct name *stack) { return stack->items[--stack->count]; }      \
+  static inline void name##_visit(const struct name *stack, void (*visit)(void *, state_type *),   \
+                                  state_type *state) {                                             \
+    for (size_t i = 0; i < stack->count; i++)                                                      \
+      visit(stack->items[i], state);                                                               \
+  }
+DEFINE_STACK(stack, void)
+DEFINE_STACK(pile, long)
 
 struct pool {
   size_t object_bytes;
@@ -41,9 +56,6 @@ void assign(void **place, void *pointer);
 void *unbox(const struct box *box);
 void *call(void *(*function)(void *), void *argument);
 
-void stack_push(struct stack *stack, void *item);
-void *stack_pop(struct stack *stack);
-void stack_visit(const struct stack *stack, void (*visit)(void *item, void *state), void *state);
 void list_push(struct link **list, struct link *link);
 struct link *list_pop(struct link **list);
 

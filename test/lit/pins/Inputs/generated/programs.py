@@ -17,20 +17,21 @@ ANY_DETOURS = [
     "GLOBAL = x; return READ_GLOBAL();",
     "TYPE slots[2] = {0, x}; return NEXT(slots[1]);",
     "struct { int tag; TYPE value; } one = {1, x}, two; two = one; return NEXT(two.value);",
-    "TYPE (*function)(TYPE) = NEXT; return function(x);",
     "TYPE y = 0; TYPE *place = &y; *place = x; return y ? NEXT(y) : x;",
 ]
 POINTER_DETOURS = [
     "return same(NEXT(x));",
     "void *y; assign(&y, x); return NEXT(y);",
-    "struct box box = {1, x}; return NEXT(unbox(&box));",
-    "return call(NEXT, x);",
     "char *bytes = (char *)x; return NEXT(bytes);",
-    "struct stack stack = {0}; stack_push(&stack, x); return NEXT(stack_pop(&stack));",
     "uintptr_t address = (uintptr_t)x; return NEXT((void *)address);",
 ]
-# Safe to refuse, so only idioms that depend on the layout take these.
+# These pass places that all scenarios share, where one's use of bytes casts a doubt on the others.
+# So only idioms that depend on the layout take them.
 OBSCURE_POINTER_DETOURS = [
+    "struct box box = {1, x}; return NEXT(unbox(&box));",
+    "return call(NEXT, x);",
+    "struct pile pile = {0}; pile_push(&pile, x); return NEXT(pile_pop(&pile));",
+    "TYPE (*function)(TYPE) = NEXT; return function(x);",
     "void *y; memcpy(&y, &x, sizeof y); return NEXT(y);",
     "uintptr_t tagged = (uintptr_t)x | 1; return NEXT((void *)(tagged & ~(uintptr_t)1));",
     "union { void *pointer; long number; } u; u.pointer = x; return NEXT((void *)u.number);",
