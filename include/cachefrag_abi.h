@@ -1,5 +1,9 @@
 /* What instrumented code and the runtime agree on: the calls, the thread's state, and the constant
- * tables that describe one translation unit. Profiles hold those tables verbatim. */
+ * tables that describe one translation unit. Profiles hold those tables verbatim.
+ *
+ * `p->x++` is two uses of a field, a load and a store. They belong to a run of straight code, whose
+ * terms say which counters give its count. Its compiled load and store are also two sites, and each
+ * time that one is traced it makes an event. docs/glossary.md defines the terms. */
 #ifndef CACHEFRAG_ABI_H
 #define CACHEFRAG_ABI_H
 
@@ -9,7 +13,8 @@
 extern "C" {
 #endif
 
-/* Version 1 differs only in the header of a unit's tables, so the runtime still serves it. */
+/* Version 1 differs only in a unit's tables, which the runtime saves as they are. So it still
+ * serves that version. */
 #define CF_ABI_VERSION 2U
 
 /* An index that points at nothing. */
@@ -34,7 +39,7 @@ enum cf_abi_table_kind {
   CF_TABLE_STRUCTS,          /* cf_abi_struct */
   CF_TABLE_MEMBERS,          /* cf_abi_member */
   CF_TABLE_FIELDS,           /* cf_abi_field */
-  CF_TABLE_PINS,             /* cf_abi_pin */
+  CF_TABLE_PINS,             /* cf_abi_pin: empty since version 2, which has facts instead */
   CF_TABLE_RUNS,             /* cf_abi_run */
   CF_TABLE_TERMS,            /* cf_abi_term */
   CF_TABLE_USES,             /* cf_abi_use */
@@ -154,8 +159,8 @@ enum cf_pin_kind {
   CF_PIN_KIND_COUNT
 };
 
-/* Only ABI version 1 has these rows; later pins are worked out from CF_TABLE_FACTS. It names its
- * struct by id, since a unit may pin a struct that it never touches. */
+/* An edit limit, or a pin of ABI version 1; later pins are worked out from CF_TABLE_FACTS. It names
+ * its struct by id, since a unit may pin a struct that it never touches. */
 struct cf_abi_pin {
   uint64_t struct_id;
   uint32_t kind;        /* cf_pin_kind */
@@ -184,6 +189,7 @@ struct cf_abi_term {
   int32_t weight;
 };
 
+/* A field escapes where its address is handed on, as in `f(&p->x)`. */
 enum cf_use_kind { CF_USE_LOAD, CF_USE_STORE, CF_USE_ESCAPE, CF_USE_KIND_COUNT };
 
 /* What one pass through a run does to one field. */

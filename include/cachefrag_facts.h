@@ -7,7 +7,10 @@
  * that it does not know, so both can grow. Saved profiles hold these numbers: only append.
  *
  * Strings, symbols and types are numbered from 1 in the order of their rows, which come before
- * their first use. 0 means none. */
+ * their first use. 0 means none.
+ *
+ * A slot is a field or a global, which all code shares, unlike a function's own variables. A view
+ * is a conversion to a pointer to some struct. pass/pins/flows/flows.h has an example of rows. */
 #ifndef CACHEFRAG_FACTS_H
 #define CACHEFRAG_FACTS_H
 

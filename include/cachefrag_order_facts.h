@@ -1,8 +1,12 @@
 /* The facts (cachefrag_facts.h) that say what code does when it runs, so that two initialisers or
  * destructors can be shown to be independent.
  *
- * A routine is a function, or a stand-in for several. A sequence is the work that one constructor,
- * destructor or initialiser list does member by member, and a step is one member's part of it. */
+ * A routine is a function, or a stand-in for several, as for all the overriders of a method. A
+ * sequence is the work that one constructor, destructor or initialiser list does member by member,
+ * and a step is one member's part of it. A place is here a part of memory, not a source line.
+ *
+ * `: a(next()), b(next())` is a sequence of two steps, and each invokes the routine `next`. If that
+ * routine writes a global, `a` must stay before `b`. */
 #ifndef CACHEFRAG_ORDER_FACTS_H
 #define CACHEFRAG_ORDER_FACTS_H
 

@@ -1,5 +1,9 @@
 // What the frontend leaves in the IR for the LLVM passes. It all travels inside the module, because
 // under -save-temps the two halves of the plugin run in different processes.
+//
+// frontend/ leaves three things, and ir/intake takes them: a mark at each use of a field, for
+// counting; an annotation on each field's address, for sampling; and the unit's tables
+// (unit_tables.h), which say what the numbers in both mean.
 #ifndef CF_PASS_HANDOFF_H
 #define CF_PASS_HANDOFF_H
 
@@ -20,13 +24,13 @@ constexpr llvm::StringLiteral MarkAnnotation = "cachefrag.mark ";
 // Annotates a field, and is followed by its struct's index, a space and its offset in bytes.
 constexpr llvm::StringLiteral FieldAnnotation = "cachefrag.field ";
 
-// A comment in the module's assembly: this, a mode, a route, the tables in base64, and the end.
-// The place table begins with one entry for each source, which gives the name that reports use for
-// it.
+// The tables travel as a comment in the module's assembly: TablesBegin, a character for the mode,
+// one for the route, the tables in base64, and TablesEnd. The place table begins with one entry for
+// each source, which gives the name that reports use for it.
 constexpr llvm::StringLiteral TablesBegin = "/* cachefrag.tables ";
 constexpr char SamplingMode = 's';
 constexpr char CountingMode = 'c';
-constexpr char StraightRoute = '!'; // see Session::goesStraightToCodeGen
+constexpr char StraightRoute = '!'; // to machine code: no later optimiser, as under LTO, sees it
 constexpr char OtherRoute = '?';
 constexpr llvm::StringLiteral TablesEnd = " */\n";
 

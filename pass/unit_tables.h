@@ -27,8 +27,8 @@ public:
   uint32_t copyPlace(const UnitTables &source, uint32_t place);
   uint32_t copyStruct(const UnitTables &source, uint32_t structIndex);
 
-  // Copies what holds however the unit is optimised: how it was compiled, and what it says of
-  // structs.
+  // Copies what holds however the unit is optimised: how it was compiled, the facts behind its
+  // pins, its edit limits and its exports.
   void copyUnitFacts(const UnitTables &source);
 
   uint32_t counterCount = 0;

@@ -1,4 +1,5 @@
-// Numbers the structs and uses that the frontend meets, and writes the unit's first tables.
+// Numbers the structs and uses that the frontend meets, and writes the tables that it hands to
+// the LLVM passes.
 #ifndef CF_PASS_FRONTEND_CATALOGUE_H
 #define CF_PASS_FRONTEND_CATALOGUE_H
 

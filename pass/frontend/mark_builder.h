@@ -17,7 +17,7 @@ class CXXCtorInitializer;
 
 namespace cachefrag {
 
-// Where a parent holds a child.
+// Where a node of the syntax tree holds a child, so that the child can be replaced.
 using Slot = clang::Stmt **;
 
 inline Slot child(clang::Stmt *parent, unsigned index) {

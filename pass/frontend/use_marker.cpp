@@ -64,7 +64,7 @@ private:
   struct Task {
     Slot slot;
     UseKinds kinds;
-    bool isOpaque;
+    bool isOpaque; // its marks must stop constant folding; see visitConditional
   };
 
   void push(Slot slot, UseKinds kinds = Escape) { tasks.push_back({slot, kinds, isOpaque}); }

@@ -1,4 +1,8 @@
 // Decides what each expression of a function does to the fields that it names, and marks it so.
+//
+// It walks from the top down, and tells each operand what happens to it. In `p->x++` the operator
+// gives its operand a load and a store. The member expression has the catalogue number that as a
+// run, and marks it. docs/counting.md lists the rules.
 #ifndef CF_PASS_FRONTEND_USE_MARKER_H
 #define CF_PASS_FRONTEND_USE_MARKER_H
 

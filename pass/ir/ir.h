@@ -9,7 +9,9 @@
 //                       trace         the load and the store are recorded in a second body
 //                       runtime_link  both find the thread's state, and call the runtime
 //
-// All of it ends before any link-time optimisation, so the linker needs no plugin.
+// ir.cpp puts the steps into LLVM's pipeline, and lowering.cpp runs the last three. common/ has the
+// markers and what else the steps share. All of it ends before any link-time optimisation, so the
+// linker needs no plugin.
 #ifndef CF_PASS_IR_H
 #define CF_PASS_IR_H
 

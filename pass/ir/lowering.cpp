@@ -96,7 +96,7 @@ void addToCounter(CountMarker marker, function_ref<Value *(IRBuilderBase &)> cou
 // The thread's state as a check has loaded it, or null. It can be reused if the only way here is
 // from that check, and holds no call.
 Value *stateFromCheck(const Instruction &place, const TracingBody &tracing) {
-  constexpr int MostBlocksTried = 8;
+  constexpr int MostBlocksTried = 8; // bounds the time; giving up only costs one more load
   const Instruction *last = &place;
   for (int tried = 0; tried < MostBlocksTried; tried++) {
     const BasicBlock *block = last->getParent();

@@ -14,7 +14,9 @@
  * Take `node->key`, at offset 72 of a node whose `next` is at offset 0. trace/ finds that the load
  * belongs to a node and misses. visits/ finds that it comes with a load of `next`. search/ finds
  * that the two would share a line if `key` moved up. replay/ counts half as many misses that way,
- * and advice/ makes it a suggestion. */
+ * and advice/ makes it a suggestion.
+ *
+ * earlier_layouts.h stands apart: it serves `cachefrag diff`. */
 #ifndef CF_ANALYSIS_ANALYSIS_H
 #define CF_ANALYSIS_ANALYSIS_H
 

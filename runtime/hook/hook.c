@@ -1,8 +1,4 @@
-/* Where the collector meets the reporter: at exit, and when the host asks for a report. It
- * completes the process's profile, reads it as the command would, and prints the text report.
- *
- * The profile is complete before the analysis starts, and the analysis runs on a stack of its own
- * behind a guard. So if it fails, the host loses only the report. */
+/* The report at exit and on request; hook.h lists its steps. */
 #include "analysis/analysis.h"
 #include "cachefrag/cachefrag.h"
 #include "collect/lifecycle/lifecycle.h"

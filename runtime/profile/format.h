@@ -51,8 +51,7 @@ struct cf_chunk_span {
   size_t size_bytes;
 };
 
-/* What version 1 has for cf_abi_tables. Its tables are the first twelve, with rows of fixed sizes.
- */
+/* Version 1's cf_abi_tables. Its tables are the first twelve, with rows of fixed sizes. */
 #define CF_TABLE_COUNT_V1 12
 
 struct cf_tables_v1 {
@@ -89,8 +88,8 @@ struct cf_unit_chunk {
 };
 
 /* Consecutive accesses of one thread. Work is the number of accesses that instrumented code expects
- * to have made. A chunk whose event_count is 0, or whose checksum is wrong
- * because it was being rewritten, holds no burst. */
+ * to have made. A chunk whose event_count is 0, or whose checksum is wrong because it was being
+ * rewritten, holds no burst. */
 struct cf_burst_chunk {
   uint64_t checksum;         /* cf_hash_bytes of the encoded events */
   uint64_t start_ns, end_ns; /* monotonic clock */

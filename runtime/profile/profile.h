@@ -1,6 +1,7 @@
 /* One or more profiles, summed: the model that every analysis and report reads. It holds the
  * structs with their exact counts and pins, and the sampled bursts of accesses with the sites that
- * made them. format.h defines the saved bytes, and read/ turns those into this.
+ * made them. format.h defines the saved bytes, and read/ turns those into this. Bursts stay encoded
+ * (burst_codec.h) until cf_burst_events is asked for their events.
  *
  * All of it lives in the arena that loaded it, and no string is null. */
 #ifndef CF_PROFILE_PROFILE_H

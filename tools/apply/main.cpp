@@ -1,5 +1,8 @@
 // cachefrag apply: from profiles to a checked patch.
 //
+// In: profiles, which hold each unit's folder and flags. Out: a diff, or the edited files. It runs
+// the report's analysis to get the orders (plan/target.h), and then parses the sources again.
+//
 // Each folder uses only those before it, and says what it does at the top of its main header:
 //   text/edit.h                   files, tokens, edits and diffs
 //   parse/parser.h                what Clang knows of the structs and their initialisers

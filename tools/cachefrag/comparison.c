@@ -9,6 +9,7 @@
 
 /* A rise smaller than this share of the program's cost is never a regression. */
 #define LEAST_SHARE_THAT_MATTERS 0.005
+/* A difference within this many standard errors may come from the sampling alone. */
 #define NOISE_STANDARD_ERRORS 3.0
 
 enum { MAX_NESTING = 64 };

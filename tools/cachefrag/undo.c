@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+/* Bounds the time: only the changed structs that miss most are replayed. */
 enum { MAX_REPLAYS = 32 };
 
 /* A measurement that stands out from its noise needs no model. One that does not still bounds what

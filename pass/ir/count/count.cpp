@@ -26,7 +26,7 @@ constexpr double CodeSizeCost = 1.0 / 1024;
 constexpr double DirectDiscount = 0.9;
 constexpr unsigned Outside = 0; // the vertex for callers and for all that happens inside breaks
 
-// Pairs of an arc and its sign, by arc.
+// A count as a sum of other arcs' counts: pairs of an arc and its sign, sorted by arc.
 using Sum = SmallVector<std::pair<unsigned, int>, 2>;
 
 // An edge of the control-flow graph, or a segment of a block between breaks.
@@ -55,7 +55,7 @@ public:
   }
 
 private:
-  // The markers that one loop left behind share its trip count, and so a counter.
+  // The markers that were moved out of one loop share its trip count, and so a counter.
   void countLoopTotals() {
     for (const auto &[key, markers] : totals) {
       addRun({{tables.counterCount, 1}}, markers);

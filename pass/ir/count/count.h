@@ -9,7 +9,8 @@
 //   else      p->b++;    counter 1
 //   p->c++;              counter 0 + counter 1
 //
-// reloads then decides where the function loads the address of its thread's counters.
+// reloads.h then decides where the function loads the address of its thread's counters, by a
+// minimum cut (min_cut.h).
 #ifndef CF_PASS_IR_COUNT_H
 #define CF_PASS_IR_COUNT_H
 

@@ -16,7 +16,8 @@
 
 namespace cachefrag {
 
-// Consecutive sites, each at a constant offset from one of two pointers, and perhaps a count of 1.
+// What one call in a tracing body records: consecutive sites, each at a constant offset from one of
+// two pointers. The same call may also add 1 to a counter.
 struct TraceGroup {
   static constexpr unsigned MostBases = 2;
   static constexpr unsigned MostSteps = 64; // it is traced whole or not at all

@@ -25,6 +25,7 @@ using namespace llvm;
 namespace cachefrag {
 namespace {
 
+// Work is only an estimate. This bounds what a wrong one can take off the countdown at one check.
 constexpr double MostWorkPerCheck = 4096;
 
 bool definesSymbol(const InlineAsm &assembly) {

@@ -2,6 +2,8 @@
 //
 // In: declarations, places and operands. Out: the unit's facts as bytes. Strings, symbols and types
 // get their rows when they are first asked for, so a unit describes only what its facts mention.
+//
+// The other folders of pass/pins also share code.h, which finds the code to look at, and types.h.
 #ifndef CF_PASS_PINS_FACTS_FACTS_H
 #define CF_PASS_PINS_FACTS_FACTS_H
 

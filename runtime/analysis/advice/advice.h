@@ -7,7 +7,8 @@
  *   split.h          plans what to move out of a struct where no order helps
  *   count_advice.h   does what it can for structs that have no samples
  *
- * thresholds.h says what is large enough. This file holds what the two kinds of advice share. */
+ * thresholds.h says what is large enough. This file holds what advice from samples and from
+ * counts share. */
 #ifndef CF_ANALYSIS_ADVICE_ADVICE_H
 #define CF_ANALYSIS_ADVICE_ADVICE_H
 

@@ -205,7 +205,8 @@ static void advise_orders(struct context *context, const struct cf_visits *visit
   }
 }
 
-/* The replay holds every suggestion by now, so it measures what a layout saves on top of them. */
+/* Finds what the struct's pins cost. The replay holds every suggestion by now, so it measures what
+ * a layout saves on top of them. */
 static void price_pins(const struct context *context, const struct candidate *candidate,
                        const struct cf_visits *visits) {
   struct cf_struct_analysis *analysis = candidate->analysis;

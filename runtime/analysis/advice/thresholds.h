@@ -73,6 +73,7 @@ enum {
   /* Only the pinned structs that miss most are searched again, each for part of its first time. */
   MAX_UNPINNED_CANDIDATES = 6,
   INSTRUCTIONS_PER_UNPINNED_INSTRUCTION = 3,
+  /* Further searches put pins back, to find those that cost little. */
   MAX_SEARCHES_WITH_PINS_BACK = 3,
   /* More patterns make each step of a search truer but slower, so a longer search gets more. */
   INSTRUCTIONS_PER_PATTERN = 220 * 1000,

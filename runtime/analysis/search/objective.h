@@ -23,7 +23,7 @@ struct cf_objective {
   double max_cost;        /* a higher cost is a violation */
   double strictness;      /* multiplies the penalties for violations */
   uint32_t *positions;    /* scratch, per group */
-  uint32_t *tails;        /* scratch, per member */
+  uint32_t *tails;        /* scratch, per member: for counting the moves */
   uint64_t *offsets_bits; /* scratch, per member */
 };
 

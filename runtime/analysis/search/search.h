@@ -1,5 +1,6 @@
 /* Looks for the best order of a struct's members. In go its visits and its constraints; out comes
  * the order with the smallest patch that saves nearly as many lines as the best.
+ *
  *   heap_shifts.h  adds the visits that another heap would give
  *   patterns.h     merges visits that are alike
  *   cost.h         counts the lines that they fetch in one order

@@ -25,7 +25,8 @@ struct sampler {
   uint64_t random;
   int64_t steps_left;
   int64_t lifetime; /* of a line in the cache, in misses */
-                    /* The current burst, with its touches chained by block in order of time. */
+
+  /* The current burst, with its touches chained by block in order of time. */
   const struct cf_touch *touches;
   uint32_t *times, *next;
   uint32_t first[CHAINS];
@@ -38,7 +39,7 @@ struct draft {
   uint32_t struct_index;
   int64_t address, size_bytes;
   int64_t start, end; /* in time */
-  double pick_weight; /* of all its touches */
+  double pick_weight; /* of all its touches: how likely it was to be picked */
   int64_t last_line;
   struct cf_visit visit;
 };

@@ -35,9 +35,8 @@ struct cf_visit {
   bool looks_aligned;         /* the outermost object starts on a line, and probably by intent */
   uint32_t before_bytes, after_bytes;  /* how far away those two objects start, or 0 */
   bool head_is_cached, tail_is_cached; /* other data keeps the first or the last line cached */
-                                       /* In the present layout: */
-  uint32_t lines, misses, used_bytes;
-  uint32_t fetched_used_bytes; /* used, and not cached before */
+  uint32_t lines, misses, used_bytes;  /* in the present layout, like the next */
+  uint32_t fetched_used_bytes;         /* used, and not cached before */
 };
 
 struct cf_visits {

@@ -19,6 +19,7 @@
 
 #include <stdbool.h>
 
+/* The room for one burst: about 4 bytes for each of its events. */
 enum { CF_SLOT_ENCODED_BYTES = 120 << 10 };
 
 /* One burst; it goes stale when the burst is dropped. All zeros refers to none. */

@@ -1,5 +1,6 @@
 /* A poll takes no lock: the thread only adds to its pending work. Now and then it takes the lock
- * and flushes that work to the schedule, which may begin a round, and to the kept. */
+ * and flushes that work to the schedule, which may begin a round, and to the reservoir, which
+ * adds it to the weights of the kept bursts. */
 #include "collect/sample/sample.h"
 
 #include "collect/sample/schedule.h"
@@ -11,7 +12,7 @@
 #include <errno.h>
 
 enum {
-  /* The work between two polls. The most is also for a thread that is not sampled. */
+  /* The least and the most work between two polls. A thread that is not sampled gets the most. */
   POLL_WORK = 16384,
   MAX_POLL_WORK = 1 << 20,
   /* With one thread, polls only learn where its work goes, so they thin out as rounds do. */
@@ -25,6 +26,7 @@ enum {
   STALE_ROUNDS = 2,
   /* With more threads than this, none keeps the pages of its last burst. */
   FEW_THREADS = 8,
+  /* A poll searches these one by one. When they are all taken, the thread flushes early. */
   MAX_PENDING_FUNCTIONS = 32,
 };
 

@@ -4,10 +4,11 @@
 #include "support/numbers.h"
 
 enum {
-  /* The period over the root of the total work. A billion accesses then nearly fill the reservoir.
-   */
+  /* In mid-run the period is this many times the square root of the total work. A billion accesses
+   * then nearly fill the reservoir. */
   PERIOD_PER_ROOT = 750,
   MAX_NEW_THREADS_PER_ROUND = 2,
+  /* Of each thread: the total lags behind by their pending work, and so a round begins late. */
   FLUSHES_PER_PERIOD = 16,
   SINGLE_THREAD_FLUSHES_PER_PERIOD = 4, /* no other thread depends on the total */
 };

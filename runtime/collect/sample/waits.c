@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum {
+  /* A thread that was seen this recently is taken to have run on, which saves a system call. */
   LONG_GAP_NS = 100 * 1000,
   /* The kernel counts sched_yield as involuntary, so more than this is waiting too. */
   MAX_PREEMPTIONS = 2,

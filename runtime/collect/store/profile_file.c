@@ -15,6 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* How much of the file is mapped at once. Under RLIMIT_AS it takes only a small share of that. */
 enum { WINDOW_BYTES = 32 << 20, WINDOWS_PER_ADDRESS_SPACE = 256 };
 
 /* Static, since a forked child may create its file on a small stack. */

@@ -4,7 +4,7 @@
 #include "pins/program/pin_set.h"
 #include "support/text.h"
 
-/* Pairs of steps are compared up to MAX_STEPS. In a longer sequence all keep their order. */
+/* Comparing every pair of steps takes quadratic time, so past MAX_STEPS all keep their order. */
 enum { WORD_BITS = 64, MAX_STEPS = 256 };
 
 /* What a step does, as it is compared with others. */
@@ -64,7 +64,8 @@ static bool disturbs(const struct conduct *writer, const struct conduct *other) 
           other->flags & (CF_EFFECT_CHANGES_OUTSIDE | CF_EFFECT_READS_OUTSIDE));
 }
 
-/* Whether a step that ends the sequence keeps a lasting change from happening, or lets it. */
+/* Whether `check` may throw or abort, so that their order decides if the other's lasting change is
+ * made. */
 static bool cuts_off(const struct conduct *check, const struct conduct *other) {
   if (other->flags & CF_EFFECT_CHANGES_OUTSIDE)
     return check->flags & (CF_EFFECT_THROWS | CF_EFFECT_ABORTS);
@@ -72,7 +73,8 @@ static bool cuts_off(const struct conduct *check, const struct conduct *other) {
          (other->globals_written || other->may_write & CF_PLACE_ANYWHERE);
 }
 
-/* A program that aborts is lost either way, so that counts only with an input in common. */
+/* Whether `check` may be what keeps bad input from the later step. A program that aborts is lost
+ * either way, so an abort counts only with an input in common. */
 static bool guards(const struct conduct *check, const struct conduct *later) {
   bool shares_input = check->may_read & later->reads || check->globals_read & later->globals_read;
   if (check->flags & CF_EFFECT_THROWS)

@@ -2,7 +2,10 @@
  *
  * In: the rows of cachefrag_order_facts.h. Out: CF_PIN_ORDER pins. routines.h adds to each routine
  * and step what all that it calls may do. Two steps of a sequence then keep their order unless they
- * are independent. A pin that only unseen code makes necessary is a doubt. */
+ * are independent. A pin that only unseen code makes necessary is a doubt.
+ *
+ * In `: size(v.size()), items(std::move(v))` the second step writes what the first reads, so `size`
+ * stays before `items`. cachefrag_order_facts.h defines routines, sequences and steps. */
 #ifndef CF_PINS_ORDER_ORDER_H
 #define CF_PINS_ORDER_ORDER_H
 

@@ -10,12 +10,14 @@
 void cf_add_pin(struct cf_program *program, const struct cf_type *type, enum cf_pin_kind kind,
                 uint32_t first, uint32_t last, struct cf_cause cause);
 
-/* The first bits keep their meaning, in embedded structs too. An embedded struct stays free to
- * change where `twin`, the type that is laid over this one, holds the same struct in that place. */
+/* Pins all that lies in the first `bits`, inside embedded structs too, as bytes in a file need. An
+ * embedded struct stays free to change where `twin`, the type that is laid over this one, holds the
+ * same struct in that place. */
 void cf_keep_meaning(struct cf_program *program, const struct cf_type *type, uint64_t bits,
                      const struct cf_type *twin, struct cf_cause cause);
 
-/* The members that overlap the first bits stay there. Only one that is cut keeps its own start. */
+/* Pins the members that overlap the first `bits`, as a memset of them needs. An embedded struct is
+ * pinned too only if those bits end inside it. */
 void cf_keep_front(struct cf_program *program, const struct cf_type *type, uint64_t bits,
                    struct cf_cause cause);
 

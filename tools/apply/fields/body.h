@@ -6,8 +6,9 @@
 // statements.h cuts the body into stretches that can only move whole, comments.h gives each its
 // comments, and outline.h finds what each depends on. placement.h then moves as few as it can. A
 // field that leaves its #if block takes the guard along, so for the order c, a, b:
-//   int a; #if X  int b; int c; #endif   becomes   #if X  int c; #endif  int a; #if X  int b;
-//   #endif
+//
+//   before   int a;  #if X  int b; int c;  #endif
+//   after    #if X  int c;  #endif  int a;  #if X  int b;  #endif
 #ifndef CF_APPLY_FIELDS_BODY_H
 #define CF_APPLY_FIELDS_BODY_H
 

@@ -9,8 +9,8 @@ namespace cachefrag {
 namespace {
 
 // Costs, in moved lines.
-constexpr unsigned NewLabelCost = 1000;
-constexpr unsigned AwayFromFieldsCost = 3;
+constexpr unsigned NewLabelCost = 1000;    // any likely number of moves is better
+constexpr unsigned AwayFromFieldsCost = 3; // for a field with no other above or below it
 constexpr unsigned Impossible = ~0U / 2;
 
 constexpr std::array<Access, 3> Accesses = {Access::Public, Access::Protected, Access::Private};

@@ -1,5 +1,6 @@
 // What parsing one translation unit tells about the wanted structs. It is plain data that
 // outlives the syntax tree, so that each unit is parsed once however many orders are tried.
+// Of these "facts", only UnitFacts::pinFacts are those of cachefrag_facts.h.
 #ifndef CF_APPLY_PARSE_FACTS_H
 #define CF_APPLY_PARSE_FACTS_H
 

@@ -27,6 +27,7 @@ using namespace clang;
 namespace cachefrag {
 namespace {
 
+// Clang recurses as deeply as the code nests.
 constexpr unsigned ParserStackBytes = 256U << 20;
 
 // Everything about the parsing of one unit.

@@ -1,4 +1,4 @@
-// The edits that give each target its present order.
+// The edits that give each target the new order that is planned for it so far.
 #ifndef CF_APPLY_PLAN_DRAFT_H
 #define CF_APPLY_PLAN_DRAFT_H
 

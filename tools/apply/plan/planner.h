@@ -6,6 +6,10 @@
 // It parses the units that see a struct, and writes the edits. What cannot be edited goes back to
 // the analysis as a constraint, for a new order. The edited text is parsed and checked last
 // (verify.h).
+//
+//   program_pins.h   the pins that bind it          unseen_code.h   code that was not compiled
+//   constraints.h    which of them an order breaks  coverage.h      which code that is
+//   request.h        the user's options             abi.h           signs of a changed ABI
 #ifndef CF_APPLY_PLAN_PLANNER_H
 #define CF_APPLY_PLAN_PLANNER_H
 

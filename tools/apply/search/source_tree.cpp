@@ -8,6 +8,7 @@ namespace fs = llvm::sys::fs;
 namespace cachefrag {
 namespace {
 
+// Bounds the time where the root holds far more than one project.
 constexpr size_t MaxSearchedEntries = 500000;
 
 bool isSourceName(StringRef path) {
