@@ -93,9 +93,9 @@ enum cf_function_flag {
 };
 
 enum cf_flow_kind {
-  CF_FLOW_SAME,
+  CF_FLOW_SAME,    /* 1 if something is added or taken away */
   CF_FLOW_ERASE,   /* from a pointer to a struct; CF_FACT_ADDRESS gives the struct's own address */
-  CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product */
+  CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product; the same operand */
   CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if it is negative */
   CF_FLOW_MOVE,    /* plus a variable: its node, the size of an element in bytes */
   CF_FLOW_BYTES,   /* converted to a pointer to bytes */
@@ -133,9 +133,12 @@ enum cf_use_of_bytes {
 };
 
 enum cf_bytes_flag {
-  CF_BYTES_LITERAL = 1 << 0, /* the constant length is written as a number, not with sizeof */
-  CF_BYTES_POINTER = 1 << 1, /* the scalar is a pointer */
-  CF_BYTES_RENEWED = 1 << 2, /* the function overwrites all of a struct */
+  CF_BYTES_LITERAL = 1 << 0,   /* the constant length is written as a number, not with sizeof */
+  CF_BYTES_POINTER = 1 << 1,   /* the scalar is a pointer */
+  CF_BYTES_RENEWED = 1 << 2,   /* the function overwrites all of a struct */
+  CF_BYTES_OF_ARRAY = 1 << 3,  /* the scalar may be one of many */
+  CF_BYTES_OF_RANGE = 1 << 4,  /* a second pointer gives the end */
+  CF_BYTES_ALLOCATED = 1 << 5, /* the number is the size of an allocation */
 };
 
 #endif

@@ -29,7 +29,7 @@ bool pinTrailingArray(FactWriter &facts, const RecordDecl *record, const Expr *w
                  pinTrailingArray(facts, definitionOf(last->getType()), where)))
     return false;
   facts.pin(CF_PIN_LAST, last, last,
-            "a trailing array, of which more or less is allocated or copied", where->getBeginLoc());
+            "a trailing array, of which only a part is allocated or copied", where->getBeginLoc());
   return true;
 }
 
@@ -77,13 +77,6 @@ void pinComparison(FactWriter &facts, const BinaryOperator *binary, const Expr *
     facts.pinAll(CF_PIN_SIZE, record, "its size is compared with a number", one->getBeginLoc());
 }
 
-// Of what is added to a size. One less than an alignment only rounds it up.
-bool mayBeRoom(const ASTContext &context, const Expr *addend) {
-  std::optional<int64_t> bytes = constantValue(context, addend);
-  return !bytes ||
-         (!sizeOperand(context, addend) && (bytes == 1 || !llvm::isPowerOf2_64(*bytes + 1)));
-}
-
 void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
   const Expr *left = binary->getLHS();
   const Expr *right = binary->getRHS();
@@ -96,9 +89,6 @@ void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
       pinComparison(facts, binary, one, other);
     else if (record && subtracts && one == left)
       pinShortenedSize(facts, record, binary);
-    else if (record && binary->getOpcode() == BO_Add && other->getType()->isIntegerType() &&
-             mayBeRoom(facts.context, other))
-      pinTrailingArray(facts, record, binary);
   }
 }
 
@@ -118,7 +108,9 @@ void pinAssumptions(FactWriter &facts, const Stmt *statement) {
   if (!conversion || conversion->getCastKind() != CK_IntegralToPointer)
     return;
   const RecordDecl *record = definitionOf(conversion->getType()->getPointeeType());
-  if (record && constantValue(facts.context, conversion->getSubExpr()) >= LowestDeviceAddress)
+  int64_t address = constantValue(facts.context, conversion->getSubExpr()).value_or(0);
+  // A poison value such as 0xdeadbeef is not aligned.
+  if (record && address >= LowestDeviceAddress && address % 4 == 0)
     facts.pinAll(CF_PIN_PREFIX, record, "placed at a fixed address", conversion->getBeginLoc(),
                  CF_DECLARED_WHOLE);
 }

@@ -69,6 +69,10 @@ void Calls::addHanded(const Call &call, QualType type) {
   const Type *core = type.getNonReferenceType().getTypePtr();
   while (core != core->getPointeeOrArrayElementType())
     core = core->getPointeeOrArrayElementType();
+  // A callback's arguments come from the code that calls it.
+  if (const auto *callback = core->getAs<FunctionProtoType>())
+    for (QualType parameter : callback->param_types())
+      addHanded(call, parameter);
   const RecordDecl *record = core->getAsRecordDecl();
   FactWriter &facts = nodes.facts;
   if (!record || isInSystemHeader(record) ||
@@ -128,6 +132,13 @@ void Calls::connect(const FunctionType *type, const FunctionDecl *function,
 
 Value Calls::exchange(const Operand &pointer, ArrayRef<Operand> others, QualType resultType) {
   Carrier target = carrierOf(context, pointer.type);
+  if (target.kind == Carrier::ToScalars && !target.pointee->isPointerType())
+    nodes.use(pointer.value, {CF_BYTES_READ,
+                              {},
+                              0,
+                              sizeBytes(context, target.pointee),
+                              0,
+                              nodes.facts.typeHash(target.pointee)});
   if (target.kind != Carrier::ToScalars || !carrierOf(context, target.pointee))
     return {};
   Node address = nodes.single(pointer.value);
@@ -258,7 +269,8 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
   case Role::Allocate:
     for (const Operand &argument : call.arguments)
       if (carrierOf(context, argument.type).kind == Carrier::Number)
-        nodes.use(argument.value, {CF_BYTES_COUNTED});
+        nodes.use({{nodes.single(argument.value)}},
+                  {CF_BYTES_COUNTED, {}, 0, 0, CF_BYTES_ALLOCATED});
     if (function.role == Role::Allocate)
       return {};
     break;
@@ -294,12 +306,15 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
 // A plain pointer with a count, or with another like it, is a range.
 void Calls::addStandardRanges(const Call &call, StringRef name) {
   Value length;
+  uint64_t bytes = 0;
   unsigned bounds = 0;
   for (const Operand &argument : call.arguments) {
     Carrier carrier = carrierOf(context, argument.type);
     bounds += carrier.kind == Carrier::Number || argument.type->isPointerType();
-    if (carrier.kind == Carrier::Number)
+    if (carrier.kind == Carrier::Number) {
       addSources(length, argument.value);
+      bytes = std::max<int64_t>(constantValue(context, argument.expression).value_or(0), 0);
+    }
   }
   bool isTransfer = isStream(call.object.type) || isStream(argumentAt(call, 0).type);
   for (const Operand &argument : call.arguments) {
@@ -307,10 +322,11 @@ void Calls::addStandardRanges(const Call &call, StringRef name) {
     bool isPointer = argument.type->isPointerType();
     if (isTransfer &&
         (carrier.kind == Carrier::Container || (carrier.kind == Carrier::ToBytes && bounds > 1)))
-      nodes.use(argument.value, {CF_BYTES_EXTERNAL, name, nodes.single(length)});
-    else if (isPointer && carrier.kind == Carrier::ToBytes)
       nodes.use(argument.value,
-                {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name, nodes.single(length)});
+                {CF_BYTES_EXTERNAL, name, nodes.single(length), isPointer ? bytes : 0});
+    else if (isPointer && carrier.kind == Carrier::ToBytes)
+      nodes.use(argument.value, {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name,
+                                 nodes.single(length), bytes, CF_BYTES_OF_RANGE});
     else if (isPointer && carrier.kind == Carrier::ToScalars && bounds > 1)
       nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeBytes(context, carrier.pointee)),
                 {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});

@@ -47,19 +47,25 @@ const RecordDecl *overwrittenBy(const ASTContext &context, const Stmt *statement
 }
 
 // For a constant: whether an offsetof is in it, or in the named constants that it uses.
+bool mayHoldOffset(const ASTContext &context, const Expr *constant,
+                   llvm::SmallPtrSetImpl<const Expr *> &seen) {
+  return seen.insert(constant).second && mentions(constant, [&](const Stmt *part) {
+           const auto *reference = dyn_cast<DeclRefExpr>(part);
+           if (!reference)
+             return isa<OffsetOfExpr, UnaryOperator>(part) &&
+                    !fieldsOfOffset(context, cast<Expr>(part)).empty();
+           if (const auto *enumerator = dyn_cast<EnumConstantDecl>(reference->getDecl()))
+             return mayHoldOffset(context, enumerator->getInitExpr(), seen);
+           const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
+           return variable && reference->isNonOdrUse() != NOUR_Unevaluated &&
+                  variable->getType().isConstQualified() &&
+                  mayHoldOffset(context, variable->getAnyInitializer(), seen);
+         });
+}
+
 bool mayHoldOffset(const ASTContext &context, const Expr *constant) {
-  return mentions(constant, [&](const Stmt *part) {
-    const auto *reference = dyn_cast<DeclRefExpr>(part);
-    if (!reference)
-      return isa<OffsetOfExpr, UnaryOperator>(part) &&
-             !fieldsOfOffset(context, cast<Expr>(part)).empty();
-    if (const auto *enumerator = dyn_cast<EnumConstantDecl>(reference->getDecl()))
-      return mayHoldOffset(context, enumerator->getInitExpr());
-    const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
-    return variable && reference->isNonOdrUse() != NOUR_Unevaluated &&
-           variable->getType().isConstQualified() && variable->getAnyInitializer() != constant &&
-           mayHoldOffset(context, variable->getAnyInitializer());
-  });
+  llvm::SmallPtrSet<const Expr *, 4> seen;
+  return mayHoldOffset(context, constant, seen);
 }
 
 } // namespace
@@ -191,11 +197,16 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
     Node erased = nodes.fresh();
     nodes.flow(value, erased);
     value = {{erased}};
+    const auto *unary =
+        from.expression ? dyn_cast<UnaryOperator>(from.expression->IgnoreParenCasts()) : nullptr;
+    bool isSingle = unary && unary->getOpcode() == UO_AddrOf &&
+                    isa<DeclRefExpr, MemberExpr>(unary->getSubExpr()->IgnoreParens()) &&
+                    !unary->getSubExpr()->getType()->isArrayType();
     nodes.use(value, {CF_BYTES_READ,
                       {},
                       0,
                       sizeBytes(context, source.pointee),
-                      0,
+                      isSingle ? 0U : CF_BYTES_OF_ARRAY,
                       nodes.facts.typeHash(source.pointee)});
   }
   if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid) {

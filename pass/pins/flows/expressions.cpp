@@ -225,6 +225,12 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
     addSources(value, kind == BO_Or ? other.value : asNumber(other.value));
   else if (kind != BO_And && kind != BO_Xor && kind != BO_Shl)
     return {};
+  // One less than an alignment only rounds a size up.
+  int64_t addend =
+      kind == BO_Add && !value.empty() ? constantValue(context, other.expression).value_or(0) : 0;
+  if ((kind == BO_Add && (addend < 3 || !llvm::isPowerOf2_64(addend + 1))) || kind == BO_Sub)
+    for (Source &source : value)
+      source.isSummed = true;
   if (value.size() > MaxSources)
     value = {{nodes.single(value)}};
   return kind == BO_Mul || kind == BO_Shl ? asNumber(value) : value;

@@ -24,13 +24,13 @@ llvm::StringMap<Function> makeTable() {
       "mq_timedreceive gzread gzwrite SSL_read SSL_write BIO_read BIO_write",
       1, 2);
   add(Function::Transfer, "fread fwrite gzfread gzfwrite", 0, 1, 2);
-  add(Function::Transfer, "fmemopen", 0, 1);
+  add(Function::Transfer, "fmemopen fgets", 0, 1);
   add(Function::Transfer, "setsockopt", 3, 4);
   add(Function::Transfer, "ioctl fcntl syscall prctl ptrace getsockopt msgsnd msgrcv");
   add(Function::Examine, "memchr memrchr memmem memccpy swab");
   add(Function::Copy, "memcpy memmove mempcpy bcopy memcpy_inline", 0, 2);
   add(Function::Compare, "memcmp bcmp", 0, 2);
-  add(Function::Fill, "memset memset_explicit memset_inline", 0, 2);
+  add(Function::Fill, "memset memset_explicit memset_inline strncpy", 0, 2);
   add(Function::Fill, "bzero explicit_bzero getrandom getentropy arc4random_buf OPENSSL_cleanse", 0,
       1);
   add(Function::Allocate, "malloc calloc aligned_alloc posix_memalign memalign valloc alloca sbrk "

@@ -36,7 +36,7 @@ bool onlyMoves(const Stmt *loop, const Stmt *body) {
                          : binary->isCommaOp() || binary->getType()->isPointerType();
     } else if (const auto *unary = dyn_cast<UnaryOperator>(part)) {
       isPlain &= unary->getOpcode() == UO_Deref ||
-                 (unary->isIncrementDecrementOp() && unary->getType()->isPointerType());
+                 (unary->isIncrementDecrementOp() && isa<DeclRefExpr>(unary->getSubExpr()));
     } else if (const auto *element = dyn_cast<ArraySubscriptExpr>(part)) {
       isPlain &= isa<DeclRefExpr, UnaryOperator>(element->getIdx()->IgnoreParenImpCasts());
     } else if (const auto *conversion = dyn_cast<CastExpr>(part)) {
@@ -66,10 +66,13 @@ std::optional<Loop> loopOf(const ASTContext &context, const Stmt *statement) {
     return std::nullopt;
   Loop loop{statement, {}};
   forEachWithin(condition, [&](const Stmt *part) {
-    if (const auto *reference = dyn_cast<DeclRefExpr>(part))
-      if (const auto *variable = dyn_cast<VarDecl>(reference->getDecl());
-          variable && variable->getType()->isIntegerType())
-        loop.bounds.push_back(variable);
+    const auto *reference = dyn_cast<DeclRefExpr>(part);
+    const auto *member = dyn_cast<MemberExpr>(part);
+    const ValueDecl *named = reference ? reference->getDecl()
+                             : member  ? member->getMemberDecl()
+                                       : nullptr;
+    if (isa_and_nonnull<VarDecl, FieldDecl>(named) && named->getType()->isIntegerType())
+      loop.bounds.push_back(named);
     return true;
   });
   if (const auto *test = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());

@@ -8,8 +8,9 @@ namespace cachefrag::pins {
 
 struct Loop {
   const clang::Stmt *statement;
-  // The variables that its condition reads, and the constant that it compares with, or 0.
-  llvm::SmallVector<const clang::VarDecl *, 2> bounds;
+  // The variables and fields that its condition reads, and the constant that it compares with, or
+  // 0.
+  llvm::SmallVector<const clang::ValueDecl *, 2> bounds;
   uint64_t constantBound = 0;
   // It only copies, swaps or fills, as memcpy and memset do, and so gives no element a meaning.
   bool onlyMoves = false;

@@ -67,7 +67,7 @@ Node Nodes::sharedSlot(const Twine &name) {
 }
 
 Node Nodes::single(const Value &value) {
-  if (value.size() == 1 && !value.front().isOnlyNumber)
+  if (value.size() == 1 && value.front() == Source{value.front().node})
     return value.front().node;
   Value joined = derive(value, CF_FLOW_SAME);
   return joined.empty() ? 0 : joined.front().node;
@@ -114,10 +114,15 @@ void Nodes::addRow(cf_fact_kind kind, ArrayRef<uint64_t> operands, const Decl *s
 
 void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, uint64_t second) {
   for (Source source : from) {
-    bool isNumber = source.isOnlyNumber && kind == CF_FLOW_SAME;
-    Node node = source.isOnlyNumber && !isNumber ? single({source}) : source.node;
-    if (to && (node != to || (kind != CF_FLOW_SAME && kind != CF_FLOW_CONTENT)))
-      addRow(CF_FACT_FLOW, {node, to, isNumber ? CF_FLOW_NUMBER : kind, first, second});
+    if (!to)
+      return;
+    if (kind != CF_FLOW_SAME) {
+      if (Node node = single({source}); node != to || kind != CF_FLOW_CONTENT)
+        addRow(CF_FACT_FLOW, {node, to, kind, first, second});
+    } else if (source.node != to || source.isSummed) {
+      addRow(CF_FACT_FLOW,
+             {source.node, to, source.isOnlyNumber ? CF_FLOW_NUMBER : kind, source.isSummed, 0});
+    }
   }
 }
 
@@ -126,7 +131,7 @@ Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64
     return {};
   SmallVector<uint64_t> key{kind, first, second};
   for (Source source : from)
-    key.push_back(uint64_t(source.node) << 1 | source.isOnlyNumber);
+    key.push_back(uint64_t(source.node) << 2 | source.isOnlyNumber << 1 | source.isSummed);
   Node node = derived.lookup(hashOf(key));
   if (!node) {
     node = derived[hashOf(key)] = fresh();
@@ -149,7 +154,8 @@ void Nodes::copyContent(const Value &one, const Value &other) {
 
 void Nodes::use(const Value &pointer, const BytesUse &use) {
   for (Source source : pointer)
-    if (!source.isOnlyNumber || use.kind == CF_BYTES_COUNTED || use.kind == CF_BYTES_PRINTED)
+    if (source.node &&
+        (!source.isOnlyNumber || use.kind == CF_BYTES_COUNTED || use.kind == CF_BYTES_PRINTED))
       addRow(CF_FACT_BYTES,
              {source.node, use.kind, 0, use.length, use.lengthBytes, use.flags, use.scalarHash,
               use.loopBound},
@@ -223,7 +229,9 @@ uint64_t Nodes::written(uint64_t node) {
     const auto *field = dyn_cast<FieldDecl>(info.slot);
     const auto *variable = dyn_cast<VarDecl>(info.slot);
     Carrier::Kind kind = carrierOf(facts.context, info.slot->getType()).kind;
-    key = variable && variable->isStaticLocal() ? 0 : facts.key(info.slot);
+    bool isLocal =
+        variable ? variable->isStaticLocal() : field->getParentFunctionOrMethod() != nullptr;
+    key = isLocal ? 0 : facts.key(info.slot);
     flags = kind == Carrier::ToBytes    ? CF_SLOT_BYTES
             : kind == Carrier::ToStruct ? CF_SLOT_TYPED
                                         : 0;

@@ -14,8 +14,10 @@ struct Source {
   Node node;
   bool isOnlyNumber = false; // arithmetic has made it useless as an address
 
+  bool isSummed = false; // something was added to it, or taken away
+
   bool operator==(const Source &other) const {
-    return node == other.node && isOnlyNumber == other.isOnlyNumber;
+    return node == other.node && isOnlyNumber == other.isOnlyNumber && isSummed == other.isSummed;
   }
 };
 

@@ -40,7 +40,9 @@ void Places::startFunction(const FunctionDecl *function) {
   for (const ParmVarDecl *parameter : function ? function->parameters() : ArrayRef<ParmVarDecl *>())
     if (Carrier::Kind kind = carrierOf(context, parameter->getType()).kind; kind == Carrier::Number)
       integerParameters.push_back({nodes.of(parameter), true});
-    else if ((kind == Carrier::ToBytes || kind == Carrier::Container) &&
+    else if ((kind == Carrier::ToBytes || kind == Carrier::Container ||
+              (kind == Carrier::ToVoid &&
+               parameter->getType()->getPointeeType().isConstQualified())) &&
              function->isExternallyVisible())
       nodes.use({{nodes.of(parameter)}}, {CF_BYTES_ARGUMENT});
 }
@@ -106,7 +108,7 @@ void Places::access(const Place &place, QualType type, cf_use_of_bytes kind) {
   } else if (!loops.empty()) {
     Value length = integerParameters;
     for (const OpenLoop &open : loops)
-      for (const VarDecl *bound : open.loop.bounds)
+      for (const ValueDecl *bound : open.loop.bounds)
         addSources(length, {{nodes.of(bound), true}});
     use.length = nodes.single(length);
     use.loopBound = loops.back().loop.constantBound * bytes;

@@ -119,7 +119,8 @@ void Expressions::addChildren(const Stmt *statement, SmallVectorImpl<const Stmt 
   } else if (const auto *reference = dyn_cast<DeclRefExpr>(statement)) {
     // An enumerator may hold a size or an offset.
     if (const auto *enumerator = dyn_cast<EnumConstantDecl>(reference->getDecl());
-        enumerator && !meanings.count(enumerator->getInitExpr()))
+        enumerator && enumerator->getInitExpr() &&
+        meanings.try_emplace(enumerator->getInitExpr()).second)
       out.push_back(enumerator->getInitExpr());
   } else if (!isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(statement)) {
     llvm::append_range(out, statement->children());

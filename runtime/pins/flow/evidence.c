@@ -9,6 +9,11 @@ bool cf_holds_size(const struct cf_evidence *evidence, uint32_t node, const stru
   return node && cf_map_find(&evidence->sizes, cf_node_and_type(node, type)) != CF_MAP_ABSENT;
 }
 
+bool cf_holds_plain_size(const struct cf_evidence *evidence, uint32_t node,
+                         const struct cf_type *type) {
+  return node && cf_map_find(&evidence->sizes, cf_node_and_type(node, type)) == 0;
+}
+
 bool cf_holds_offset(const struct cf_evidence *evidence, uint32_t node,
                      const struct cf_type *type) {
   return node && cf_map_find(&evidence->offsets, cf_node_and_type(node, type)) != CF_MAP_ABSENT;

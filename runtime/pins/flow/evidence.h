@@ -27,7 +27,8 @@ struct cf_evidence {
   struct cf_graph *graph;
   struct cf_program *program;
   struct cf_type_evidence *types; /* by index */
-  /* By node and type. An offset's value is its member, or CF_SEVERAL_MEMBERS. */
+  /* By node and type. A size's value is 1 if it only ever comes as part of a sum. An offset's is
+   * its member, or CF_SEVERAL_MEMBERS. */
   struct cf_map sizes, offsets;
   struct cf_meeting *meetings;
   struct cf_use *located_members; /* addresses that were made by adding an offsetof */
@@ -44,6 +45,10 @@ static inline uint64_t cf_node_and_type(uint32_t node, const struct cf_type *typ
 }
 
 bool cf_holds_size(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
+
+/* The size itself or a multiple of it, and not only a sum that it is part of. */
+bool cf_holds_plain_size(const struct cf_evidence *evidence, uint32_t node,
+                         const struct cf_type *type);
 
 bool cf_holds_offset(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
 

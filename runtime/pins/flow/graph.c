@@ -112,6 +112,8 @@ static void read_flow(struct builder *builder, const uint64_t *operands) {
   struct cf_edge edge = {.from = node_of(builder, operands[0]),
                          .to = node_of(builder, operands[1]),
                          .kind = operands[2] < CF_FLOW_KIND_COUNT ? operands[2] : CF_FLOW_SAME};
+  if (edge.kind == CF_FLOW_SAME || edge.kind == CF_FLOW_NUMBER)
+    edge.is_sum = operands[3];
   if (edge.kind == CF_FLOW_SHIFT)
     edge.bytes = (int64_t)CF_MIN(operands[3], MAX_BYTES) * (operands[4] ? -1 : 1);
   if (edge.kind == CF_FLOW_MOVE) {
@@ -149,7 +151,9 @@ static void read_use(struct builder *builder, const struct cf_fact *fact) {
     use.flags = (uint32_t)operands[5];
     use.scalar_hash = (uint32_t)operands[6];
     use.loop_bound = CF_MIN(operands[7], MAX_BYTES);
-    builder->graph->nodes[use.length_node].is_length |= use.bytes_use != CF_BYTES_MOVED;
+    builder->graph->nodes[use.length_node].is_length |= use.bytes_use != CF_BYTES_MOVED &&
+                                                        use.bytes_use != CF_BYTES_EQUATED &&
+                                                        use.bytes_use != CF_BYTES_TEXT;
     add_use(builder, use);
     return;
   }

@@ -17,6 +17,7 @@ struct cf_node {
   /* Of a slot: the one kind of struct, and of member, whose address it holds; or 0, or several. */
   uint64_t structs, members;
   bool holds_text;    /* or other plain bytes */
+  bool holds_objects; /* and not only pointers to arrays of pointers */
   uint8_t slot_flags; /* cf_slot_flag */
 };
 
@@ -27,6 +28,7 @@ struct cf_edge {
   uint32_t kind;   /* cf_flow_kind, or one of the two above */
   uint32_t detail; /* the call, or the node of a move's distance */
   int64_t bytes;   /* a shift's distance, or the size of a move's elements */
+  bool is_sum;
 };
 
 /* A row that stands on a node. */

@@ -98,7 +98,8 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (edge->kind == CF_FLOW_NUMBER)
     return false;
   if (state->is_indirect)
-    return true;
+    return state->trust != CF_TRUST_MIXED ||
+           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
   if (edge->kind == CF_FLOW_SHIFT)
     return shift(tracer, edge->bytes, state);
   if (edge->kind == CF_FLOW_MOVE) {
@@ -134,7 +135,7 @@ static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use
     return use->length_bytes ? use->length_bytes : origin->length_bytes;
   struct cf_type_member member = member_at(origin);
   bool is_unbounded = use->function == origin->function && use->bytes_use != CF_BYTES_UNSEEN &&
-                      !member.type && !member.element_bits;
+                      !(use->flags & CF_BYTES_OF_RANGE) && !member.type && !member.element_bits;
   return is_unbounded ? origin->type->size_bits / CHAR_BIT + 1 : 0;
 }
 
@@ -211,7 +212,7 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
   case CF_BYTES_ARGUMENT:
     break;
   default:
-    if (state.trust == CF_TRUST_EXACT)
+    if (state.trust == CF_TRUST_EXACT || use->function == origin->function)
       see_span(tracer, use, state);
   }
 }

@@ -3,21 +3,41 @@
 #include "pins/program/pin_set.h"
 
 /* Enough to carry a size from a container's constructor, through a callback, to a buffer's length.
- * After many more, nearly every number in a program would seem to hold it. */
-enum { MAX_SLOTS = 4 };
+ * After more, nearly every number in a program would seem to hold it. */
+enum { MAX_SLOTS = 3 };
 
-/* A number has no position, so that counts the slots. */
+/* A number has no position, so that counts the slots. A slot that is given a sum of sizes is a
+ * total, such as the bytes in use, which tells nothing of any one struct. */
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
-  (void)tracer;
   (void)slot;
-  return state->position++ < MAX_SLOTS;
+  return state->position++ < MAX_SLOTS &&
+         (!state->is_summed || tracer->origin->fact == CF_FACT_OFFSET);
 }
 
 static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   (void)tracer;
-  return edge->kind != CF_FLOW_CONTENT || state->is_indirect;
+  state->is_summed |= edge->is_sum;
+  /* A number that is stored through a pointer stays in that array or variable. */
+  if (state->is_indirect)
+    return edge->kind != CF_FLOW_CONTENT && edge->kind != CF_FLOW_BYTES;
+  return edge->kind != CF_FLOW_CONTENT;
+}
+
+/* Keeps the last member last, and that one's last and so on, if the innermost is an array. */
+static bool keep_trailing_array(struct cf_evidence *evidence, const struct cf_type *type,
+                                const struct cf_use *origin, const struct cf_use *use) {
+  if (!type || type->member_count == 0)
+    return false;
+  uint32_t last = type->member_count - 1;
+  if (!type->members[last].element_bits &&
+      !keep_trailing_array(evidence, type->members[last].type, origin, use))
+    return false;
+  cf_add_pin(
+      evidence->program, type, CF_PIN_LAST, last, last,
+      cf_traced_cause(evidence, origin, use, "a trailing array, allocated with room to spare"));
+  return true;
 }
 
 static void visit_offset(struct cf_evidence *evidence, const struct cf_use *origin, uint32_t node,
@@ -49,10 +69,16 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
     visit_offset(evidence, tracer->origin, node, state);
     return;
   }
-  *cf_map_entry(evidence->program->arena, &evidence->sizes, cf_node_and_type(node, type)) = 0;
+  struct cf_graph *graph = evidence->graph;
+  uint32_t *is_summed =
+      cf_map_entry(evidence->program->arena, &evidence->sizes, cf_node_and_type(node, type));
+  *is_summed = *is_summed && state.is_summed;
   evidence->types[type->index].has_size = true;
-  evidence->graph->nodes[node].holds_a_size = true;
-  evidence->types[type->index].size_is_a_length |= evidence->graph->nodes[node].is_length;
+  evidence->types[type->index].size_is_a_length |= graph->nodes[node].is_length && !state.is_summed;
+  graph->nodes[node].holds_a_size |= !state.is_summed;
+  for (uint32_t i = graph->nodes[node].first_use; i && state.is_summed; i = graph->uses[i].next)
+    if (graph->uses[i].fact == CF_FACT_BYTES && graph->uses[i].flags & CF_BYTES_ALLOCATED)
+      keep_trailing_array(evidence, type, tracer->origin, &graph->uses[i]);
 }
 
 const struct cf_trace_rules cf_number_rules = {enter_slot, cross, visit};

@@ -33,6 +33,10 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
   const struct cf_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   bool is_laid_over = state->is_copy || origin->fact == CF_FACT_VIEW;
+  /* A pointer to a pointer is followed into arrays of pointers, but not among objects of all sorts.
+   */
+  if (state->is_indirect && slot->holds_objects && slot->holds_text)
+    return false;
   /* Memory that comes out of a call through a pointer may be an allocator's. */
   state->in_allocator |= is_laid_over && slot->slot_flags & CF_SLOT_SHARED && state->is_backward;
   state->trust = CF_MAX(state->trust, trust_in(slot, origin, state->is_copy));
@@ -47,46 +51,52 @@ static bool starts_with_text(const struct cf_type *type) {
   return cf_scalar_from(type, 0).element_bits == CHAR_BIT;
 }
 
-static void shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state *state) {
+/* An address plus a constant, or plus an offsetof, is a member's address, which members.c traces.
+ */
+static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offset_bits) {
+  struct cf_evidence *evidence = tracer->owner;
+  struct cf_use use = *tracer->origin;
+  struct cf_type_member scalar = cf_scalar_from(use.type, offset_bits);
+  use.fact = CF_FACT_MEMBER_ADDRESS;
+  use.node = node;
+  use.flags = 0;
+  use.length_bytes = 0;
+  use.run_begin_bytes = use.offset_bytes = offset_bits / CHAR_BIT;
+  use.run_end_bytes = CF_MAX(offset_bits, scalar.offset_bits + scalar.size_bits) / CHAR_BIT;
+  use.size_bytes = use.run_end_bytes - use.offset_bytes;
+  CF_APPEND(evidence->program->arena, evidence->located_members, evidence->located_member_count,
+            use);
+}
+
+static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
+                  struct cf_trace_state *state) {
   struct cf_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   if (state->position != CF_AT_START)
     return;
-  uint64_t bits = (uint64_t)bytes * CHAR_BIT;
-  bool goes_forwards = !state->is_backward && bytes > 0;
+  uint64_t bits = (uint64_t)edge->bytes * CHAR_BIT;
+  bool goes_forwards = !state->is_backward && edge->bytes > 0;
   state->position = goes_forwards && bits >= type->size_bits ? CF_AT_END : CF_AT_FIXED_DISTANCE;
-  if (goes_forwards && bits < type->size_bits && state->trust == CF_TRUST_EXACT &&
-      !state->in_allocator)
-    cf_keep_front(evidence->program, type, bits + 1,
-                  cf_traced_cause(evidence, tracer->origin, NULL,
-                                  "a field is reached at a fixed distance from its start"));
-}
-
-/* An address plus an offsetof is that member's address, which members.c traces. */
-static void locate_member(struct cf_tracer *tracer, const struct cf_edge *edge) {
-  struct cf_evidence *evidence = tracer->owner;
-  struct cf_use use = *tracer->origin;
-  uint32_t index = cf_map_find(&evidence->offsets, cf_node_and_type(edge->detail, use.type));
-  if (index == CF_SEVERAL_MEMBERS)
+  if (!goes_forwards || bits >= type->size_bits || state->in_allocator ||
+      (state->trust != CF_TRUST_EXACT && state->trust != CF_TRUST_SHARED))
     return;
-  const struct cf_type_member *member = &use.type->members[index];
-  use.fact = CF_FACT_MEMBER_ADDRESS;
-  use.node = edge->to;
-  use.length_bytes = 0;
-  use.run_begin_bytes = use.offset_bytes = member->offset_bits / CHAR_BIT;
-  use.size_bytes = member->size_bits / CHAR_BIT;
-  use.run_end_bytes = use.offset_bytes + use.size_bytes;
-  CF_APPEND(evidence->program->arena, evidence->located_members, evidence->located_member_count,
-            use);
+  struct cf_cause cause = cf_traced_cause(evidence, tracer->origin, NULL,
+                                          "a field is reached at a fixed distance from its start");
+  cause.is_doubt = state->trust != CF_TRUST_EXACT;
+  cf_keep_front(evidence->program, type, bits + 1, cause);
+  if (!cause.is_doubt)
+    locate_member(tracer, edge->to, bits);
 }
 
 static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
                  struct cf_trace_state *state) {
   const struct cf_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
-  if (cf_holds_offset(evidence, edge->detail, type)) {
-    if (!state->is_backward && state->trust == CF_TRUST_EXACT && state->position == CF_AT_START)
-      locate_member(tracer, edge);
+  uint32_t member = cf_map_find(&evidence->offsets, cf_node_and_type(edge->detail, type));
+  if (member != CF_MAP_ABSENT) {
+    if (!state->is_backward && state->trust == CF_TRUST_EXACT && state->position == CF_AT_START &&
+        member != CF_SEVERAL_MEMBERS && !type->members[member].type)
+      locate_member(tracer, edge->to, type->members[member].offset_bits);
     /* Backwards, this is container_of: the source is a member, of a type of its own. */
     return false;
   }
@@ -108,17 +118,23 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER)
     return false;
   if (state->is_indirect)
-    return true;
-  /* An allocator's memory goes to all its other users too. */
-  if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward)
+    return state->trust != CF_TRUST_MIXED ||
+           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
+  /* What an allocator returns goes to all its other users too. */
+  if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward &&
+      (edge->kind == CF_EDGE_RESULT || edge->kind == CF_FLOW_CONTENT))
     state->trust = CF_TRUST_MIXED;
+  if (edge->is_sum && state->position == CF_AT_START)
+    state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
   bool is_hopeless = state->trust == CF_TRUST_MIXED && !may_have_its_size;
+  if (is_hopeless && state->in_allocator)
+    return false;
   switch (edge->kind) {
   case CF_FLOW_SHIFT:
-    shift(tracer, edge->bytes, state);
+    shift(tracer, edge, state);
     return !is_hopeless;
   case CF_FLOW_MOVE:
-    return move(tracer, edge, state);
+    return !is_hopeless && move(tracer, edge, state);
   case CF_FLOW_BYTES:
     if (is_hopeless && state->position == CF_AT_START && !state->is_copy && starts_with_text(type))
       cf_keep_front(evidence->program, type, 1,
@@ -132,7 +148,7 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                            cf_call_is_given_size(evidence, edge->detail, type);
     return true;
   default:
-    return !is_hopeless || !state->in_allocator;
+    return true;
   }
 }
 
@@ -177,7 +193,9 @@ static void see_scalar(const struct sighting *seen) {
                 (seen->has_its_size && !is_pointer);
   if (seen->state.in_allocator)
     return;
-  if (walks && counts)
+  bool is_copied_to_array = seen->use->flags & CF_BYTES_OF_ARRAY && seen->state.is_copy &&
+                            seen->state.trust == CF_TRUST_EXACT;
+  if ((walks && counts) || is_copied_to_array)
     cf_keep_meaning(seen->evidence->program, seen->type, CF_ALL_BITS, NULL,
                     cause_of(seen, is_byte ? "used byte by byte" : "used as an array", ""));
   else if (position == CF_AT_START || position == CF_AT_OTHER_ELEMENT)
@@ -232,9 +250,20 @@ static bool is_believed(const struct sighting *seen) {
   if (use->bytes_use != CF_BYTES_EXTERNAL)
     return is_surely_meant(seen) && !state.in_allocator;
   if (state.in_allocator)
-    return state.trust == CF_TRUST_EXACT;
+    return state.trust <= CF_TRUST_BUFFER;
   return state.trust == CF_TRUST_BUFFER || is_surely_meant(seen) ||
          (use->flags & CF_BYTES_LITERAL && use->length_bytes * CHAR_BIT == seen->type->size_bits);
+}
+
+/* A base class, or a first member, may stand for a whole object whose size comes with it. */
+static void keep_longer_types(const struct sighting *seen, struct cf_cause cause) {
+  struct cf_program *program = seen->evidence->program;
+  for (uint32_t i = 0; i < program->type_count; i++) {
+    const struct cf_type *whole = program->types[i];
+    if (whole->member_count && whole->members[0].type == seen->type &&
+        cf_holds_size(seen->evidence, seen->use->length_node, whole))
+      cf_keep_meaning(program, whole, CF_ALL_BITS, NULL, cause);
+  }
 }
 
 /* The bytes reach something that gives each a meaning by its place. */
@@ -259,6 +288,8 @@ static void see_outside_use(const struct sighting *seen) {
     known->outside_bits = bits;
     known->outside_cause = cause;
   }
+  if (bits > seen->type->size_bits && seen->is_exact)
+    keep_longer_types(seen, cause);
   known->block_is_outside |= bits > seen->type->size_bits && use->bytes_use != CF_BYTES_UNSEEN;
 }
 
@@ -330,7 +361,8 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
       see_bytes(&(struct sighting){
           evidence, type, tracer->origin, use, state,
           .is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START,
-          .has_its_size = cf_holds_size(evidence, use->length_node, type) ||
+          .has_its_size = (state.trust == CF_TRUST_EXACT ? cf_holds_size : cf_holds_plain_size)(
+                              evidence, use->length_node, type) ||
                           cf_call_is_given_size(evidence, use->call, type)});
   }
 }

@@ -29,8 +29,8 @@ static bool add_content(uint64_t *content, uint64_t kind) {
 
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
-  (void)state;
   const struct cf_use *origin = tracer->origin;
+  slot->holds_objects |= !state->is_indirect;
   if (origin->fact == CF_FACT_BYTES) {
     slot->holds_text = true;
     return true;

@@ -27,7 +27,7 @@ static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step
   struct cf_trace_state state = step.state;
   uint64_t bits = state.position | state.trust << 3 | state.is_backward << 5 |
                   state.is_indirect << 6 | state.seeks_stores << 7 | state.is_copy << 8 |
-                  state.in_allocator << 9;
+                  state.in_allocator << 9 | state.is_summed << 10;
   uint64_t trace = state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
   return cf_mix(cf_mix(trace ^ tracer->group << 48) + bits) ^
          ((uint64_t)step.entry << 32 | step.node);

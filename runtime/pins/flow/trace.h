@@ -34,6 +34,7 @@ struct cf_trace_state {
   bool is_backward;
   bool is_indirect;  /* the node points to a pointer or number that is traced */
   bool seeks_stores; /* while indirect: the search for that pointer's sources goes on */
+  bool is_summed;    /* of a number: something was added to it */
   bool is_copy;      /* the node points to a copy of the object's bytes */
   bool in_allocator; /* inside the call that was given the object's size and returned its memory */
 };

@@ -7,6 +7,8 @@
 /* These keep sums of offsets from overflowing, and recursion over embedded structs shallow. */
 #define MAX_SIZE_BYTES (UINT64_C(1) << 56)
 enum { MAX_DEPTH = 64 };
+/* Bounds the work of looking through a type, which could otherwise double with each level. */
+enum { MAX_NESTED_MEMBERS = 1 << 16 };
 
 const char *cf_unit_string(const struct cf_program_unit *unit, uint64_t number) {
   return number - 1 < unit->string_count ? unit->strings[number - 1] : "";
@@ -99,8 +101,11 @@ static void add_member(struct cf_program *program, const struct cf_program_unit 
                                   .name_hash = (uint32_t)operands[4],
                                   .type = cf_unit_type(unit, operands[5]),
                                   .element_bits = CF_MIN(operands[6], MAX_SIZE_BYTES)};
-  if (member.type && (member.type->index >= holder->index || member.type->depth >= MAX_DEPTH))
+  if (member.type &&
+      (member.type->index >= holder->index || member.type->depth >= MAX_DEPTH ||
+       holder->nested_member_count + member.type->nested_member_count > MAX_NESTED_MEMBERS))
     member.type = NULL;
+  holder->nested_member_count += 1 + (member.type ? member.type->nested_member_count : 0);
   if (member.type)
     holder->depth = CF_MAX(holder->depth, member.type->depth + 1);
   else if (member.kind == CF_VALUE_STRUCT)

@@ -28,6 +28,7 @@ struct cf_type {
   const char *name;
   struct cf_type_member *members;
   uint32_t member_count;
+  uint32_t nested_member_count;   /* those of embedded structs included */
   uint32_t depth;                 /* of the structs embedded in it */
   const struct cf_type *namesake; /* the next type of the same name */
 };
