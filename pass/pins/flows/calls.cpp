@@ -82,13 +82,19 @@ void Calls::addHanded(const Call &call, QualType type) {
   facts.add(CF_FACT_HANDED, {facts.symbol(call.callee), facts.typeByName(record)});
 }
 
+// Numbers are left out. Sizes are often logged, and would seem to reach all that is formatted.
+Value Calls::asVariadic(const Operand &argument) {
+  return carrierOf(context, argument.type).kind == Carrier::Number ? Value()
+                                                                   : conversions.erase(argument);
+}
+
 Value Calls::ordinary(const Call &call) {
   if (call.callee->isTrivial() || call.callee->isDefaulted())
     return {};
   SmallVector<Node> arguments;
   for (const Operand &argument : call.arguments) {
     bool isVariadic = call.callee->isVariadic() && arguments.size() >= call.callee->getNumParams();
-    arguments.push_back(nodes.single(isVariadic ? conversions.erase(argument) : argument.value));
+    arguments.push_back(nodes.single(isVariadic ? asVariadic(argument) : argument.value));
   }
   if (!isAnalysed(call.callee)) {
     for (const Operand &argument : call.arguments)
@@ -104,7 +110,7 @@ Value Calls::indirect(const FunctionType *type, ArrayRef<Operand> arguments) {
   std::string signature = signatureOf(context, type);
   for (auto [index, argument] : llvm::enumerate(arguments))
     if (index >= parametersOf(type).size())
-      nodes.flow(conversions.erase(argument), nodes.sharedSlot("..."));
+      nodes.flow(asVariadic(argument), nodes.sharedSlot("..."));
     else if (carrierOf(context, argument.type).kind != Carrier::ToStruct)
       nodes.flow(argument.value, nodes.sharedSlot(signature + Twine(index)));
   Carrier result = carrierOf(context, type->getReturnType());
@@ -142,11 +148,15 @@ Value Calls::exchange(const Operand &pointer, ArrayRef<Operand> others, QualType
   if (target.kind != Carrier::ToScalars || !carrierOf(context, target.pointee))
     return {};
   Node address = nodes.single(pointer.value);
-  for (const Operand &other : others)
+  for (Operand other : others) {
+    // A number is mostly added to a total.
+    for (Source &source : other.value)
+      source.isSummed = other.type->isIntegerType();
     if (plainType(other.type) == target.pointee)
       nodes.flow(other.value, address, CF_FLOW_STORE);
-    else
+    else if (other.type->isPointerType())
       nodes.copyContent(other.value, pointer.value);
+  }
   return carrierOf(context, resultType) ? nodes.derive(pointer.value, CF_FLOW_LOAD) : Value();
 }
 

@@ -32,6 +32,7 @@ public:
 
 private:
   Value ordinary(const Call &call);
+  Value asVariadic(const Operand &argument);
   void addHanded(const Call &call, clang::QualType type);
   Value library(const Call &call, const LibraryFunction &function);
   Value typedLibrary(const Call &call, llvm::StringRef name);

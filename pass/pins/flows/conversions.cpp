@@ -191,6 +191,12 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
               {uint64_t((isIndirect ? CF_ADDRESS_INDIRECT : 0) | (isPast ? CF_ADDRESS_PAST : 0)),
                passedBytes});
     value = {{erased}};
+    // `(T **)p` reads a first member that points to its own kind, or else `p` never was a T.
+    if (hasSameRecord && !isIndirect) {
+      nodes.use(value,
+                {CF_BYTES_WRITTEN, {}, 0, sizeBytes(context, target.pointee), CF_BYTES_POINTER});
+      return {};
+    }
   } else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
              !source.pointee->isPointerType()) {
     // Whatever is copied here will be read as such a scalar.

@@ -134,9 +134,20 @@ static void add_finding(const struct context *context, struct cf_struct_analysis
   CF_APPEND(context->adviser->arena, analysis->findings, analysis->finding_count, finding);
 }
 
-static void confirm_order(const struct context *context, const struct candidate *candidate) {
+static void confirm_order(const struct context *context, struct candidate *candidate,
+                          const struct cf_visits *visits) {
   double smaller_saving = try_layout(context, candidate, candidate->smaller);
   double saving = try_layout(context, candidate, candidate->same_size);
+  /* Many orders are alike to the search, and only the replay shows that one harms some phase. */
+  bool is_worth_retrying =
+      candidate->predicted_saving >= RETRIED_SHARE_OF_ALL * context->trace->misses;
+  for (int retry = 1; retry <= MAX_RETRIES && is_worth_retrying && candidate->same_size &&
+                      saving == 0 && smaller_saving == 0;
+       retry++) {
+    candidate->same_size =
+        search(context, candidate, visits, false, candidate->search_instructions * (retry + 1));
+    saving = try_layout(context, candidate, candidate->same_size);
+  }
   struct cf_suggestion *layout = candidate->same_size;
   /* The smaller size must save clearly more, unless keeping the size would take padding. */
   double margin = least_saving(context, candidate);
@@ -200,7 +211,7 @@ static void advise_orders(struct context *context, const struct cf_visits *visit
   context->replay = cf_replay_new(context->scratch, context->trace, trial_count,
                                   (uint64_t)ORDER_REPLAY_TOUCHES * adviser->effort);
   for (uint32_t i = 0; i < count; i++) {
-    confirm_order(context, &candidates[i]);
+    confirm_order(context, &candidates[i], &visits[candidates[i].struct_index]);
     cf_report_progress(adviser, count + i + 1, 2 * count);
   }
 }

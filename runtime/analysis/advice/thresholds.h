@@ -32,6 +32,10 @@ enum { MIN_SAMPLED_MISSES = 48 };
 /* Another input has another mix of phases. An order must still gain if the bursts that it harms
  * became this many times as common. */
 #define MIN_GAIN_PER_LOSS 3
+/* An order that fails the replay is searched for again, each time for longer, if it promised this
+ * share of all misses. Less is not worth the time at exit. */
+#define RETRIED_SHARE_OF_ALL 0.02
+enum { MAX_RETRIES = 3 };
 /* On a shifted heap an order may lose no more than the noise in its visits. */
 #define MAX_SHIFTED_LOSS_SHARE_OF_STRUCT 0.01
 

@@ -15,6 +15,7 @@ struct cf_meeting {
 struct cf_type_evidence {
   bool has_size;         /* some sizeof names it, so it is more than a view of others */
   bool size_is_a_length; /* of bytes that are examined, or leave the program */
+  uint32_t whole_pin_count;
   bool is_freed;
   bool comes_back; /* as its own type, from a slot */
   /* How many of its first bits are known outside, and why. */

@@ -135,6 +135,16 @@ static void read_call(struct builder *builder, const struct cf_fact *fact) {
     CF_APPEND(builder->arena, builder->graph->calls, builder->graph->call_count, call);
 }
 
+/* Not so a look-up in a table, such as a formatter's digits, since no struct can lie there. */
+static bool may_show_order(const struct cf_graph *graph, const struct cf_use *use) {
+  if (use->bytes_use != CF_BYTES_READ)
+    return use->bytes_use == CF_BYTES_EXAMINED || use->bytes_use == CF_BYTES_EXTERNAL ||
+           use->bytes_use == CF_BYTES_UNSEEN;
+  const struct cf_node *array = &graph->nodes[graph->edges[graph->nodes[use->node].first_in].from];
+  const struct cf_use *known = &graph->uses[array->first_use];
+  return !array->is_slot || known->bytes_use != CF_BYTES_MAPPED;
+}
+
 static void read_use(struct builder *builder, const struct cf_fact *fact) {
   const uint64_t *operands = fact->operands;
   struct cf_use use = {.fact = (enum cf_fact_kind)fact->kind,
@@ -151,9 +161,8 @@ static void read_use(struct builder *builder, const struct cf_fact *fact) {
     use.flags = (uint32_t)operands[5];
     use.scalar_hash = (uint32_t)operands[6];
     use.loop_bound = CF_MIN(operands[7], MAX_BYTES);
-    builder->graph->nodes[use.length_node].is_length |= use.bytes_use != CF_BYTES_MOVED &&
-                                                        use.bytes_use != CF_BYTES_EQUATED &&
-                                                        use.bytes_use != CF_BYTES_TEXT;
+    builder->graph->nodes[use.length_node].is_length |= may_show_order(builder->graph, &use);
+
     add_use(builder, use);
     return;
   }
@@ -216,6 +225,7 @@ static void link_unseen_call(struct builder *builder, uint32_t index) {
   for (uint32_t i = 0; i < call->argument_count; i++) {
     use.node = call->arguments[i];
     builder->graph->nodes[use.node].is_length = true;
+
     add_use(builder, use);
   }
   use.node = call->result;

@@ -13,8 +13,9 @@ struct cf_node {
   bool is_result;
   bool is_slot; /* a field or a global: all objects and all calls share it */
   bool is_length;
-  bool holds_a_size;
-  /* Of a slot: the one kind of struct, and of member, whose address it holds; or 0, or several. */
+  bool holds_a_size, holds_an_offset; /* of any struct */
+  /* Of a slot or a result: the one kind of struct, and of member, whose address it holds; or 0, or
+   * several. */
   uint64_t structs, members;
   bool holds_text;    /* or other plain bytes */
   bool holds_objects; /* and not only pointers to arrays of pointers */

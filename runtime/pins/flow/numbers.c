@@ -42,7 +42,8 @@ static bool keep_trailing_array(struct cf_evidence *evidence, const struct cf_ty
 
 static void visit_offset(struct cf_evidence *evidence, const struct cf_use *origin, uint32_t node,
                          struct cf_trace_state state) {
-  const struct cf_graph *graph = evidence->graph;
+  struct cf_graph *graph = evidence->graph;
+  graph->nodes[node].holds_an_offset = true;
   uint32_t *member = cf_map_entry(evidence->program->arena, &evidence->offsets,
                                   cf_node_and_type(node, origin->type));
   *member =

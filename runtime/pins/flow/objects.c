@@ -6,6 +6,10 @@
 
 #include <limits.h>
 
+/* A struct such as a string's header lies in nearly all of a program's bytes. Once it is pinned
+ * whole this often, following it further would take long and tell nothing new. */
+enum { ENOUGH_WHOLE_PINS = 16 };
+
 /* One use of the traced struct's bytes. */
 struct sighting {
   struct cf_evidence *evidence;
@@ -100,6 +104,9 @@ static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
     /* Backwards, this is container_of: the source is a member, of a type of its own. */
     return false;
   }
+  /* A member's way to its holder, or to the holder's other members, is right in every order too. */
+  if (evidence->graph->nodes[edge->detail].holds_an_offset)
+    return false;
   bool is_at_element = state->position == CF_AT_START || state->position == CF_AT_OTHER_ELEMENT;
   if (state->is_backward)
     state->position = CF_AT_FIXED_DISTANCE;
@@ -115,7 +122,10 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   struct cf_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   bool may_have_its_size = evidence->types[type->index].size_is_a_length;
-  if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER)
+  if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER ||
+      (evidence->types[type->index].whole_pin_count >= ENOUGH_WHOLE_PINS &&
+       (state->is_backward || state->has_passed_slot || state->is_copy ||
+        tracer->origin->fact == CF_FACT_VIEW)))
     return false;
   if (state->is_indirect)
     return state->trust != CF_TRUST_MIXED ||
@@ -129,6 +139,7 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   bool is_hopeless = state->trust == CF_TRUST_MIXED && !may_have_its_size;
   if (is_hopeless && state->in_allocator)
     return false;
+  const struct cf_node *result = &evidence->graph->nodes[edge->from];
   switch (edge->kind) {
   case CF_FLOW_SHIFT:
     shift(tracer, edge, state);
@@ -144,6 +155,9 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
     state->is_copy = true;
     return !is_hopeless && !state->in_allocator;
   case CF_EDGE_RESULT:
+    /* Some functions return a struct or a string, as their caller asks. */
+    if (result->holds_text && result->structs)
+      state->trust = CF_TRUST_MIXED;
     state->in_allocator |= state->is_backward && !state->is_copy &&
                            cf_call_is_given_size(evidence, edge->detail, type);
     return true;
@@ -157,6 +171,16 @@ static struct cf_cause cause_of(const struct sighting *seen, const char *what, c
       cf_traced_cause(seen->evidence, seen->origin, seen->use, "%s%s", what, user);
   cause.is_doubt = seen->state.trust >= CF_TRUST_SHARED;
   return cause;
+}
+
+static void keep_meaning(const struct sighting *seen, uint64_t bits, struct cf_cause cause) {
+  struct cf_program *program = seen->evidence->program;
+  cf_keep_meaning(program, seen->type, bits, NULL, cause);
+  /* This one has no line, so that setting aside all the lines that are known does not lift it. */
+  if (bits >= seen->type->size_bits &&
+      ++seen->evidence->types[seen->type->index].whole_pin_count == ENOUGH_WHOLE_PINS)
+    cf_keep_meaning(program, seen->type, CF_ALL_BITS, NULL,
+                    (struct cf_cause){"its bytes have more uses than were traced", "", 0, true});
 }
 
 /* Of the structs in a container, a use of bytes concerns those whose size it has; or else any. */
@@ -190,14 +214,15 @@ static void see_scalar(const struct sighting *seen) {
   bool is_pointer = seen->use->flags & CF_BYTES_POINTER;
   bool counts = (is_surely_meant(seen) && position == CF_AT_ANY_DISTANCE &&
                  (!is_pointer || seen->state.trust == CF_TRUST_EXACT)) ||
-                (seen->has_its_size && !is_pointer);
+                (seen->has_its_size && !is_pointer &&
+                 (seen->use->bytes_use == CF_BYTES_READ || seen->state.trust != CF_TRUST_MIXED));
   if (seen->state.in_allocator)
     return;
   bool is_copied_to_array = seen->use->flags & CF_BYTES_OF_ARRAY && seen->state.is_copy &&
                             seen->state.trust == CF_TRUST_EXACT;
   if ((walks && counts) || is_copied_to_array)
-    cf_keep_meaning(seen->evidence->program, seen->type, CF_ALL_BITS, NULL,
-                    cause_of(seen, is_byte ? "used byte by byte" : "used as an array", ""));
+    keep_meaning(seen, CF_ALL_BITS,
+                 cause_of(seen, is_byte ? "used byte by byte" : "used as an array", ""));
   else if (position == CF_AT_START || position == CF_AT_OTHER_ELEMENT)
     see_first_scalar(seen);
 }
@@ -282,7 +307,7 @@ static void see_outside_use(const struct sighting *seen) {
   uint64_t bits = seen->state.position == CF_AT_START && use->length_bytes
                       ? use->length_bytes * CHAR_BIT
                       : CF_ALL_BITS;
-  cf_keep_meaning(seen->evidence->program, seen->type, bits, NULL, cause);
+  keep_meaning(seen, bits, cause);
   struct cf_type_evidence *known = &seen->evidence->types[seen->type->index];
   if (bits > known->outside_bits) {
     known->outside_bits = bits;
@@ -290,7 +315,8 @@ static void see_outside_use(const struct sighting *seen) {
   }
   if (bits > seen->type->size_bits && seen->is_exact)
     keep_longer_types(seen, cause);
-  known->block_is_outside |= bits > seen->type->size_bits && use->bytes_use != CF_BYTES_UNSEEN;
+  known->block_is_outside |= bits > seen->type->size_bits && (use->bytes_use == CF_BYTES_EXTERNAL ||
+                                                              use->bytes_use == CF_BYTES_MAPPED);
 }
 
 static void see_bytes(const struct sighting *seen) {

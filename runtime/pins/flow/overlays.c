@@ -146,7 +146,7 @@ static bool judge(struct families *families, const struct cf_meeting *meeting) {
   if ((meeting->type->flags | other->type->flags) & CF_TYPE_NAME_ONLY)
     return is_exact;
   bool is_from_address = meeting->origin->fact == CF_FACT_ADDRESS;
-  bool is_cast = is_from_address && other->function == meeting->origin->function && !state.is_copy;
+  bool is_cast = is_from_address && other->node == meeting->origin->node && !state.is_copy;
   if (is_exact && is_from_address && (!other->gets_own_type || is_cast))
     return judge_conversion(evidence, meeting);
   if (!is_from_address && (is_link(meeting->type) || is_link(other->type)))
@@ -240,7 +240,7 @@ static void spread_outside(struct cf_evidence *evidence) {
       bool is_inside = other->flags & CF_ADDRESS_HOLDER;
       if ((meeting->state.trust != CF_TRUST_EXACT && !is_inside) || meeting->state.is_indirect ||
           (meeting->state.in_allocator && meeting->state.position == CF_AT_START && !is_inside) ||
-          (other->gets_own_type && other->function != meeting->origin->function) ||
+          (other->gets_own_type && other->node != meeting->origin->node) ||
           is_link(meeting->type) || is_link(other->type))
         continue;
       has_news |= pass_on_outside(evidence, meeting, other->type, meeting->type);

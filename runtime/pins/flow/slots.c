@@ -44,6 +44,9 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
 static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   state->has_passed_slot = true; /* where each address comes from does not matter here */
+  /* A result that does not come from the arguments goes to all callers, as a slot's value does. */
+  if (edge->kind == CF_EDGE_RESULT && !state->is_backward && !state->is_indirect)
+    enter_slot(tracer, &tracer->graph->nodes[edge->from], state);
   if (edge->kind == CF_FLOW_ERASE)
     return tracer->origin->fact == CF_FACT_MEMBER_ADDRESS;
   return edge->kind != CF_FLOW_NUMBER && (edge->kind != CF_FLOW_CONTENT || state->is_indirect);

@@ -100,14 +100,18 @@ void ProgramPins::parseUnitsWithoutFacts(Project &project) {
 
 void ProgramPins::solve(const Project &project) {
   std::vector<cf_facts> facts;
+  std::vector<cf_facts> guessed;
   std::set<std::string> folders;
   for (const cf_unit &unit : ArrayRef(profile.units, profile.unit_count))
     facts.push_back(unit.facts);
   for (const auto &[unit, parsed] : project.facts)
     if (!parsed.pinFacts.empty()) {
-      facts.push_back({StringRef(parsed.pinFacts).bytes_begin(), parsed.pinFacts.size()});
+      (project.units[unit].origin == Unit::Built ? facts : guessed)
+          .push_back({StringRef(parsed.pinFacts).bytes_begin(), parsed.pinFacts.size()});
       folders.insert(project.units[unit].directory);
     }
+  size_t builtCount = facts.size();
+  llvm::append_range(facts, guessed);
   if (std::exchange(solvedUnitCount, facts.size()) == facts.size())
     return;
   constrained.clear();
@@ -115,8 +119,14 @@ void ProgramPins::solve(const Project &project) {
   // Paths that the report prints stay as they are, so that the same --unpin serves for both.
   std::map<std::string, std::string> paths;
   cf_arena scratch{};
-  cf_found_pins found = cf_find_pins(&scratch, facts.data(), facts.size());
-  for (const cf_found_pin &pin : ArrayRef(found.pins, found.count)) {
+  cf_found_pins ofBuilt = cf_find_pins(&scratch, facts.data(), builtCount);
+  std::vector<cf_found_pin> pins(ofBuilt.pins, ofBuilt.pins + ofBuilt.count);
+  // Of the files that were not built, only those that name a struct are parsed. So most of what
+  // they call looks unseen, and only what they certainly do can count.
+  cf_found_pins ofAll = cf_find_pins(&scratch, facts.data(), guessed.empty() ? 0 : facts.size());
+  llvm::copy_if(ArrayRef(ofAll.pins, ofAll.count), std::back_inserter(pins),
+                [](const cf_found_pin &pin) { return !pin.cause.is_doubt; });
+  for (const cf_found_pin &pin : pins) {
     auto [path, isNew] = paths.try_emplace(pin.cause.file, pin.cause.file);
     if (isNew && !reportedFiles.count(path->first))
       path->second = resolveInFolders(path->first, folders);
