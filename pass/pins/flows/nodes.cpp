@@ -229,8 +229,9 @@ uint64_t Nodes::written(uint64_t node) {
     const auto *field = dyn_cast<FieldDecl>(info.slot);
     const auto *variable = dyn_cast<VarDecl>(info.slot);
     Carrier::Kind kind = carrierOf(facts.context, info.slot->getType()).kind;
-    bool isLocal =
-        variable ? variable->isStaticLocal() : field->getParentFunctionOrMethod() != nullptr;
+    // A union's members need their key, by which they share one slot.
+    bool isLocal = variable ? variable->isStaticLocal()
+                            : field->getParentFunctionOrMethod() && !field->getParent()->isUnion();
     key = isLocal ? 0 : facts.key(info.slot);
     flags = kind == Carrier::ToBytes    ? CF_SLOT_BYTES
             : kind == Carrier::ToStruct ? CF_SLOT_TYPED

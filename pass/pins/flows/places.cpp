@@ -12,6 +12,14 @@ bool isUntypedInUnion(const ASTContext &context, const ValueDecl *declaration) {
          carrierOf(context, field->getType()).kind == Carrier::ToStruct;
 }
 
+// A `long long` is a value to be formatted or stored, as a size in a report on memory is.
+bool mayBeLength(const ValueDecl *number) {
+  QualType type = plainType(number->getType());
+  return carrierOf(number->getASTContext(), type).kind == Carrier::Number &&
+         !type->isSpecificBuiltinType(BuiltinType::LongLong) &&
+         !type->isSpecificBuiltinType(BuiltinType::ULongLong);
+}
+
 // The first and last of the neighbouring fields that have this one's type, or are arrays of it.
 std::pair<const FieldDecl *, const FieldDecl *> runAround(const FieldDecl *field) {
   const ASTContext &context = field->getASTContext();
@@ -38,7 +46,7 @@ std::pair<const FieldDecl *, const FieldDecl *> runAround(const FieldDecl *field
 void Places::startFunction(const FunctionDecl *function) {
   integerParameters.clear();
   for (const ParmVarDecl *parameter : function ? function->parameters() : ArrayRef<ParmVarDecl *>())
-    if (Carrier::Kind kind = carrierOf(context, parameter->getType()).kind; kind == Carrier::Number)
+    if (Carrier::Kind kind = carrierOf(context, parameter->getType()).kind; mayBeLength(parameter))
       integerParameters.push_back({nodes.of(parameter), true});
     else if ((kind == Carrier::ToBytes || kind == Carrier::Container ||
               (kind == Carrier::ToVoid &&
@@ -109,7 +117,8 @@ void Places::access(const Place &place, QualType type, cf_use_of_bytes kind) {
     Value length = integerParameters;
     for (const OpenLoop &open : loops)
       for (const ValueDecl *bound : open.loop.bounds)
-        addSources(length, {{nodes.of(bound), true}});
+        if (mayBeLength(bound))
+          addSources(length, {{nodes.of(bound), true}});
     use.length = nodes.single(length);
     use.loopBound = loops.back().loop.constantBound * bytes;
   }

@@ -5,21 +5,22 @@
 #include <stdarg.h>
 #include <string.h>
 
-bool cf_holds_size(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type) {
+bool cf_holds_size(const struct cf_flow_evidence *evidence, uint32_t node,
+                   const struct cf_type *type) {
   return node && cf_map_find(&evidence->sizes, cf_node_and_type(node, type)) != CF_MAP_ABSENT;
 }
 
-bool cf_holds_plain_size(const struct cf_evidence *evidence, uint32_t node,
+bool cf_holds_plain_size(const struct cf_flow_evidence *evidence, uint32_t node,
                          const struct cf_type *type) {
   return node && cf_map_find(&evidence->sizes, cf_node_and_type(node, type)) == 0;
 }
 
-bool cf_holds_offset(const struct cf_evidence *evidence, uint32_t node,
+bool cf_holds_offset(const struct cf_flow_evidence *evidence, uint32_t node,
                      const struct cf_type *type) {
   return node && cf_map_find(&evidence->offsets, cf_node_and_type(node, type)) != CF_MAP_ABSENT;
 }
 
-bool cf_call_is_given_size(const struct cf_evidence *evidence, uint32_t call,
+bool cf_call_is_given_size(const struct cf_flow_evidence *evidence, uint32_t call,
                            const struct cf_type *type) {
   const struct cf_call *made = &evidence->graph->calls[call];
   for (uint32_t i = 0; i < made->argument_count; i++)
@@ -28,8 +29,9 @@ bool cf_call_is_given_size(const struct cf_evidence *evidence, uint32_t call,
   return false;
 }
 
-struct cf_cause cf_traced_cause(const struct cf_evidence *evidence, const struct cf_use *origin,
-                                const struct cf_use *use, const char *format, ...) {
+struct cf_cause cf_traced_cause(const struct cf_flow_evidence *evidence,
+                                const struct cf_use *origin, const struct cf_use *use,
+                                const char *format, ...) {
   struct cf_text reason = {.arena = evidence->program->arena};
   va_list arguments;
   va_start(arguments, format);

@@ -18,13 +18,13 @@ struct cf_type_evidence {
   uint32_t whole_pin_count;
   bool is_freed;
   bool comes_back; /* as its own type, from a slot */
-  /* How many of its first bits are known outside, and why. */
+  /* How many of its first bits have a meaning by their place, as in a file or a hash, and why. */
   uint64_t outside_bits;
   bool block_is_outside; /* so is all that lies behind it in the same memory */
   struct cf_cause outside_cause;
 };
 
-struct cf_evidence {
+struct cf_flow_evidence {
   struct cf_graph *graph;
   struct cf_program *program;
   struct cf_type_evidence *types; /* by index */
@@ -45,20 +45,22 @@ static inline uint64_t cf_node_and_type(uint32_t node, const struct cf_type *typ
   return (uint64_t)node << 32 | type->index;
 }
 
-bool cf_holds_size(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
+bool cf_holds_size(const struct cf_flow_evidence *evidence, uint32_t node,
+                   const struct cf_type *type);
 
 /* The size itself or a multiple of it, and not only a sum that it is part of. */
-bool cf_holds_plain_size(const struct cf_evidence *evidence, uint32_t node,
+bool cf_holds_plain_size(const struct cf_flow_evidence *evidence, uint32_t node,
                          const struct cf_type *type);
 
-bool cf_holds_offset(const struct cf_evidence *evidence, uint32_t node, const struct cf_type *type);
+bool cf_holds_offset(const struct cf_flow_evidence *evidence, uint32_t node,
+                     const struct cf_type *type);
 
-bool cf_call_is_given_size(const struct cf_evidence *evidence, uint32_t call,
+bool cf_call_is_given_size(const struct cf_flow_evidence *evidence, uint32_t call,
                            const struct cf_type *type);
 
 /* At the place where a trace began. Where `use` stands on another line, the reason names it. */
 __attribute__((format(printf, 4, 5))) struct cf_cause
-cf_traced_cause(const struct cf_evidence *evidence, const struct cf_use *origin,
+cf_traced_cause(const struct cf_flow_evidence *evidence, const struct cf_use *origin,
                 const struct cf_use *use, const char *format, ...);
 
 #endif

@@ -30,8 +30,9 @@ static struct cf_trace_state first_state(const struct cf_use *origin) {
                                  .seeks_stores = is_indirect};
 }
 
-static void trace_all(struct cf_evidence *evidence, const struct cf_use *uses, uint32_t use_count,
-                      enum cf_fact_kind fact, const struct cf_trace_rules *rules) {
+static void trace_all(struct cf_flow_evidence *evidence, const struct cf_use *uses,
+                      uint32_t use_count, enum cf_fact_kind fact,
+                      const struct cf_trace_rules *rules) {
   struct cf_arena *arena = evidence->program->arena;
   const struct cf_use **origins = NULL;
   uint32_t count = 0;
@@ -45,14 +46,14 @@ static void trace_all(struct cf_evidence *evidence, const struct cf_use *uses, u
   for (uint32_t i = 0; i < count; i++) {
     if (i == 0 || by_traced_value((void *)&origins[i - 1], (void *)&origins[i], NULL))
       cf_trace_new_group(&tracer);
-    cf_trace(&tracer, origins[i], first_state(origins[i]));
+    cf_trace_from(&tracer, origins[i], first_state(origins[i]));
   }
   cf_tracer_release(&tracer);
 }
 
 void cf_add_flow_pins(struct cf_program *program) {
   struct cf_graph *graph = cf_build_graph(program);
-  struct cf_evidence evidence = {
+  struct cf_flow_evidence evidence = {
       .graph = graph,
       .program = program,
       .types = CF_NEW(program->arena, struct cf_type_evidence, program->type_count)};

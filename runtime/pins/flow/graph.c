@@ -135,14 +135,9 @@ static void read_call(struct builder *builder, const struct cf_fact *fact) {
     CF_APPEND(builder->arena, builder->graph->calls, builder->graph->call_count, call);
 }
 
-/* Not so a look-up in a table, such as a formatter's digits, since no struct can lie there. */
-static bool may_show_order(const struct cf_graph *graph, const struct cf_use *use) {
-  if (use->bytes_use != CF_BYTES_READ)
-    return use->bytes_use == CF_BYTES_EXAMINED || use->bytes_use == CF_BYTES_EXTERNAL ||
-           use->bytes_use == CF_BYTES_UNSEEN;
-  const struct cf_node *array = &graph->nodes[graph->edges[graph->nodes[use->node].first_in].from];
-  const struct cf_use *known = &graph->uses[array->first_use];
-  return !array->is_slot || known->bytes_use != CF_BYTES_MAPPED;
+static bool may_show_order(const struct cf_use *use) {
+  return use->bytes_use != CF_BYTES_MOVED && use->bytes_use != CF_BYTES_EQUATED &&
+         use->bytes_use != CF_BYTES_TEXT;
 }
 
 static void read_use(struct builder *builder, const struct cf_fact *fact) {
@@ -161,7 +156,7 @@ static void read_use(struct builder *builder, const struct cf_fact *fact) {
     use.flags = (uint32_t)operands[5];
     use.scalar_hash = (uint32_t)operands[6];
     use.loop_bound = CF_MIN(operands[7], MAX_BYTES);
-    builder->graph->nodes[use.length_node].is_length |= may_show_order(builder->graph, &use);
+    builder->graph->nodes[use.length_node].is_length |= may_show_order(&use);
 
     add_use(builder, use);
     return;

@@ -15,7 +15,7 @@ static struct cf_type_member member_at(const struct cf_use *origin) {
   return (struct cf_type_member){0};
 }
 
-static void keep_first(struct cf_evidence *evidence, const struct cf_use *origin,
+static void keep_first(struct cf_flow_evidence *evidence, const struct cf_use *origin,
                        struct cf_cause cause) {
   cf_keep_front(evidence->program, origin->type, member_at(origin).size_bits, cause);
 }
@@ -26,7 +26,7 @@ static bool has_like_neighbours(const struct cf_use *origin) {
 
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
-  const struct cf_evidence *evidence = tracer->owner;
+  const struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   const struct cf_type *own_type = member_at(origin).type;
   bool is_first = origin->offset_bytes == 0;
@@ -46,7 +46,7 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
 
 static void keep_bytes(struct cf_tracer *tracer, uint64_t begin_bytes, uint64_t end_bytes,
                        struct cf_cause cause) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   cf_keep_span(evidence->program, type, begin_bytes * CHAR_BIT, end_bytes * CHAR_BIT, cause);
   uint32_t last = type->member_count - 1;
@@ -141,7 +141,7 @@ static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use
 
 static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
                      struct cf_trace_state state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   uint64_t bytes = covered_bytes(tracer, use, state);
   bool is_unseen = use->bytes_use == CF_BYTES_UNSEEN;
@@ -171,7 +171,7 @@ static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
 
 static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
                      struct cf_trace_state state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   uint64_t view_bytes = view->type->size_bits / CHAR_BIT;
   const struct cf_type *own_type = member_at(origin).type;
@@ -195,7 +195,7 @@ static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
 
 static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
                       struct cf_trace_state state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   switch (use->bytes_use) {
   case CF_BYTES_FREED:

@@ -6,13 +6,21 @@
  * After more, nearly every number in a program would seem to hold it. */
 enum { MAX_SLOTS = 3 };
 
+static bool ends_in_array(const struct cf_type *type) {
+  const struct cf_type_member *last =
+      type && type->member_count ? &type->members[type->member_count - 1] : NULL;
+  return last && (last->element_bits || ends_in_array(last->type));
+}
+
 /* A number has no position, so that counts the slots. A slot that is given a sum of sizes is a
- * total, such as the bytes in use, which tells nothing of any one struct. */
+ * total, such as the bytes in use, which matters only if it may be allocated for a trailing array.
+ */
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
   (void)slot;
   return state->position++ < MAX_SLOTS &&
-         (!state->is_summed || tracer->origin->fact == CF_FACT_OFFSET);
+         (!state->is_summed || tracer->origin->fact == CF_FACT_OFFSET ||
+          ends_in_array(tracer->origin->type));
 }
 
 static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
@@ -25,23 +33,20 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   return edge->kind != CF_FLOW_CONTENT;
 }
 
-/* Keeps the last member last, and that one's last and so on, if the innermost is an array. */
-static bool keep_trailing_array(struct cf_evidence *evidence, const struct cf_type *type,
-                                const struct cf_use *origin, const struct cf_use *use) {
-  if (!type || type->member_count == 0)
-    return false;
-  uint32_t last = type->member_count - 1;
-  if (!type->members[last].element_bits &&
-      !keep_trailing_array(evidence, type->members[last].type, origin, use))
-    return false;
-  cf_add_pin(
-      evidence->program, type, CF_PIN_LAST, last, last,
-      cf_traced_cause(evidence, origin, use, "a trailing array, allocated with room to spare"));
-  return true;
+/* Keeps the last member last, and that one's last and so on, down to the array. */
+static void keep_trailing_array(struct cf_flow_evidence *evidence, const struct cf_use *origin,
+                                const struct cf_use *use) {
+  for (const struct cf_type *type = origin->type; ends_in_array(type);
+       type = type->members[type->member_count - 1].type) {
+    uint32_t last = type->member_count - 1;
+    cf_add_pin(
+        evidence->program, type, CF_PIN_LAST, last, last,
+        cf_traced_cause(evidence, origin, use, "a trailing array, allocated with room to spare"));
+  }
 }
 
-static void visit_offset(struct cf_evidence *evidence, const struct cf_use *origin, uint32_t node,
-                         struct cf_trace_state state) {
+static void visit_offset(struct cf_flow_evidence *evidence, const struct cf_use *origin,
+                         uint32_t node, struct cf_trace_state state) {
   struct cf_graph *graph = evidence->graph;
   graph->nodes[node].holds_an_offset = true;
   uint32_t *member = cf_map_entry(evidence->program->arena, &evidence->offsets,
@@ -62,7 +67,7 @@ static void visit_offset(struct cf_evidence *evidence, const struct cf_use *orig
 }
 
 static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   if (state.is_indirect)
     return;
@@ -79,7 +84,7 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
   graph->nodes[node].holds_a_size |= !state.is_summed;
   for (uint32_t i = graph->nodes[node].first_use; i && state.is_summed; i = graph->uses[i].next)
     if (graph->uses[i].fact == CF_FACT_BYTES && graph->uses[i].flags & CF_BYTES_ALLOCATED)
-      keep_trailing_array(evidence, type, tracer->origin, &graph->uses[i]);
+      keep_trailing_array(evidence, tracer->origin, &graph->uses[i]);
 }
 
 const struct cf_trace_rules cf_number_rules = {enter_slot, cross, visit};

@@ -12,7 +12,7 @@ enum { ENOUGH_WHOLE_PINS = 16 };
 
 /* One use of the traced struct's bytes. */
 struct sighting {
-  struct cf_evidence *evidence;
+  struct cf_flow_evidence *evidence;
   const struct cf_type *type;
   const struct cf_use *origin, *use;
   struct cf_trace_state state;
@@ -20,11 +20,13 @@ struct sighting {
   bool has_its_size; /* the use's length comes from the struct's size */
 };
 
+/* `(struct row *)page->data` trusts the slot `data` as a buffer, in which anything may lie.
+ * `(struct row *)node->value` does not, once other objects are known to be put in `value`. */
 static enum cf_trust trust_in(const struct cf_node *slot, const struct cf_use *origin,
                               bool is_copy) {
   bool holds_others = slot->structs && slot->structs != cf_kind_of_address(origin);
   if (origin->fact == CF_FACT_VIEW || is_copy)
-    return holds_others ? CF_TRUST_MIXED : CF_TRUST_BUFFER;
+    return holds_others || (slot->structs && slot->holds_text) ? CF_TRUST_MIXED : CF_TRUST_BUFFER;
   if (slot->slot_flags & CF_SLOT_BYTES)
     return CF_TRUST_BUFFER;
   if (slot->holds_text)
@@ -34,7 +36,7 @@ static enum cf_trust trust_in(const struct cf_node *slot, const struct cf_use *o
 
 static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
                        struct cf_trace_state *state) {
-  const struct cf_evidence *evidence = tracer->owner;
+  const struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   bool is_laid_over = state->is_copy || origin->fact == CF_FACT_VIEW;
   /* A pointer to a pointer is followed into arrays of pointers, but not among objects of all sorts.
@@ -58,7 +60,7 @@ static bool starts_with_text(const struct cf_type *type) {
 /* An address plus a constant, or plus an offsetof, is a member's address, which members.c traces.
  */
 static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offset_bits) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   struct cf_use use = *tracer->origin;
   struct cf_type_member scalar = cf_scalar_from(use.type, offset_bits);
   use.fact = CF_FACT_MEMBER_ADDRESS;
@@ -74,7 +76,7 @@ static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offs
 
 static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   if (state->position != CF_AT_START)
     return;
@@ -94,7 +96,7 @@ static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
 
 static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
                  struct cf_trace_state *state) {
-  const struct cf_evidence *evidence = tracer->owner;
+  const struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   uint32_t member = cf_map_find(&evidence->offsets, cf_node_and_type(edge->detail, type));
   if (member != CF_MAP_ABSENT) {
@@ -117,9 +119,18 @@ static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
   return true;
 }
 
+static bool is_copied_whole(const struct cf_flow_evidence *evidence, uint32_t node,
+                            const struct cf_type *type) {
+  const struct cf_graph *graph = evidence->graph;
+  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next)
+    if (cf_holds_plain_size(evidence, graph->uses[i].length_node, type))
+      return true;
+  return false;
+}
+
 static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   bool may_have_its_size = evidence->types[type->index].size_is_a_length;
   if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER ||
@@ -152,8 +163,12 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                     cf_traced_cause(evidence, tracer->origin, NULL, "it may be read as a string"));
     return !is_hopeless;
   case CF_FLOW_CONTENT:
+    /* A copy of just its size shows that it was this struct that came out of the slot. */
+    if (state->trust >= CF_TRUST_SHARED && !state->is_copy &&
+        is_copied_whole(evidence, edge->from, type))
+      state->trust = CF_TRUST_EXACT;
     state->is_copy = true;
-    return !is_hopeless && !state->in_allocator;
+    return (state->trust != CF_TRUST_MIXED || may_have_its_size) && !state->in_allocator;
   case CF_EDGE_RESULT:
     /* Some functions return a struct or a string, as their caller asks. */
     if (result->holds_text && result->structs)
@@ -214,8 +229,7 @@ static void see_scalar(const struct sighting *seen) {
   bool is_pointer = seen->use->flags & CF_BYTES_POINTER;
   bool counts = (is_surely_meant(seen) && position == CF_AT_ANY_DISTANCE &&
                  (!is_pointer || seen->state.trust == CF_TRUST_EXACT)) ||
-                (seen->has_its_size && !is_pointer &&
-                 (seen->use->bytes_use == CF_BYTES_READ || seen->state.trust != CF_TRUST_MIXED));
+                (seen->has_its_size && !is_pointer);
   if (seen->state.in_allocator)
     return;
   bool is_copied_to_array = seen->use->flags & CF_BYTES_OF_ARRAY && seen->state.is_copy &&
@@ -263,6 +277,8 @@ static void see_bulk_use(const struct sighting *seen) {
   }
 }
 
+/* Whether a use that the trace has reached can really be one of this struct's bytes. Past a list
+ * that also holds strings, `write(fd, text, strlen(text))` is reached, and is not. */
 static bool is_believed(const struct sighting *seen) {
   const struct cf_use *use = seen->use;
   struct cf_trace_state state = seen->state;
@@ -320,7 +336,7 @@ static void see_outside_use(const struct sighting *seen) {
 }
 
 static void see_bytes(const struct sighting *seen) {
-  struct cf_evidence *evidence = seen->evidence;
+  struct cf_flow_evidence *evidence = seen->evidence;
   switch (seen->use->bytes_use) {
   case CF_BYTES_READ:
   case CF_BYTES_WRITTEN:
@@ -351,8 +367,9 @@ static void see_bytes(const struct sighting *seen) {
   }
 }
 
-static void meet(struct cf_evidence *evidence, const struct cf_use *origin, struct cf_use *other,
-                 struct cf_trace_state state) {
+/* Notes another type on the node, as a circle's address finds one at `(struct shape *)p`. */
+static void meet(struct cf_flow_evidence *evidence, const struct cf_use *origin,
+                 struct cf_use *other, struct cf_trace_state state) {
   if (state.is_indirect != (bool)(other->flags & CF_ADDRESS_INDIRECT))
     return;
   if (other->type == origin->type) {
@@ -376,7 +393,7 @@ static void meet(struct cf_evidence *evidence, const struct cf_use *origin, stru
 }
 
 static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
-  struct cf_evidence *evidence = tracer->owner;
+  struct cf_flow_evidence *evidence = tracer->owner;
   struct cf_graph *graph = evidence->graph;
   const struct cf_type *type = tracer->origin->type;
   for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next) {

@@ -10,7 +10,7 @@ enum { MAX_LINK_MEMBERS = 4 };
 
 /* Types that share their start, directly or through others, form a family. */
 struct families {
-  struct cf_evidence *evidence;
+  struct cf_flow_evidence *evidence;
   uint32_t *parents;               /* by type: a union-find forest */
   const struct cf_use **joined_at; /* by type: a conversion that made it one of the family */
   struct cf_map compared;          /* pairs of types, with the likeness */
@@ -37,7 +37,7 @@ static bool is_link(const struct cf_type *type) {
           (type->member_count == 1 && type->members[0].kind == CF_VALUE_POINTER));
 }
 
-static void keep_both(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+static void keep_both(struct cf_flow_evidence *evidence, const struct cf_meeting *meeting,
                       const struct cf_type *left, const struct cf_type *right, uint64_t bits,
                       const char *relation) {
   const struct cf_type *types[] = {left, right};
@@ -50,7 +50,7 @@ static void keep_both(struct cf_evidence *evidence, const struct cf_meeting *mee
 }
 
 /* Says whether they share any start. A union stands for each of its structs. */
-static bool keep_common_start(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+static bool keep_common_start(struct cf_flow_evidence *evidence, const struct cf_meeting *meeting,
                               const struct cf_type *left, const struct cf_type *right,
                               enum cf_likeness likeness) {
   const struct cf_type *alternatives = left->flags & CF_TYPE_UNION ? left : right;
@@ -73,7 +73,7 @@ static bool keep_common_start(struct cf_evidence *evidence, const struct cf_meet
   return bits != 0;
 }
 
-static void judge_link(struct cf_evidence *evidence, const struct cf_meeting *meeting) {
+static void judge_link(struct cf_flow_evidence *evidence, const struct cf_meeting *meeting) {
   const struct cf_use *view = meeting->other;
   if (!is_link(meeting->type) || view->flags & (CF_ADDRESS_RENEWED | CF_ADDRESS_FRESH) ||
       view->function != meeting->origin->function)
@@ -84,7 +84,7 @@ static void judge_link(struct cf_evidence *evidence, const struct cf_meeting *me
 }
 
 /* For an exact flow from an address to a view that no object of the view's own type reaches. */
-static bool judge_conversion(struct cf_evidence *evidence, const struct cf_meeting *meeting) {
+static bool judge_conversion(struct cf_flow_evidence *evidence, const struct cf_meeting *meeting) {
   const struct cf_type *from = meeting->type;
   const struct cf_type *to = meeting->other->type;
   bool is_direct = meeting->other->function == meeting->origin->function;
@@ -109,7 +109,7 @@ static bool judge_conversion(struct cf_evidence *evidence, const struct cf_meeti
 /* A view that objects of its own type reach is probably meant for those alone, as with a generic
  * container. Not so if the traced type never comes out as itself, if the same pointer is also taken
  * for that type, as after a look at a tag, or if the view is all of the traced type's start. */
-static bool may_be_meant_for_others(const struct cf_evidence *evidence,
+static bool may_be_meant_for_others(const struct cf_flow_evidence *evidence,
                                     const struct cf_meeting *meeting) {
   const struct cf_graph *graph = evidence->graph;
   const struct cf_use *view = meeting->other;
@@ -129,7 +129,7 @@ static bool may_be_meant_for_others(const struct cf_evidence *evidence,
 
 /* Says whether the two are of one family. */
 static bool judge(struct families *families, const struct cf_meeting *meeting) {
-  struct cf_evidence *evidence = families->evidence;
+  struct cf_flow_evidence *evidence = families->evidence;
   const struct cf_use *other = meeting->other;
   struct cf_trace_state state = meeting->state;
   bool is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START;
@@ -206,7 +206,7 @@ static void compare_within_families(struct families *families) {
 }
 
 /* Says whether that is news. */
-static bool pass_on_outside(struct cf_evidence *evidence, const struct cf_meeting *meeting,
+static bool pass_on_outside(struct cf_flow_evidence *evidence, const struct cf_meeting *meeting,
                             const struct cf_type *from, const struct cf_type *to) {
   const struct cf_type_evidence *source = &evidence->types[from->index];
   struct cf_type_evidence *target = &evidence->types[to->index];
@@ -231,7 +231,7 @@ static bool pass_on_outside(struct cf_evidence *evidence, const struct cf_meetin
   return true;
 }
 
-static void spread_outside(struct cf_evidence *evidence) {
+static void spread_outside(struct cf_flow_evidence *evidence) {
   for (bool has_news = true; has_news;) {
     has_news = false;
     for (uint32_t i = 0; i < evidence->meeting_count; i++) {
@@ -250,7 +250,7 @@ static void spread_outside(struct cf_evidence *evidence) {
   }
 }
 
-void cf_pin_overlays(struct cf_evidence *evidence) {
+void cf_pin_overlays(struct cf_flow_evidence *evidence) {
   struct cf_program *program = evidence->program;
   struct families families = {
       .evidence = evidence,

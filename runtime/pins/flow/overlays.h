@@ -5,7 +5,7 @@
 #include "pins/flow/evidence.h"
 
 /* Two types that met keep the start that they share, and so do all that meet through others. What
- * lies in the same memory as bytes that are known outside is known there too. */
-void cf_pin_overlays(struct cf_evidence *evidence);
+ * shares memory with a struct that goes to a file, say, goes there too. */
+void cf_pin_overlays(struct cf_flow_evidence *evidence);
 
 #endif

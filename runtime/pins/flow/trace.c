@@ -175,7 +175,8 @@ void cf_trace_new_group(struct cf_tracer *tracer) {
   add_link(tracer, (struct cf_trace_link){0});
 }
 
-void cf_trace(struct cf_tracer *tracer, const struct cf_use *origin, struct cf_trace_state state) {
+void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin,
+                   struct cf_trace_state state) {
   tracer->origin = origin;
   add_step(tracer, (struct cf_trace_step){origin->node, 0, state});
   while (tracer->next_step < tracer->step_count)

@@ -73,7 +73,8 @@ struct cf_tracer {
  * first slot, so that each place gets its pins; beyond that, only the first to come goes on. */
 void cf_trace_new_group(struct cf_tracer *tracer);
 
-void cf_trace(struct cf_tracer *tracer, const struct cf_use *origin, struct cf_trace_state state);
+void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin,
+                   struct cf_trace_state state);
 
 void cf_tracer_release(struct cf_tracer *tracer);
 

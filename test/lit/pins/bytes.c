@@ -281,7 +281,7 @@ struct called_back {
 };
 static void write_out(const void *data, size_t size) { write(2, data, size); }
 void (*writer)(const void *, size_t) = write_out;
-// expected-remark@+1 {{called_back[all]?: its bytes pass through write}}
+// expected-remark@+1 {{called_back[all]: its bytes pass through write}}
 void call_back(struct called_back *value) { writer(value, sizeof *value); }
 
 struct reached {
@@ -364,6 +364,7 @@ struct entry_of_any {
   void *value;
 };
 void print_entry(struct entry_of_any *entry) { write(1, entry->value, strlen(entry->value)); }
+void keep_text(struct entry_of_any *entry, char *text) { entry->value = text; }
 struct tile *keep_tile(struct entry_of_any *entry, struct tile *tile) {
   entry->value = tile;
   return entry->value;

@@ -76,9 +76,7 @@ struct square {
   short kind;
   double side;
 };
-static int is_round(const void *shape) {
-  return ((const struct shape *)shape)->kind;
-}
+static int is_round(const void *shape) { return ((const struct shape *)shape)->kind; }
 // expected-remark@+2 {{square[..kind]: shares its start with shape}}
 // expected-remark@+1 {{shape[all]: shares its start with square}}
 int check(struct square *square) { return is_round(square); }
@@ -93,12 +91,10 @@ struct dog {
   char *owner;
 };
 void *kennel[4];
-// expected-remark@+2 {{dog[..weight]?: shares its start with animal}}
-// expected-remark@+1 {{animal[all]?: shares its start with dog}}
+// expected-remark@+2 {{dog[..weight]: shares its start with animal}}
+// expected-remark@+1 {{animal[all]: shares its start with dog}}
 void keep(struct dog *dog) { kennel[0] = dog; }
-unsigned legs(void) {
-  return ((struct animal *)kennel[0])->legs;
-}
+unsigned legs(void) { return ((struct animal *)kennel[0])->legs; }
 
 struct typed {
   int type;
@@ -127,17 +123,14 @@ struct file_stream {
 };
 // expected-remark@+1 {{file_stream[..stream]: it may be freed through the address of its first}}
 struct stream *open_stream(struct file_stream *file) { return &file->stream; }
-void close_stream(struct stream *stream) {
-  free(stream);
-}
+void close_stream(struct stream *stream) { free(stream); }
+void open_and_close(struct file_stream *file) { close_stream(open_stream(file)); }
 
 struct unknown;
 struct exported {
   long a, b, c;
 };
-struct unknown *publish(struct exported *exported) {
-  return (struct unknown *)exported;
-}
+struct unknown *publish(struct exported *exported) { return (struct unknown *)exported; }
 void of_a_library(struct unknown *);
 void use_library(struct exported *exported) { of_a_library(publish(exported)); }
 
@@ -227,10 +220,9 @@ static void on_job(void *data) { ((struct job *)data)->id++; }
 static void on_task(void *data) { ((struct task *)data)->id++; }
 void submit(void) {
   struct job *job = malloc(sizeof *job);
-  // expected-remark@+2 {{job[..id]?: shares its start with task}}
-  // expected-remark@+1 {{task[..id]?: shares its start with job}}
   run(on_job, job);
-  run(on_task, calloc(1, sizeof(struct task)));
+  struct task *task = calloc(1, sizeof *task);
+  run(on_task, task);
   free(job);
 }
 
@@ -273,7 +265,5 @@ struct handle;
 struct session {
   long a, b, c;
 };
-struct handle *wrap(struct session *session) {
-  return (struct handle *)session;
-}
+struct handle *wrap(struct session *session) { return (struct handle *)session; }
 struct session *unwrap(struct handle *handle) { return (struct session *)handle; }

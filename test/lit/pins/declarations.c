@@ -63,7 +63,7 @@ struct fixed {
   char data[4];
 };
 void *make_extended(size_t extra) {
-  // expected-remark@+1 {{extended[last data]: a trailing array, of which more or less is}}
+  // expected-remark@+1 {{extended[last data]: a trailing array, allocated with room to spare}}
   return malloc(sizeof(struct extended) + extra);
 }
 void *make_fixed(size_t count) { return malloc(((sizeof(struct fixed) + 7) & ~7UL) * count); }

@@ -29,9 +29,7 @@ struct button {
   struct widget base;
   char *label;
 };
-int width_of(void *widget) {
-  return ((struct widget *)widget)->width;
-}
+int width_of(void *widget) { return ((struct widget *)widget)->width; }
 // expected-remark@+1 {{button[..base]: shares its start with widget}}
 int button_width(struct button *button) { return width_of(button); }
 
@@ -137,7 +135,8 @@ struct short_blob {
   long data;
 };
 struct blob *make_short(void) {
-  // expected-remark@+1 {{short_blob[|data|]: its offset is used as a length}}
+  // expected-remark@+2 {{short_blob[all]: shares its start with blob}}
+  // expected-remark@+1 {{blob[..list]: shares its start with short_blob}}
   return malloc(offsetof(struct short_blob, data));
 }
 

@@ -122,7 +122,7 @@ struct message {
   char body[32];
 };
 void copy_message(struct message *to, const struct message *from) {
-  // expected-remark@+2 {{message[last body]: a trailing array, of which more or less is}}
+  // expected-remark@+2 {{message[last body]: a trailing array, of which only a part is allocated}}
   // expected-remark@+1 {{message[|body|]: a length is made by taking part of it off its size}}
   memcpy(to, from, sizeof *from - sizeof from->body + from->length);
 }
