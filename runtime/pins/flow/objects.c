@@ -11,7 +11,7 @@
 enum { ENOUGH_WHOLE_PINS = 16 };
 
 /* One use of the traced struct's bytes. */
-struct sighting {
+struct reached_use {
   struct cf_flow_evidence *evidence;
   const struct cf_type *type;
   const struct cf_use *origin, *use;
@@ -147,21 +147,22 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
     state->trust = CF_TRUST_MIXED;
   if (edge->is_sum && state->position == CF_AT_START)
     state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
-  bool is_hopeless = state->trust == CF_TRUST_MIXED && !may_have_its_size;
-  if (is_hopeless && state->in_allocator)
+  bool can_find_nothing = state->trust == CF_TRUST_MIXED && !may_have_its_size;
+  if (can_find_nothing && state->in_allocator)
     return false;
   const struct cf_node *result = &evidence->graph->nodes[edge->from];
   switch (edge->kind) {
   case CF_FLOW_SHIFT:
     shift(tracer, edge, state);
-    return !is_hopeless;
+    return !can_find_nothing;
   case CF_FLOW_MOVE:
-    return !is_hopeless && move(tracer, edge, state);
+    return !can_find_nothing && move(tracer, edge, state);
   case CF_FLOW_BYTES:
-    if (is_hopeless && state->position == CF_AT_START && !state->is_copy && starts_with_text(type))
+    if (can_find_nothing && state->position == CF_AT_START && !state->is_copy &&
+        starts_with_text(type))
       cf_keep_front(evidence->program, type, 1,
                     cf_traced_cause(evidence, tracer->origin, NULL, "it may be read as a string"));
-    return !is_hopeless;
+    return !can_find_nothing;
   case CF_FLOW_CONTENT:
     /* A copy of just its size shows that it was this struct that came out of the slot. */
     if (state->trust >= CF_TRUST_SHARED && !state->is_copy &&
@@ -181,14 +182,15 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   }
 }
 
-static struct cf_cause cause_of(const struct sighting *seen, const char *what, const char *user) {
+static struct cf_cause cause_of(const struct reached_use *seen, const char *what,
+                                const char *user) {
   struct cf_cause cause =
       cf_traced_cause(seen->evidence, seen->origin, seen->use, "%s%s", what, user);
   cause.is_doubt = seen->state.trust >= CF_TRUST_SHARED;
   return cause;
 }
 
-static void keep_meaning(const struct sighting *seen, uint64_t bits, struct cf_cause cause) {
+static void keep_meaning(const struct reached_use *seen, uint64_t bits, struct cf_cause cause) {
   struct cf_program *program = seen->evidence->program;
   cf_keep_meaning(program, seen->type, bits, NULL, cause);
   /* This one has no line, so that setting aside all the lines that are known does not lift it. */
@@ -199,13 +201,13 @@ static void keep_meaning(const struct sighting *seen, uint64_t bits, struct cf_c
 }
 
 /* Of the structs in a container, a use of bytes concerns those whose size it has; or else any. */
-static bool is_surely_meant(const struct sighting *seen) {
+static bool is_surely_meant(const struct reached_use *seen) {
   return seen->state.trust == CF_TRUST_EXACT ||
          (seen->state.trust == CF_TRUST_SHARED &&
           !seen->evidence->graph->nodes[seen->use->length_node].holds_a_size);
 }
 
-static void see_first_scalar(const struct sighting *seen) {
+static void see_first_scalar(const struct reached_use *seen) {
   const struct cf_use *use = seen->use;
   struct cf_type_member first = cf_scalar_from(seen->type, 0);
   bool is_pointer = use->flags & CF_BYTES_POINTER;
@@ -222,7 +224,7 @@ static void see_first_scalar(const struct sighting *seen) {
   }
 }
 
-static void see_scalar(const struct sighting *seen) {
+static void see_scalar(const struct reached_use *seen) {
   enum cf_position position = seen->state.position;
   bool is_byte = seen->use->length_bytes == 1;
   bool walks = position == CF_AT_ANY_DISTANCE || (position == CF_AT_OTHER_ELEMENT && is_byte);
@@ -249,7 +251,7 @@ static bool has_holes(const struct cf_type *type) {
 }
 
 /* Filling, copying and comparing whole objects works in every order. */
-static void see_bulk_use(const struct sighting *seen) {
+static void see_bulk_use(const struct reached_use *seen) {
   struct cf_program *program = seen->evidence->program;
   const struct cf_type *type = seen->type;
   const struct cf_use *use = seen->use;
@@ -279,7 +281,7 @@ static void see_bulk_use(const struct sighting *seen) {
 
 /* Whether a use that the trace has reached can really be one of this struct's bytes. Past a list
  * that also holds strings, `write(fd, text, strlen(text))` is reached, and is not. */
-static bool is_believed(const struct sighting *seen) {
+static bool is_believed(const struct reached_use *seen) {
   const struct cf_use *use = seen->use;
   struct cf_trace_state state = seen->state;
   if (use->bytes_use == CF_BYTES_MAPPED)
@@ -297,7 +299,7 @@ static bool is_believed(const struct sighting *seen) {
 }
 
 /* A base class, or a first member, may stand for a whole object whose size comes with it. */
-static void keep_longer_types(const struct sighting *seen, struct cf_cause cause) {
+static void keep_longer_types(const struct reached_use *seen, struct cf_cause cause) {
   struct cf_program *program = seen->evidence->program;
   for (uint32_t i = 0; i < program->type_count; i++) {
     const struct cf_type *whole = program->types[i];
@@ -308,7 +310,7 @@ static void keep_longer_types(const struct sighting *seen, struct cf_cause cause
 }
 
 /* The bytes reach something that gives each a meaning by its place. */
-static void see_outside_use(const struct sighting *seen) {
+static void see_outside_use(const struct reached_use *seen) {
   static const char *const reasons[CF_BYTES_USE_COUNT] = {
       [CF_BYTES_EXAMINED] = "the order of its bytes shows in ",
       [CF_BYTES_EXTERNAL] = "its bytes pass through ",
@@ -335,7 +337,7 @@ static void see_outside_use(const struct sighting *seen) {
                                                               use->bytes_use == CF_BYTES_MAPPED);
 }
 
-static void see_bytes(const struct sighting *seen) {
+static void see_bytes(const struct reached_use *seen) {
   struct cf_flow_evidence *evidence = seen->evidence;
   switch (seen->use->bytes_use) {
   case CF_BYTES_READ:
@@ -401,7 +403,7 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
     if (use->fact == CF_FACT_VIEW || use->fact == CF_FACT_ADDRESS)
       meet(evidence, tracer->origin, use, state);
     else if (use->fact == CF_FACT_BYTES && !state.is_indirect)
-      see_bytes(&(struct sighting){
+      see_bytes(&(struct reached_use){
           evidence, type, tracer->origin, use, state,
           .is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START,
           .has_its_size = (state.trust == CF_TRUST_EXACT ? cf_holds_size : cf_holds_plain_size)(
