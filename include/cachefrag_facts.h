@@ -31,7 +31,9 @@ enum cf_fact_kind {
 
   /* Where addresses, sizes and offsets go. A node is a variable, a field, or a value in between,
    * numbered from 1 within the unit. */
-  CF_FACT_SLOT = 16, /* node, key (0 if only this unit can name it), cf_slot_flag */
+  /* Node, key (0 if only this unit can name it), cf_slot_flag, and for an untyped pointer in a
+   * struct, that type. */
+  CF_FACT_SLOT = 16,
   /* Symbol, first node, count of parameters, cf_function_flag. The nodes are the result, the
    * parameters, and the variadic arguments. The rows up to the next such row are its body. */
   CF_FACT_FUNCTION,
@@ -40,7 +42,7 @@ enum cf_fact_kind {
   CF_FACT_HANDED,  /* symbol, type: the function is given a pointer to one, or returns one */
   CF_FACT_ADDRESS, /* node, type, cf_address_flag, constant passed with it in bytes */
   /* Node, type, the member's offset and size, the start and end of the run of like members around
-   * it, and the size that is passed with it; all in bytes. */
+   * it, and the size that is passed with it, all in bytes; cf_address_flag. */
   CF_FACT_MEMBER_ADDRESS,
   CF_FACT_VIEW,   /* node, type, cf_address_flag: the node is converted to a pointer to the type */
   CF_FACT_SIZE,   /* node, type */
@@ -107,11 +109,12 @@ enum cf_flow_kind {
 };
 
 enum cf_address_flag {
-  CF_ADDRESS_INDIRECT = 1 << 0, /* of a pointer to the type, not of the type itself */
-  CF_ADDRESS_PAST = 1 << 1,     /* just past the object, as in `header + 1` and `(T *)p - 1` */
-  CF_ADDRESS_RENEWED = 1 << 2,  /* the function overwrites all of an object of the type */
-  CF_ADDRESS_FRESH = 1 << 3,    /* the result of a call that is given the type's size */
-  CF_ADDRESS_HOLDER = 1 << 4,   /* of an array of bytes inside an object of the type */
+  CF_ADDRESS_INDIRECT = 1 << 0,      /* of a pointer to the type, not of the type itself */
+  CF_ADDRESS_PAST = 1 << 1,          /* just past the object, as in `header + 1` and `(T *)p - 1` */
+  CF_ADDRESS_RENEWED = 1 << 2,       /* the function overwrites all of an object of the type */
+  CF_ADDRESS_FRESH = 1 << 3,         /* the result of a call that is given the type's size */
+  CF_ADDRESS_HOLDER = 1 << 4,        /* of an array of bytes inside an object of the type */
+  CF_ADDRESS_WITH_VARIABLE = 1 << 5, /* it is passed with a number that may be a length */
 };
 
 enum cf_use_of_bytes {

@@ -53,7 +53,7 @@ bool isRegisterBlock(const RecordDecl *record) {
   return hasGap && hasRegister;
 }
 
-bool mayRunPastItsEnd(const FieldDecl *field) {
+bool mayRunPastItsEnd(const FieldDecl *field, llvm::SmallPtrSetImpl<const RecordDecl *> &seen) {
   const ASTContext &context = field->getASTContext();
   QualType type = field->getType();
   const RecordDecl *record = definitionOf(context.getBaseElementType(type));
@@ -65,10 +65,10 @@ bool mayRunPastItsEnd(const FieldDecl *field) {
     const auto *bounded = context.getAsConstantArrayType(type);
     return !bounded || bounded->getSize().ule(1);
   }
-  if (!record || record->field_empty())
+  if (!record || record->field_empty() || !seen.insert(record).second)
     return false;
-  return record->isUnion() ? llvm::any_of(record->fields(), mayRunPastItsEnd)
-                           : mayRunPastItsEnd(lastField(record));
+  auto mayRunOn = [&](const FieldDecl *inner) { return mayRunPastItsEnd(inner, seen); };
+  return record->isUnion() ? llvm::any_of(record->fields(), mayRunOn) : mayRunOn(lastField(record));
 }
 
 void pinField(FactWriter &facts, const FieldDecl *field, bool isLast) {
@@ -101,7 +101,8 @@ void pinRecord(FactWriter &facts, const RecordDecl *record) {
   const FieldDecl *last = lastField(record);
   for (const FieldDecl *field : record->fields())
     pinField(facts, field, record->isUnion() || field == last);
-  if (last && !record->isAnonymousStructOrUnion() && mayRunPastItsEnd(last))
+  llvm::SmallPtrSet<const RecordDecl *, 4> seen;
+  if (last && !record->isAnonymousStructOrUnion() && mayRunPastItsEnd(last, seen))
     facts.pin(CF_PIN_LAST, last, last, "a trailing array that may run past the struct's end",
               last->getLocation());
 }

@@ -137,19 +137,21 @@ uint64_t FactWriter::key(const ValueDecl *declaration) {
   return key(text);
 }
 
+uint32_t FactWriter::symbol(uint64_t key, unsigned flags, StringRef name) {
+  appendRow(names, CF_FACT_SYMBOL, {key, flags, name.empty() ? 0 : string(name)});
+  return ++symbolCount;
+}
+
 uint32_t FactWriter::symbol(const FunctionDecl *function) {
-  auto [entry, isNew] = symbols.try_emplace(function->getCanonicalDecl(), symbols.size() + 1);
-  uint32_t number = entry->second;
-  if (!isNew)
+  uint32_t &number = symbols[function->getCanonicalDecl()];
+  if (number)
     return number;
   function = function->getMostRecentDecl();
   bool isDefined = isAnalysed(function) || isPureVirtual(function) || function->isDefaulted();
   bool allocates = function->hasAttr<RestrictAttr>() || function->hasAttr<AllocSizeAttr>();
-  appendRow(names, CF_FACT_SYMBOL,
-            {key(function),
-             uint64_t((isDefined ? CF_SYMBOL_DEFINED : 0) | (allocates ? CF_SYMBOL_ALLOCATES : 0)),
-             isDefined ? 0 : string(function->getQualifiedNameAsString())});
-  return number;
+  unsigned flags = (isDefined ? CF_SYMBOL_DEFINED : 0) | (allocates ? CF_SYMBOL_ALLOCATES : 0);
+  return number =
+             symbol(key(function), flags, isDefined ? "" : function->getQualifiedNameAsString());
 }
 
 const RecordDescription &FactWriter::describe(const RecordDecl *record) {

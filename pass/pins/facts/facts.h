@@ -28,6 +28,8 @@ public:
 
   uint32_t string(llvm::StringRef text);
   uint32_t symbol(const clang::FunctionDecl *function);
+  // For what is no function, and yet is defined by some unit or else cannot be seen.
+  uint32_t symbol(uint64_t key, unsigned flags, llvm::StringRef name);
   // With its layout, if the unit defines it.
   uint32_t type(const clang::RecordDecl *record);
   // Without it: for a struct that matters only if some unit uses its members.
@@ -60,7 +62,7 @@ private:
   std::string rows;
   clang::SourceLocation wantedLocation, writtenLocation;
   uint32_t writtenFile = 0, writtenLine = 0;
-  uint32_t typeCount = 0;
+  uint32_t typeCount = 0, symbolCount = 0;
   llvm::StringMap<uint32_t> strings;
   llvm::DenseMap<const char *, uint32_t> files;
   llvm::DenseMap<const clang::Decl *, uint32_t> symbols, types, namedTypes;

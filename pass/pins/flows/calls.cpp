@@ -20,11 +20,6 @@ const FunctionDecl *namedFunction(const Expr *expression) {
   return reference ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
 }
 
-ArrayRef<QualType> parametersOf(const FunctionType *type) {
-  const auto *prototype = dyn_cast<FunctionProtoType>(type);
-  return prototype ? prototype->param_types() : ArrayRef<QualType>();
-}
-
 bool isStream(QualType type) {
   const auto *record = type.isNull() ? nullptr : type->getPointeeCXXRecordDecl();
   StringRef name = identifierOf(record);
@@ -40,6 +35,18 @@ const RecordDecl *reinterpretedRecord(QualType type) {
     type = span->getTemplateArgs()[0].getAsType();
   const RecordDecl *record = definitionOf(type);
   return record && !isInSystemHeader(record) ? record : nullptr;
+}
+
+// The plain pointer that a smart one stands for; any other type as it is.
+QualType asPlainPointer(const ASTContext &context, QualType type) {
+  if (type.isNull())
+    return type;
+  QualType object = type->getPointeeType().isNull() ? type : type->getPointeeType();
+  const auto *smart = dyn_cast_or_null<ClassTemplateSpecializationDecl>(object->getAsRecordDecl());
+  if (!smart || !isInStandardLibrary(smart) || identifierOf(smart).take_back(4) != "_ptr" ||
+      smart->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
+    return type;
+  return context.getPointerType(smart->getTemplateArgs()[0].getAsType());
 }
 
 } // namespace
@@ -63,25 +70,6 @@ Value Calls::direct(const Call &call) {
   return ordinary(call);
 }
 
-void Calls::addHanded(const Call &call, QualType type) {
-  if (type.isNull())
-    return;
-  const Type *core = type.getNonReferenceType().getTypePtr();
-  while (core != core->getPointeeOrArrayElementType())
-    core = core->getPointeeOrArrayElementType();
-  // A callback's arguments come from the code that calls it.
-  if (const auto *callback = core->getAs<FunctionProtoType>())
-    for (QualType parameter : callback->param_types())
-      addHanded(call, parameter);
-  const RecordDecl *record = core->getAsRecordDecl();
-  FactWriter &facts = nodes.facts;
-  if (!record || isInSystemHeader(record) ||
-      !handed.insert({call.callee->getCanonicalDecl(), record->getCanonicalDecl()}).second)
-    return;
-  facts.at(nodes.location);
-  facts.add(CF_FACT_HANDED, {facts.symbol(call.callee), facts.typeByName(record)});
-}
-
 // Numbers are left out. Sizes are often logged, and would seem to reach all that is formatted.
 Value Calls::asVariadic(const Operand &argument) {
   return carrierOf(context, argument.type).kind == Carrier::Number ? Value()
@@ -98,9 +86,9 @@ Value Calls::ordinary(const Call &call) {
   }
   if (!isAnalysed(call.callee)) {
     for (const Operand &argument : call.arguments)
-      addHanded(call, argument.type);
-    addHanded(call, call.object.type);
-    addHanded(call, call.resultType);
+      unseen.addHanded(call.callee, argument.type);
+    unseen.addHanded(call.callee, call.object.type);
+    unseen.addHanded(call.callee, call.resultType);
   }
   Node result = nodes.call(call.callee, arguments);
   return carrierOf(context, call.resultType) ? Value{{result}} : Value();
@@ -202,6 +190,12 @@ void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_o
                    length.empty() ? unsigned(CF_BYTES_LITERAL) : 0});
 }
 
+Value Calls::unseenMemory(StringRef user) {
+  Value address{{nodes.fresh()}};
+  nodes.use(address, {CF_BYTES_UNSEEN, user});
+  return address;
+}
+
 bool Calls::mapsAFile(const Call &call) const {
   constexpr int FlagsIndex = 3;
   constexpr int DescriptorIndex = 4;
@@ -290,7 +284,10 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
       nodes.use(mapped, {CF_BYTES_MAPPED, function.name});
     return mapped;
   }
+  case Role::Lookup:
+    return unseenMemory(function.name);
   case Role::Sort:
+    useBytes(call, function, CF_BYTES_MOVED, data.value);
     callBack(call, {data, data, call.arguments.empty() ? data : call.arguments.back()}, true);
     break;
   case Role::Search:
@@ -343,6 +340,25 @@ void Calls::addStandardRanges(const Call &call, StringRef name) {
   }
 }
 
+// All smart pointers to void share one slot. Returns the call's value where it comes from there.
+Value Calls::addSmartPointers(const Call &call, StringRef name) {
+  auto isToVoid = [&](QualType type) {
+    QualType plain = asPlainPointer(context, type);
+    return plain != type && plain->isVoidPointerType();
+  };
+  const Operand &first = argumentAt(call, 0);
+  Operand given{first.value, asPlainPointer(context, first.type)};
+  QualType result = asPlainPointer(context, call.resultType);
+  auto slot = [&] { return nodes.sharedSlot("a smart pointer to void"); };
+  if (isToVoid(call.object.type) || isToVoid(call.resultType))
+    nodes.flow(conversions.erase(given), slot());
+  if (isToVoid(call.object.type) || isToVoid(first.type))
+    return conversions.convert({{{slot()}}, context.VoidPtrTy}, result);
+  if (name == "reinterpret_pointer_cast")
+    return conversions.convert(given, result);
+  return {};
+}
+
 // The standard library's templates keep the types of what they are given, so only untyped
 // pointers and bytes need following: whatever a call is given may end up in its containers.
 Value Calls::standard(const Call &call) {
@@ -364,7 +380,10 @@ Value Calls::standard(const Call &call) {
       carrierOf(context, call.object.type).kind == Carrier::Container ? call.object.value : Value();
   if (held.empty() && result.kind == Carrier::Container)
     held = {{nodes.fresh()}};
-  Value passed;
+  Value passed = addSmartPointers(call, name);
+  // What is done to the numbers in a container is not followed.
+  if (name == "data" && result.kind == Carrier::ToScalars && !result.pointee->isPointerType())
+    passed = unseenMemory("a container of numbers");
   for (const Operand &argument : call.arguments) {
     Carrier carrier = carrierOf(context, argument.type);
     bool isUntypedPointer = carrier.kind == Carrier::ToScalars && carrier.pointee->isPointerType();

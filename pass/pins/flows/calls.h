@@ -4,6 +4,7 @@
 
 #include "pins/flows/conversions.h"
 #include "pins/flows/library.h"
+#include "pins/flows/unseen.h"
 
 namespace cachefrag::pins {
 
@@ -17,8 +18,8 @@ struct Call {
 
 class Calls {
 public:
-  Calls(Nodes &nodes, Conversions &conversions)
-      : nodes(nodes), conversions(conversions), context(nodes.facts.context) {}
+  Calls(Nodes &nodes, Conversions &conversions, Unseen &unseen)
+      : nodes(nodes), conversions(conversions), unseen(unseen), context(nodes.facts.context) {}
 
   Value direct(const Call &call);
   // All functions of one type whose address is taken share their parameters and result.
@@ -33,22 +34,23 @@ public:
 private:
   Value ordinary(const Call &call);
   Value asVariadic(const Operand &argument);
-  void addHanded(const Call &call, clang::QualType type);
   Value library(const Call &call, const LibraryFunction &function);
   Value typedLibrary(const Call &call, llvm::StringRef name);
   void addFormatted(const Operand &argument, llvm::StringRef name);
   void useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
                 const Value &data);
+  Value unseenMemory(llvm::StringRef user);
   bool mapsAFile(const Call &call) const;
   // Says whether the call has a function among its arguments.
   bool callBack(const Call &call, llvm::ArrayRef<Operand> with, bool isInOrder);
   Value standard(const Call &call);
+  Value addSmartPointers(const Call &call, llvm::StringRef name);
   void addStandardRanges(const Call &call, llvm::StringRef name);
 
   Nodes &nodes;
   Conversions &conversions;
+  Unseen &unseen;
   const clang::ASTContext &context;
-  llvm::DenseSet<std::pair<const void *, const void *>> handed;
 };
 
 } // namespace cachefrag::pins

@@ -63,6 +63,16 @@ Carrier carrierOf(const ASTContext &context, QualType type) {
   return {record ? Carrier::ToStructPointers : Carrier::ToScalars, pointee, record};
 }
 
+const FunctionType *functionBehind(QualType type) {
+  QualType pointee = type->isFunctionType() ? type : type->getPointeeType();
+  return pointee.isNull() ? nullptr : pointee->getAs<FunctionType>();
+}
+
+ArrayRef<QualType> parametersOf(const FunctionType *type) {
+  const auto *prototype = dyn_cast<FunctionProtoType>(type);
+  return prototype ? prototype->param_types() : ArrayRef<QualType>();
+}
+
 std::string signatureOf(const ASTContext &context, const FunctionType *type) {
   std::string text;
   auto append = [&](QualType part) {
@@ -70,8 +80,7 @@ std::string signatureOf(const ASTContext &context, const FunctionType *type) {
     text += char('a' + carrier.kind) + (carrier.record ? nameOf(carrier.record) : "") + ',';
   };
   append(type->getReturnType());
-  if (const auto *prototype = dyn_cast<FunctionProtoType>(type))
-    llvm::for_each(prototype->param_types(), append);
+  llvm::for_each(parametersOf(type), append);
   return text;
 }
 

@@ -33,6 +33,11 @@ struct Carrier {
 
 Carrier carrierOf(const clang::ASTContext &context, clang::QualType type);
 
+// Null unless the type is a function's, or points to one.
+const clang::FunctionType *functionBehind(clang::QualType type);
+// Empty without a prototype.
+llvm::ArrayRef<clang::QualType> parametersOf(const clang::FunctionType *type);
+
 // The same for all function types that a call through a pointer could mix up.
 std::string signatureOf(const clang::ASTContext &context, const clang::FunctionType *type);
 

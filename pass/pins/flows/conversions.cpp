@@ -25,11 +25,13 @@ bool isPastAnObject(const ASTContext &context, const Expr *address, const Carrie
   return count ? count == 1 : !target.isUntyped() && target.kind != Carrier::Number;
 }
 
-bool holdsOnly(const ASTContext &context, const RecordDecl *record, QualType scalar) {
-  return record && llvm::all_of(record->fields(), [&](const FieldDecl *field) {
-           QualType type = plainType(context.getBaseElementType(field->getType()));
-           return type == scalar || holdsOnly(context, definitionOf(type), scalar);
-         });
+bool holdsOnly(const ASTContext &context, const RecordDecl *record, QualType scalar,
+               llvm::SmallPtrSetImpl<const RecordDecl *> &seen) {
+  return record && (!seen.insert(record).second ||
+                    llvm::all_of(record->fields(), [&](const FieldDecl *field) {
+                      QualType type = plainType(context.getBaseElementType(field->getType()));
+                      return type == scalar || holdsOnly(context, definitionOf(type), scalar, seen);
+                    }));
 }
 
 const RecordDecl *overwrittenBy(const ASTContext &context, const Stmt *statement) {
@@ -158,9 +160,19 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
     flags |= addSizeOfResult(call, record, value);
   if (source.kind == Carrier::ToStruct && renews(target.record))
     flags |= CF_ADDRESS_RENEWED;
+  // `(struct node *)&head`, whose first member is then `head` itself.
+  if (!isIndirect && source.kind == Carrier::ToStructPointers)
+    nodes.use(value,
+              {CF_BYTES_WRITTEN, {}, 0, sizeBytes(context, source.pointee), CF_BYTES_POINTER});
+  bool isOverNumbers =
+      !isIndirect && source.kind == Carrier::ToScalars && !source.pointee->isPointerType();
+  if (isOverNumbers && value.empty() && isa_and_nonnull<UnaryOperator>(operand)) { // `&numbers[0]`
+    value = {{nodes.fresh()}};
+    nodes.use(value, {CF_BYTES_UNSEEN, "a container of numbers"});
+  }
   const Expr *base = nullptr;
-  if (!isIndirect && source.kind == Carrier::ToScalars && !source.pointee->isPointerType() &&
-      holdsOnly(context, record, source.pointee) && operand &&
+  llvm::SmallPtrSet<const RecordDecl *, 4> seen;
+  if (isOverNumbers && holdsOnly(context, record, source.pointee, seen) && operand &&
       (addressedFields(operand, base).empty() || operand->getType()->isArrayType()))
     nodes.facts.pinAll(CF_PIN_PREFIX, record, "laid over an array of its fields' type",
                        nodes.location, CF_DECLARED_WHOLE);

@@ -17,11 +17,6 @@ Value asNumber(Value value) {
   return value;
 }
 
-const FunctionType *functionBehind(QualType type) {
-  QualType pointee = type->isFunctionType() ? type : type->getPointeeType();
-  return pointee.isNull() ? nullptr : pointee->getAs<FunctionType>();
-}
-
 // An integer that plainly holds an address.
 bool isAddress(const Expr *operand) {
   const auto *alias = operand->IgnoreParenImpCasts()->getType()->getAs<TypedefType>();
@@ -36,6 +31,14 @@ bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointe
   const auto *binary = dyn_cast_or_null<BinaryOperator>(parent);
   return binary && binary->getOpcode() == BO_Sub && binary->getType()->isPointerType() &&
          binary->getLHS()->IgnoreParens() == pointer;
+}
+
+bool isGivenAVariable(const ASTContext &context, const Stmt *parent) {
+  const auto *call = dyn_cast_or_null<CallExpr>(parent);
+  return call && llvm::any_of(call->arguments(), [&](const Expr *argument) {
+           return carrierOf(context, argument->getType()).kind == Carrier::Number &&
+                  !constantValue(context, argument);
+         });
 }
 
 bool onlyTestsForZero(const Stmt *parent) {
@@ -67,6 +70,8 @@ uint64_t Expressions::passedBytes(const Expr *address) const {
     return 0;
   int64_t measured = 0;
   int64_t written = 0;
+  QualType type = address->getType();
+  int64_t ownBytes = type->isPointerType() ? sizeBytes(context, type->getPointeeType()) : 0;
   for (const Expr *argument : call->arguments()) {
     if (!argument->getType()->isIntegerType() || argument->getType()->isEnumeralType())
       continue;
@@ -78,7 +83,7 @@ uint64_t Expressions::passedBytes(const Expr *address) const {
       return 0;
     // Lengths are wide, and flags and descriptors are not.
     if (hasSizeof || sizeBytes(context, argument->getType()) == sizeof(size_t) ||
-        call->getNumArgs() == 2)
+        call->getNumArgs() == 2 || bytes == ownBytes)
       (hasSizeof ? measured : written) = std::max(hasSizeof ? measured : written, bytes);
   }
   // A plain number beside a typed pointer counts elements, if anything.
@@ -98,8 +103,10 @@ Value Expressions::offsetsOf(ArrayRef<const FieldDecl *> fields) {
 
 Expressions::Meaning Expressions::evaluateName(const DeclRefExpr *reference) {
   const ValueDecl *declaration = reference->getDecl();
-  if (isa<VarDecl>(declaration))
+  if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
+    unseen.addVariable(variable);
     return {{}, places.of(declaration)};
+  }
   if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration))
     return {meaningOf(enumerator->getInitExpr()).value};
   if (const auto *binding = dyn_cast<BindingDecl>(declaration))
@@ -150,6 +157,7 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
     [[fallthrough]];
   case CK_BitCast:
   case CK_IntegralToPointer: {
+    unseen.addCast(cast);
     const FunctionType *from = functionBehind(operand->getType());
     if (const FunctionType *to = functionBehind(type); from && to) {
       const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts());
@@ -179,8 +187,12 @@ Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
   Meaning inner = meaningOf(operand);
   if (unary->getOpcode() == UO_Deref)
     return {{}, Place::at(inner.value)};
-  if (unary->getOpcode() == UO_AddrOf)
-    return {places.address(inner.place, type, false, inner.place.member ? passedBytes(unary) : 0)};
+  if (unary->getOpcode() == UO_AddrOf) {
+    uint64_t bytes = inner.place.member ? passedBytes(unary) : 0;
+    if (inner.place.member && !bytes && isGivenAVariable(context, parent(/*skipsCasts=*/true)))
+      bytes = VariableBytes;
+    return {places.address(inner.place, type, false, bytes)};
+  }
   if (!unary->isIncrementDecrementOp())
     return unary->getOpcode() == UO_LNot ? Meaning() : inner;
   Value value = places.load(inner.place, type);

@@ -9,9 +9,9 @@ namespace cachefrag::pins {
 
 class Expressions {
 public:
-  explicit Expressions(Nodes &nodes)
-      : nodes(nodes), context(nodes.facts.context), conversions(nodes), places(nodes, conversions),
-        calls(nodes, conversions) {}
+  Expressions(Nodes &nodes, Unseen &unseen)
+      : nodes(nodes), unseen(unseen), context(nodes.facts.context), conversions(nodes),
+        places(nodes, conversions), calls(nodes, conversions, unseen) {}
 
   void addFunction(const clang::FunctionDecl *function);
   void addGlobal(const clang::VarDecl *variable);
@@ -51,6 +51,7 @@ private:
   uint64_t passedBytes(const clang::Expr *address) const;
 
   Nodes &nodes;
+  Unseen &unseen;
   const clang::ASTContext &context;
   Conversions conversions;
   Places places;

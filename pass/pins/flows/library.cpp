@@ -38,7 +38,8 @@ llvm::StringMap<Function> makeTable() {
   add(Function::Reallocate, "realloc reallocarray mremap rallocx g_realloc");
   add(Function::Free, "free operator_delete munmap dallocx sdallocx g_free CRYPTO_free");
   add(Function::Map, "mmap shmat");
-  add(Function::Sort, "qsort qsort_r", 0);
+  add(Function::Lookup, "dlsym dlvsym");
+  add(Function::Sort, "qsort qsort_r", 0, 1, 2);
   add(Function::Search, "bsearch lfind lsearch", 1);
   add(Function::Harmless, "madvise posix_madvise mlock munlock mprotect msync malloc_usable_size "
                           "setvbuf dladdr dlclose backtrace_symbols backtrace_symbols_fd");

@@ -20,6 +20,7 @@ struct LibraryFunction {
     Reallocate,
     Free,
     Map,
+    Lookup, // returns memory of code that cannot be seen
     Sort,   // calls back with two elements of `data`
     Search, // calls back with its first argument and an element of `data`
     Atomic,

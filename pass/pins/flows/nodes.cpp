@@ -170,9 +170,15 @@ void Nodes::add(cf_fact_kind kind, Node node, const RecordDecl *record, ArrayRef
 }
 
 Node Nodes::call(const FunctionDecl *callee, ArrayRef<Node> arguments) {
-  SmallVector<uint64_t> operands{0, fresh()};
+  Node result = call(uint32_t{0}, arguments);
+  rows.back().subject = callee;
+  return result;
+}
+
+Node Nodes::call(uint32_t symbol, ArrayRef<Node> arguments) {
+  SmallVector<uint64_t, 5> operands{symbol, fresh()};
   llvm::append_range(operands, arguments.take_front(MaxArguments));
-  addRow(CF_FACT_CALL, operands, callee);
+  rows.push_back({CF_FACT_CALL, operands, nullptr, {}, location});
   return operands[1];
 }
 
@@ -225,6 +231,7 @@ uint64_t Nodes::written(uint64_t node) {
   info.isWritten = true;
   uint64_t key = info.sharedKey;
   uint64_t flags = CF_SLOT_SHARED;
+  uint64_t owner = 0;
   if (info.slot) {
     const auto *field = dyn_cast<FieldDecl>(info.slot);
     const auto *variable = dyn_cast<VarDecl>(info.slot);
@@ -238,8 +245,11 @@ uint64_t Nodes::written(uint64_t node) {
                                         : 0;
     if (field && field->getParent()->isUnion() && !field->getType()->isArrayType())
       flags = CF_SLOT_SHARED;
+    if (field && field->getType()->isPointerType() && !isInSystemHeader(field) &&
+        (kind == Carrier::ToVoid || kind == Carrier::ToBytes))
+      owner = facts.typeByName(owningRecord(field));
   }
-  facts.addWithoutPlace(CF_FACT_SLOT, {node, key, flags});
+  facts.addWithoutPlace(CF_FACT_SLOT, {node, key, flags, owner});
   return node;
 }
 
@@ -261,14 +271,15 @@ void Nodes::write(Row &row) {
   if (row.kind == CF_FACT_CALL) {
     for (uint64_t &node : operands.drop_front())
       node = written(node);
-    const auto *callee = cast<FunctionDecl>(row.subject);
-    if (llvm::all_of(operands, [](uint64_t node) { return node == 0; }))
+    const auto *callee = cast_or_null<FunctionDecl>(row.subject);
+    if (llvm::all_of(operands.drop_front(), [](uint64_t node) { return node == 0; }))
       return;
-    operands[0] = facts.symbol(callee);
+    if (callee)
+      operands[0] = facts.symbol(callee);
     if (!knownRows.insert(hashOf(operands)).second)
       return;
-    return isAnalysed(callee) ? facts.addWithoutPlace(row.kind, operands)
-                              : facts.add(row.kind, operands);
+    return callee && isAnalysed(callee) ? facts.addWithoutPlace(row.kind, operands)
+                                        : facts.add(row.kind, operands);
   }
   if (!written(operands[0]))
     return;

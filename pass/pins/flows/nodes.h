@@ -65,6 +65,7 @@ public:
            llvm::ArrayRef<uint64_t> rest = {});
   // Returns the node of the result.
   Node call(const clang::FunctionDecl *callee, llvm::ArrayRef<Node> arguments);
+  Node call(uint32_t symbol, llvm::ArrayRef<Node> arguments);
 
   // Writes the rows, but for those that lead nowhere.
   void finish();

@@ -186,6 +186,8 @@ void Places::store(const Place &place, QualType type, const Value &value) {
 void Places::addMemberAddresses(const MemberExpr *member, bool isPlain, uint64_t passedBytes,
                                 Value &value) {
   Node node = 0;
+  uint64_t flags = passedBytes == VariableBytes ? CF_ADDRESS_WITH_VARIABLE : 0;
+  passedBytes = flags ? 0 : passedBytes;
   for (bool isInnermost = true; member; isInnermost = false) {
     const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
     if (!field || field->isBitField() || !isDescribable(owningRecord(field)))
@@ -195,13 +197,14 @@ void Places::addMemberAddresses(const MemberExpr *member, bool isPlain, uint64_t
     uint64_t bytes = sizeBytes(context, field->getType());
     bool mayMatter =
         first != last || passedBytes > bytes || (!isPlain && (isInnermost || offset == 0));
-    if (mayMatter && bytes && !field->isAnonymousStructOrUnion() && !isInSystemHeader(field) &&
-        !owningRecord(field)->isUnion()) {
+    bool isFlexible = field->getType()->isIncompleteArrayType();
+    if (((mayMatter && bytes) || isFlexible) && !field->isAnonymousStructOrUnion() &&
+        !isInSystemHeader(field) && !owningRecord(field)->isUnion()) {
       node = node ? node : nodes.fresh();
       nodes.add(CF_FACT_MEMBER_ADDRESS, node, owningRecord(field),
                 {offset, bytes, offsetBits(first) / BitsPerByte,
-                 offsetBits(last) / BitsPerByte + sizeBytes(context, last->getType()),
-                 passedBytes});
+                 offsetBits(last) / BitsPerByte + sizeBytes(context, last->getType()), passedBytes,
+                 flags});
     }
     if (member->isArrow() || context.getFieldOffset(field) != 0)
       break;
@@ -225,8 +228,13 @@ Value Places::address(const Place &place, QualType type, bool isPlain, uint64_t 
   else if (carrier && carrier.kind != Carrier::ToStruct && !isByte(type))
     value = nodes.derive({{nodes.of(place.named)}}, CF_FLOW_POINT);
   const auto *field = dyn_cast<FieldDecl>(place.named);
-  if (field && type->isArrayType() && carrier.kind == Carrier::ToBytes && !isInSystemHeader(field))
+  bool isBuffer = field && type->isArrayType() && carrier.kind == Carrier::ToBytes;
+  if (isBuffer && !isInSystemHeader(field)) {
     nodes.add(CF_FACT_ADDRESS, nodes.of(field), owningRecord(field), {CF_ADDRESS_HOLDER});
+  } else if (isBuffer && !isInStandardLibrary(field)) { // the library fills it, as with CMSG_DATA
+    value = nodes.derive(value, CF_FLOW_SAME);
+    nodes.use(value, {CF_BYTES_UNSEEN, field->getName()});
+  }
   addMemberAddresses(place.member, isPlain, passedBytes, value);
   return value;
 }

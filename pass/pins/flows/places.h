@@ -19,6 +19,9 @@ struct Place {
   }
 };
 
+// In place of a size that is passed with a member's address: the call is given a variable.
+constexpr uint64_t VariableBytes = UINT64_MAX;
+
 class Places {
 public:
   Places(Nodes &nodes, Conversions &conversions)

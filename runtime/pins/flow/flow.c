@@ -52,7 +52,7 @@ static void trace_all(struct cf_flow_evidence *evidence, const struct cf_use *us
 }
 
 void cf_add_flow_pins(struct cf_program *program) {
-  struct cf_graph *graph = cf_build_graph(program);
+  struct cf_graph *graph = cf_build_graph(program, cf_pin_by_types(program));
   struct cf_flow_evidence evidence = {
       .graph = graph,
       .program = program,
@@ -68,5 +68,4 @@ void cf_add_flow_pins(struct cf_program *program) {
   trace_all(&evidence, evidence.located_members, evidence.located_member_count,
             CF_FACT_MEMBER_ADDRESS, &cf_member_rules);
   cf_pin_overlays(&evidence);
-  cf_pin_by_types(program);
 }

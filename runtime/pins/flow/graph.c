@@ -13,6 +13,7 @@ struct definition {
 struct builder {
   struct cf_graph *graph;
   struct cf_arena *arena;
+  const struct cf_cause *handovers;
   const struct cf_program_unit *unit;
   uint64_t unit_key;
   struct cf_map nodes; /* by unit_key and the unit's own number */
@@ -64,12 +65,27 @@ static void add_use(struct builder *builder, struct cf_use use) {
   CF_APPEND(builder->arena, graph->uses, graph->use_count, use);
 }
 
+static struct cf_use unseen_use(uint32_t node, const char *user, struct cf_cause place) {
+  return (struct cf_use){.fact = CF_FACT_BYTES,
+                         .bytes_use = CF_BYTES_UNSEEN,
+                         .node = node,
+                         .user = user,
+                         .file = place.file,
+                         .line = place.line};
+}
+
 static void read_slot(struct builder *builder, const uint64_t *operands) {
   uint32_t local = CF_MAP_ABSENT;
   uint32_t *node =
       operands[1] ? cf_map_entry(builder->arena, &builder->slots, operands[1]) : &local;
-  if (*node == CF_MAP_ABSENT)
+  if (*node == CF_MAP_ABSENT) {
     *node = new_node(builder);
+    /* Code that is handed a struct may follow the untyped pointers in it. */
+    const struct cf_type *owner = cf_unit_type(builder->unit, operands[3]);
+    const struct cf_cause *handover = owner ? &builder->handovers[owner->index] : NULL;
+    if (handover && handover->reason)
+      add_use(builder, unseen_use(*node, handover->reason, *handover));
+  }
   builder->graph->nodes[*node].is_slot = true;
   builder->graph->nodes[*node].slot_flags |= (uint8_t)operands[2];
   *node_entry(builder, operands[0]) = *node;
@@ -157,7 +173,6 @@ static void read_use(struct builder *builder, const struct cf_fact *fact) {
     use.scalar_hash = (uint32_t)operands[6];
     use.loop_bound = CF_MIN(operands[7], MAX_BYTES);
     builder->graph->nodes[use.length_node].is_length |= may_show_order(&use);
-
     add_use(builder, use);
     return;
   }
@@ -168,6 +183,7 @@ static void read_use(struct builder *builder, const struct cf_fact *fact) {
     use.run_begin_bytes = CF_MIN(operands[4], MAX_BYTES);
     use.run_end_bytes = CF_MIN(operands[5], MAX_BYTES);
     use.length_bytes = CF_MIN(operands[6], MAX_BYTES);
+    use.flags = (uint32_t)operands[7];
   } else if (fact->kind == CF_FACT_OFFSET) {
     use.member = (uint32_t)operands[2];
   } else {
@@ -211,16 +227,11 @@ static void link_call(struct builder *builder, uint32_t index, struct cf_functio
 static void link_unseen_call(struct builder *builder, uint32_t index) {
   const struct cf_call *call = &builder->graph->calls[index];
   const struct cf_symbol *symbol = &builder->graph->program->symbols[call->symbol];
-  struct cf_use use = {.fact = CF_FACT_BYTES,
-                       .bytes_use = CF_BYTES_UNSEEN,
-                       .user = symbol->name,
-                       .file = call->place.file,
-                       .line = call->place.line,
-                       .call = index};
+  struct cf_use use = unseen_use(0, symbol->name, call->place);
+  use.call = index;
   for (uint32_t i = 0; i < call->argument_count; i++) {
     use.node = call->arguments[i];
     builder->graph->nodes[use.node].is_length = true;
-
     add_use(builder, use);
   }
   use.node = call->result;
@@ -228,11 +239,12 @@ static void link_unseen_call(struct builder *builder, uint32_t index) {
     add_use(builder, use);
 }
 
-struct cf_graph *cf_build_graph(struct cf_program *program) {
+struct cf_graph *cf_build_graph(struct cf_program *program, const struct cf_cause *handovers) {
   struct cf_arena *arena = program->arena;
   struct cf_graph *graph = CF_NEW(arena, struct cf_graph, 1);
   struct builder builder = {.graph = graph,
                             .arena = arena,
+                            .handovers = handovers,
                             .first_definition = CF_NEW(arena, uint32_t, program->symbol_count),
                             .has_body = CF_NEW(arena, bool, program->symbol_count)};
   graph->program = program;

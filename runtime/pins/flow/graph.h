@@ -82,6 +82,7 @@ struct cf_graph {
   uint32_t node_count, edge_count, use_count, function_count, call_count;
 };
 
-struct cf_graph *cf_build_graph(struct cf_program *program);
+/* `handovers` is the result of cf_pin_by_types. */
+struct cf_graph *cf_build_graph(struct cf_program *program, const struct cf_cause *handovers);
 
 #endif

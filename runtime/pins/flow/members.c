@@ -20,6 +20,8 @@ static void keep_first(struct cf_flow_evidence *evidence, const struct cf_use *o
   cf_keep_front(evidence->program, origin->type, member_at(origin).size_bits, cause);
 }
 
+static bool is_flexible(const struct cf_use *origin) { return origin->size_bytes == 0; }
+
 static bool has_like_neighbours(const struct cf_use *origin) {
   return origin->run_end_bytes > origin->run_begin_bytes + origin->size_bytes;
 }
@@ -100,6 +102,12 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (state->is_indirect)
     return state->trust != CF_TRUST_MIXED ||
            (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
+  /* From a flexible array, only a step back into the fields matters, as in `text[-1]`. */
+  if (is_flexible(origin) &&
+      (edge->kind == CF_FLOW_MOVE ||
+       (edge->kind == CF_FLOW_SHIFT &&
+        (edge->bytes > 0 || (uint64_t)-edge->bytes >= origin->offset_bytes))))
+    return false;
   if (edge->kind == CF_FLOW_SHIFT)
     return shift(tracer, edge->bytes, state);
   if (edge->kind == CF_FLOW_MOVE) {
@@ -131,12 +139,14 @@ static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use
       (use->bytes_use == CF_BYTES_MOVED &&
        cf_holds_offset(tracer->owner, use->length_node, origin->type)))
     return 0;
-  if (use->length_bytes || origin->length_bytes)
-    return use->length_bytes ? use->length_bytes : origin->length_bytes;
+  if (use->length_bytes)
+    return use->length_bytes;
   struct cf_type_member member = member_at(origin);
-  bool is_unbounded = use->function == origin->function && use->bytes_use != CF_BYTES_UNSEEN &&
-                      !(use->flags & CF_BYTES_OF_RANGE) && !member.type && !member.element_bits;
-  return is_unbounded ? origin->type->size_bits / CHAR_BIT + 1 : 0;
+  bool is_unbounded = (use->function == origin->function ||
+                       (origin->flags & CF_ADDRESS_WITH_VARIABLE && !state.has_passed_slot)) &&
+                      use->bytes_use != CF_BYTES_UNSEEN && !(use->flags & CF_BYTES_OF_RANGE) &&
+                      !member.type && !member.element_bits;
+  return is_unbounded ? origin->type->size_bits / CHAR_BIT + 1 : origin->length_bytes;
 }
 
 static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
@@ -156,7 +166,8 @@ static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
   struct cf_cause cause =
       cf_traced_cause(evidence, origin, use, "%s runs from one field into the next",
                       *use->user ? use->user : "an access");
-  cause.is_doubt = is_unseen;
+  bool is_guess = !use->length_bytes && !origin->length_bytes && use->function != origin->function;
+  cause.is_doubt = is_unseen || is_guess;
   uint64_t end_bytes = origin->offset_bytes + bytes;
   keep_bytes(tracer, origin->offset_bytes, end_bytes, cause);
   if (use->bytes_use == CF_BYTES_MOVED || use->bytes_use == CF_BYTES_EQUATED)
@@ -219,7 +230,9 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
 
 static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
   const struct cf_graph *graph = tracer->graph;
-  for (uint32_t i = graph->nodes[node].first_use; i && !state.is_indirect; i = graph->uses[i].next)
+  if (state.is_indirect || is_flexible(tracer->origin))
+    return;
+  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next)
     if (graph->uses[i].fact == CF_FACT_VIEW)
       see_view(tracer, &graph->uses[i], state);
     else if (graph->uses[i].fact == CF_FACT_BYTES)

@@ -290,8 +290,11 @@ static bool is_believed(const struct reached_use *seen) {
     return !state.in_allocator || use->bytes_use == CF_BYTES_EXTERNAL || state.is_backward;
   if (state.position == CF_AT_END || state.position == CF_AT_OTHER_ELEMENT)
     return false;
+  bool lies_in_unseen_buffer = use->bytes_use == CF_BYTES_UNSEEN && state.is_backward &&
+                               state.trust == CF_TRUST_BUFFER &&
+                               seen->evidence->graph->nodes[use->node].is_slot;
   if (use->bytes_use != CF_BYTES_EXTERNAL)
-    return is_surely_meant(seen) && !state.in_allocator;
+    return (is_surely_meant(seen) || lies_in_unseen_buffer) && !state.in_allocator;
   if (state.in_allocator)
     return state.trust <= CF_TRUST_BUFFER;
   return state.trust == CF_TRUST_BUFFER || is_surely_meant(seen) ||

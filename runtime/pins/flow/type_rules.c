@@ -11,6 +11,7 @@ struct rules {
   struct cf_program *program;
   struct cf_map done; /* demands that were met already, by the hash of their operands */
   const struct cf_type **pending;
+  struct cf_cause *handovers;
 };
 
 static bool is_first(struct rules *rules, uint64_t kind, const struct cf_type *type,
@@ -33,6 +34,9 @@ static void pin_handed(struct rules *rules, const struct cf_type *handed, uint32
     if (is_first(rules, CF_FACT_HANDED, handed, symbol))
       rules->pending[count++] = handed;
   uint32_t handed_count = count;
+  cause.reason = name;
+  for (uint32_t i = 0; i < count; i++)
+    rules->handovers[rules->pending[i]->index] = cause;
   cause.is_doubt = true;
   cause.reason = cf_format(program->arena, "it is handed to code that cannot be seen: %s", name);
   for (uint32_t i = 0; i < count; i++) {
@@ -138,10 +142,11 @@ static void read_row(struct rules *rules, const struct cf_program_unit *unit,
   }
 }
 
-void cf_pin_by_types(struct cf_program *program) {
+const struct cf_cause *cf_pin_by_types(struct cf_program *program) {
   /* A type is pending at most twice: as one that is handed, and as one that is reached. */
   struct rules rules = {
       .program = program,
+      .handovers = CF_NEW(program->arena, struct cf_cause, program->type_count),
       .pending = CF_NEW(program->arena, const struct cf_type *, 2 * (size_t)program->type_count)};
   for (uint32_t i = 0; i < program->unit_count; i++) {
     struct cf_fact_reader reader = {.rest = program->units[i].facts};
@@ -150,4 +155,5 @@ void cf_pin_by_types(struct cf_program *program) {
           (fact->kind >= CF_FACT_OVERLAY && fact->kind <= CF_FACT_UNION))
         read_row(&rules, &program->units[i], fact);
   }
+  return rules.handovers;
 }
