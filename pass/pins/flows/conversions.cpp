@@ -34,6 +34,19 @@ bool holdsOnly(const ASTContext &context, const RecordDecl *record, QualType sca
                     }));
 }
 
+// What the first fields take that point to the struct's own kind; at least one pointer.
+uint64_t leadingLinkBytes(const ASTContext &context, const RecordDecl *record) {
+  uint64_t bytes = 0;
+  if (const RecordDecl *definition = definitionOf(typeOf(record)))
+    for (const FieldDecl *field : definition->fields()) {
+      QualType element = context.getBaseElementType(field->getType());
+      if (!element->isPointerType() || definitionOf(element->getPointeeType()) != definition)
+        break;
+      bytes += sizeBytes(context, field->getType());
+    }
+  return std::max(bytes, sizeBytes(context, context.VoidPtrTy));
+}
+
 const RecordDecl *overwrittenBy(const ASTContext &context, const Stmt *statement) {
   if (const auto *assignment = dyn_cast<BinaryOperator>(statement))
     return assignment->getOpcode() == BO_Assign ? definitionOf(assignment->getType()) : nullptr;
@@ -160,7 +173,7 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
     flags |= addSizeOfResult(call, record, value);
   if (source.kind == Carrier::ToStruct && renews(target.record))
     flags |= CF_ADDRESS_RENEWED;
-  // `(struct node *)&head`, whose first member is then `head` itself.
+  // `(struct anchor *)&head`, whose first member is then `head` itself.
   if (!isIndirect && source.kind == Carrier::ToStructPointers)
     nodes.use(value,
               {CF_BYTES_WRITTEN, {}, 0, sizeBytes(context, source.pointee), CF_BYTES_POINTER});
@@ -192,6 +205,15 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
     return from.value;
   if (from.expression)
     addFixedDistance(from.expression, target.kind == Carrier::ToStruct ? target.record : nullptr);
+  // Between `T *` and `T **`: either the first members point to their own kind, or this is no T.
+  if (hasSameRecord && source.isPointer() && target.isPointer()) {
+    Node object = nodes.fresh();
+    nodes.add(CF_FACT_ADDRESS, object, source.record);
+    nodes.use(
+        {{object}},
+        {CF_BYTES_WRITTEN, {}, 0, leadingLinkBytes(context, source.record), CF_BYTES_POINTER});
+    return {};
+  }
   Value value = from.value;
   if (source.kind == Carrier::ToStruct || source.kind == Carrier::ToStructPointers) {
     bool isIndirect = source.kind == Carrier::ToStructPointers;
@@ -203,12 +225,6 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
               {uint64_t((isIndirect ? CF_ADDRESS_INDIRECT : 0) | (isPast ? CF_ADDRESS_PAST : 0)),
                passedBytes});
     value = {{erased}};
-    // `(T **)p` reads a first member that points to its own kind, or else `p` never was a T.
-    if (hasSameRecord && !isIndirect) {
-      nodes.use(value,
-                {CF_BYTES_WRITTEN, {}, 0, sizeBytes(context, target.pointee), CF_BYTES_POINTER});
-      return {};
-    }
   } else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
              !source.pointee->isPointerType()) {
     // Whatever is copied here will be read as such a scalar.

@@ -138,13 +138,13 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
        (state->is_backward || state->has_passed_slot || state->is_copy ||
         tracer->origin->fact == CF_FACT_VIEW)))
     return false;
-  if (state->is_indirect)
-    return state->trust != CF_TRUST_MIXED ||
-           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
   /* What an allocator returns goes to all its other users too. */
   if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward &&
       (edge->kind == CF_EDGE_RESULT || edge->kind == CF_FLOW_CONTENT))
     state->trust = CF_TRUST_MIXED;
+  if (state->is_indirect)
+    return state->trust != CF_TRUST_MIXED ||
+           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
   if (edge->is_sum && state->position == CF_AT_START)
     state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
   bool can_find_nothing = state->trust == CF_TRUST_MIXED && !may_have_its_size;

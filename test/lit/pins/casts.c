@@ -1,7 +1,9 @@
 // RUN: %pins %s
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct object {
   long kind;
@@ -267,3 +269,19 @@ struct session {
 };
 struct handle *wrap(struct session *session) { return (struct handle *)session; }
 struct session *unwrap(struct handle *handle) { return (struct session *)handle; }
+
+// An array of pointers and an array of strings come from one allocator behind a pointer.
+struct queued {
+  int depth, rank;
+};
+struct memory {
+  void *(*get)(size_t bytes);
+};
+static void *get_from(struct memory *memory, size_t bytes) { return memory->get(bytes); }
+int first_depth(struct memory *memory, char *text, FILE *file) {
+  char **lines = get_from(memory, 64);
+  lines[0] = text;
+  fwrite(lines[1], 1, strlen(text), file);
+  struct queued **queue = get_from(memory, 64);
+  return queue[0]->depth;
+}

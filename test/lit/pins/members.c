@@ -14,6 +14,24 @@ struct node *append(struct node *item) {
   return head;
 }
 
+struct tree {
+  struct tree *left, *right;
+  int key, height;
+};
+// expected-remark@+1 {{tree[..right]: its start is used through a pointer of another type}}
+struct tree *child(struct tree *tree, int side) { return ((struct tree **)tree)[side]; }
+
+// A field may hold an array of pointers in disguise.
+struct edge {
+  int count, weight;
+  struct edge *image;
+};
+void add_edge(struct edge *edge, struct edge *other) {
+  struct edge **all = realloc((struct edge **)edge->image, (edge->count + 1) * sizeof *all);
+  all[edge->count++] = other;
+  edge->image = (struct edge *)all;
+}
+
 struct text {
   long capacity;
   long length;
