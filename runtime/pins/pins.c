@@ -4,16 +4,16 @@
 #include "pins/order/order.h"
 #include "pins/program/pin_set.h"
 
-/* Many pins share one text. */
+/* Many pins share one text. `copies` has room for all. */
 static const char *copy_once(struct cf_arena *arena, struct cf_program *program,
-                             struct cf_map *indices, const char ***copies, const char *text) {
+                             struct cf_map *indices, const char **copies, const char *text) {
   uint32_t count = (uint32_t)indices->count;
   uint32_t *index = cf_map_entry(program->arena, indices, (uintptr_t)text);
   if (*index == CF_MAP_ABSENT) {
     *index = count;
-    CF_APPEND(program->arena, *copies, count, (const char *)cf_arena_string(arena, text));
+    copies[count] = cf_arena_string(arena, text);
   }
-  return (*copies)[*index];
+  return copies[*index];
 }
 
 struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts *units,
@@ -27,11 +27,11 @@ struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts 
   uint32_t count = program->pin_count;
   struct cf_found_pin *pins = CF_NEW(arena, struct cf_found_pin, count);
   struct cf_map indices = {0};
-  const char **copies = NULL;
+  const char **copies = CF_NEW(&scratch, const char *, 2 * (size_t)count);
   for (uint32_t i = 0; i < count; i++) {
     pins[i] = program->pins[i];
-    pins[i].cause.reason = copy_once(arena, program, &indices, &copies, pins[i].cause.reason);
-    pins[i].cause.file = copy_once(arena, program, &indices, &copies, pins[i].cause.file);
+    pins[i].cause.reason = copy_once(arena, program, &indices, copies, pins[i].cause.reason);
+    pins[i].cause.file = copy_once(arena, program, &indices, copies, pins[i].cause.file);
   }
   cf_arena_release(&scratch);
   return (struct cf_found_pins){pins, count};

@@ -37,7 +37,7 @@ class Package:
     folder: Path
 
     def build_and_test(self, tree: Path, compilers: tuple[str, str], flags: str) -> None:
-        profiles = f"report=0:profile={self.folder}/profiles/%p"
+        profiles = f"report=0:profile={self.folder}/profiles/%p:log_path={self.folder}/log"
         for step, options in ("build", "report=0"), ("test", profiles):
             execute(["sh", "-c", self.recipe[step].replace("\n", " ")], tree, CC=compilers[0],
                     CXX=compilers[1], CFLAGS=flags, CXXFLAGS=flags, LDFLAGS=flags,
@@ -107,7 +107,8 @@ def main() -> int:
     parser.add_argument("packages", nargs="*", default=recipes.sections(), help="default: all")
     parser.add_argument("--bin", type=Path, default=HERE.parents[1] / "build/bin")
     parser.add_argument("--clang", default="clang-19", help="the plain compiler")
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "cachefrag-suites"))
+    parser.add_argument("--work", type=Path,
+                        default=Path(tempfile.gettempdir(), "cachefrag-suites"))
     options = parser.parse_args()
     if unknown := set(options.packages) - set(recipes.sections()):
         parser.error(f"packages.ini does not list {', '.join(sorted(unknown))}")

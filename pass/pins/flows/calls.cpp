@@ -1,16 +1,9 @@
 #include "pins/flows/calls.h"
 
-#include "clang/AST/DeclTemplate.h"
-
 using namespace clang;
 
 namespace cachefrag::pins {
 namespace {
-
-const Operand &argumentAt(const Call &call, int index) {
-  static const Operand missing;
-  return index >= 0 && size_t(index) < call.arguments.size() ? call.arguments[index] : missing;
-}
 
 const FunctionDecl *namedFunction(const Expr *expression) {
   expression = expression ? expression->IgnoreParenCasts() : nullptr;
@@ -20,36 +13,12 @@ const FunctionDecl *namedFunction(const Expr *expression) {
   return reference ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
 }
 
-bool isStream(QualType type) {
-  const auto *record = type.isNull() ? nullptr : type->getPointeeCXXRecordDecl();
-  StringRef name = identifierOf(record);
-  return record && (name.contains("stream") || name.contains("filebuf"));
-}
-
-// The struct that the first argument of std::bit_cast or std::as_bytes is, or spans.
-const RecordDecl *reinterpretedRecord(QualType type) {
-  type = type.getNonReferenceType();
-  const auto *span = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsRecordDecl());
-  if (span && isInStandardLibrary(span) && span->getTemplateArgs().size() &&
-      span->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
-    type = span->getTemplateArgs()[0].getAsType();
-  const RecordDecl *record = definitionOf(type);
-  return record && !isInSystemHeader(record) ? record : nullptr;
-}
-
-// The plain pointer that a smart one stands for; any other type as it is.
-QualType asPlainPointer(const ASTContext &context, QualType type) {
-  if (type.isNull())
-    return type;
-  QualType object = type->getPointeeType().isNull() ? type : type->getPointeeType();
-  const auto *smart = dyn_cast_or_null<ClassTemplateSpecializationDecl>(object->getAsRecordDecl());
-  if (!smart || !isInStandardLibrary(smart) || identifierOf(smart).take_back(4) != "_ptr" ||
-      smart->getTemplateArgs()[0].getKind() != TemplateArgument::Type)
-    return type;
-  return context.getPointerType(smart->getTemplateArgs()[0].getAsType());
-}
-
 } // namespace
+
+const Operand &argumentAt(const Call &call, int index) {
+  static const Operand missing;
+  return index >= 0 && size_t(index) < call.arguments.size() ? call.arguments[index] : missing;
+}
 
 Value Calls::direct(const Call &call) {
   if (isAnalysed(call.callee))
@@ -190,6 +159,34 @@ void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_o
                    length.empty() ? unsigned(CF_BYTES_LITERAL) : 0});
 }
 
+void Calls::useAllBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {
+  for (auto [index, argument] : llvm::enumerate(call.arguments))
+    if (function.data == LibraryFunction::None || function.data == int(index))
+      useBytes(call, function, kind, conversions.erase(argument));
+}
+
+void Calls::usePair(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {
+  for (int index : {0, 1})
+    useBytes(call, function, kind, argumentAt(call, index).value);
+  nodes.copyContent(argumentAt(call, 0).value, argumentAt(call, 1).value);
+}
+
+void Calls::useAllocatedSizes(const Call &call) {
+  for (const Operand &argument : call.arguments)
+    if (carrierOf(context, argument.type).kind == Carrier::Number)
+      nodes.use({{nodes.single(argument.value)}}, {CF_BYTES_COUNTED, {}, 0, 0, CF_BYTES_ALLOCATED});
+}
+
+Value Calls::remember(const Call &call) {
+  Node slot = nodes.sharedSlot("thread");
+  for (const Operand &argument : call.arguments)
+    if (Carrier::Kind kind = carrierOf(context, argument.type).kind; kind == Carrier::ToVoid)
+      nodes.flow(argument.value, slot);
+    else if (kind == Carrier::ToScalars)
+      nodes.flow({{slot}}, nodes.single(argument.value), CF_FLOW_STORE);
+  return carrierOf(context, call.resultType).isPointer() ? Value{{slot}} : Value();
+}
+
 Value Calls::unseenMemory(StringRef user) {
   Value address{{nodes.fresh()}};
   nodes.use(address, {CF_BYTES_UNSEEN, user});
@@ -248,36 +245,26 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
     return typedLibrary(call, function.name);
   case Role::Transfer:
   case Role::Examine:
-    for (const Operand &argument : call.arguments)
-      if (function.data == LibraryFunction::None || &argument == &data)
-        useBytes(call, function,
-                 function.role == Role::Transfer ? CF_BYTES_EXTERNAL : CF_BYTES_EXAMINED,
-                 conversions.erase(argument));
+    useAllBytes(call, function,
+                function.role == Role::Transfer ? CF_BYTES_EXTERNAL : CF_BYTES_EXAMINED);
     break;
   case Role::Copy:
-  case Role::Compare: {
-    cf_use_of_bytes comparison = call.isOnlyTested ? CF_BYTES_EQUATED : CF_BYTES_EXAMINED;
-    for (int index : {0, 1})
-      useBytes(call, function, function.role == Role::Copy ? CF_BYTES_MOVED : comparison,
-               argumentAt(call, index).value);
-    nodes.copyContent(first.value, argumentAt(call, 1).value);
+    usePair(call, function, CF_BYTES_MOVED);
     break;
-  }
+  case Role::Compare:
+    usePair(call, function, call.isOnlyTested ? CF_BYTES_EQUATED : CF_BYTES_EXAMINED);
+    break;
   case Role::Fill:
     useBytes(call, function, CF_BYTES_MOVED, data.value);
     break;
   case Role::Free:
   case Role::Reallocate:
     nodes.use(first.value, {CF_BYTES_FREED, function.name});
-    [[fallthrough]];
-  case Role::Allocate:
-    for (const Operand &argument : call.arguments)
-      if (carrierOf(context, argument.type).kind == Carrier::Number)
-        nodes.use({{nodes.single(argument.value)}},
-                  {CF_BYTES_COUNTED, {}, 0, 0, CF_BYTES_ALLOCATED});
-    if (function.role == Role::Allocate)
-      return {};
+    useAllocatedSizes(call);
     break;
+  case Role::Allocate:
+    useAllocatedSizes(call);
+    return {};
   case Role::Map: {
     Value mapped{{nodes.fresh()}};
     if (mapsAFile(call))
@@ -298,109 +285,11 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
                ? Value()
                : exchange(first, ArrayRef(call.arguments).drop_front(), call.resultType);
   case Role::Remember:
-    for (const Operand &argument : call.arguments)
-      if (Carrier::Kind kind = carrierOf(context, argument.type).kind; kind == Carrier::ToVoid)
-        nodes.flow(argument.value, nodes.sharedSlot("thread"));
-      else if (kind == Carrier::ToScalars)
-        nodes.flow({{nodes.sharedSlot("thread")}}, nodes.single(argument.value), CF_FLOW_STORE);
-    return returnsPointer ? Value{{nodes.sharedSlot("thread")}} : Value();
+    return remember(call);
   case Role::Harmless:
     return first.type.isNull() ? Value() : conversions.convert(first, call.resultType);
   }
   return returnsPointer ? first.value : Value();
-}
-
-// A plain pointer with a count, or with another like it, is a range.
-void Calls::addStandardRanges(const Call &call, StringRef name) {
-  Value length;
-  uint64_t bytes = 0;
-  unsigned bounds = 0;
-  for (const Operand &argument : call.arguments) {
-    Carrier carrier = carrierOf(context, argument.type);
-    bounds += carrier.kind == Carrier::Number || argument.type->isPointerType();
-    if (carrier.kind == Carrier::Number) {
-      addSources(length, argument.value);
-      bytes = std::max<int64_t>(constantValue(context, argument.expression).value_or(0), 0);
-    }
-  }
-  bool isTransfer = isStream(call.object.type) || isStream(argumentAt(call, 0).type);
-  for (const Operand &argument : call.arguments) {
-    Carrier carrier = carrierOf(context, argument.type);
-    bool isPointer = argument.type->isPointerType();
-    if (isTransfer &&
-        (carrier.kind == Carrier::Container || (carrier.kind == Carrier::ToBytes && bounds > 1)))
-      nodes.use(argument.value,
-                {CF_BYTES_EXTERNAL, name, nodes.single(length), isPointer ? bytes : 0});
-    else if (isPointer && carrier.kind == Carrier::ToBytes)
-      nodes.use(argument.value, {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name,
-                                 nodes.single(length), bytes, CF_BYTES_OF_RANGE});
-    else if (isPointer && carrier.kind == Carrier::ToScalars && bounds > 1)
-      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeBytes(context, carrier.pointee)),
-                {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});
-  }
-}
-
-// All smart pointers to void share one slot. Returns the call's value where it comes from there.
-Value Calls::addSmartPointers(const Call &call, StringRef name) {
-  auto isToVoid = [&](QualType type) {
-    QualType plain = asPlainPointer(context, type);
-    return plain != type && plain->isVoidPointerType();
-  };
-  const Operand &first = argumentAt(call, 0);
-  Operand given{first.value, asPlainPointer(context, first.type)};
-  QualType result = asPlainPointer(context, call.resultType);
-  auto slot = [&] { return nodes.sharedSlot("a smart pointer to void"); };
-  if (isToVoid(call.object.type) || isToVoid(call.resultType))
-    nodes.flow(conversions.erase(given), slot());
-  if (isToVoid(call.object.type) || isToVoid(first.type))
-    return conversions.convert({{{slot()}}, context.VoidPtrTy}, result);
-  if (name == "reinterpret_pointer_cast")
-    return conversions.convert(given, result);
-  return {};
-}
-
-// The standard library's templates keep the types of what they are given, so only untyped
-// pointers and bytes need following: whatever a call is given may end up in its containers.
-Value Calls::standard(const Call &call) {
-  const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
-  StringRef name = identifierOf(call.callee);
-  if (name.empty())
-    name = method ? identifierOf(method->getParent()) : "an operator of the standard library";
-  if (name == "bit_cast" || name == "as_bytes" || name == "as_writable_bytes")
-    for (QualType type : {argumentAt(call, 0).type, call.resultType})
-      if (const RecordDecl *record = reinterpretedRecord(type))
-        nodes.facts.pinAll(CF_PIN_PREFIX, record, "its bytes pass through std::" + name,
-                           nodes.location, CF_DECLARED_WHOLE);
-  if (call.callee->getOverloadedOperator() == OO_Call && name == "function")
-    return indirect(call.callee->getType()->castAs<FunctionType>(), call.arguments);
-  addStandardRanges(call, name);
-
-  Carrier result = carrierOf(context, call.resultType);
-  Value held =
-      carrierOf(context, call.object.type).kind == Carrier::Container ? call.object.value : Value();
-  if (held.empty() && result.kind == Carrier::Container)
-    held = {{nodes.fresh()}};
-  Value passed = addSmartPointers(call, name);
-  // What is done to the numbers in a container is not followed.
-  if (name == "data" && result.kind == Carrier::ToScalars && !result.pointee->isPointerType())
-    passed = unseenMemory("a container of numbers");
-  for (const Operand &argument : call.arguments) {
-    Carrier carrier = carrierOf(context, argument.type);
-    bool isUntypedPointer = carrier.kind == Carrier::ToScalars && carrier.pointee->isPointerType();
-    if (carrier.kind == Carrier::Container || isUntypedPointer)
-      nodes.copyContent(held, argument.value);
-    else if (carrier.kind == Carrier::ToVoid)
-      nodes.flow(argument.value, nodes.single(held), CF_FLOW_STORE);
-    if (carrier.kind == result.kind || (result.kind == Carrier::Container && carrier.isUntyped()))
-      addSources(passed, argument.value);
-  }
-  if (result.kind == Carrier::ToVoid)
-    addSources(passed, nodes.derive(held, CF_FLOW_LOAD));
-  else if (result.kind == Carrier::ToBytes && !call.arguments.empty())
-    addSources(passed, nodes.derive(held, CF_FLOW_MOVE, 0, 1));
-  else if (result.kind != Carrier::Number && result.kind != Carrier::ToStruct)
-    addSources(passed, held);
-  return result ? passed : Value();
 }
 
 } // namespace cachefrag::pins

@@ -16,6 +16,9 @@ struct Call {
   bool isOnlyTested = false; // the result is only compared with zero
 };
 
+// An empty one where there is none.
+const Operand &argumentAt(const Call &call, int index);
+
 class Calls {
 public:
   Calls(Nodes &nodes, Conversions &conversions, Unseen &unseen)
@@ -39,6 +42,10 @@ private:
   void addFormatted(const Operand &argument, llvm::StringRef name);
   void useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
                 const Value &data);
+  void useAllBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind);
+  void usePair(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind);
+  void useAllocatedSizes(const Call &call);
+  Value remember(const Call &call);
   Value unseenMemory(llvm::StringRef user);
   bool mapsAFile(const Call &call) const;
   // Says whether the call has a function among its arguments.

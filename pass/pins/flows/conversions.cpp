@@ -3,6 +3,7 @@
 #include "pins/facts/code.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 
@@ -193,6 +194,33 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
   return isIndirect ? value : Value();
 }
 
+Value Conversions::leaveStruct(const Operand &from, const Carrier &source, const Carrier &target,
+                               uint64_t passedBytes) {
+  bool isIndirect = source.kind == Carrier::ToStructPointers;
+  bool isPast = !isIndirect && from.expression && isPastAnObject(context, from.expression, target);
+  uint64_t flags = (isIndirect ? CF_ADDRESS_INDIRECT : 0) | (isPast ? CF_ADDRESS_PAST : 0);
+  Node erased = nodes.fresh();
+  nodes.flow(from.value, erased, isIndirect ? CF_FLOW_SAME : CF_FLOW_ERASE);
+  nodes.add(CF_FACT_ADDRESS, erased, source.record, {flags, passedBytes});
+  return {{erased}};
+}
+
+// Whatever is copied there will be read as such a scalar.
+Value Conversions::eraseScalar(const Operand &from, QualType scalar) {
+  Node erased = nodes.fresh();
+  nodes.flow(from.value, erased);
+  const auto *unary =
+      from.expression ? dyn_cast<UnaryOperator>(from.expression->IgnoreParenCasts()) : nullptr;
+  bool isSingle = unary && unary->getOpcode() == UO_AddrOf &&
+                  isa<DeclRefExpr, MemberExpr>(unary->getSubExpr()->IgnoreParens()) &&
+                  !unary->getSubExpr()->getType()->isArrayType();
+  BytesUse use{CF_BYTES_READ, {}, 0, sizeBytes(context, scalar)};
+  use.flags = isSingle ? 0 : CF_BYTES_OF_ARRAY;
+  use.scalarHash = nodes.facts.typeHash(scalar);
+  nodes.use({{erased}}, use);
+  return {{erased}};
+}
+
 Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes,
                            bool stepsBack) {
   Carrier source = carrierOf(context, from.type);
@@ -215,34 +243,11 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
     return {};
   }
   Value value = from.value;
-  if (source.kind == Carrier::ToStruct || source.kind == Carrier::ToStructPointers) {
-    bool isIndirect = source.kind == Carrier::ToStructPointers;
-    bool isPast =
-        !isIndirect && from.expression && isPastAnObject(context, from.expression, target);
-    Node erased = nodes.fresh();
-    nodes.flow(value, erased, isIndirect ? CF_FLOW_SAME : CF_FLOW_ERASE);
-    nodes.add(CF_FACT_ADDRESS, erased, source.record,
-              {uint64_t((isIndirect ? CF_ADDRESS_INDIRECT : 0) | (isPast ? CF_ADDRESS_PAST : 0)),
-               passedBytes});
-    value = {{erased}};
-  } else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
-             !source.pointee->isPointerType()) {
-    // Whatever is copied here will be read as such a scalar.
-    Node erased = nodes.fresh();
-    nodes.flow(value, erased);
-    value = {{erased}};
-    const auto *unary =
-        from.expression ? dyn_cast<UnaryOperator>(from.expression->IgnoreParenCasts()) : nullptr;
-    bool isSingle = unary && unary->getOpcode() == UO_AddrOf &&
-                    isa<DeclRefExpr, MemberExpr>(unary->getSubExpr()->IgnoreParens()) &&
-                    !unary->getSubExpr()->getType()->isArrayType();
-    nodes.use(value, {CF_BYTES_READ,
-                      {},
-                      0,
-                      sizeBytes(context, source.pointee),
-                      isSingle ? 0U : CF_BYTES_OF_ARRAY,
-                      nodes.facts.typeHash(source.pointee)});
-  }
+  if (source.kind == Carrier::ToStruct || source.kind == Carrier::ToStructPointers)
+    value = leaveStruct(from, source, target, passedBytes);
+  else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
+           !source.pointee->isPointerType())
+    value = eraseScalar(from, source.pointee);
   if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid) {
     if (value.empty())
       value = {{nodes.fresh()}};

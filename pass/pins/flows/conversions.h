@@ -34,6 +34,9 @@ public:
 private:
   Value enterStruct(const Operand &from, const Carrier &source, const Carrier &target, Value value,
                     unsigned flags);
+  Value leaveStruct(const Operand &from, const Carrier &source, const Carrier &target,
+                    uint64_t passedBytes);
+  Value eraseScalar(const Operand &from, clang::QualType scalar);
   unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record,
                            Value &value);
   void addFixedDistance(const clang::Expr *address, const clang::RecordDecl *target);

@@ -125,6 +125,20 @@ Expressions::Meaning Expressions::evaluateName(const DeclRefExpr *reference) {
   return {};
 }
 
+Value Expressions::convertAddress(const CastExpr *cast, const Value &address) {
+  const Expr *operand = cast->getSubExpr();
+  unseen.addCast(cast);
+  const FunctionType *from = functionBehind(operand->getType());
+  if (const FunctionType *to = functionBehind(cast->getType()); from && to) {
+    const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts());
+    calls.connect(to, name ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr, from);
+  }
+  bool isOfStruct = carrierOf(context, operand->getType()).kind == Carrier::ToStruct;
+  return conversions.convert({address, operand->getType(), operand}, cast->getType(),
+                             isOfStruct ? passedBytes(cast) : 0,
+                             stepsBack(context, parent(/*skipsCasts=*/false), cast));
+}
+
 Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
   QualType type = cast->getType();
@@ -156,18 +170,8 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
       return {offsets};
     [[fallthrough]];
   case CK_BitCast:
-  case CK_IntegralToPointer: {
-    unseen.addCast(cast);
-    const FunctionType *from = functionBehind(operand->getType());
-    if (const FunctionType *to = functionBehind(type); from && to) {
-      const auto *name = dyn_cast<DeclRefExpr>(operand->IgnoreParenCasts());
-      calls.connect(to, name ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr, from);
-    }
-    bool isOfStruct = carrierOf(context, operand->getType()).kind == Carrier::ToStruct;
-    return {conversions.convert({inner.value, operand->getType(), operand}, type,
-                                isOfStruct ? passedBytes(cast) : 0,
-                                stepsBack(context, parent(/*skipsCasts=*/false), cast))};
-  }
+  case CK_IntegralToPointer:
+    return {convertAddress(cast, inner.value)};
   case CK_IntegralCast:
     if (!type->isIntegerType() || type->isBooleanType())
       return {};
@@ -205,33 +209,17 @@ Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
   return {value, inner.place};
 }
 
-Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value &left) {
-  BinaryOperatorKind kind = binary->isCompoundAssignmentOp()
-                                ? BinaryOperator::getOpForCompoundAssignment(binary->getOpcode())
-                                : binary->getOpcode();
-  Operand one{left, binary->getLHS()->getType(), binary->getLHS()};
-  Operand other = operandOf(binary->getRHS());
-  if (kind == BO_Sub && isAddress(one.expression) && isAddress(other.expression)) {
-    const Expr *base = nullptr;
-    Value offsets;
-    for (const Expr *side : {one.expression, other.expression})
-      if (auto fields = addressedFields(side, base);
-          !fields.empty() && (side == one.expression || !offsets.empty()))
-        addSources(offsets, offsetsOf(fields));
-    return offsets;
-  }
-  if (kind == BO_Add &&
-      (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
-    std::swap(one, other);
-  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
-  if ((kind == BO_Add || kind == BO_Sub) &&
-      (isAddress(one.expression) || (cast && cast->getCastKind() == CK_IntegralToPointer))) {
-    uint64_t elementBytes =
-        one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
-    if (binary->isCompoundAssignmentOp())
-      other.expression = nullptr; // it may be repeated, and so is no constant
-    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1));
-  }
+// `(char *)&p->b - (char *)p`, or less another field's address.
+Value Expressions::evaluateDistance(const Expr *to, const Expr *from) {
+  const Expr *base = nullptr;
+  Value offsets = offsetsOf(addressedFields(to, base));
+  if (!offsets.empty())
+    addSources(offsets, offsetsOf(addressedFields(from, base)));
+  return offsets;
+}
+
+Value Expressions::combineNumbers(BinaryOperatorKind kind, const Operand &one,
+                                  const Operand &other) {
   Value value = one.value;
   if (kind == BO_Add || kind == BO_Sub || kind == BO_Mul || kind == BO_Or)
     addSources(value, kind == BO_Or ? other.value : asNumber(other.value));
@@ -246,6 +234,29 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
   if (value.size() > MaxSources)
     value = {{nodes.single(value)}};
   return kind == BO_Mul || kind == BO_Shl ? asNumber(value) : value;
+}
+
+Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value &left) {
+  BinaryOperatorKind kind = binary->isCompoundAssignmentOp()
+                                ? BinaryOperator::getOpForCompoundAssignment(binary->getOpcode())
+                                : binary->getOpcode();
+  Operand one{left, binary->getLHS()->getType(), binary->getLHS()};
+  Operand other = operandOf(binary->getRHS());
+  if (kind == BO_Sub && isAddress(one.expression) && isAddress(other.expression))
+    return evaluateDistance(one.expression, other.expression);
+  if (kind == BO_Add &&
+      (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
+    std::swap(one, other);
+  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
+  if ((kind == BO_Add || kind == BO_Sub) &&
+      (isAddress(one.expression) || (cast && cast->getCastKind() == CK_IntegralToPointer))) {
+    uint64_t elementBytes =
+        one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
+    if (binary->isCompoundAssignmentOp())
+      other.expression = nullptr; // it may be repeated, and so is no constant
+    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1));
+  }
+  return combineNumbers(kind, one, other);
 }
 
 Expressions::Meaning Expressions::evaluateBinary(const BinaryOperator *binary) {
@@ -327,11 +338,8 @@ Value Expressions::evaluateNew(const CXXNewExpr *allocation) {
   if (allocator && allocator->isReservedGlobalPlacementOperator()) {
     memory = valueOf(allocation->getPlacementArg(0));
   } else if (allocator && isAnalysed(allocator)) {
-    Call call{allocator, {{{}, context.getSizeType()}}, {}, context.VoidPtrTy};
-    if (const RecordDecl *record = definitionOf(allocation->getAllocatedType())) {
-      call.arguments.front().value = {{nodes.fresh()}};
-      nodes.add(CF_FACT_SIZE, call.arguments.front().value.front().node, record);
-    }
+    Operand size{sizeOf(definitionOf(allocation->getAllocatedType())), context.getSizeType()};
+    Call call{allocator, {size}, {}, context.VoidPtrTy};
     for (const Expr *argument : allocation->placement_arguments())
       call.arguments.push_back(operandOf(argument));
     memory = calls.direct(call);
@@ -339,13 +347,26 @@ Value Expressions::evaluateNew(const CXXNewExpr *allocation) {
   return conversions.convert({memory, context.VoidPtrTy}, allocation->getType());
 }
 
+// A va_list may be handed on, so the arguments of all variadic functions come out of each.
+Value Expressions::takeVariadic(QualType type) {
+  Value rest{{nodes.sharedSlot("...")}};
+  if (function && function->isVariadic())
+    rest.push_back({nodes.variadicArguments()});
+  return conversions.convert({rest, type->isPointerType() ? context.VoidPtrTy : type}, type);
+}
+
+Value Expressions::sizeOf(const RecordDecl *record) {
+  if (!record || isInSystemHeader(record))
+    return {};
+  Node size = nodes.fresh();
+  nodes.add(CF_FACT_SIZE, size, record);
+  return {{size}};
+}
+
 Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
   QualType type = expression->getType();
-  if (const RecordDecl *record = measuredRecord(context, expression)) {
-    Node size = isInSystemHeader(record) ? 0 : nodes.fresh();
-    nodes.add(CF_FACT_SIZE, size, record);
-    return {size ? Value{{size}} : Value()};
-  }
+  if (const RecordDecl *record = measuredRecord(context, expression))
+    return {sizeOf(record)};
   if (isa<OffsetOfExpr>(expression))
     return {offsetsOf(fieldsOfOffset(context, expression))};
   if (isa<InitListExpr, CXXParenListInitExpr>(expression) && !expression->isGLValue())
@@ -364,13 +385,8 @@ Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
       others.push_back(operandOf(cast<Expr>(child)));
     return {calls.exchange(operandOf(atomic->getPtr()), others, type)};
   }
-  if (isa<VAArgExpr>(expression)) {
-    // A va_list may be handed on, so the arguments of all variadic functions come out of each.
-    Value rest{{nodes.sharedSlot("...")}};
-    if (function && function->isVariadic())
-      rest.push_back({nodes.variadicArguments()});
-    return {conversions.convert({rest, type->isPointerType() ? context.VoidPtrTy : type}, type)};
-  }
+  if (isa<VAArgExpr>(expression))
+    return {takeVariadic(type)};
   if (const auto *lambda = dyn_cast<LambdaExpr>(expression)) {
     for (const LambdaCapture &capture : lambda->captures())
       if (lambda->isInitCapture(&capture))
@@ -382,8 +398,12 @@ Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
   if (const auto *statements = dyn_cast<StmtExpr>(expression))
     return meaningOf(
         statements->getSubStmt()->body_empty() ? nullptr : statements->getSubStmt()->body_back());
+  return evaluateParts(expression);
+}
 
-  // Parentheses, temporaries, choices and the like have the meanings of their parts.
+// Parentheses, temporaries, choices and the like have the meanings of their parts.
+Expressions::Meaning Expressions::evaluateParts(const Expr *expression) {
+  QualType type = expression->getType();
   SmallVector<const Stmt *> parts;
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expression))
     parts = {choice->getTrueExpr(), choice->getFalseExpr()};

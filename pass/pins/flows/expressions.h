@@ -31,14 +31,20 @@ private:
 
   Meaning evaluate(const clang::Expr *expression);
   Meaning evaluateOther(const clang::Expr *expression);
+  Meaning evaluateParts(const clang::Expr *expression);
   Meaning evaluateName(const clang::DeclRefExpr *reference);
   Meaning evaluateCast(const clang::CastExpr *cast);
+  Value convertAddress(const clang::CastExpr *cast, const Value &address);
   Meaning evaluateUnary(const clang::UnaryOperator *unary);
   Meaning evaluateBinary(const clang::BinaryOperator *binary);
   Value evaluateArithmetic(const clang::BinaryOperator *binary, const Value &left);
+  Value evaluateDistance(const clang::Expr *to, const clang::Expr *from);
+  Value combineNumbers(clang::BinaryOperatorKind kind, const Operand &one, const Operand &other);
   Value evaluateCall(const clang::CallExpr *call);
   Value evaluateList(const clang::Expr *list);
   Value evaluateNew(const clang::CXXNewExpr *allocation);
+  Value takeVariadic(clang::QualType type);
+  Value sizeOf(const clang::RecordDecl *record);
   Value offsetsOf(llvm::ArrayRef<const clang::FieldDecl *> fields);
 
   const Meaning &meaningOf(const clang::Stmt *statement) const;

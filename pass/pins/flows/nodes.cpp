@@ -182,6 +182,36 @@ Node Nodes::call(uint32_t symbol, ArrayRef<Node> arguments) {
   return operands[1];
 }
 
+// Says whether that changed anything.
+bool Nodes::spreadLiveness(const Row &row) {
+  bool hasNews = false;
+  auto set = [&](bool &flag, bool value = true) {
+    hasNews |= value && !flag;
+    flag |= value;
+  };
+  ArrayRef<uint64_t> operands = row.operands;
+  if (row.kind == CF_FACT_FLOW) {
+    NodeInfo &to = infos[operands[1]];
+    set(to.isLive, operands[2] == CF_FLOW_STORE || operands[2] == CF_FLOW_CONTENT);
+    // A constant step may reach another field even if nothing is known of the result.
+    set(to.isLive, operands[2] == CF_FLOW_SHIFT);
+    set(infos[operands[0]].isLive, to.isLive);
+    set(to.isFed, infos[operands[0]].isFed);
+    if (operands[2] == CF_FLOW_MOVE) {
+      set(to.isLive, operands[4] > 1);
+      set(infos[operands[3]].isLive, to.isLive);
+    }
+  } else if (row.kind == CF_FACT_CALL) {
+    for (uint64_t argument : operands.drop_front(2))
+      set(infos[argument].isLive);
+  } else if (row.kind == CF_FACT_VIEW ||
+             (row.kind == CF_FACT_BYTES && operands[1] != CF_BYTES_ERASED)) {
+    set(infos[operands[0]].isLive);
+    set(infos[row.kind == CF_FACT_BYTES ? operands[3] : 0].isLive);
+  }
+  return hasNews;
+}
+
 // A node is live if something looks at it or at what it flows to. An integer is fed if a size, an
 // offset or another function's value can reach it. Most of a unit's nodes are not both.
 void Nodes::findLiveNodes() {
@@ -191,32 +221,8 @@ void Nodes::findLiveNodes() {
   }
   for (bool hasNews = true; hasNews;) {
     hasNews = false;
-    auto set = [&](bool &flag, bool value = true) {
-      hasNews |= value && !flag;
-      flag |= value;
-    };
-    for (const Row &row : llvm::reverse(rows)) {
-      ArrayRef<uint64_t> operands = row.operands;
-      if (row.kind == CF_FACT_FLOW) {
-        NodeInfo &to = infos[operands[1]];
-        set(to.isLive, operands[2] == CF_FLOW_STORE || operands[2] == CF_FLOW_CONTENT);
-        // A constant step may reach another field even if nothing is known of the result.
-        set(to.isLive, operands[2] == CF_FLOW_SHIFT);
-        set(infos[operands[0]].isLive, to.isLive);
-        set(to.isFed, infos[operands[0]].isFed);
-        if (operands[2] == CF_FLOW_MOVE) {
-          set(to.isLive, operands[4] > 1);
-          set(infos[operands[3]].isLive, to.isLive);
-        }
-      } else if (row.kind == CF_FACT_CALL) {
-        for (uint64_t argument : operands.drop_front(2))
-          set(infos[argument].isLive);
-      } else if (row.kind == CF_FACT_VIEW ||
-                 (row.kind == CF_FACT_BYTES && operands[1] != CF_BYTES_ERASED)) {
-        set(infos[operands[0]].isLive);
-        set(infos[row.kind == CF_FACT_BYTES ? operands[3] : 0].isLive);
-      }
-    }
+    for (const Row &row : llvm::reverse(rows))
+      hasNews |= spreadLiveness(row);
   }
 }
 
@@ -253,6 +259,21 @@ uint64_t Nodes::written(uint64_t node) {
   return node;
 }
 
+void Nodes::writeCall(Row &row) {
+  MutableArrayRef<uint64_t> operands = row.operands;
+  for (uint64_t &node : operands.drop_front())
+    node = written(node);
+  const auto *callee = cast_or_null<FunctionDecl>(row.subject);
+  if (llvm::all_of(operands.drop_front(), [](uint64_t node) { return node == 0; }))
+    return;
+  if (callee)
+    operands[0] = facts.symbol(callee);
+  if (!knownRows.insert(hashOf(operands)).second)
+    return;
+  return callee && isAnalysed(callee) ? facts.addWithoutPlace(row.kind, operands)
+                                      : facts.add(row.kind, operands);
+}
+
 void Nodes::write(Row &row) {
   MutableArrayRef<uint64_t> operands = row.operands;
   if (row.kind == CF_FACT_FUNCTION) {
@@ -268,19 +289,8 @@ void Nodes::write(Row &row) {
     return facts.addWithoutPlace(row.kind, operands);
   }
   facts.at(row.location);
-  if (row.kind == CF_FACT_CALL) {
-    for (uint64_t &node : operands.drop_front())
-      node = written(node);
-    const auto *callee = cast_or_null<FunctionDecl>(row.subject);
-    if (llvm::all_of(operands.drop_front(), [](uint64_t node) { return node == 0; }))
-      return;
-    if (callee)
-      operands[0] = facts.symbol(callee);
-    if (!knownRows.insert(hashOf(operands)).second)
-      return;
-    return callee && isAnalysed(callee) ? facts.addWithoutPlace(row.kind, operands)
-                                        : facts.add(row.kind, operands);
-  }
+  if (row.kind == CF_FACT_CALL)
+    return writeCall(row);
   if (!written(operands[0]))
     return;
   if (row.kind == CF_FACT_BYTES) {

@@ -93,9 +93,11 @@ private:
 
   void addRow(cf_fact_kind kind, llvm::ArrayRef<uint64_t> operands,
               const clang::Decl *subject = nullptr, llvm::StringRef user = {});
+  bool spreadLiveness(const Row &row);
   void findLiveNodes();
   uint64_t written(uint64_t node);
   bool isKept(uint64_t node) const;
+  void writeCall(Row &row);
   void write(Row &row);
 
   std::vector<NodeInfo> infos = {{}};

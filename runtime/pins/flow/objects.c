@@ -128,28 +128,11 @@ static bool is_copied_whole(const struct cf_flow_evidence *evidence, uint32_t no
   return false;
 }
 
-static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
-                  struct cf_trace_state *state) {
+static bool cross_by_kind(struct cf_tracer *tracer, const struct cf_edge *edge,
+                          struct cf_trace_state *state, bool can_find_nothing) {
   struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
   bool may_have_its_size = evidence->types[type->index].size_is_a_length;
-  if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER ||
-      (evidence->types[type->index].whole_pin_count >= ENOUGH_WHOLE_PINS &&
-       (state->is_backward || state->has_passed_slot || state->is_copy ||
-        tracer->origin->fact == CF_FACT_VIEW)))
-    return false;
-  /* What an allocator returns goes to all its other users too. */
-  if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward &&
-      (edge->kind == CF_EDGE_RESULT || edge->kind == CF_FLOW_CONTENT))
-    state->trust = CF_TRUST_MIXED;
-  if (state->is_indirect)
-    return state->trust != CF_TRUST_MIXED ||
-           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
-  if (edge->is_sum && state->position == CF_AT_START)
-    state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
-  bool can_find_nothing = state->trust == CF_TRUST_MIXED && !may_have_its_size;
-  if (can_find_nothing && state->in_allocator)
-    return false;
   const struct cf_node *result = &evidence->graph->nodes[edge->from];
   switch (edge->kind) {
   case CF_FLOW_SHIFT:
@@ -180,6 +163,31 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   default:
     return true;
   }
+}
+
+static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
+                  struct cf_trace_state *state) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  bool may_have_its_size = evidence->types[type->index].size_is_a_length;
+  if (edge->kind == CF_FLOW_ERASE || edge->kind == CF_FLOW_NUMBER ||
+      (evidence->types[type->index].whole_pin_count >= ENOUGH_WHOLE_PINS &&
+       (state->is_backward || state->has_passed_slot || state->is_copy ||
+        tracer->origin->fact == CF_FACT_VIEW)))
+    return false;
+  /* What an allocator returns goes to all its other users too. */
+  if (state->in_allocator && state->trust != CF_TRUST_EXACT && !state->is_backward &&
+      (edge->kind == CF_EDGE_RESULT || edge->kind == CF_FLOW_CONTENT))
+    state->trust = CF_TRUST_MIXED;
+  if (state->is_indirect)
+    return state->trust != CF_TRUST_MIXED ||
+           (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
+  if (edge->is_sum && state->position == CF_AT_START)
+    state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
+  bool can_find_nothing = state->trust == CF_TRUST_MIXED && !may_have_its_size;
+  if (can_find_nothing && state->in_allocator)
+    return false;
+  return cross_by_kind(tracer, edge, state, can_find_nothing);
 }
 
 static struct cf_cause cause_of(const struct reached_use *seen, const char *what,

@@ -55,15 +55,15 @@ static bool keep_common_start(struct cf_flow_evidence *evidence, const struct cf
                               enum cf_likeness likeness) {
   const struct cf_type *alternatives = left->flags & CF_TYPE_UNION ? left : right;
   if (alternatives->flags & CF_TYPE_UNION) {
-    const struct cf_type *other = alternatives == left ? right : left;
-    bool shares = cf_embeds_at(alternatives, 0, other);
-    if (cf_embeds_at(other, 0, alternatives)) {
+    const struct cf_type *partner = alternatives == left ? right : left;
+    bool shares = cf_embeds_at(alternatives, 0, partner);
+    if (cf_embeds_at(partner, 0, alternatives)) {
       keep_both(evidence, meeting, left, right, alternatives->size_bits, "shares its start with");
       return true;
     }
     for (uint32_t i = 0; i < alternatives->member_count && !shares; i++)
-      if (alternatives->members[i].type && !(other->flags & CF_TYPE_UNION))
-        keep_common_start(evidence, meeting, alternatives->members[i].type, other,
+      if (alternatives->members[i].type && !(partner->flags & CF_TYPE_UNION))
+        keep_common_start(evidence, meeting, alternatives->members[i].type, partner,
                           CF_MAX(likeness, CF_SAME_KIND));
     return shares;
   }
@@ -168,6 +168,15 @@ static int by_family(const void *left, const void *right, const void *families) 
                     family_of(families, *(const uint32_t *)right));
 }
 
+static uint64_t bits_shared_by_relatives(const struct cf_flow_evidence *evidence,
+                                         const struct cf_type *left, const struct cf_type *right) {
+  if ((left->flags | right->flags) & CF_TYPE_UNION)
+    return 0;
+  bool is_only_a_view =
+      !evidence->types[left->index].has_size || !evidence->types[right->index].has_size;
+  return cf_common_start_bits(left, right, is_only_a_view ? CF_SAME_TYPE : CF_SAME_NAME);
+}
+
 /* An object that goes in as its base may come out as a sibling. */
 static void compare_within_families(struct families *families) {
   struct cf_program *program = families->evidence->program;
@@ -185,12 +194,7 @@ static void compare_within_families(struct families *families) {
       for (uint32_t k = i + direction; k < count && !by_family(&types[i], &types[k], families);
            k += direction) {
         const struct cf_type *relative = program->types[types[k]];
-        bool is_only_a_view = !families->evidence->types[type->index].has_size ||
-                              !families->evidence->types[relative->index].has_size;
-        uint64_t bits = (type->flags | relative->flags) & CF_TYPE_UNION
-                            ? 0
-                            : cf_common_start_bits(type, relative,
-                                                   is_only_a_view ? CF_SAME_TYPE : CF_SAME_NAME);
+        uint64_t bits = bits_shared_by_relatives(families->evidence, type, relative);
         if (bits > most_bits && !cf_embeds_at(relative, 0, type)) {
           most_bits = bits;
           closest = relative;
