@@ -8,6 +8,14 @@ using namespace clang;
 namespace cachefrag::pins {
 namespace {
 
+// An operator or a constructor goes by its class's name.
+StringRef nameOfCallee(const FunctionDecl *callee) {
+  if (callee->getIdentifier())
+    return callee->getName();
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  return method ? identifierOf(method->getParent()) : "an operator of the standard library";
+}
+
 bool isStream(QualType type) {
   const auto *record = type.isNull() ? nullptr : type->getPointeeCXXRecordDecl();
   StringRef name = identifierOf(record);
@@ -38,6 +46,8 @@ QualType asPlainPointer(const ASTContext &context, QualType type) {
 }
 
 void pinReinterpreted(Nodes &nodes, const Call &call, StringRef name) {
+  if (name != "bit_cast" && name != "as_bytes" && name != "as_writable_bytes")
+    return;
   for (QualType type : {argumentAt(call, 0).type, call.resultType})
     if (const RecordDecl *record = reinterpretedRecord(type))
       nodes.facts.pinAll(CF_PIN_PREFIX, record, "its bytes pass through std::" + name,
@@ -98,12 +108,8 @@ Value Calls::addSmartPointers(const Call &call, StringRef name) {
 // The standard library's templates keep the types of what they are given, so only untyped
 // pointers and bytes need following: whatever a call is given may end up in its containers.
 Value Calls::standard(const Call &call) {
-  const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
-  StringRef name = identifierOf(call.callee);
-  if (name.empty())
-    name = method ? identifierOf(method->getParent()) : "an operator of the standard library";
-  if (name == "bit_cast" || name == "as_bytes" || name == "as_writable_bytes")
-    pinReinterpreted(nodes, call, name);
+  StringRef name = nameOfCallee(call.callee);
+  pinReinterpreted(nodes, call, name);
   if (call.callee->getOverloadedOperator() == OO_Call && name == "function")
     return indirect(call.callee->getType()->castAs<FunctionType>(), call.arguments);
   addStandardRanges(call, name);

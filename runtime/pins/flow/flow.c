@@ -67,5 +67,6 @@ void cf_add_flow_pins(struct cf_program *program) {
   trace_all(&evidence, graph->uses, graph->use_count, CF_FACT_MEMBER_ADDRESS, &cf_member_rules);
   trace_all(&evidence, evidence.located_members, evidence.located_member_count,
             CF_FACT_MEMBER_ADDRESS, &cf_member_rules);
+  cf_pin_freed_first_members(&evidence);
   cf_pin_overlays(&evidence);
 }

@@ -35,7 +35,7 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
   if (slot->slot_flags & CF_SLOT_TYPED) {
     state->trust = CF_MAX(state->trust, CF_TRUST_BUFFER);
     return has_like_neighbours(origin) ||
-           (is_first && own_type && evidence->types[own_type->index].is_freed);
+           (is_first && own_type && evidence->types[own_type->index].freed_at);
   }
   bool holds_others = slot->slot_flags & CF_SLOT_BYTES || slot->holds_text ||
                       (slot->structs && slot->structs != (own_type ? own_type->index + 1 : 0));
@@ -240,3 +240,22 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
 }
 
 const struct cf_trace_rules cf_member_rules = {enter_slot, cross, visit};
+
+void cf_pin_freed_first_members(struct cf_flow_evidence *evidence) {
+  struct cf_program *program = evidence->program;
+  for (uint32_t i = 0; i < program->type_count; i++) {
+    const struct cf_type *holder = program->types[i];
+    if (!evidence->types[i].has_size || holder->flags & CF_TYPE_UNION)
+      continue;
+    for (const struct cf_type *inner = holder;
+         inner->member_count && (inner = inner->members[0].type);) {
+      const struct cf_type_evidence *known = &evidence->types[inner->index];
+      if (!known->has_offset || !known->freed_at)
+        continue;
+      struct cf_cause cause = cf_traced_cause(
+          evidence, known->freed_at, NULL, "it may be freed as the %s at its start", inner->name);
+      cause.is_doubt = true;
+      cf_keep_front(program, holder, holder->members[0].size_bits, cause);
+    }
+  }
+}

@@ -49,6 +49,7 @@ static void visit_offset(struct cf_flow_evidence *evidence, const struct cf_use 
                          uint32_t node, struct cf_trace_state state) {
   struct cf_graph *graph = evidence->graph;
   graph->nodes[node].holds_an_offset = true;
+  evidence->types[origin->type->index].has_offset = true;
   uint32_t *member = cf_map_entry(evidence->program->arena, &evidence->offsets,
                                   cf_node_and_type(node, origin->type));
   *member =

@@ -74,6 +74,14 @@ static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offs
             use);
 }
 
+static bool is_used_as_another_scalar(const struct cf_graph *graph, uint32_t node,
+                                      struct cf_type_member scalar) {
+  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next)
+    if (graph->uses[i].scalar_hash && graph->uses[i].scalar_hash != scalar.type_hash)
+      return true;
+  return false;
+}
+
 static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   struct cf_flow_evidence *evidence = tracer->owner;
@@ -85,6 +93,10 @@ static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
   state->position = goes_forwards && bits >= type->size_bits ? CF_AT_END : CF_AT_FIXED_DISTANCE;
   if (!goes_forwards || bits >= type->size_bits || state->in_allocator ||
       (state->trust != CF_TRUST_EXACT && state->trust != CF_TRUST_SHARED))
+    return;
+  /* Of all that a container holds, `pair[1]` is meant for what has such a value there. */
+  if (state->trust == CF_TRUST_SHARED &&
+      is_used_as_another_scalar(evidence->graph, edge->to, cf_scalar_from(type, bits)))
     return;
   struct cf_cause cause = cf_traced_cause(evidence, tracer->origin, NULL,
                                           "a field is reached at a fixed distance from its start");
@@ -365,7 +377,8 @@ static void see_bytes(const struct reached_use *seen) {
     see_bulk_use(seen);
     break;
   case CF_BYTES_FREED:
-    evidence->types[seen->type->index].is_freed |= !seen->state.is_copy;
+    if (!seen->state.is_copy && !evidence->types[seen->type->index].freed_at)
+      evidence->types[seen->type->index].freed_at = seen->origin;
     break;
   case CF_BYTES_ARGUMENT:
     if (seen->state.is_backward && !evidence->graph->functions[seen->use->function].has_callers)

@@ -103,7 +103,8 @@ static bool judge_conversion(struct cf_flow_evidence *evidence, const struct cf_
       (is_direct ? !shares || has_same_size : has_same_size && !shares))
     keep_both(evidence, meeting, from, to, CF_MIN(from->size_bits, to->size_bits),
               "its bytes are used as those of");
-  return shares;
+  /* All sorts of dead objects go on one free list, which does not make them relatives. */
+  return shares && (embeds || !has_link);
 }
 
 /* A view that objects of its own type reach is probably meant for those alone, as with a generic
