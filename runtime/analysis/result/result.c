@@ -3,8 +3,20 @@
 const char *cf_finding_kind_name(enum cf_finding_kind kind) {
   static const char *const names[] = {[CF_FINDING_HOT_COLD] = "hot-cold",
                                       [CF_FINDING_SPLIT] = "split",
-                                      [CF_FINDING_FALSE_SHARING] = "false-sharing"};
+                                      [CF_FINDING_FALSE_SHARING] = "false-sharing",
+                                      [CF_FINDING_SHRINK] = "shrink",
+                                      [CF_FINDING_POOL] = "pool",
+                                      [CF_FINDING_ALIGN] = "align",
+                                      [CF_FINDING_EMBED] = "embed"};
   return names[kind];
+}
+
+const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
+                                         enum cf_finding_kind kind) {
+  for (uint32_t i = 0; i < entry->finding_count; i++)
+    if (entry->findings[i].kind == kind)
+      return &entry->findings[i];
+  return NULL;
 }
 
 bool cf_has_advice(const struct cf_struct_analysis *entry) {

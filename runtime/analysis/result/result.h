@@ -4,6 +4,7 @@
 #ifndef CF_ANALYSIS_RESULT_RESULT_H
 #define CF_ANALYSIS_RESULT_RESULT_H
 
+#include "analysis/result/proposals.h"
 #include "profile/cache_geometry.h"
 #include "profile/profile.h"
 
@@ -31,7 +32,18 @@ struct cf_member_pair {
   uint64_t misses; /* what sharing a line costs them now; 0 where they are apart and must stay so */
 };
 
-enum cf_finding_kind { CF_FINDING_HOT_COLD, CF_FINDING_SPLIT, CF_FINDING_FALSE_SHARING };
+/* A struct has at most one finding of each kind, apart from false sharing. A split takes the place
+ * of the struct's order, pool and alignment: make either it or them. */
+enum cf_finding_kind {
+  CF_FINDING_HOT_COLD,
+  CF_FINDING_SPLIT,
+  CF_FINDING_FALSE_SHARING,
+  CF_FINDING_SHRINK,
+  CF_FINDING_POOL,
+  CF_FINDING_ALIGN,
+  CF_FINDING_EMBED,
+  CF_FINDING_KIND_COUNT
+};
 
 /* What one of the two threads does on a falsely shared line. */
 struct cf_sharing_side {
@@ -50,13 +62,27 @@ enum cf_sharing_scope {
 
 struct cf_finding {
   enum cf_finding_kind kind;
-  /* hot-cold: the hot fields; split: the cold ones to move out; false-sharing: those involved. */
+  /* hot-cold: the hot fields; split: the cold ones to move out; false-sharing: those involved;
+   * shrink: those that a hole follows; embed: the pointer. */
   uint32_t *fields;
   uint32_t field_count;
   uint64_t avoidable_misses; /* 0 where there are no samples */
   uint32_t stack;            /* hot-cold: the stack that misses most, or CF_NONE */
   enum cf_sharing_scope scope;
   struct cf_sharing_side sides[2]; /* false-sharing only, as is the scope */
+  /* false-sharing: where threads use neighbouring elements of an array that is one of `fields`, or
+   * a variable, the size to pad each element to; else 0. */
+  uint32_t padded_element_bytes;
+  /* hot-cold and shrink: the order that answers this finding alone, or null if there is none. The
+   * struct's suggestion answers both. A struct that embeds a shrunk one changes with it, which the
+   * offsets of its own order do not show. */
+  struct cf_suggestion *order;
+  /* Each is null in a finding of another kind. A shrink has an order, a trim, or both. */
+  const struct cf_trim *trim;
+  const struct cf_split_plan *split;
+  const struct cf_pool_plan *pool;
+  const struct cf_align_plan *align;
+  const struct cf_embed_plan *embed;
 };
 
 struct cf_site_misses {
@@ -110,8 +136,12 @@ struct cf_analysis {
   uint32_t struct_count, loose_finding_count;
 };
 
-/* "hot-cold", "split" or "false-sharing". */
+/* As users write it: "hot-cold", "false-sharing", "pool". */
 const char *cf_finding_kind_name(enum cf_finding_kind kind);
+
+/* The struct's worst finding of this kind, or null. */
+const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
+                                         enum cf_finding_kind kind);
 
 /* Whether there is anything to do about the struct. */
 bool cf_has_advice(const struct cf_struct_analysis *entry);

@@ -1,6 +1,7 @@
 /* The JSON report. Its keys are described in docs/reports.md, and are kept for ever. */
 #include "analysis/layout/layout.h"
 #include "cachefrag/formats/formats.h"
+#include "cachefrag/formats/json_proposals.h"
 #include "report/evidence.h"
 
 #include <inttypes.h>
@@ -141,6 +142,7 @@ static void add_finding(const struct writer *writer, json_t *findings,
   } else if (finding->kind == CF_FINDING_HOT_COLD) {
     set_stack(writer, item, cf_evidence_of_misses(&writer->evidence, entry, finding));
   }
+  cf_json_set_proposal(writer->arena, item, writer->profile, entry, finding);
 }
 
 static void set_pins(const struct writer *writer, json_t *object,
