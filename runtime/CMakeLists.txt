@@ -52,5 +52,5 @@ if(BUILD_TESTING)
     EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
-set_source_files_properties(report/symbolizer.c PROPERTIES
+set_source_files_properties(report/stacks/symbolizer.c PROPERTIES
   COMPILE_DEFINITIONS "CF_SYMBOLIZER_PATH=\"${CACHEFRAG_LLVM_BINDIR}/llvm-symbolizer\"")

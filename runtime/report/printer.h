@@ -3,8 +3,8 @@
 #ifndef CF_REPORT_PRINTER_H
 #define CF_REPORT_PRINTER_H
 
-#include "report/evidence.h"
 #include "report/report.h"
+#include "report/stacks/evidence.h"
 
 enum { CF_PAGE_COLUMNS = 100, CF_INDENT_COLUMNS = 3 };
 

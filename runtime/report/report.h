@@ -2,8 +2,7 @@
  * suppressed findings, for every format. The rest of the folder writes the text format:
  *
  *   pattern.h, suppressions.h   how users name structs and accepted findings
- *   symbolizer.h, symbols.h     function names and lines for a stack's addresses
- *   evidence.h                  the named stacks of the findings that will be shown
+ *   stacks/                     function names and lines for the stacks that will be shown
  *   printer.h                   colours, numbers and wrapped lines
  *   field_table.h, *_text.h     one part of the text each; report_text.h is the whole
  *
@@ -12,8 +11,8 @@
 #define CF_REPORT_REPORT_H
 
 #include "analysis/result/result.h"
+#include "report/stacks/symbolizer.h"
 #include "report/suppressions.h"
-#include "report/symbolizer.h"
 #include "support/text.h"
 
 enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE };

@@ -4,7 +4,7 @@
 #include "profile/read/read.h"
 #include "report/report.h"
 #include "report/report_text.h"
-#include "report/symbols.h"
+#include "report/stacks/symbols.h"
 #include "saved_profile.h"
 #include "support/numbers.h"
 

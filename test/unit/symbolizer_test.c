@@ -1,5 +1,5 @@
 /* When llvm-symbolizer is started. This file's posix_spawn takes the place of the C library's. */
-#include "report/symbolizer.h"
+#include "report/stacks/symbolizer.h"
 
 #include "unit.h"
 

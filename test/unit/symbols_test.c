@@ -1,5 +1,5 @@
 #include "profile/build_id.h"
-#include "report/symbols.h"
+#include "report/stacks/symbols.h"
 #include "support/isolated.h"
 #include "unit.h"
 

@@ -2,7 +2,7 @@
 #include "analysis/layout/layout.h"
 #include "cachefrag/formats/formats.h"
 #include "cachefrag/formats/json_proposals.h"
-#include "report/evidence.h"
+#include "report/stacks/evidence.h"
 
 #include <inttypes.h>
 #include <limits.h>

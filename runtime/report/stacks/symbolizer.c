@@ -1,4 +1,4 @@
-#include "report/symbolizer.h"
+#include "report/stacks/symbolizer.h"
 
 #include "profile/build_id.h"
 #include "support/map.h"

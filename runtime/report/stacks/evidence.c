@@ -1,4 +1,4 @@
-#include "report/evidence.h"
+#include "report/stacks/evidence.h"
 
 static uint64_t key_of(uint32_t site, uint32_t stack) { return (uint64_t)site << 32 | stack; }
 

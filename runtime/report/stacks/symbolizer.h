@@ -1,6 +1,6 @@
 /* Runs llvm-symbolizer in a way that a host cannot notice. */
-#ifndef CF_REPORT_SYMBOLIZER_H
-#define CF_REPORT_SYMBOLIZER_H
+#ifndef CF_REPORT_STACKS_SYMBOLIZER_H
+#define CF_REPORT_STACKS_SYMBOLIZER_H
 
 #include "profile/profile.h"
 #include "support/isolated.h"

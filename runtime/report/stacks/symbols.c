@@ -1,4 +1,4 @@
-#include "report/symbols.h"
+#include "report/stacks/symbols.h"
 
 #include "support/numbers.h"
 

@@ -1,8 +1,8 @@
 /* Names for the frames of a stack, from llvm-symbolizer. */
-#ifndef CF_REPORT_SYMBOLS_H
-#define CF_REPORT_SYMBOLS_H
+#ifndef CF_REPORT_STACKS_SYMBOLS_H
+#define CF_REPORT_STACKS_SYMBOLS_H
 
-#include "report/symbolizer.h"
+#include "report/stacks/symbolizer.h"
 
 struct cf_named_frame {
   /* An unknown function or file is "", and an unknown line 0; the module and offset then serve. */

@@ -1,9 +1,11 @@
-/* The call stacks behind findings, named in one run of the symbolizer. */
-#ifndef CF_REPORT_EVIDENCE_H
-#define CF_REPORT_EVIDENCE_H
+/* The call stacks behind findings, named in one run of the symbolizer. In go an analysis and the
+ * addresses in its profile; out come functions and lines. symbolizer.h runs llvm-symbolizer, and
+ * symbols.h turns its answers into stacks. */
+#ifndef CF_REPORT_STACKS_EVIDENCE_H
+#define CF_REPORT_STACKS_EVIDENCE_H
 
 #include "analysis/result/result.h"
-#include "report/symbols.h"
+#include "report/stacks/symbols.h"
 
 struct cf_evidence {
   struct cf_named_stack *stacks;
