@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cachefrag {
 namespace {
@@ -13,6 +13,8 @@ constexpr const char *Help =
     "\n"
     "Options:\n"
     "  --write               edit the files in place, all of them or none\n"
+    "  --allow=KIND,...      also make these changes: pool, align, split, or all\n"
+    "  --only=KIND:PATTERN   make just this change, such as shrink:order; repeatable\n"
     "  --struct=PATTERN      only these structs: NAME, GLOB or FILE:NAME; repeatable\n"
     "  -p, --build-dir=DIR   also search every unit in DIR/compile_commands.json; repeatable\n"
     "  --static-assert       add assertions that keep the hot fields on their cache lines\n"
@@ -36,7 +38,7 @@ constexpr const char *Help =
     "  cachefrag apply --unpin=pool.c:41 app.profile\n"
     "  cachefrag apply --order=order=price,quantity app.profile\n";
 
-enum { Write = CF_OPTION_FIRST_FREE, StaticAssert, Order, Unpin };
+enum { Write = CF_OPTION_FIRST_FREE, StaticAssert, Order, Unpin, Allow, Only };
 
 constexpr option Known[] = {
     {"write", no_argument, nullptr, Write},
@@ -44,6 +46,8 @@ constexpr option Known[] = {
     {"static-assert", no_argument, nullptr, StaticAssert},
     {"order", required_argument, nullptr, Order},
     {"unpin", required_argument, nullptr, Unpin},
+    {"allow", required_argument, nullptr, Allow},
+    {"only", required_argument, nullptr, Only},
     CF_ADVICE_OPTIONS,
     CF_CACHE_OPTIONS,
     CF_HELP_OPTION,
@@ -66,6 +70,34 @@ UserOrder parseOrder(llvm::StringRef text) {
   return order;
 }
 
+constexpr cf_finding_kind EditedKinds[] = {CF_FINDING_HOT_COLD, CF_FINDING_FALSE_SHARING,
+                                           CF_FINDING_SHRINK,   CF_FINDING_POOL,
+                                           CF_FINDING_ALIGN,    CF_FINDING_SPLIT};
+
+cf_finding_kind parseKind(const char *option, llvm::StringRef name) {
+  std::vector<llvm::StringRef> names;
+  for (cf_finding_kind kind : EditedKinds)
+    if (names.emplace_back(cf_finding_kind_name(kind)) == name.trim())
+      return kind;
+  cf_fail("%s: '%s' is no change that apply makes; the kinds are %s", option, name.str().c_str(),
+          llvm::join(names, ", ").c_str());
+}
+
+void parseAllowed(llvm::StringRef list, Kinds &allowed) {
+  for (llvm::StringRef name : llvm::split(list, ','))
+    if (name.trim() == "all")
+      allowed.insert(std::begin(EditedKinds), std::end(EditedKinds));
+    else
+      allowed.insert(parseKind("--allow", name));
+}
+
+NamedChange parseChange(llvm::StringRef text) {
+  auto [kind, pattern] = text.split(':');
+  if (pattern.empty())
+    cf_fail("--only takes KIND:STRUCT, not '%s'", optarg);
+  return {parseKind("--only", kind), pattern.str(), {}};
+}
+
 void takeOption(cf_arena &arena, int code, Options &options) {
   switch (code) {
   case Write:
@@ -79,6 +111,12 @@ void takeOption(cf_arena &arena, int code, Options &options) {
     break;
   case Order:
     options.orders.push_back(parseOrder(optarg));
+    break;
+  case Allow:
+    parseAllowed(optarg, options.allowed);
+    break;
+  case Only:
+    options.only.push_back(parseChange(optarg));
     break;
   case Unpin:
     if (!*optarg)

@@ -65,6 +65,45 @@ void padToLines(const cf_struct &record, const UserOrder &order, uint32_t lineBy
   }
 }
 
+bool isAnsweredByOrder(const cf_finding &finding) {
+  return finding.kind == CF_FINDING_HOT_COLD || finding.kind == CF_FINDING_FALSE_SHARING ||
+         (finding.kind == CF_FINDING_SHRINK && finding.order);
+}
+
+// The struct's suggestion answers all its findings. One that is asked for alone has its own order.
+const cf_suggestion *orderFor(const cf_struct_analysis &entry, const Kinds &kinds) {
+  const cf_suggestion *own = nullptr;
+  size_t wantedCount = 0;
+  bool leavesOne = false;
+  for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count)) {
+    if (!isAnsweredByOrder(finding))
+      continue;
+    bool isWanted = kinds.count(finding.kind);
+    leavesOne |= !isWanted;
+    wantedCount += isWanted;
+    own = isWanted && finding.order ? finding.order : own;
+  }
+  if (leavesOne && !wantedCount)
+    return nullptr;
+  return own && (!entry.suggestion || (leavesOne && wantedCount == 1)) ? own : entry.suggestion;
+}
+
+// The most aligned fields first, which leaves no holes between them.
+UserOrder tightOrder(const cf_struct &record, const std::string &pattern) {
+  std::vector<const cf_field *> fields;
+  for (const cf_field &field : ArrayRef(record.fields, record.field_count))
+    if (!(record.members[field.member].flags & CF_MEMBER_FLEXIBLE))
+      fields.push_back(&field);
+  llvm::sort(fields, [&](const cf_field *left, const cf_field *right) {
+    return std::pair(record.members[left->member].align_bytes, right) >
+           std::pair(record.members[right->member].align_bytes, left);
+  });
+  UserOrder order = {pattern, {}, {}};
+  for (const cf_field *field : fields)
+    order.fields.emplace_back(field->name);
+  return order;
+}
+
 } // namespace
 
 std::string Target::title() const {
@@ -101,11 +140,11 @@ void Advisor::takeAdvice(Target &target) const {
   for (const cf_struct_analysis &entry : entriesOf(*report)) {
     if (entry.record != target.record)
       continue;
-    target.suggestion = entry.suggestion;
+    target.suggestion = orderFor(entry, target.answered);
     target.hotFields.clear();
     for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count)) {
       target.padsAgainstSharing |= finding.kind == CF_FINDING_FALSE_SHARING;
-      if (finding.kind != CF_FINDING_SPLIT)
+      if (finding.kind == CF_FINDING_HOT_COLD || finding.kind == CF_FINDING_FALSE_SHARING)
         target.hotFields.insert(finding.fields, finding.fields + finding.field_count);
     }
   }
@@ -118,16 +157,17 @@ void Advisor::requireMatch(const char *pattern) const {
     cf_fail("no struct that the program touched matches '%s'", pattern);
 }
 
-// Of several that match, those with the order's fields come first, and then the touched ones.
-cf_struct &Advisor::findStruct(const UserOrder &order) const {
+// Of several that match, those with the fields come first, and then the touched ones.
+cf_struct &Advisor::findStruct(const char *option, const std::string &text,
+                               ArrayRef<std::string> fields) const {
   auto rank = [&](const cf_struct &record) {
-    bool hasFields = llvm::all_of(order.fields, [&](const std::string &name) {
+    bool hasFields = llvm::all_of(fields, [&](const std::string &name) {
       return llvm::any_of(ArrayRef(record.fields, record.field_count),
                           [&](const cf_field &field) { return field.name == name; });
     });
     return std::pair(hasFields, cf_struct_count(&record) > 0);
   };
-  cf_pattern pattern = cf_pattern_parse(&arena, order.pattern.c_str());
+  cf_pattern pattern = cf_pattern_parse(&arena, text.c_str());
   std::vector<cf_struct *> best;
   for (cf_struct &record : llvm::MutableArrayRef(loaded->structs, loaded->struct_count)) {
     if (!cf_pattern_matches(&pattern, record.place.file, record.name))
@@ -138,20 +178,20 @@ cf_struct &Advisor::findStruct(const UserOrder &order) const {
       best.push_back(&record);
   }
   if (best.empty())
-    cf_fail("--order: no struct in the profile matches '%s'", order.pattern.c_str());
+    cf_fail("%s: no struct in the profile matches '%s'", option, text.c_str());
   auto pathOf = [&](const cf_struct &record) {
     return realPath(loaded->units[record.unit].directory, record.place.file);
   };
   for (const cf_struct *other : best)
     if (other->place.line != best.front()->place.line || pathOf(*other) != pathOf(*best.front()))
-      cf_fail("--order: '%s' matches both %s and %s; write FILE:NAME", order.pattern.c_str(),
+      cf_fail("%s: '%s' matches both %s and %s; write FILE:NAME", option, text.c_str(),
               describe(*best.front()).c_str(), describe(*other).c_str());
   return *best.front();
 }
 
 Target Advisor::takeUserOrder(const UserOrder &order) {
   Target target;
-  target.record = &findStruct(order);
+  target.record = &findStruct("--order", order.pattern, order.fields);
   target.hasUserOrder = true;
   std::vector<uint32_t> members = orderMembers(*target.record, order, target.hotFields);
   if (!cf_layout_is_advisable(target.record)) {
@@ -172,6 +212,52 @@ Target Advisor::takeUserOrder(const UserOrder &order) {
   return target;
 }
 
+bool Advisor::isAdvised(const NamedChange &change, const cf_struct_analysis &entry) const {
+  return change.fields.empty() && cf_find_finding(&entry, change.kind) &&
+         matches(arena, change.pattern.c_str(), *entry.record);
+}
+
+Kinds Advisor::chooseKinds(const cf_struct_analysis &entry) const {
+  Kinds kinds = options.only.empty() ? options.allowed : Kinds();
+  for (const NamedChange &change : options.only)
+    if (isAdvised(change, entry))
+      kinds.insert(change.kind);
+  return kinds;
+}
+
+void Advisor::addAdvised(const cf_struct_analysis &entry, std::vector<Target> &targets) {
+  Target target;
+  target.record = &loaded->structs[entry.record - loaded->structs];
+  target.answered = chooseKinds(entry);
+  if (target.answered.empty())
+    return;
+  takeAdvice(target);
+  target.reported = target.suggestion;
+  if (target.suggestion) {
+    targets.push_back(std::move(target));
+  } else if (options.shared.report.pattern_count && !entry.unpinned_layout) {
+    std::vector<Constraint> pins = constraintsOf(*entry.record);
+    remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
+                      (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
+  }
+}
+
+// A change that needs no figures from a run can be made on the user's word.
+void Advisor::addUnadvised(const NamedChange &change, std::vector<Target> &targets) {
+  if (change.kind == CF_FINDING_SHRINK && !StringRef(change.pattern).ends_with("*")) {
+    const cf_struct &record = findStruct("--only", change.pattern, {});
+    Target target = takeUserOrder(tightOrder(record, change.pattern));
+    if (target.suggestion && target.suggestion->size_bytes >= record.size_bytes)
+      remarks.push_back(describe(record) + ": no order makes it smaller");
+    else
+      targets.push_back(std::move(target));
+    return;
+  }
+  requireMatch(change.pattern.c_str());
+  remarks.push_back(std::string("the report has no finding of the kind ") +
+                    cf_finding_kind_name(change.kind) + " for '" + change.pattern + "'");
+}
+
 std::vector<Target> Advisor::chooseTargets() {
   llvm::ArrayRef patterns(options.shared.report.patterns, options.shared.report.pattern_count);
   std::vector<Target> targets;
@@ -179,22 +265,18 @@ std::vector<Target> Advisor::chooseTargets() {
     targets.push_back(takeUserOrder(order));
   for (const char *pattern : patterns)
     requireMatch(pattern);
-  if (!options.orders.empty() && patterns.empty())
-    return targets;
-  remarkOnPinCosts();
-  for (const cf_struct_analysis &entry : entriesOf(*report)) {
-    if (llvm::any_of(targets, [&](const Target &known) { return known.record == entry.record; }))
-      continue;
-    if (entry.suggestion) {
-      targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
-      takeAdvice(targets.back());
-      targets.back().reported = entry.suggestion;
-    } else if (!patterns.empty() && !entry.unpinned_layout) {
-      std::vector<Constraint> pins = constraintsOf(*entry.record);
-      remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
-                        (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
-    }
+  for (const NamedChange &change : options.only)
+    if (llvm::none_of(entriesOf(*report),
+                      [&](const cf_struct_analysis &entry) { return isAdvised(change, entry); }))
+      addUnadvised(change, targets);
+  if (options.only.empty()) {
+    if (!options.orders.empty() && patterns.empty())
+      return targets;
+    remarkOnPinCosts();
   }
+  for (const cf_struct_analysis &entry : entriesOf(*report))
+    if (llvm::none_of(targets, [&](const Target &known) { return known.record == entry.record; }))
+      addAdvised(entry, targets);
   return targets;
 }
 

@@ -12,6 +12,7 @@ struct Target {
   const cf_suggestion *suggestion = nullptr;
   const cf_suggestion *reported = nullptr; // the report's, before any constraint that is found here
   bool hasUserOrder = false;               // by --order, so no other will do
+  Kinds answered;                          // the findings that the order is for
   bool padsAgainstSharing = false;
   std::set<uint32_t> hotFields;
 
@@ -62,8 +63,13 @@ private:
   void remarkOnPinCosts();
   void select(const cf_analysis *analysis);
   void takeAdvice(Target &target) const;
-  cf_struct &findStruct(const UserOrder &order) const;
+  cf_struct &findStruct(const char *option, const std::string &text,
+                        ArrayRef<std::string> fields) const;
   Target takeUserOrder(const UserOrder &order);
+  bool isAdvised(const NamedChange &change, const cf_struct_analysis &entry) const;
+  Kinds chooseKinds(const cf_struct_analysis &entry) const;
+  void addAdvised(const cf_struct_analysis &entry, std::vector<Target> &targets);
+  void addUnadvised(const NamedChange &change, std::vector<Target> &targets);
   void requireMatch(const char *pattern) const;
 
   cf_arena &arena;
