@@ -54,7 +54,7 @@ static struct cf_saving undo(struct cf_arena *arena, const struct cf_trace *trac
     old_layout.stride_bytes = cf_regular_stride(trace, old_layout.struct_index);
   if (old_layout.stride_bytes)
     old_layout.new_stride_bytes =
-        cf_resized_stride(after, old_layout.stride_bytes, before->size_bytes);
+        cf_resized_stride(trace->profile, after, old_layout.stride_bytes, before->size_bytes);
   struct cf_saving saving = cf_replay_try(replay, &old_layout);
   cf_replay_keep(replay);
   return saving;

@@ -8,6 +8,7 @@
 #define CF_PROFILE_FORMAT_H
 
 #include "cachefrag_abi.h"
+#include "profile/census_format.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +34,10 @@ enum cf_chunk_kind {
   CF_CHUNK_MODULE,    /* cf_module_chunk, then the NUL-terminated path */
   CF_CHUNK_STACK,     /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
   CF_CHUNK_TABLES,    /* cf_abi_tables; it serves every later process of the file too */
+  /* The census of the heap. */
+  CF_CHUNK_HEAP,        /* cf_heap_chunk */
+  CF_CHUNK_HEAP_STRUCT, /* cf_heap_struct_chunk */
+  CF_CHUNK_HEAP_SITE,   /* cf_heap_site_chunk, after the tables that it names */
   CF_CHUNK_KIND_COUNT
 };
 
@@ -141,6 +146,9 @@ static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind
       [CF_CHUNK_BURST] = sizeof(struct cf_burst_chunk),
       [CF_CHUNK_MODULE] = sizeof(struct cf_module_chunk),
       [CF_CHUNK_STACK] = sizeof(struct cf_stack_chunk),
+      [CF_CHUNK_HEAP] = sizeof(struct cf_heap_chunk),
+      [CF_CHUNK_HEAP_STRUCT] = sizeof(struct cf_heap_struct_chunk),
+      [CF_CHUNK_HEAP_SITE] = sizeof(struct cf_heap_site_chunk),
   };
   return (struct cf_chunk_header){kind, head_bytes[kind], payload_bytes};
 }

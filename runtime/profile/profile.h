@@ -79,7 +79,8 @@ struct cf_struct {
   /* Orders that are safe, but that `cachefrag apply` cannot write. They bind no suggestion. */
   struct cf_pin *edit_limits;
   uint32_t edit_limit_count;
-  const struct cf_export *exported_by; /* or null */
+  const struct cf_export *exported_by;   /* or null */
+  const struct cf_struct_census *census; /* or null; see census.h */
 };
 
 struct cf_source {
@@ -150,6 +151,7 @@ struct cf_profile {
   uint32_t struct_count, unit_count, site_count, process_count, burst_count;
   uint32_t module_count, stack_count;
   struct cf_map structs_by_id;
+  const struct cf_census *census; /* or null; see census.h */
 };
 
 /* One line without a newline; it names the file where there is one. */

@@ -74,7 +74,8 @@ static bool could_shrink(const struct context *context, const struct candidate *
   for (uint32_t i = 0; i < record->member_count; i++)
     bits += record->members[i].size_bits;
   uint64_t size_bytes = cf_round_up((bits + 7) / 8, record->align_bytes);
-  return cf_resized_stride(record, candidate->stride_bytes, size_bytes) < candidate->stride_bytes;
+  return cf_resized_stride(context->trace->profile, record, candidate->stride_bytes, size_bytes) <
+         candidate->stride_bytes;
 }
 
 /* Null unless the search predicts most of the least saving. */
@@ -118,7 +119,8 @@ static double try_layout(const struct context *context, const struct candidate *
                              .placements = layout->placements};
   if (layout->size_bytes != record->size_bytes) {
     change.stride_bytes = candidate->stride_bytes;
-    change.new_stride_bytes = cf_resized_stride(record, change.stride_bytes, layout->size_bytes);
+    change.new_stride_bytes =
+        cf_resized_stride(context->trace->profile, record, change.stride_bytes, layout->size_bytes);
   }
   struct cf_saving saving = cf_replay_try(context->replay, &change);
   bool suits_other_inputs =
@@ -262,7 +264,7 @@ static void advise_splits(struct context *context, struct candidate *candidates,
     const struct cf_struct_analysis *analysis = candidate->analysis;
     if (!analysis->suggestion && candidate->stride_bytes &&
         (double)analysis->misses > MIN_SPLIT_SHARE_OF_ALL * context->trace->misses)
-      candidate->split = cf_plan_split(context->adviser->arena, analysis, candidate->struct_index,
+      candidate->split = cf_plan_split(context->adviser->arena, context->trace->profile, analysis,
                                        candidate->stride_bytes);
     trial_count += candidate->split.change.placements != NULL;
   }

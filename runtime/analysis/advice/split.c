@@ -21,8 +21,8 @@ static bool *find_cold_members(struct cf_arena *arena, const struct cf_struct_an
   return is_cold;
 }
 
-struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_struct_analysis *analysis,
-                              uint32_t struct_index, uint32_t stride_bytes) {
+struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_profile *profile,
+                              const struct cf_struct_analysis *analysis, uint32_t stride_bytes) {
   const struct cf_struct *record = analysis->record;
   const bool *is_cold = find_cold_members(arena, analysis);
   struct cf_placement *placements = CF_NEW(arena, struct cf_placement, record->member_count);
@@ -41,13 +41,14 @@ struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_struct_ana
   uint64_t size_bytes = cf_round_up((end_bits + 7) / 8, align_bytes);
   if (stride_bytes != record->size_bytes)
     size_bytes = cf_round_up(size_bytes, POINTER_BYTES) + POINTER_BYTES;
-  uint32_t new_stride_bytes = cf_resized_stride(record, stride_bytes, size_bytes);
+  uint32_t new_stride_bytes = cf_resized_stride(profile, record, stride_bytes, size_bytes);
 
   struct cf_split split = {0};
   for (uint32_t i = 0; i < record->field_count; i++)
     if (is_cold[record->fields[i].member])
       CF_APPEND(arena, split.fields, split.field_count, i);
   if (end_bits && split.field_count && new_stride_bytes <= stride_bytes * MAX_KEPT_SHARE_OF_STRIDE)
-    split.change = (struct cf_change){struct_index, placements, stride_bytes, new_stride_bytes};
+    split.change = (struct cf_change){(uint32_t)(record - profile->structs), placements,
+                                      stride_bytes, new_stride_bytes};
   return split;
 }

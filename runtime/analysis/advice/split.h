@@ -12,7 +12,7 @@ struct cf_split {
 };
 
 /* The struct's layout must be predictable, and its objects lie stride_bytes apart. */
-struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_struct_analysis *analysis,
-                              uint32_t struct_index, uint32_t stride_bytes);
+struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_profile *profile,
+                              const struct cf_struct_analysis *analysis, uint32_t stride_bytes);
 
 #endif

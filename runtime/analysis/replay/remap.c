@@ -1,7 +1,7 @@
 #include "analysis/replay/remap.h"
 
 #include "analysis/layout/layout.h"
-#include "analysis/trace/stride.h"
+#include "profile/allocator.h"
 #include "support/bisect.h"
 #include "support/numbers.h"
 

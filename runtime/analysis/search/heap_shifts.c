@@ -1,7 +1,7 @@
 #include "analysis/search/heap_shifts.h"
 
 #include "analysis/search/thresholds.h"
-#include "analysis/trace/stride.h"
+#include "profile/allocator.h"
 #include "support/numbers.h"
 
 static struct cf_visits with_room_for(struct cf_arena *arena, const struct cf_visits *visits,

@@ -1,7 +1,7 @@
 #include "analysis/sharing/conflict.h"
 
 #include "analysis/sharing/field_path.h"
-#include "analysis/trace/stride.h"
+#include "profile/allocator.h"
 #include "support/numbers.h"
 
 /* The first level from this one inwards that is a field, and not a base class. */

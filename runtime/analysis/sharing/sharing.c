@@ -1,7 +1,7 @@
 #include "analysis/sharing/sharing.h"
 
 #include "analysis/sharing/thresholds.h"
-#include "analysis/trace/stride.h"
+#include "profile/allocator.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 

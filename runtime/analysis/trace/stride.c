@@ -1,54 +1,62 @@
 #include "analysis/trace/stride.h"
 
 #include "analysis/trace/thresholds.h"
+#include "profile/census.h"
 #include "support/numbers.h"
 
-/* glibc's malloc puts this much before each block. */
-enum { MALLOC_HEADER_BYTES = 8 };
-
-uint32_t cf_malloc_stride(uint64_t size_bytes) {
-  uint64_t bytes = cf_round_up(size_bytes + MALLOC_HEADER_BYTES, CF_MALLOC_ALIGN_BYTES);
-  return (uint32_t)CF_MAX(bytes, CF_MALLOC_MIN_STRIDE_BYTES);
+/* Whether nearly every step from one missing object to the next is a whole number of strides. */
+static bool steps_fit(const struct cf_trace *trace, uint32_t struct_index, uint64_t stride_bytes) {
+  if (stride_bytes == 0 || stride_bytes > UINT32_MAX)
+    return false;
+  uint64_t step_count = 0;
+  uint64_t fitting_count = 0;
+  for (const struct cf_trace_burst *burst = trace->bursts;
+       burst < trace->bursts + trace->burst_count; burst++) {
+    int64_t previous = INT64_MIN;
+    uint32_t end = CF_MIN(burst->end, burst->first_counted + STRIDE_TOUCHES_PER_BURST);
+    for (uint32_t i = burst->first_counted; i < end; i++) {
+      const struct cf_touch *touch = &trace->touches[i];
+      if (touch->owner != struct_index || !touch->missed)
+        continue;
+      int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
+      if (previous != INT64_MIN && address != previous) {
+        step_count++;
+        fitting_count += (address - previous) % (int64_t)stride_bytes == 0;
+      }
+      previous = address;
+    }
+  }
+  return fitting_count > step_count * MIN_REGULAR_STEPS_PERCENT / 100;
 }
 
-/* The steps from one touched object to the next, and how many are whole strides. */
-struct steps {
-  uint32_t all, of_array, of_malloc;
-};
-
-static void count_steps(const struct cf_trace *trace, const struct cf_trace_burst *burst,
-                        uint32_t struct_index, struct steps *steps) {
-  int64_t size_bytes = trace->nestings[struct_index].size_bytes;
-  int64_t previous = INT64_MIN;
-  uint32_t end = CF_MIN(burst->end, burst->first_counted + STRIDE_TOUCHES_PER_BURST);
-  for (uint32_t i = burst->first_counted; i < end; i++) {
-    const struct cf_touch *touch = &trace->touches[i];
-    if (touch->owner != struct_index || !touch->missed)
-      continue;
-    int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
-    if (previous != INT64_MIN && address != previous) {
-      steps->all++;
-      steps->of_array += (address - previous) % size_bytes == 0;
-      steps->of_malloc += (address - previous) % cf_malloc_stride(size_bytes) == 0;
-    }
-    previous = address;
-  }
+static bool lies_in_long_arrays(const struct cf_struct_census *census) {
+  return census->array_objects / MIN_REGULAR_STEPS_PERCENT > census->peak.objects / 100 &&
+         census->peak.objects / MIN_LONG_ARRAY_OBJECTS >= census->peak.allocations;
 }
 
 uint32_t cf_regular_stride(const struct cf_trace *trace, uint32_t struct_index) {
+  const struct cf_profile *profile = trace->profile;
+  const struct cf_struct *record = &profile->structs[struct_index];
   uint32_t size_bytes = trace->nestings[struct_index].size_bytes;
-  struct steps steps = {0};
-  for (uint32_t i = 0; i < trace->burst_count; i++)
-    count_steps(trace, &trace->bursts[i], struct_index, &steps);
-  uint64_t most = (uint64_t)steps.all * MIN_REGULAR_STEPS_PERCENT / 100;
-  bool is_array = steps.of_array > most;
-  /* Steps fit both where one stride divides the other; then malloc's is the real one. */
-  if (steps.of_malloc > most)
-    return cf_malloc_stride(size_bytes);
+  if (record->census && lies_in_long_arrays(record->census))
+    return size_bytes;
+  uint64_t allocated_bytes =
+      record->census ? cf_site_stride(profile, record, record->census->sites, size_bytes)
+                     : cf_allocation_bytes(profile, size_bytes);
+  bool is_array = steps_fit(trace, struct_index, size_bytes);
+  /* Steps fit both where one stride divides the other. A census would have seen the blocks. */
+  if (is_array && profile->census && !record->census)
+    return size_bytes;
+  if (steps_fit(trace, struct_index, allocated_bytes))
+    return (uint32_t)allocated_bytes;
   return is_array ? size_bytes : 0;
 }
 
-uint32_t cf_resized_stride(const struct cf_struct *record, uint32_t stride_bytes,
-                           uint64_t size_bytes) {
-  return stride_bytes == record->size_bytes ? (uint32_t)size_bytes : cf_malloc_stride(size_bytes);
+uint32_t cf_resized_stride(const struct cf_profile *profile, const struct cf_struct *record,
+                           uint32_t stride_bytes, uint64_t size_bytes) {
+  const struct cf_allocation_site *site = record->census ? record->census->sites : NULL;
+  if (site && stride_bytes == cf_site_stride(profile, record, site, record->size_bytes))
+    return (uint32_t)cf_site_stride(profile, record, site, size_bytes);
+  return (uint32_t)(stride_bytes == record->size_bytes ? size_bytes
+                                                       : cf_allocation_bytes(profile, size_bytes));
 }

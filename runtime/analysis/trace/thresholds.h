@@ -61,6 +61,8 @@ enum {
   MIN_REGULAR_STEPS_PERCENT = 85,
   /* A few steps from every burst show the spacing as well as all would. */
   STRIDE_TOUCHES_PER_BURST = 256,
+  /* In shorter arrays too many of an object's neighbours are something else. */
+  MIN_LONG_ARRAY_OBJECTS = 8,
 };
 
 #endif

@@ -4,8 +4,8 @@
  * divided by theirs. */
 #include "analysis/visits/sampled_visits.h"
 
-#include "analysis/trace/stride.h"
 #include "analysis/visits/thresholds.h"
+#include "profile/census.h"
 #include "support/numbers.h"
 
 enum { CHAINS = 4096 }; /* of the hash table from blocks to touches */
@@ -183,7 +183,7 @@ static bool looks_aligned(const struct cf_trace *trace, const struct cf_touched_
   uint32_t line_bytes = trace->cache.line_bytes;
   const struct cf_struct *record = &trace->profile->structs[outermost->struct_index];
   return outermost->address % line_bytes == 0 &&
-         cf_malloc_stride(record->size_bytes) % line_bytes != 0;
+         cf_allocation_bytes(trace->profile, record->size_bytes) % line_bytes != 0;
 }
 
 static void add_visit(struct sampler *sampler, const struct cf_touched_object *outermost,

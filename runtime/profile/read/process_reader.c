@@ -193,6 +193,25 @@ static bool read_stack(struct cf_process_reader *reader, const struct cf_chunk *
   return pass_on(reader, chunk, chunk->body_bytes);
 }
 
+static bool read_census(struct cf_process_reader *reader, const struct cf_chunk *chunk,
+                        uint32_t kind) {
+  struct cf_arena *arena = &reader->process_arena;
+  struct cf_saved_census *census = &reader->process->census;
+  if (kind == CF_CHUNK_HEAP) {
+    census->heap = CF_NEW(arena, struct cf_heap_chunk, 1);
+    cf_chunk_read_head(chunk, census->heap, sizeof *census->heap);
+  } else if (kind == CF_CHUNK_HEAP_STRUCT) {
+    struct cf_heap_struct_chunk head;
+    cf_chunk_read_head(chunk, &head, sizeof head);
+    CF_APPEND(arena, census->structs, census->struct_count, head);
+  } else {
+    struct cf_heap_site_chunk head;
+    cf_chunk_read_head(chunk, &head, sizeof head);
+    CF_APPEND(arena, census->sites, census->site_count, head);
+  }
+  return pass_on(reader, chunk, chunk->body_bytes);
+}
+
 static bool read_chunk_of_process(struct cf_process_reader *reader, const struct cf_chunk *chunk,
                                   uint32_t kind) {
   if (!reader->process)
@@ -208,6 +227,10 @@ static bool read_chunk_of_process(struct cf_process_reader *reader, const struct
     return read_module(reader, chunk);
   case CF_CHUNK_STACK:
     return read_stack(reader, chunk);
+  case CF_CHUNK_HEAP:
+  case CF_CHUNK_HEAP_STRUCT:
+  case CF_CHUNK_HEAP_SITE:
+    return read_census(reader, chunk, kind);
   default:
     return pass_on(reader, chunk, chunk->body_bytes);
   }

@@ -12,6 +12,13 @@ struct cf_saved_unit {
   uint32_t flags; /* cf_unit_flag */
 };
 
+struct cf_saved_census {
+  struct cf_heap_chunk *heap; /* null where the process took none */
+  struct cf_heap_struct_chunk *structs;
+  struct cf_heap_site_chunk *sites;
+  uint32_t struct_count, site_count;
+};
+
 /* Its site and module numbers are its own, and may name what a live process has yet to save. */
 struct cf_saved_process {
   struct cf_process_chunk header;
@@ -21,6 +28,7 @@ struct cf_saved_process {
   struct cf_module *modules;
   struct cf_stack *stacks;
   uint32_t unit_count, counter_count, burst_count, module_count, stack_count;
+  struct cf_saved_census census;
 };
 
 struct cf_process_reader {

@@ -3,6 +3,7 @@
 #include "profile/read/read.h"
 
 #include "profile/read/burst_budget.h"
+#include "profile/read/census_builder.h"
 #include "profile/read/input_limits.h"
 #include "profile/read/process_reader.h"
 #include "profile/read/struct_builder.h"
@@ -23,6 +24,7 @@ struct loader {
   struct cf_process_reader reader;
   struct cf_struct_builder structs;
   struct cf_burst_budget bursts;
+  struct cf_census_builder census;
   struct unit_totals *totals;
   uint32_t totals_count;
   struct cf_map modules;          /* by path and build id */
@@ -164,6 +166,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   struct cf_process process = {.header = saved->header};
   if (!add_new_units(loader) || (saved->burst_count && !map_sites(loader, saved, &process)))
     return false;
+  if (!cf_census_add_process(&loader->census, reader, saved))
+    return cf_chunks_damaged(&reader->stream, "bad allocation site");
   for (uint32_t i = 0; i < saved->unit_count; i++) {
     const struct cf_saved_unit *unit = &saved->units[i];
     add_counts(loader, saved, unit);
@@ -214,6 +218,7 @@ static void start(struct loader *loader, struct cf_arena *arena) {
       .profile = profile,
       .reader = {.arena = arena, .take = add_process, .context = loader},
       .bursts = {.scratch = &loader->scratch, .limit_bytes = CF_MAX_KEPT_BURST_BYTES},
+      .census = {.arena = arena, .scratch = &loader->scratch},
       .structs = {.arena = arena, .scratch = &loader->scratch, .profile = profile}};
 }
 
@@ -232,6 +237,7 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
         describe_sites(loader, tables, loader->totals[i].first_site);
     }
     cf_structs_finish(&loader->structs);
+    cf_census_finish(&loader->census, profile);
   }
   cf_arena_release(&loader->scratch);
   return profile;

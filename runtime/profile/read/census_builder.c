@@ -1,0 +1,202 @@
+#include "profile/read/census_builder.h"
+
+#include "support/numbers.h"
+#include "support/sort.h"
+
+enum {
+  /* One rare object that happens to cover a sample point stands for hundreds. So an estimate must
+   * be this many times its standard error, which takes four such objects. */
+  MIN_ESTIMATE_PER_ERROR = 2,
+  /* Losing fewer of the calls than one in this many changes less than the sampling does. */
+  NOTED_PER_LOST_CALL = 20,
+};
+
+struct cf_struct_peaks {
+  uint64_t id;
+  struct cf_struct_census highest;
+  struct cf_heap_use at_heap_peak;
+  uint32_t process; /* in which at_heap_peak was taken */
+};
+
+/* Sites of one process, summed by source line: inlining and headers give one line many. */
+struct site_sums {
+  struct site_sum {
+    struct cf_allocation_site site;
+    uint32_t flags; /* cf_allocation_flag */
+    struct cf_heap_amounts amounts;
+  } *sums;
+  uint32_t count;
+  struct cf_map by_line;
+  struct cf_heap_amounts total, at_heap_peak;
+};
+
+/* A live process may be caught with an amount below 0. */
+static uint64_t whole(uint64_t parts) {
+  return parts > INT64_MAX ? 0 : (parts + CF_AMOUNT_PARTS / 2) / CF_AMOUNT_PARTS;
+}
+
+static struct cf_heap_use use_of(const struct cf_heap_amounts *amounts) {
+  return (struct cf_heap_use){whole(amounts->objects), whole(amounts->allocations),
+                              whole(amounts->requested_bytes), whole(amounts->bytes),
+                              cf_square_root((double)amounts->variance)};
+}
+
+static enum cf_allocation_kind kind_of(const struct site_sum *sum) {
+  if (sum->amounts.own_blocks < sum->amounts.allocations / 2)
+    return CF_ALLOCATED_BY_ARENA;
+  if (sum->flags & CF_ALLOCATION_CONTAINER)
+    return CF_ALLOCATED_BY_CONTAINER;
+  if (sum->flags & CF_ALLOCATION_NEW)
+    return CF_ALLOCATED_BY_NEW;
+  return sum->flags & CF_ALLOCATION_BLOCK ? CF_ALLOCATED_BY_MALLOC : CF_ALLOCATED_BY_WRAPPER;
+}
+
+static int most_bytes_first(const void *left, const void *right, const void *context) {
+  (void)context;
+  return CF_COMPARE(((const struct cf_allocation_site *)right)->use.bytes,
+                    ((const struct cf_allocation_site *)left)->use.bytes);
+}
+
+static struct cf_allocation_site *list_sites(struct cf_arena *arena, const struct site_sums *sums) {
+  struct cf_allocation_site *sites = CF_NEW(arena, struct cf_allocation_site, sums->count);
+  for (uint32_t i = 0; i < sums->count; i++) {
+    const struct site_sum *sum = &sums->sums[i];
+    sites[i] = sum->site;
+    sites[i].kind = kind_of(sum);
+    sites[i].is_array = sum->amounts.objects / 2 >= sum->amounts.allocations;
+    sites[i].has_tail = sum->flags & CF_ALLOCATION_TAIL;
+    sites[i].use = use_of(&sum->amounts);
+  }
+  cf_sort(arena, sites, sums->count, sizeof *sites, most_bytes_first, NULL);
+  return sites;
+}
+
+static void add_site(struct cf_arena *scratch, struct site_sums *sums,
+                     const struct cf_tables *tables, const struct cf_abi_allocation *row,
+                     const struct cf_heap_amounts *amounts) {
+  enum { HASHED_BYTES = 4096 };
+  if (!whole(amounts->allocations))
+    return;
+  struct cf_allocation_site site = {.place = cf_tables_place(tables, row->place),
+                                    .allocator = tables->strings + row->allocator};
+  uint64_t key[] = {cf_hash_text_prefix(site.place.file, HASHED_BYTES), site.place.line,
+                    cf_hash_text_prefix(site.place.line ? "" : site.place.function, HASHED_BYTES),
+                    cf_hash_text_prefix(site.allocator, HASHED_BYTES), row->element_bytes};
+  uint32_t *index = cf_map_entry(scratch, &sums->by_line, cf_hash_bytes(key, sizeof key));
+  if (*index == CF_MAP_ABSENT) {
+    *index = sums->count;
+    CF_APPEND(scratch, sums->sums, sums->count,
+              (struct site_sum){.site = site, .flags = row->flags});
+  }
+  cf_add_amounts(&sums->sums[*index].amounts, amounts, 1);
+  cf_add_amounts(&sums->total, amounts, 1);
+}
+
+static struct cf_struct_census describe_struct(struct cf_arena *arena,
+                                               const struct site_sums *sums) {
+  struct cf_struct_census census = {
+      .peak = use_of(&sums->total), .sites = list_sites(arena, sums), .site_count = sums->count};
+  for (uint32_t i = 0; i < census.site_count; i++) {
+    const struct cf_allocation_site *site = &census.sites[i];
+    if (site->is_array)
+      census.array_objects += site->use.objects;
+    else if (site->kind == CF_ALLOCATED_BY_ARENA)
+      census.arena_objects += site->use.objects;
+  }
+  census.array_objects = CF_MIN(census.array_objects, census.peak.objects);
+  census.arena_objects = CF_MIN(census.arena_objects, census.peak.objects - census.array_objects);
+  return census;
+}
+
+static void add_struct(struct cf_census_builder *builder, uint64_t id,
+                       const struct site_sums *sums) {
+  uint32_t *index = cf_map_entry(builder->scratch, &builder->structs_by_id, id);
+  if (*index == CF_MAP_ABSENT) {
+    *index = builder->struct_count;
+    CF_APPEND(builder->scratch, builder->structs, builder->struct_count,
+              (struct cf_struct_peaks){.id = id});
+  }
+  struct cf_struct_peaks *peaks = &builder->structs[*index];
+  struct cf_heap_use peak = use_of(&sums->total);
+  if (peak.objects > peaks->highest.peak.objects &&
+      peak.error_bytes <= peak.requested_bytes / MIN_ESTIMATE_PER_ERROR)
+    peaks->highest = describe_struct(builder->arena, sums);
+  if (builder->largest_process == builder->process_count) {
+    peaks->at_heap_peak = use_of(&sums->at_heap_peak);
+    peaks->process = builder->process_count;
+  }
+}
+
+static void add_heap(struct cf_census_builder *builder, const struct cf_heap_chunk *heap,
+                     const struct site_sums *other_sites) {
+  struct cf_heap_use peak = use_of(&heap->peak.amounts);
+  builder->process_count++;
+  if (builder->largest_heap && peak.requested_bytes <= builder->largest_heap->peak.requested_bytes)
+    return;
+  builder->largest_process = builder->process_count;
+  builder->largest_heap = CF_NEW(builder->arena, struct cf_census, 1);
+  *builder->largest_heap = (struct cf_census){
+      .allocator = heap->allocator < CF_ALLOCATOR_COUNT ? heap->allocator : CF_ALLOCATOR_GLIBC,
+      .is_incomplete = heap->lost_count > heap->noted_count / NOTED_PER_LOST_CALL,
+      .peak = peak,
+      .other_sites = list_sites(builder->arena, other_sites),
+      .other_site_count = other_sites->count};
+}
+
+/* Null where the site names what its unit's tables do not hold. */
+static const struct cf_tables *tables_of(const struct cf_process_reader *reader,
+                                         const struct cf_heap_site_chunk *site) {
+  uint32_t index = cf_map_find(&reader->tables_by_hash, site->tables_hash);
+  const struct cf_tables *tables = index == CF_MAP_ABSENT ? NULL : &reader->tables[index];
+  return tables && site->site.place < tables->counts[CF_TABLE_PLACES] &&
+                 site->site.allocator < tables->counts[CF_TABLE_STRINGS]
+             ? tables
+             : NULL;
+}
+
+bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_reader *reader,
+                           const struct cf_saved_process *process) {
+  const struct cf_saved_census *saved = &process->census;
+  if (!saved->heap)
+    return true;
+  struct cf_arena *scratch = &reader->process_arena;
+  struct cf_map structs_by_id = {0};
+  for (uint32_t i = 0; i < saved->struct_count; i++)
+    *cf_map_entry(scratch, &structs_by_id, saved->structs[i].struct_id) = i;
+  struct site_sums *sums = CF_NEW(scratch, struct site_sums, saved->struct_count);
+  struct site_sums other_sites = {0};
+  for (uint32_t i = 0; i < saved->site_count; i++) {
+    struct cf_heap_site_chunk site = saved->sites[i];
+    const struct cf_tables *tables = tables_of(reader, &site);
+    if (!tables)
+      return false;
+    cf_catch_up_with_peak(&site.at_heap_peak, saved->heap->peak.number, &site.alive);
+    uint32_t index = cf_map_find(&structs_by_id, site.site.struct_id);
+    if (index == CF_MAP_ABSENT) {
+      add_site(scratch, &other_sites, tables, &site.site, &site.at_heap_peak.amounts);
+      continue;
+    }
+    cf_catch_up_with_peak(&site.at_struct_peak, saved->structs[index].peak_number, &site.alive);
+    add_site(scratch, &sums[index], tables, &site.site, &site.at_struct_peak.amounts);
+    cf_add_amounts(&sums[index].at_heap_peak, &site.at_heap_peak.amounts, 1);
+  }
+  add_heap(builder, saved->heap, &other_sites);
+  for (uint32_t i = 0; i < saved->struct_count; i++)
+    add_struct(builder, saved->structs[i].struct_id, &sums[i]);
+  return true;
+}
+
+void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile) {
+  profile->census = builder->largest_heap;
+  for (uint32_t i = 0; i < builder->struct_count; i++) {
+    const struct cf_struct_peaks *peaks = &builder->structs[i];
+    uint32_t index = cf_profile_find_struct(profile, peaks->id);
+    if (index == CF_NONE || !peaks->highest.site_count)
+      continue;
+    struct cf_struct_census *census = CF_NEW(builder->arena, struct cf_struct_census, 1);
+    *census = peaks->highest;
+    if (peaks->process == builder->largest_process)
+      census->at_heap_peak = peaks->at_heap_peak;
+    profile->structs[index].census = census;
+  }
+}

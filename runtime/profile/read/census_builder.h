@@ -1,0 +1,26 @@
+/* Builds a profile's census of the heap from those that its processes saved. */
+#ifndef CF_PROFILE_READ_CENSUS_BUILDER_H
+#define CF_PROFILE_READ_CENSUS_BUILDER_H
+
+#include "profile/census.h"
+#include "profile/read/process_reader.h"
+
+struct cf_census_builder {
+  struct cf_arena *arena;   /* the profile's */
+  struct cf_arena *scratch; /* lasts until the census is finished */
+  struct cf_census *largest_heap;
+  struct cf_struct_peaks *structs; /* one for each struct id, described by a unit or not */
+  uint32_t struct_count;
+  struct cf_map structs_by_id;
+  uint32_t process_count;   /* that had a census */
+  uint32_t largest_process; /* among those, from 1 */
+};
+
+/* False if a site names what its unit's tables do not hold. */
+bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_reader *reader,
+                           const struct cf_saved_process *process);
+
+/* Once every struct is described: gives the profile and its structs their census. */
+void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile);
+
+#endif
