@@ -7,6 +7,7 @@
 #include "analysis/sharing/findings.h"
 #include "analysis/visits/sampled_visits.h"
 #include "analysis/visits/usage.h"
+#include "analysis/waiting/charges.h"
 #include "profile/score.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -44,8 +45,11 @@ static void analyse_samples(const struct cf_adviser *adviser, bool measure_only)
       cf_describe_usage(adviser->arena, trace,
                         &visits[cf_struct_index(adviser, &analysis->structs[i])],
                         &analysis->structs[i]);
+    struct cf_adviser timed = *adviser;
+    timed.waiting = cf_waiting_new(&scratch, trace);
+    cf_charge_waiting(adviser->arena, timed.waiting, analysis);
     if (!measure_only)
-      cf_advise_from_samples(adviser, trace, visits);
+      cf_advise_from_samples(&timed, trace, visits);
   }
   cf_arena_release(&scratch);
 }
@@ -101,6 +105,7 @@ static uint64_t sharing_misses(const struct cf_finding *findings, uint32_t count
 static void add_sharing(const struct cf_adviser *adviser) {
   struct cf_analysis *analysis = adviser->analysis;
   cf_sharing_add_findings(adviser->arena, adviser->sharing, analysis);
+  cf_charge_sharing(analysis);
   analysis->misses = cf_add_saturating(
       analysis->misses, sharing_misses(analysis->loose_findings, analysis->loose_finding_count));
   for (uint32_t i = 0; i < analysis->struct_count; i++) {

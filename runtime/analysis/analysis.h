@@ -7,6 +7,7 @@
  *   trace/    which object each sampled access belongs to, and which accesses miss
  *   visits/   which members of a struct are used together
  *   search/   the order in which those visits would fetch the fewest lines
+ *   waiting/  what the misses cost in time
  *   replay/   what that order saves when the trace is simulated again
  *   sharing/  which members different threads use at the same time
  *   advice/   which of the savings are worth an edit

@@ -66,7 +66,7 @@ void cf_replay_earlier_layouts(struct cf_arena *arena, const struct cf_analysis 
   const struct cf_trace *trace =
       cf_trace_new(&scratch, analysis->profile, cf_nesting_new(&scratch, analysis->profile),
                    &analysis->cache, effort);
-  struct cf_replay *replay = cf_replay_new(&scratch, trace, count, UINT32_MAX);
+  struct cf_replay *replay = cf_replay_new(&scratch, trace, NULL, count, UINT32_MAX);
   for (uint32_t i = 0; i < count; i++) {
     struct cf_saving saving = undo(&scratch, trace, replay, &layouts[i]);
     layouts[i].saved_misses = saving.misses;

@@ -71,6 +71,7 @@ struct cf_tables_v1 {
 enum cf_process_flag {
   CF_PROCESS_EXITED = 1 << 0,     /* it reached the exit hook: not killed, and not still running */
   CF_PROCESS_INCOMPLETE = 1 << 1, /* the file could not grow, so some counts are missing from it */
+  CF_PROCESS_NO_CLOCK = 1 << 2,   /* it could not time loads, or not to its end */
 };
 
 struct cf_process_chunk {
@@ -79,7 +80,9 @@ struct cf_process_chunk {
   /* The L1 data cache of the profiled machine, or as the options set it. */
   uint32_t line_bytes, cache_bytes, cache_ways;
   uint32_t reserved;
-  char program[64]; /* NUL-terminated */
+  char program[64];            /* NUL-terminated */
+  uint32_t l2_bytes, l3_bytes; /* of the profiled machine; 0 where unknown */
+  uint64_t user_ns; /* the user CPU time of the sampled work so far; 0 where loads are not timed */
 };
 
 enum cf_unit_flag { CF_UNIT_IN_SHARED_LIBRARY = 1 << 0 };
@@ -107,7 +110,14 @@ struct cf_burst_chunk {
   uint32_t round;            /* bursts of one round were asked of all threads at one moment */
   uint32_t event_count;
   uint32_t encoded_bytes;
+  /* Ticks of the processor's clock from start_ns to end_ns, or 0. If it is set, some events of
+   * sites with a fixed size carry a timing in place of their size (cachefrag_timing.h). */
+  uint64_t clock_ticks;
+  /* What CF_PACE_WORK took at full speed, just before the burst and just after; 0 where unknown. */
+  uint32_t pace_before_ticks, pace_after_ticks;
 };
+
+enum { CF_PACE_WORK = 1024 };
 
 /* No more threads than this give a burst in one round. */
 enum { CF_MAX_THREADS_PER_ROUND = 16 };

@@ -26,6 +26,11 @@ uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site) {
 
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events) {
+  return cf_burst_timed_events(profile, burst, events, NULL);
+}
+
+uint32_t cf_burst_timed_events(const struct cf_profile *profile, const struct cf_burst *burst,
+                               struct cf_event *events, uint32_t *timings) {
   uint32_t decoded_count = cf_burst_decode(burst->encoded, burst->header.encoded_bytes, events,
                                            burst->header.event_count);
   const struct cf_site *sites = profile->sites;
@@ -38,6 +43,8 @@ uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst
     event.site = site_in_range(range, event.site);
     if (event.site == CF_NONE || sites[event.site].kind >= CF_SITE_KIND_COUNT)
       continue;
+    if (timings)
+      timings[count] = sites[event.site].size_bytes ? event.size_bytes : 0;
     if (sites[event.site].size_bytes)
       event.size_bytes = sites[event.site].size_bytes;
     events[count++] = event;

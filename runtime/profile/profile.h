@@ -171,6 +171,10 @@ struct cf_reading_progress {
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events);
 
+/* The same, and gives each event its timing (cachefrag_timing.h), or 0. `timings` may be null. */
+uint32_t cf_burst_timed_events(const struct cf_profile *profile, const struct cf_burst *burst,
+                               struct cf_event *events, uint32_t *timings);
+
 /* The process's own site number as an index of the profile's sites, or CF_NONE. */
 uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);
 

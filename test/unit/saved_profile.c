@@ -77,7 +77,7 @@ void save_chunk(struct cf_text *file, enum cf_chunk_kind kind, const void *paylo
 }
 
 void save_process(struct cf_text *file) {
-  struct cf_process_chunk process = {4242, CF_PROCESS_EXITED, 64, 32768, 8, 0, "book"};
+  struct cf_process_chunk process = {4242, CF_PROCESS_EXITED, 64, 32768, 8, .program = "book"};
   save_chunk(file, CF_CHUNK_PROCESS, &process, sizeof process);
 }
 

@@ -141,6 +141,7 @@ struct cf_analysis *analyse(struct workload *workload, const struct cf_analysis_
   struct cf_process *process = CF_NEW(&workload->arena, struct cf_process, 1);
   CF_APPEND(&workload->arena, process->site_ranges, process->site_range_count,
             (struct cf_site_range){0, 0, profile->site_count});
+  process->header = workload->process;
   profile->processes = process;
   profile->process_count = 1;
   return cf_analyse(&workload->arena, profile, options ? options : &defaults);

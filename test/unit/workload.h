@@ -36,6 +36,7 @@ struct workload {
   struct cf_event *events; /* of the burst under way */
   uint32_t event_count;
   uint64_t random;
+  struct cf_process_chunk process;
 };
 
 uint32_t add_struct(struct workload *workload, const struct member_shape *shapes, uint32_t count);

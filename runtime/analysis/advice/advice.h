@@ -15,12 +15,14 @@
 #include "analysis/layout/nesting.h"
 #include "analysis/search/search.h"
 #include "analysis/sharing/sharing.h"
+#include "analysis/waiting/waiting.h"
 
 struct cf_adviser {
   struct cf_arena *arena; /* for results */
   struct cf_analysis *analysis;
   const struct cf_nesting *nestings;
   const struct cf_sharing *sharing;
+  const struct cf_waiting *waiting; /* while there is a trace */
   uint32_t effort;
   void (*progress)(void *context, uint32_t done, uint32_t total); /* may be null */
   void *progress_context;

@@ -161,6 +161,7 @@ static void confirm_order(const struct context *context, struct candidate *candi
   }
   if (saving == 0)
     return;
+  double time_saving = cf_replay_last_saving(context->replay).time_share;
   cf_replay_keep(context->replay);
 
   struct cf_struct_analysis *analysis = candidate->analysis;
@@ -169,6 +170,7 @@ static void confirm_order(const struct context *context, struct candidate *candi
   if (analysis->miss_site_count)
     finding.stack =
         cf_stack_of_site(context->trace->profile, analysis->miss_sites[0].site, CF_NONE, CF_NONE);
+  finding.time_saving = CF_MAX(time_saving, 0);
   add_finding(context, analysis, finding, saving);
   analysis->suggestion = layout;
   layout->has_misses = true;
@@ -186,6 +188,7 @@ static void confirm_split(const struct context *context, const struct candidate 
                 (struct cf_finding){.kind = CF_FINDING_SPLIT,
                                     .fields = split->fields,
                                     .field_count = split->field_count,
+                                    .time_saving = CF_MAX(saving.time_share, 0),
                                     .stack = CF_NONE},
                 saving.misses);
 }
@@ -210,8 +213,8 @@ static void advise_orders(struct context *context, const struct cf_visits *visit
   /* Where two changes get in each other's way, the better must be the one that stays. */
   cf_sort(context->scratch, candidates, count, sizeof *candidates, compare_by_predicted_saving,
           NULL);
-  context->replay = cf_replay_new(context->scratch, context->trace, trial_count,
-                                  (uint64_t)ORDER_REPLAY_TOUCHES * adviser->effort);
+  context->replay = cf_replay_new(context->scratch, context->trace, context->adviser->waiting,
+                                  trial_count, (uint64_t)ORDER_REPLAY_TOUCHES * adviser->effort);
   for (uint32_t i = 0; i < count; i++) {
     confirm_order(context, &candidates[i], &visits[candidates[i].struct_index]);
     cf_report_progress(adviser, count + i + 1, 2 * count);
@@ -268,8 +271,9 @@ static void advise_splits(struct context *context, struct candidate *candidates,
                                        candidate->stride_bytes);
     trial_count += candidate->split.change.placements != NULL;
   }
-  context->replay = cf_replay_new(context->scratch, context->trace, trial_count,
-                                  (uint64_t)SPLIT_REPLAY_TOUCHES * context->adviser->effort);
+  context->replay =
+      cf_replay_new(context->scratch, context->trace, context->adviser->waiting, trial_count,
+                    (uint64_t)SPLIT_REPLAY_TOUCHES * context->adviser->effort);
   for (uint32_t i = 0; i < count; i++)
     if (candidates[i].split.change.placements)
       confirm_split(context, &candidates[i]);

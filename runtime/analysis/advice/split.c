@@ -49,6 +49,6 @@ struct cf_split cf_plan_split(struct cf_arena *arena, const struct cf_profile *p
       CF_APPEND(arena, split.fields, split.field_count, i);
   if (end_bits && split.field_count && new_stride_bytes <= stride_bytes * MAX_KEPT_SHARE_OF_STRIDE)
     split.change = (struct cf_change){(uint32_t)(record - profile->structs), placements,
-                                      stride_bytes, new_stride_bytes};
+                                      stride_bytes, new_stride_bytes, .footprint_share = 0};
   return split;
 }

@@ -13,6 +13,9 @@ struct cf_change {
   const struct cf_placement *placements; /* every member; null for no change */
   /* Where these differ, objects that lie stride_bytes apart move closer together. */
   uint32_t stride_bytes, new_stride_bytes;
+  /* The bytes that the objects would be spread over, as a share of those now. A smaller footprint
+   * brings each miss nearer. 0 means new_stride_bytes / stride_bytes, or 1 without those. */
+  double footprint_share;
 };
 
 /* Enough for any touch of members that are not scattered over many lines; the rest are left out. */

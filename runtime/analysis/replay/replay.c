@@ -13,54 +13,99 @@ struct cf_replay {
   struct cf_change *changes; /* per struct: those that are kept */
   struct cf_change tried;
   uint32_t *kept_misses, *tried_misses; /* per burst */
+  const struct cf_waiting *waiting;
+  double kept_wait_share, tried_wait_share; /* of the bursts that are replayed */
+  double wait_scale;
 };
 
+/* `window` may be null. */
 static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *remap, uint32_t first,
-                             uint32_t end) {
+                             uint32_t end, struct cf_miss_window *window) {
   const struct cf_simulator simulator = replay->simulator;
   const struct cf_touch *touches = replay->trace->touches;
   uint32_t blocks_shift = replay->trace->line_shift - replay->trace->block_shift;
   uint32_t misses = 0;
   for (const struct cf_touch *touch = touches + first; touch < touches + end; touch++) {
     const struct cf_new_blocks *new_blocks = cf_remap_touch(remap, touch);
-    uint32_t block = touch->block;
-    if (!new_blocks)
-      misses += cf_simulator_misses(&simulator, block >> blocks_shift);
-    for (uint32_t i = 0; new_blocks && i < new_blocks->count; i++)
-      misses += cf_simulator_misses(&simulator,
-                                    ((block + new_blocks->blocks[i]) & INT32_MAX) >> blocks_shift);
+    for (uint32_t i = 0; i < (new_blocks ? new_blocks->count : 1); i++) {
+      uint32_t block = (uint32_t)touch->block + (new_blocks ? new_blocks->blocks[i] : 0);
+      uint32_t line = (block & INT32_MAX) >> blocks_shift;
+      bool missed = cf_simulator_misses(&simulator, line);
+      misses += missed;
+      if (window && missed)
+        cf_price_miss(window, (uint32_t)(touch - touches), line);
+    }
   }
   return misses;
 }
 
-static void run(struct cf_replay *replay, uint32_t *misses) {
+/* By cf_group_of, after the changes. */
+static struct cf_footprint_cost *footprint_costs(struct cf_arena *arena,
+                                                 const struct cf_replay *replay) {
+  const struct cf_latencies *latencies = replay->waiting->latencies;
+  uint32_t count = replay->trace->profile->struct_count;
+  struct cf_footprint_cost *costs = CF_NEW(arena, struct cf_footprint_cost, count + 1);
+  memcpy(costs, latencies->present_costs, (count + 1) * sizeof *costs);
+  for (uint32_t i = 0; i < count; i++) {
+    const struct cf_change *change = &replay->changes[i];
+    if (change->footprint_share > 0)
+      costs[i] = cf_footprint_cost(latencies, i, change->footprint_share);
+    else if (change->stride_bytes && change->new_stride_bytes)
+      costs[i] =
+          cf_footprint_cost(latencies, i, (double)change->new_stride_bytes / change->stride_bytes);
+  }
+  return costs;
+}
+
+/* Returns the share of the run's time that the replayed bursts wait. */
+static double run(struct cf_replay *replay, uint32_t *misses) {
   const struct cf_trace *trace = replay->trace;
   struct cf_arena scratch = cf_arena_scratch(replay->arena);
   struct cf_remap *remap = cf_remap_new(&scratch, trace, replay->changes);
+  const struct cf_waiting *waiting = replay->waiting;
+  const struct cf_footprint_cost *costs = waiting ? footprint_costs(&scratch, replay) : NULL;
+  double wait_share = 0;
   cf_simulator_empty(&replay->simulator);
   for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step) {
     const struct cf_trace_burst *burst = &trace->bursts[i];
-    count_misses(replay, remap, burst->first, burst->first_counted);
-    misses[i] = count_misses(replay, remap, burst->first_counted, burst->end);
+    count_misses(replay, remap, burst->first, burst->first_counted, NULL);
+    struct cf_miss_window window = {.latencies = waiting ? waiting->latencies : NULL,
+                                    .costs = costs};
+    misses[i] =
+        count_misses(replay, remap, burst->first_counted, burst->end, waiting ? &window : NULL);
+    wait_share += waiting ? cf_wait_share(waiting, i, window.sum) : 0;
   }
   cf_arena_release(&scratch);
+  return wait_share;
+}
+
+static double present_wait_share(const struct cf_waiting *waiting, uint32_t burst_step) {
+  double share = 0;
+  for (uint32_t i = 0; waiting && i < waiting->trace->burst_count; i += burst_step)
+    share += cf_wait_share(waiting, i, waiting->fits[i].present);
+  return share;
 }
 
 struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
-                                uint32_t trial_count, uint64_t max_touches) {
+                                const struct cf_waiting *waiting, uint32_t trial_count,
+                                uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
   uint64_t step = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
   *replay = (struct cf_replay){
       .arena = arena,
       .trace = trace,
+      .waiting = waiting,
       .simulator = cf_simulator_new(arena, &trace->cache),
       .burst_step = (uint32_t)CF_MIN(step, CF_MAX(trace->burst_count / MIN_REPLAYED_BURSTS, 1)),
       .changes = CF_NEW(arena, struct cf_change, trace->profile->struct_count),
       .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
       .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
   };
+  replay->kept_wait_share = present_wait_share(waiting, replay->burst_step);
+  replay->wait_scale =
+      replay->kept_wait_share > 0 ? present_wait_share(waiting, 1) / replay->kept_wait_share : 1;
   if (replay->burst_step > 1)
-    run(replay, replay->kept_misses);
+    replay->kept_wait_share = run(replay, replay->kept_misses);
   else
     for (uint32_t i = 0; i < trace->burst_count; i++)
       replay->kept_misses[i] = trace->bursts[i].misses;
@@ -71,7 +116,7 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
   return replay;
 }
 
-static struct cf_saving saving_of_tried(const struct cf_replay *replay) {
+struct cf_saving cf_replay_last_saving(const struct cf_replay *replay) {
   int64_t sampled = 0;
   double sum = 0;
   double losses = 0;
@@ -87,21 +132,23 @@ static struct cf_saving saving_of_tried(const struct cf_replay *replay) {
   bool is_widespread = sampled >= MIN_SAMPLED_SAVING_MISSES &&
                        sum * sum > MIN_STANDARD_ERRORS * MIN_STANDARD_ERRORS * squares;
   bool is_large = sampled >= LARGE_SAMPLED_SAVING_MISSES && sum > LARGE_SAVING_PER_LOSS * losses;
-  return (struct cf_saving){sum * replay->scale, losses * replay->scale,
-                            sum > 0 && (is_widespread || is_large)};
+  return (struct cf_saving){
+      sum * replay->scale, losses * replay->scale, sum > 0 && (is_widespread || is_large),
+      (replay->kept_wait_share - replay->tried_wait_share) * replay->wait_scale};
 }
 
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {
   replay->tried = *change;
   struct cf_change kept = replay->changes[change->struct_index];
   replay->changes[change->struct_index] = *change;
-  run(replay, replay->tried_misses);
+  replay->tried_wait_share = run(replay, replay->tried_misses);
   replay->changes[change->struct_index] = kept;
-  return saving_of_tried(replay);
+  return cf_replay_last_saving(replay);
 }
 
 void cf_replay_keep(struct cf_replay *replay) {
   replay->changes[replay->tried.struct_index] = replay->tried;
+  replay->kept_wait_share = replay->tried_wait_share;
   memcpy(replay->kept_misses, replay->tried_misses,
          replay->trace->burst_count * sizeof *replay->kept_misses);
 }

@@ -19,6 +19,22 @@ const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
   return NULL;
 }
 
+double cf_time_saving(const struct cf_struct_analysis *entry) {
+  double split = 0;
+  double without_split = 0;
+  double with_either = 0;
+  for (uint32_t i = 0; i < entry->finding_count; i++) {
+    const struct cf_finding *finding = &entry->findings[i];
+    if (finding->kind == CF_FINDING_SPLIT)
+      split += finding->time_saving;
+    else if (finding->kind == CF_FINDING_FALSE_SHARING || finding->kind == CF_FINDING_EMBED)
+      with_either += finding->time_saving;
+    else
+      without_split += finding->time_saving;
+  }
+  return with_either + (split > without_split ? split : without_split);
+}
+
 bool cf_has_advice(const struct cf_struct_analysis *entry) {
   return entry->finding_count || entry->suggestion;
 }

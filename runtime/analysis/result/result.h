@@ -5,6 +5,7 @@
 #define CF_ANALYSIS_RESULT_RESULT_H
 
 #include "analysis/result/proposals.h"
+#include "analysis/result/waiting.h"
 #include "profile/cache_geometry.h"
 #include "profile/profile.h"
 
@@ -67,6 +68,7 @@ struct cf_finding {
   uint32_t *fields;
   uint32_t field_count;
   uint64_t avoidable_misses; /* 0 where there are no samples */
+  double time_saving;        /* a share of the run's time; see cf_analysis.timing */
   uint32_t stack;            /* hot-cold: the stack that misses most, or CF_NONE */
   enum cf_sharing_scope scope;
   struct cf_sharing_side sides[2]; /* false-sharing only, as is the scope */
@@ -105,6 +107,7 @@ struct cf_struct_analysis {
   uint64_t misses_error;        /* one standard error of `misses`, from sampling */
   uint64_t avoidable_line_uses; /* lines that a suggestion from counts saves; ranks those */
   double lines_per_visit, fewest_lines_per_visit;
+  struct cf_waits_for waits;
   double used_share;                 /* of the bytes fetched */
   double *field_visit_shares;        /* per field; null without has_misses */
   struct cf_site_misses *miss_sites; /* worst first */
@@ -134,6 +137,11 @@ struct cf_analysis {
   struct cf_struct_analysis *structs; /* every touched struct, worst first */
   struct cf_finding *loose_findings;  /* false sharing in which no struct takes part */
   uint32_t struct_count, loose_finding_count;
+  /* Unless time was measured, every figure of it is the model's guess. Those may decide between
+   * changes, and are not to be shown. Without samples they are 0. */
+  enum cf_timing timing;
+  double user_ns;
+  struct cf_waits_for waits;
 };
 
 /* As users write it: "hot-cold", "false-sharing", "pool". */
@@ -142,6 +150,9 @@ const char *cf_finding_kind_name(enum cf_finding_kind kind);
 /* The struct's worst finding of this kind, or null. */
 const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
                                          enum cf_finding_kind kind);
+
+/* The share of the run's time that following all the struct's findings would save. */
+double cf_time_saving(const struct cf_struct_analysis *entry);
 
 /* Whether there is anything to do about the struct. */
 bool cf_has_advice(const struct cf_struct_analysis *entry);

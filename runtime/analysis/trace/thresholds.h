@@ -55,6 +55,20 @@ enum {
   MAX_UNSEEN_ARRAY_BYTES = 32,
 };
 
+/* ---- Time ---- */
+enum {
+  /* What a mispredicted branch costs. */
+  WRONG_TURN_CYCLES = 15,
+  /* A branch is predicted from the last 32 / this many jumps, about as a processor does it. */
+  PATH_BITS_PER_JUMP = 4,
+  /* Reading a real clock twice takes about 25 ns. One that is far slower is emulated. */
+  MAX_TIMED_HIT_NS = 150,
+  /* A load that took longer met an interrupt or a page fault. */
+  MAX_TIMED_MISS_NS = 1200,
+  /* A slower clock could not tell the levels apart. */
+  MAX_NS_PER_TICK = 5,
+};
+
 /* ---- Strides ---- */
 enum {
   /* Below all, since a walk also steps from one array or run of allocations to another. */

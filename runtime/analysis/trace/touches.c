@@ -27,6 +27,7 @@ struct cf_coalescer {
   struct cf_arena *arena;
   struct cf_objects *objects;
   struct cf_event *events;
+  uint32_t *timings;
   uint32_t event_capacity;
   int64_t blocks_left; /* bounds the time spent on long accesses and large objects */
   uint32_t block_shift;
@@ -152,8 +153,9 @@ static uint32_t decode(struct cf_coalescer *coalescer, struct cf_burst burst, ui
   if (*count > coalescer->event_capacity) {
     coalescer->event_capacity = CF_MAX(*count, 2 * coalescer->event_capacity);
     coalescer->events = CF_NEW(coalescer->arena, struct cf_event, coalescer->event_capacity);
+    coalescer->timings = CF_NEW(coalescer->arena, uint32_t, coalescer->event_capacity);
   }
-  return cf_burst_events(coalescer->profile, &burst, coalescer->events);
+  return cf_burst_timed_events(coalescer->profile, &burst, coalescer->events, coalescer->timings);
 }
 
 void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *burst,
@@ -194,4 +196,6 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
     close_touch(coalescer,
                 &coalescer->window[(coalescer->next_slot + slot) % coalescer->window_size]);
   list->event_count = i;
+  list->events = events;
+  list->timings = coalescer->timings;
 }

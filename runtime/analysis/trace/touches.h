@@ -31,8 +31,10 @@ struct cf_touch_list {
   struct cf_touch_origin *origins;
   uint32_t count, capacity;
   uint32_t max_events;
-  uint32_t event_count;      /* those that the touches stand for, from the first on */
-  uint32_t call_event_count; /* of those, the arguments and returns that stand for no access */
+  const struct cf_event *events; /* the burst's, until the next is coalesced */
+  const uint32_t *timings;       /* per event; see cf_burst_timed_events */
+  uint32_t event_count;          /* those that the touches stand for, from the first on */
+  uint32_t call_event_count;     /* of those, the arguments and returns that stand for no access */
 };
 
 struct cf_coalescer;

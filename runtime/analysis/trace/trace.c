@@ -154,6 +154,8 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   uint32_t warming_events = list.event_count / 2;
   if (warming < list.count)
     warming_events = CF_MIN(warming_events, list.origins[warming].event);
+  cf_timeline_add(tracer->arena, trace->timeline, trace->profile, sampled, &list,
+                  trace->touch_count, warming_events);
 
   double accesses = sampled->header.event_count * work / (double)sampled->header.traced_work;
   struct cf_trace_burst *burst = &trace->bursts[trace->burst_count++];
@@ -229,6 +231,7 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
   };
   if (!profile->burst_count)
     return trace;
+  trace->timeline = cf_timeline_new(arena, effort * TOUCHES_PER_EFFORT, profile->burst_count);
   trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * TOUCHES_PER_EFFORT);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct tracer tracer = {

@@ -4,6 +4,7 @@
  *   objects.h      learns from accesses to named fields where objects lie
  *   unseen_uses.h  stands in for the accesses of libraries that are handed a field
  *   touches.h      merges accesses that are close in time and place, and gives each its object
+ *   timeline.h     keeps when each touch happened, and the timings of its burst
  *   trace.c        runs the touches through the simulated cache, and sums the misses
  *
  * Say a burst loads `n->next` at 0x1000, and then 0x1048 through a `long *`. The first load shows
@@ -16,6 +17,7 @@
 #define CF_ANALYSIS_TRACE_TRACE_H
 
 #include "analysis/layout/nesting.h"
+#include "analysis/trace/timeline.h"
 #include "analysis/trace/touches.h"
 
 /* One burst's touches. Those before `first_counted` only warm the cache. */
@@ -58,6 +60,7 @@ struct cf_trace {
   uint64_t sampled_accesses;
   double accesses, misses; /* scaled to the whole run */
   struct cf_sampling_error error;
+  struct cf_timeline *timeline;
 };
 
 /* Where `effort` does not allow for every burst, an even selection stands for all. */

@@ -1,0 +1,67 @@
+/* What instrumented code and the runtime agree on in order to measure waiting. It adds to
+ * cachefrag_abi.h: flags of a site that say how its misses can overlap, and the calls through which
+ * loads are timed. */
+#ifndef CACHEFRAG_TIMING_H
+#define CACHEFRAG_TIMING_H
+
+#include "cachefrag_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The upper bits of cf_abi_site.flags. */
+enum cf_site_timing_flag {
+  /* No chain of loads leads to the address, so the access can start while earlier ones still wait.
+   * That holds for `a[i]` and `a[i]->x` in a loop over `i`, and not for `p->next`. */
+  CF_SITE_EARLY_ADDRESS = 1 << 11,
+  /* Four bits from here on: see cf_site_quarter_cycles. */
+  CF_SITE_CYCLES_SHIFT = 12,
+  CF_SITE_CYCLES_CODES = 16,
+};
+
+/* What the code from the previous site to this one is expected to take if nothing misses. Code 0
+ * means unknown, and gives the usual figure. */
+static inline uint32_t cf_site_quarter_cycles(uint32_t code) {
+  static const uint16_t quarters[CF_SITE_CYCLES_CODES] = {5,  2,  3,  4,  6,  8,   11,  16,
+                                                          23, 32, 45, 64, 91, 128, 181, 256};
+  return quarters[code];
+}
+
+/* One call of a tracing body records a group of events. Each has a step in a constant table: a
+ * signed offset from one of two pointers, above these bits. */
+enum cf_step_flag {
+  CF_STEP_FROM_SECOND_BASE = 1 << 0,
+  /* It is a plain load that is sure to follow the call, before any effect. So a load of the same
+   * address during the call can do nothing that the program would not have done. */
+  CF_STEP_MAY_BE_TIMED = 1 << 1,
+  CF_STEP_OFFSET_SHIFT = 2,
+};
+
+/* Added to the thread's trace_limit while each group is to go to __cachefrag_time_loads. */
+enum { CF_LIMIT_ASKS_FOR_TIMING = 1 };
+
+/* A timed event carries two readings in place of its size, in ticks of the processor's clock: of
+ * its load in the low half, and of the same load again, which hits, in the high half. */
+enum { CF_TIMING_BITS = 16, CF_MAX_TIMING_TICKS = (1 << CF_TIMING_BITS) - 1 };
+
+/* For __cachefrag_before_system_call. */
+enum { CF_CALL_OF_PRCTL = -1 };
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): they must not collide with the host's names. */
+
+/* Called before `syscall(number, argument, ...)` or `prctl(argument, ...)`, where the argument may
+ * be PR_SET_TSC: a thread that has turned its clock off dies if it reads it. */
+void __cachefrag_before_system_call(long number, long argument);
+
+/* A group's call also makes this one, with Clang's `preserve_all` convention:
+ *
+ *   void __cachefrag_time_loads(struct cf_event *first, struct cf_event *end, const int32_t *steps,
+ *                               const char *first_base, const char *second_base); */
+
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#ifdef __cplusplus
+}
+#endif
+#endif

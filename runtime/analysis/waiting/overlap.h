@@ -1,0 +1,45 @@
+/* From latency to waiting. In go a burst's misses, in order; out comes what each adds.
+ *
+ * Misses overlap, and then cost the slowest one's latency, if they lie within the processor's
+ * window with no mispredicted branch between them, and if their addresses are known together: they
+ * are in one object, or no chain of loads leads to the later one. So a walk along a list pays once
+ * for each node, however many of its lines it uses.
+ *
+ * Every line also takes time to transfer, even if it was prefetched. That is summed apart, since
+ * it holds the program up only where nothing else does. */
+#ifndef CF_ANALYSIS_WAITING_OVERLAP_H
+#define CF_ANALYSIS_WAITING_OVERLAP_H
+
+#include "analysis/waiting/latency.h"
+#include "analysis/waiting/prefetcher.h"
+
+struct cf_delay {
+  double stall_ns, transfer_ns;
+};
+
+enum { CF_OVERLAPPED_OBJECTS = 4 };
+
+/* Set the first two members, and leave the rest zero. */
+struct cf_miss_window {
+  const struct cf_latencies *latencies;
+  const struct cf_footprint_cost *costs; /* by cf_group_of */
+  struct cf_delay sum;
+  struct cf_prefetcher prefetcher;
+  /* Of the misses that are under way together. */
+  struct cf_moment first;
+  float slowest_ns;
+  uint32_t miss_count;
+  uint32_t objects[CF_OVERLAPPED_OBJECTS]; /* the addresses of the latest */
+};
+
+struct cf_priced_miss {
+  struct cf_delay delay;
+  const struct cf_latency *latency;
+  bool is_foreseen;
+};
+
+/* The touch misses this line, which in a replay may not be its own. Adds to the sum. */
+struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touch_index,
+                                    uint32_t line);
+
+#endif

@@ -1,0 +1,106 @@
+#include "analysis/waiting/waiting.h"
+
+#include "analysis/waiting/thresholds.h"
+#include "support/numbers.h"
+
+static struct cf_delay present_delay(const struct cf_waiting *waiting,
+                                     const struct cf_trace_burst *burst) {
+  const struct cf_trace *trace = waiting->trace;
+  struct cf_miss_window window = {.latencies = waiting->latencies,
+                                  .costs = waiting->latencies->present_costs};
+  for (uint32_t i = burst->first_counted; i < burst->end; i++)
+    if (trace->touches[i].missed)
+      cf_price_miss(&window, i,
+                    trace->touches[i].block >> (trace->line_shift - trace->block_shift));
+  return window.sum;
+}
+
+/* Stalls get no more than the measured time. Timed loads cannot see what a stream of prefetched
+ * lines costs, since timing slows the program until the prefetcher is ahead. So the time that is
+ * left decides whether transfers held the program up. */
+static struct cf_burst_fit fit_burst(const struct cf_burst_time *time, struct cf_delay delay) {
+  double busy_ns = time->cycles * NS_PER_CYCLE;
+  struct cf_burst_fit fit = {1, 1, busy_ns, delay};
+  if (time->most_ns <= 0)
+    return fit;
+  double room_ns = CF_MAX(time->most_ns - SURE_SHARE_OF_CYCLES * busy_ns, 0);
+  if (delay.stall_ns > room_ns)
+    fit.stall_factor = room_ns / delay.stall_ns;
+  double left_ns = CF_MAX(time->least_ns - fit.stall_factor * delay.stall_ns, 0);
+  double bound_ns = BOUND_BY_TRANSFER * delay.transfer_ns;
+  double free_ns = FREE_OF_TRANSFER * delay.transfer_ns;
+  if (left_ns < bound_ns) {
+    fit.transfer_factor = left_ns / delay.transfer_ns;
+  } else if (left_ns < free_ns && busy_ns < bound_ns) {
+    fit.transfer_factor = BOUND_BY_TRANSFER;
+    fit.hidden_transfer_ns += (bound_ns - busy_ns) * (left_ns - bound_ns) / (free_ns - bound_ns);
+  } else {
+    fit.hidden_transfer_ns = left_ns;
+  }
+  return fit;
+}
+
+static double waited_ns(const struct cf_burst_fit *fit, struct cf_delay delay) {
+  return fit->stall_factor * delay.stall_ns +
+         CF_MAX(fit->transfer_factor * delay.transfer_ns - fit->hidden_transfer_ns, 0);
+}
+
+/* The user time of all processes, scaled up for those that have none; 0 if too many have none. */
+static double measured_user_ns(const struct cf_profile *profile) {
+  double user_ns = 0;
+  double work = 0;
+  double timed_work = 0;
+  for (uint32_t i = 0; i < profile->process_count; i++)
+    user_ns += (double)profile->processes[i].header.user_ns;
+  for (const struct cf_burst *burst = profile->bursts;
+       burst < profile->bursts + profile->burst_count; burst++) {
+    work += (double)burst->header.represented_work;
+    if (profile->processes[burst->process].header.user_ns)
+      timed_work += (double)burst->header.represented_work;
+  }
+  return timed_work > MIN_TIMED_SHARE_OF_WORK * work ? user_ns * work / timed_work : 0;
+}
+
+static enum cf_timing timing_of(const struct cf_trace *trace, double user_ns) {
+  const struct cf_timeline *timeline = trace->timeline;
+  if (timeline->badly_clocked_burst_count > timeline->clocked_burst_count)
+    return CF_TIMING_NO_CLOCK;
+  if (user_ns > 0 && timeline->clocked_burst_count >= MIN_TIMED_SHARE_OF_WORK * trace->burst_count)
+    return user_ns >= MIN_TIMED_RUN_NS ? CF_TIMING_MEASURED : CF_TIMING_TOO_SHORT;
+  for (uint32_t i = 0; i < trace->profile->process_count; i++)
+    if (trace->profile->processes[i].header.flags & CF_PROCESS_NO_CLOCK)
+      return CF_TIMING_NO_CLOCK;
+  return CF_TIMING_ABSENT;
+}
+
+struct cf_waiting *cf_waiting_new(struct cf_arena *arena, const struct cf_trace *trace) {
+  struct cf_waiting *waiting = CF_NEW(arena, struct cf_waiting, 1);
+  *waiting = (struct cf_waiting){.trace = trace,
+                                 .latencies = cf_latencies_new(arena, trace),
+                                 .fits = CF_NEW(arena, struct cf_burst_fit, trace->burst_count),
+                                 .user_ns = measured_user_ns(trace->profile)};
+  waiting->timing = timing_of(trace, waiting->user_ns);
+  double wait_ns = 0;
+  double busy_ns = 1;
+  for (uint32_t i = 0; i < trace->burst_count; i++) {
+    struct cf_burst_time time = trace->timeline->bursts[i];
+    if (waiting->timing != CF_TIMING_MEASURED)
+      time.least_ns = time.most_ns = 0;
+    waiting->fits[i] = fit_burst(&time, present_delay(waiting, &trace->bursts[i]));
+    wait_ns += trace->bursts[i].weight * waited_ns(&waiting->fits[i], waiting->fits[i].present);
+    busy_ns += trace->bursts[i].weight * time.cycles * NS_PER_CYCLE;
+  }
+  if (waiting->timing != CF_TIMING_MEASURED)
+    waiting->user_ns = wait_ns + busy_ns;
+  waiting->share_per_ns = 1 / CF_MAX(waiting->user_ns, wait_ns / MAX_WAIT_SHARE);
+  return waiting;
+}
+
+double cf_wait_share(const struct cf_waiting *waiting, uint32_t burst, struct cf_delay delay) {
+  return waited_ns(&waiting->fits[burst], delay) * waiting->trace->bursts[burst].weight *
+         waiting->share_per_ns;
+}
+
+double cf_invalidation_share(double user_ns, uint64_t invalidation_count) {
+  return (double)invalidation_count * INVALIDATION_NS / user_ns;
+}
