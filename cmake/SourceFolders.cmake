@@ -31,7 +31,8 @@ source_folder(runtime/analysis/replay USES runtime/analysis/waiting)
 source_folder(runtime/analysis/sharing USES runtime/analysis/trace)
 source_folder(runtime/analysis/advice
   USES runtime/analysis/search runtime/analysis/replay runtime/analysis/sharing)
-source_folder(runtime/analysis USES runtime/analysis/advice)
+source_folder(runtime/analysis/changes USES runtime/analysis/advice)
+source_folder(runtime/analysis USES runtime/analysis/changes)
 source_folder(runtime/report/stacks USES runtime/analysis/result)
 source_folder(runtime/report USES runtime/analysis runtime/report/stacks)
 

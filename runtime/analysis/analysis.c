@@ -4,6 +4,7 @@
 #include "analysis/advice/sample_advice.h"
 #include "analysis/advice/thresholds.h"
 #include "analysis/cache/cache.h"
+#include "analysis/changes/changes.h"
 #include "analysis/sharing/findings.h"
 #include "analysis/visits/sampled_visits.h"
 #include "analysis/visits/usage.h"
@@ -30,28 +31,24 @@ static enum cf_basis basis_of(const struct cf_trace *trace) {
   return trace->burst_count ? CF_BASIS_TOO_FEW_SAMPLES : CF_BASIS_NO_SAMPLES;
 }
 
-static void analyse_samples(const struct cf_adviser *adviser, bool measure_only) {
+static struct cf_samples measure(struct cf_adviser *adviser, struct cf_arena *scratch) {
   struct cf_analysis *analysis = adviser->analysis;
-  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
-  const struct cf_trace *trace = cf_trace_new(&scratch, analysis->profile, adviser->nestings,
+  const struct cf_trace *trace = cf_trace_new(scratch, analysis->profile, adviser->nestings,
                                               &analysis->cache, adviser->effort);
   analysis->basis = basis_of(trace);
-  if (analysis->basis == CF_BASIS_SAMPLES) {
-    analysis->accesses = cf_whole_number(trace->accesses);
-    analysis->misses = cf_whole_number(trace->misses);
-    analysis->misses_error = cf_standard_error(&trace->error);
-    const struct cf_visits *visits = cf_sample_visits(&scratch, trace, adviser->effort);
-    for (uint32_t i = 0; i < analysis->struct_count; i++)
-      cf_describe_usage(adviser->arena, trace,
-                        &visits[cf_struct_index(adviser, &analysis->structs[i])],
-                        &analysis->structs[i]);
-    struct cf_adviser timed = *adviser;
-    timed.waiting = cf_waiting_new(&scratch, trace);
-    cf_charge_waiting(adviser->arena, timed.waiting, analysis);
-    if (!measure_only)
-      cf_advise_from_samples(&timed, trace, visits);
-  }
-  cf_arena_release(&scratch);
+  if (analysis->basis != CF_BASIS_SAMPLES)
+    return (struct cf_samples){0};
+  analysis->accesses = cf_whole_number(trace->accesses);
+  analysis->misses = cf_whole_number(trace->misses);
+  analysis->misses_error = cf_standard_error(&trace->error);
+  const struct cf_visits *visits = cf_sample_visits(scratch, trace, adviser->effort);
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    cf_describe_usage(adviser->arena, trace,
+                      &visits[cf_struct_index(adviser, &analysis->structs[i])],
+                      &analysis->structs[i]);
+  adviser->waiting = cf_waiting_new(scratch, trace);
+  cf_charge_waiting(adviser->arena, adviser->waiting, analysis);
+  return (struct cf_samples){.trace = trace, .visits = visits};
 }
 
 /* The source files that hold a traced access, by hash. */
@@ -104,7 +101,7 @@ static uint64_t sharing_misses(const struct cf_finding *findings, uint32_t count
 /* The simulated cache sees one thread at a time, so it has not counted the misses from sharing. */
 static void add_sharing(const struct cf_adviser *adviser) {
   struct cf_analysis *analysis = adviser->analysis;
-  cf_sharing_add_findings(adviser->arena, adviser->sharing, analysis);
+  cf_sharing_add_findings(adviser->arena, adviser->sharing, adviser->nestings, analysis);
   cf_charge_sharing(analysis);
   analysis->misses = cf_add_saturating(
       analysis->misses, sharing_misses(analysis->loose_findings, analysis->loose_finding_count));
@@ -152,9 +149,15 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       .sharing = cf_find_sharing(arena, profile, &analysis->cache),
       .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
   };
-  analyse_samples(&adviser, options->measure_only);
-  if (!options->measure_only)
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct cf_samples samples = measure(&adviser, &scratch);
+  if (!options->measure_only) {
+    if (samples.trace)
+      cf_advise_from_samples(&adviser, &scratch, &samples);
     analyse_counts(&adviser);
+    cf_advise_changes(&adviser, &samples);
+  }
+  cf_arena_release(&scratch);
   add_sharing(&adviser);
   cf_sort(arena, analysis->structs, analysis->struct_count, sizeof *analysis->structs,
           compare_worst_first, NULL);

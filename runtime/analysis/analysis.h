@@ -11,6 +11,7 @@
  *   replay/   what that order saves when the trace is simulated again
  *   sharing/  which members different threads use at the same time
  *   advice/   which of the savings are worth an edit
+ *   changes/  what else would help: a smaller struct, a split, a pool, alignment, embedding
  *
  * Take `node->key`, at offset 72 of a node whose `next` is at offset 0. trace/ finds that the load
  * belongs to a node and misses. visits/ finds that it comes with a load of `next`. search/ finds

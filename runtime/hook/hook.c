@@ -80,7 +80,7 @@ static void make_report(struct job *job) {
       .color = cf_wants_color(cf_options.color, cf_log_is_terminal()),
   };
   const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);
-  job->has_findings = report->finding_count > 0;
+  job->has_findings = (cf_options.exitcode_all ? report->finding_count : report->failing_count) > 0;
   if (job->prints)
     cf_report_text(&job->text, report);
 }

@@ -37,6 +37,8 @@ static bool suppress(struct cf_arena *arena, struct cf_report *report,
   for (uint32_t i = 0; i < all_count; i++)
     if (!is_suppressed(report, record, &all[i]))
       (*findings)[(*count)++] = all[i];
+  for (uint32_t i = 0; i < *count; i++)
+    report->failing_count += cf_fails_by_default(&(*findings)[i]);
   report->finding_count += *count;
   report->suppressed_count += all_count - *count;
   return *count < all_count;
@@ -44,14 +46,20 @@ static bool suppress(struct cf_arena *arena, struct cf_report *report,
 
 /* A suggestion and its gain are dropped with the findings that called for them. */
 static void drop_accepted_advice(struct cf_struct_analysis *entry) {
-  bool needs_new_order = false;
+  const struct cf_finding *answered = NULL;
+  uint32_t answered_count = 0;
   uint64_t avoidable_misses = 0;
   for (uint32_t i = 0; i < entry->finding_count; i++) {
-    needs_new_order |= entry->findings[i].kind != CF_FINDING_SPLIT;
+    if (cf_needs_order(&entry->findings[i])) {
+      answered = &entry->findings[i];
+      answered_count++;
+    }
     avoidable_misses = cf_add_saturating(avoidable_misses, entry->findings[i].avoidable_misses);
   }
-  if (!needs_new_order)
+  if (!answered)
     entry->suggestion = NULL;
+  else if (answered_count == 1 && answered->order)
+    entry->suggestion = answered->order;
   entry->avoidable_misses = CF_MIN(entry->avoidable_misses, avoidable_misses);
 }
 

@@ -38,6 +38,7 @@ struct cf_report {
   struct cf_analysis analysis;
   struct cf_report_options options;
   uint32_t finding_count; /* of every kind, those outside structs included */
+  uint32_t failing_count; /* those of them that fail a run by default */
   uint32_t suppressed_count;
   struct cf_map suppressed_structs; /* the set of their ids */
 };

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+#define EXPLAINED_SHARE_OF_MISSES 0.1
+
 enum {
   MAX_LINES = 120, /* two screens */
   MAX_LINES_WITHOUT_ADVICE = 60,
@@ -14,14 +16,16 @@ enum {
   LISTED_AT_LEAST = 5,
   DESCRIBED_STRUCTS = 5,
   DESCRIBED_LOOSE_FINDINGS = 2,
-  DESCRIBED_PINNED_STRUCTS = 2,
+  DESCRIBED_STRUCTS_LEFT = 2,
   NAME_COLUMNS = 32,
 };
 
 struct totals {
   uint32_t advised_structs;
   uint64_t avoidable_misses;
+  int64_t saved_bytes;
   bool has_suggestion;
+  bool has_larger_edit; /* one that `apply` makes only where it is allowed to */
 };
 
 static struct totals add_up(const struct cf_analysis *analysis) {
@@ -33,6 +37,12 @@ static struct totals add_up(const struct cf_analysis *analysis) {
     totals.advised_structs++;
     totals.avoidable_misses = cf_add_saturating(totals.avoidable_misses, entry->avoidable_misses);
     totals.has_suggestion |= entry->suggestion != NULL;
+    totals.saved_bytes += cf_bytes_saving(entry);
+    for (uint32_t k = 0; k < entry->finding_count; k++) {
+      const struct cf_finding *finding = &entry->findings[k];
+      totals.has_larger_edit |=
+          finding->pool || finding->align || (finding->split && finding->split->cold_member_count);
+    }
   }
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     totals.avoidable_misses =
@@ -49,7 +59,9 @@ static void print_headline(const struct cf_printer *printer, const struct totals
   cf_text_printf(printer->out,
                  "%scachefrag: ", has_no_advice ? printer->color.good : printer->color.bad);
   const char *verb = totals->advised_structs == 1 ? "wastes" : "waste";
-  if (totals->advised_structs)
+  if (!totals->avoidable_misses && totals->saved_bytes > 0)
+    cf_text_printf(printer->out, "%u of %s %s memory", totals->advised_structs, structs, verb);
+  else if (totals->advised_structs)
     cf_text_printf(printer->out, "%u of %s %s cache lines", totals->advised_structs, structs,
                    totals->avoidable_misses ? verb : "may waste");
   else if (!has_no_advice)
@@ -200,13 +212,23 @@ static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t 
   }
 }
 
-/* Of the structs after the first that have no advice, the one whose pins cost most; or CF_NONE. */
-static uint32_t find_costliest_pins(const struct cf_analysis *analysis, const uint32_t *taken,
+/* What a struct without advice needs explaining for: the misses that its pins cost, or all its
+ * misses if they are many and changes were tried. */
+static uint64_t unexplained_misses(const struct cf_analysis *analysis,
+                                   const struct cf_struct_analysis *entry) {
+  bool is_costly = entry->attempts[CF_FINDING_POOL].obstacle &&
+                   cf_share(entry->misses, analysis->misses) >= EXPLAINED_SHARE_OF_MISSES;
+  return is_costly && !entry->unpinned_layout ? entry->misses : cf_saving_without_pins(entry);
+}
+
+/* Of the structs after the first that have no advice, the one with the most of those; or CF_NONE.
+ */
+static uint32_t find_costliest_left(const struct cf_analysis *analysis, const uint32_t *taken,
                                     uint32_t taken_count) {
   uint32_t found = CF_NONE;
   uint64_t most_misses = 0;
   for (uint32_t i = 1; i < analysis->struct_count; i++) {
-    uint64_t misses = cf_saving_without_pins(&analysis->structs[i]);
+    uint64_t misses = unexplained_misses(analysis, &analysis->structs[i]);
     for (uint32_t k = 0; k < taken_count; k++)
       misses = taken[k] == i ? 0 : misses;
     if (misses > most_misses && !cf_has_advice(&analysis->structs[i])) {
@@ -217,14 +239,13 @@ static uint32_t find_costliest_pins(const struct cf_analysis *analysis, const ui
   return found;
 }
 
-/* A struct that only its pins keep from advice ranks low, so the costliest get a place at the end.
+/* A struct without advice ranks low, so the costliest get a place at the end.
  * This prints those from index `first` on, while they fit. */
-static void print_pinned_structs(const struct cf_printer *printer, uint32_t first,
-                                 size_t max_lines) {
+static void print_structs_left(const struct cf_printer *printer, uint32_t first, size_t max_lines) {
   const struct cf_analysis *analysis = &printer->report->analysis;
-  uint32_t indices[DESCRIBED_PINNED_STRUCTS];
-  for (uint32_t i = 0; i < DESCRIBED_PINNED_STRUCTS; i++) {
-    indices[i] = find_costliest_pins(analysis, indices, i);
+  uint32_t indices[DESCRIBED_STRUCTS_LEFT];
+  for (uint32_t i = 0; i < DESCRIBED_STRUCTS_LEFT; i++) {
+    indices[i] = find_costliest_left(analysis, indices, i);
     if (indices[i] == CF_NONE || indices[i] < first)
       continue;
     size_t start_bytes = printer->out->size_bytes;
@@ -241,9 +262,9 @@ static uint32_t print_structs(const struct cf_printer *printer, uint32_t struct_
     return print_details_to_fit(printer, struct_count, max_lines);
   struct cf_printer trial = *printer;
   trial.out = &(struct cf_text){.arena = printer->arena};
-  print_pinned_structs(&trial, 0, max_lines / 2);
+  print_structs_left(&trial, 0, max_lines / 2);
   uint32_t count = print_details_to_fit(printer, struct_count, max_lines - line_count(trial.out));
-  print_pinned_structs(printer, count, max_lines);
+  print_structs_left(printer, count, max_lines);
   return count;
 }
 
@@ -257,9 +278,12 @@ static void print_next_steps(const struct cf_printer *printer, const struct tota
     return;
   const struct cf_report_options *options = &printer->report->options;
   bool has_more = described_structs < printer->report->analysis.struct_count;
-  if ((totals->has_suggestion || has_more) && options->pid && !options->has_profile)
+  if ((totals->has_suggestion || totals->has_larger_edit || has_more) && options->pid &&
+      !options->has_profile)
     print_step(printer, "CACHEFRAG_OPTIONS=profile=PROFILE saves a profile.");
-  if (totals->has_suggestion)
+  if (totals->has_larger_edit)
+    print_step(printer, "`cachefrag apply --allow=all PROFILE` makes the patch, as far as it can.");
+  else if (totals->has_suggestion)
     print_step(printer, "`cachefrag apply PROFILE` makes the patch.");
   if (has_more)
     print_step(printer, "`cachefrag report --struct=NAME PROFILE` shows any struct in full.");
@@ -283,8 +307,11 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
     cf_text_printf(printer->out, ", %s of %s L1 misses avoidable",
                    cf_rounded(arena, totals->avoidable_misses),
                    cf_rounded(arena, CF_MAX(report->analysis.misses, totals->avoidable_misses)));
-  else
+  else if (totals->saved_bytes <= 0)
     cf_text_printf(printer->out, " to improve, going by counts alone");
+  if (totals->saved_bytes > 0)
+    cf_text_printf(printer->out, ", %s bytes to save",
+                   cf_rounded(arena, (uint64_t)totals->saved_bytes));
   if (report->suppressed_count)
     cf_text_printf(printer->out, " (%s suppressed)",
                    cf_counted(arena, report->suppressed_count, "finding"));

@@ -60,4 +60,10 @@ void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_fi
                    shown_memory(printer, side), printer->color.plain);
     cf_print_stack(printer, cf_evidence_of_side(&printer->evidence, side));
   }
+  if (finding->padded_element_bytes)
+    CF_SAY(printer, "%sPad%s each element of that array to %u bytes, in a struct of its own.",
+           printer->color.good, printer->color.plain, finding->padded_element_bytes);
+  if (finding->is_array_pinned)
+    CF_SAY(printer, "Pins keep that array from growing, so let the threads use a padded one "
+                    "outside the struct.");
 }

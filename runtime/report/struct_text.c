@@ -2,6 +2,7 @@
 
 #include "report/field_table.h"
 #include "report/pin_text.h"
+#include "report/proposal_text.h"
 #include "report/sharing_text.h"
 #include "report/suggestion_text.h"
 #include "support/numbers.h"
@@ -15,16 +16,7 @@ enum {
   FULLY_SHOWN_LINES = 20,
   SHOWN_SHARING = 2,
   SHOWN_FIELDS = 4,
-  SHOWN_COLD_FIELDS = 12,
 };
-
-static const struct cf_finding *find(const struct cf_struct_analysis *entry,
-                                     enum cf_finding_kind kind) {
-  for (uint32_t i = 0; i < entry->finding_count; i++)
-    if (entry->findings[i].kind == kind)
-      return &entry->findings[i];
-  return NULL;
-}
 
 static bool is_wholly_pinned(const struct cf_struct *record) {
   for (uint32_t i = 0; i < record->pin_count; i++) {
@@ -56,16 +48,13 @@ static const char *why_to_leave(const struct cf_report *report,
   for (uint32_t i = 0; i < record->pin_count; i++)
     if (record->pins[i].kind != CF_PIN_LAST && record->pins[i].kind != CF_PIN_SIZE)
       return "its pins allow no clearly better order";
-  return "no order is clearly better";
+  return entry->attempts[CF_FINDING_SPLIT].obstacle ? "no change is clearly better"
+                                                    : "no order is clearly better";
 }
 
 const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
-  const struct cf_finding *worst = entry->finding_count ? entry->findings : NULL;
-  if (worst && worst->kind == CF_FINDING_FALSE_SHARING)
-    return worst->scope == CF_SHARING_ONE_OBJECT ? "keep apart what different threads write"
-                                                 : "give each object its own cache line";
-  if (worst && worst->kind == CF_FINDING_SPLIT)
-    return "move its cold fields out";
+  if (entry->finding_count)
+    return cf_remedies(printer->arena, entry);
   if (cf_has_advice(entry))
     return "reorder its fields";
   return cf_format(printer->arena, "leave it: %s", why_to_leave(printer->report, entry));
@@ -82,6 +71,9 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
         cf_rounded(arena, entry->avoidable_misses),
         cf_rounded(arena, CF_MAX(entry->misses, entry->avoidable_misses)),
         cf_percent(arena, cf_share(entry->avoidable_misses, printer->report->analysis.misses)));
+  else if (cf_bytes_saving(entry) > 0)
+    gain = cf_format(arena, " to save %s bytes at the heap's peak",
+                     cf_rounded(arena, (uint64_t)cf_bytes_saving(entry)));
   else if (cf_has_advice(entry))
     gain = ", going by its counts alone";
   else if (entry->has_misses)
@@ -129,28 +121,13 @@ static void print_source_lines(const struct cf_printer *printer,
     print_source_line(printer, "Used most", i, cf_share(record->lines[i].count, entry->count),
                       &record->lines[i].place);
 
-  const struct cf_finding *finding = find(entry, CF_FINDING_HOT_COLD);
+  const struct cf_finding *finding = cf_find_finding(entry, CF_FINDING_HOT_COLD);
   const struct cf_named_stack *stack =
       finding ? cf_evidence_of_misses(&printer->evidence, entry, finding) : NULL;
   if (stack && stack->frame_count > 1) {
     CF_SAY(printer, "Hottest missing stack:");
     cf_print_stack(printer, stack);
   }
-}
-
-static void print_split(const struct cf_printer *printer, const struct cf_struct *record,
-                        const struct cf_finding *finding) {
-  uint64_t size_bytes = 0;
-  for (uint32_t i = 0; i < finding->field_count; i++)
-    size_bytes += record->fields[finding->fields[i]].size_bytes;
-  const char *gain = finding->avoidable_misses
-                         ? cf_format(printer->arena, ", to avoid %s misses",
-                                     cf_rounded(printer->arena, finding->avoidable_misses))
-                         : "";
-  CF_SAY(
-      printer, "%sSplit%s off these cold fields (%s)%s: %s.", printer->color.good,
-      printer->color.plain, cf_counted(printer->arena, size_bytes, "byte"), gain,
-      cf_shown_fields(printer, record, finding->fields, finding->field_count, SHOWN_COLD_FIELDS));
 }
 
 static void print_sharing(const struct cf_printer *printer,
@@ -185,13 +162,13 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
     cf_text_printf(printer->out, "\n");
   }
   print_sharing(printer, entry);
-  if (with_evidence &&
-      (printer->full || !find(entry, CF_FINDING_FALSE_SHARING) || find(entry, CF_FINDING_HOT_COLD)))
+  if (with_evidence && (printer->full || !cf_find_finding(entry, CF_FINDING_FALSE_SHARING) ||
+                        cf_find_finding(entry, CF_FINDING_HOT_COLD)))
     print_source_lines(printer, entry);
   cf_print_pins(printer, entry);
-  const struct cf_finding *split = find(entry, CF_FINDING_SPLIT);
-  if (split)
-    print_split(printer, record, split);
+  cf_print_proposals(printer, entry);
+  if (printer->full || !cf_has_advice(entry))
+    cf_print_attempts(printer, entry);
   if (entry->suggestion)
     cf_print_suggestion(printer, entry);
 }

@@ -40,12 +40,19 @@ static void cut_comment(char *line) {
 }
 
 static int parse_kind(const char *name) {
-  for (int kind = CF_FINDING_HOT_COLD; kind <= CF_FINDING_FALSE_SHARING; kind++)
+  for (int kind = 0; kind < CF_FINDING_KIND_COUNT; kind++)
     if (strcmp(name, cf_finding_kind_name((enum cf_finding_kind)kind)) == 0)
       return kind;
   if (strcmp(name, "pin") == 0)
     return PIN_KIND;
   return strcmp(name, "*") == 0 ? ANY_KIND : UNKNOWN_KIND;
+}
+
+static const char *list_kinds(struct cf_arena *arena) {
+  struct cf_text list = {.arena = arena};
+  for (int kind = 0; kind < CF_FINDING_KIND_COUNT; kind++)
+    cf_text_printf(&list, "%s, ", cf_finding_kind_name((enum cf_finding_kind)kind));
+  return list.bytes;
 }
 
 /* Returns what is wrong with the line, or null. */
@@ -61,8 +68,8 @@ static const char *add_line(struct cf_arena *arena, struct cf_suppressions *supp
   *colon = '\0';
   int kind = parse_kind(trim(line));
   if (kind == UNKNOWN_KIND)
-    return cf_format(arena, "unknown kind '%s'; use hot-cold, split, false-sharing, pin or *",
-                     cf_printable(arena, line));
+    return cf_format(arena, "unknown kind '%s'; use %spin or *", cf_printable(arena, line),
+                     list_kinds(arena));
   CF_APPEND(arena, suppressions->rules, suppressions->rule_count,
             (struct rule){kind, cf_pattern_parse(arena, trim(colon + 1))});
   return NULL;

@@ -7,18 +7,6 @@
 
 enum { VISITS = 30000 };
 
-#define WORKLOAD_TEST(name)                                                                        \
-  static void name##_body(struct workload *workload);                                              \
-  TEST(name) {                                                                                     \
-    struct workload workload = {0};                                                                \
-    name##_body(&workload);                                                                        \
-    cf_arena_release(&workload.arena);                                                             \
-  }                                                                                                \
-  static void name##_body(struct workload *workload)
-
-#define assert_near(value, expected)                                                               \
-  assert_float_equal((float)(value), (float)(expected), (float)(0.04 * (expected)))
-
 /* Two members, one at each end of two lines. */
 static uint32_t add_far_pair(struct workload *workload) {
   return ADD_STRUCT(workload, SCALAR(8), CHARS(56), CHARS(56), SCALAR(8));
@@ -155,7 +143,7 @@ WORKLOAD_TEST(a_sweep_over_mostly_cold_objects_calls_for_a_split) {
   assert_int_equal(analysis->findings[0].kind, CF_FINDING_SPLIT);
   assert_int_equal(analysis->findings[0].field_count, 2);
   assert_memory_equal(analysis->findings[0].fields, ((uint32_t[]){1, 4}), 2 * sizeof(uint32_t));
-  assert_near(analysis->avoidable_misses, (double)analysis->misses * 40 / 64);
+  assert_near(analysis->avoidable_misses, (double)analysis->misses * 32 / 64);
 }
 
 WORKLOAD_TEST(a_swept_array_with_holes_shrinks) {
@@ -167,7 +155,8 @@ WORKLOAD_TEST(a_swept_array_with_holes_shrinks) {
   assert_int_equal(analysis->suggestion->size_bytes, 16);
   assert_near(analysis->avoidable_misses, (double)analysis->misses / 3);
 
-  ADD_STRUCT(workload, embedded(workload, holed, 1), SCALAR(8));
+  uint32_t holder = ADD_STRUCT(workload, embedded(workload, holed, 1), SCALAR(8));
+  add_pin(&workload->arena, &workload->profile.structs[holder], CF_PIN_SIZE, 0, 1);
   assert_null(analyse(workload, NULL)->structs[0].suggestion);
 }
 

@@ -77,4 +77,17 @@ const struct cf_struct_analysis *analysis_of(const struct cf_analysis *analysis,
 /* In bytes. */
 uint64_t new_offset(const struct cf_struct_analysis *analysis, uint32_t member);
 
+/* For a file that includes unit.h. */
+#define WORKLOAD_TEST(name)                                                                        \
+  static void name##_body(struct workload *workload);                                              \
+  TEST(name) {                                                                                     \
+    struct workload workload = {0};                                                                \
+    name##_body(&workload);                                                                        \
+    cf_arena_release(&workload.arena);                                                             \
+  }                                                                                                \
+  static void name##_body(struct workload *workload)
+
+#define assert_near(value, expected)                                                               \
+  assert_float_equal((float)(value), (float)(expected), (float)(0.04 * (expected)))
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "analysis/advice/thresholds.h"
 #include "analysis/layout/layout.h"
+#include "analysis/layout/resizing.h"
 #include "analysis/search/heap_shifts.h"
 #include "support/numbers.h"
 
@@ -69,6 +70,48 @@ struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
     result.layout = is_good ? cf_layout_copy(adviser->arena, record, result.layout) : NULL;
   }
   return result;
+}
+
+bool cf_is_shared_by_threads(const struct cf_adviser *adviser, uint32_t struct_index) {
+  const struct cf_sharing_summary *summary = &adviser->sharing->summary;
+  for (uint32_t i = 0; i < summary->conflict_count; i++)
+    if (summary->conflicts[i].structs[0] == struct_index ||
+        summary->conflicts[i].structs[1] == struct_index)
+      return true;
+  for (uint32_t i = 0; i < summary->contended_field_count; i++)
+    if (summary->contended_fields[i].struct_index == struct_index)
+      return true;
+  return false;
+}
+
+enum cf_obstacle cf_obstacle_to_resizing(const struct cf_adviser *adviser, struct cf_arena *scratch,
+                                         uint32_t struct_index, uint64_t size_bytes) {
+  struct cf_resizing resizing =
+      cf_resize(scratch, adviser->analysis->profile, adviser->nestings, struct_index, size_bytes);
+  if (!resizing.is_allowed)
+    return CF_OBSTACLE_HOLDER_PINNED;
+  for (uint32_t i = 0; i < resizing.count; i++) {
+    uint32_t pair_count = 0;
+    cf_sharing_pairs(adviser->sharing, resizing.structs[i].struct_index, &pair_count);
+    if (pair_count || cf_is_shared_by_threads(adviser, resizing.structs[i].struct_index))
+      return CF_OBSTACLE_THREADS;
+  }
+  return CF_OBSTACLE_NONE;
+}
+
+struct cf_suggestion *cf_without_end_padding(const struct cf_adviser *adviser,
+                                             struct cf_arena *scratch, uint32_t struct_index,
+                                             const struct cf_suggestion *layout) {
+  const struct cf_struct *record = &adviser->analysis->profile->structs[struct_index];
+  if (!layout->padding_after_bytes || adviser->nestings[struct_index].is_extended)
+    return NULL;
+  struct cf_suggestion *unpadded = cf_layout_copy(adviser->arena, record, layout);
+  unpadded->padding_after_bytes = 0;
+  cf_layout_place(record, unpadded);
+  return cf_layout_honours_pins(scratch, record, unpadded) &&
+                 !cf_obstacle_to_resizing(adviser, scratch, struct_index, unpadded->size_bytes)
+             ? unpadded
+             : NULL;
 }
 
 void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total) {

@@ -1,10 +1,9 @@
-/* Decides what to tell the user. In go the visits of every struct; out come suggestions, and the
- * hot-cold and split findings.
+/* Decides which new orders to suggest. In go the visits of every struct; out come suggestions, and
+ * the hot-cold findings.
  *
  *   sample_advice.h  searches each struct that misses enough, replays the order that it finds, and
  *                    suggests it if the saving is large enough and not chance
  *   unpinned.h       looks for the order that a struct could have without some of its pins
- *   split.h          plans what to move out of a struct where no order helps
  *   count_advice.h   does what it can for structs that have no samples
  *
  * thresholds.h says what is large enough. This file holds what advice from samples and from
@@ -44,6 +43,18 @@ struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
                                             const struct cf_visits *visits,
                                             const struct cf_struct *record, bool may_shrink,
                                             double least_saving, uint64_t instructions);
+
+/* Whether threads contend for its fields, truly or falsely. */
+bool cf_is_shared_by_threads(const struct cf_adviser *adviser, uint32_t struct_index);
+
+/* What keeps the struct from having this size, its own pins apart. */
+enum cf_obstacle cf_obstacle_to_resizing(const struct cf_adviser *adviser, struct cf_arena *scratch,
+                                         uint32_t struct_index, uint64_t size_bytes);
+
+/* A copy of the layout without the padding at its end, if that only keeps the size; else null. */
+struct cf_suggestion *cf_without_end_padding(const struct cf_adviser *adviser,
+                                             struct cf_arena *scratch, uint32_t struct_index,
+                                             const struct cf_suggestion *layout);
 
 void cf_report_progress(const struct cf_adviser *adviser, uint32_t done, uint32_t total);
 

@@ -45,10 +45,14 @@ static void advise(const struct cf_adviser *adviser, struct cf_arena *scratch,
   double lines = layout ? count_lines(scratch, &visits, layout, line_bytes) : present;
   if (lines > enough)
     return;
-  analysis->suggestion = layout;
+  struct cf_suggestion *unpadded =
+      cf_without_end_padding(adviser, scratch, cf_struct_index(adviser, analysis), layout);
+  analysis->suggestion = unpadded ? unpadded : layout;
   analysis->avoidable_line_uses = cf_whole_number(present - lines);
-  CF_APPEND(adviser->arena, analysis->findings, analysis->finding_count,
-            cf_hot_cold_finding(adviser->arena, record, cf_field_shares(scratch, &visits)));
+  struct cf_finding finding =
+      cf_hot_cold_finding(adviser->arena, record, cf_field_shares(scratch, &visits));
+  finding.order = analysis->suggestion;
+  CF_APPEND(adviser->arena, analysis->findings, analysis->finding_count, finding);
 }
 
 static bool is_worth_a_look(const struct cf_adviser *adviser,

@@ -1,10 +1,9 @@
 #include "analysis/advice/sample_advice.h"
 
-#include "analysis/advice/split.h"
 #include "analysis/advice/thresholds.h"
 #include "analysis/advice/unpinned.h"
 #include "analysis/layout/layout.h"
-#include "analysis/replay/replay.h"
+#include "analysis/layout/packing.h"
 #include "analysis/result/pins.h"
 #include "analysis/trace/stacks.h"
 #include "analysis/trace/stride.h"
@@ -19,7 +18,6 @@ struct candidate {
   struct cf_suggestion *same_size, *smaller;
   double predicted_saving; /* the most that the search expects either to save */
   uint64_t search_instructions;
-  struct cf_split split;
 };
 
 struct context {
@@ -58,24 +56,28 @@ static uint32_t list_candidates(const struct context *context, struct candidate 
   return CF_MIN(count, MAX_CANDIDATES);
 }
 
+double cf_notable_misses(const struct cf_trace *trace) {
+  return CF_MIN(NOTABLE_MISSES, NOTABLE_SHARE_OF_ACCESSES * trace->accesses);
+}
+
+bool cf_suits_other_inputs(const struct cf_saving *saving) {
+  return saving->misses + saving->lost_misses >= MIN_GAIN_PER_LOSS * saving->lost_misses;
+}
+
 static double least_saving(const struct context *context, const struct candidate *candidate) {
-  double notable = CF_MIN(NOTABLE_MISSES, NOTABLE_SHARE_OF_ACCESSES * context->trace->accesses);
-  double of_program = CF_MAX(notable, MIN_SHARE_OF_ALL * context->trace->misses);
+  double of_program =
+      CF_MAX(cf_notable_misses(context->trace), MIN_SHARE_OF_ALL * context->trace->misses);
   return CF_MAX(MIN_SHARE_OF_STRUCT * (double)candidate->analysis->misses, of_program);
 }
 
 /* A new size shifts what embeds the struct, and objects at irregular addresses. The replay cannot
- * tell where either would go. */
+ * tell where either would go, so the search does not count on a gain from it there. */
 static bool could_shrink(const struct context *context, const struct candidate *candidate) {
   const struct cf_struct *record = candidate->analysis->record;
   if (!candidate->stride_bytes || context->trace->nestings[candidate->struct_index].is_embedded)
     return false;
-  uint64_t bits = 0;
-  for (uint32_t i = 0; i < record->member_count; i++)
-    bits += record->members[i].size_bits;
-  uint64_t size_bytes = cf_round_up((bits + 7) / 8, record->align_bytes);
-  return cf_resized_stride(context->trace->profile, record, candidate->stride_bytes, size_bytes) <
-         candidate->stride_bytes;
+  return cf_resized_stride(context->trace->profile, record, candidate->stride_bytes,
+                           cf_least_size_bytes(record)) < candidate->stride_bytes;
 }
 
 /* Null unless the search predicts most of the least saving. */
@@ -117,23 +119,32 @@ static double try_layout(const struct context *context, const struct candidate *
   const struct cf_struct *record = candidate->analysis->record;
   struct cf_change change = {.struct_index = candidate->struct_index,
                              .placements = layout->placements};
-  if (layout->size_bytes != record->size_bytes) {
+  if (layout->size_bytes != record->size_bytes && candidate->stride_bytes) {
     change.stride_bytes = candidate->stride_bytes;
     change.new_stride_bytes =
         cf_resized_stride(context->trace->profile, record, change.stride_bytes, layout->size_bytes);
   }
   struct cf_saving saving = cf_replay_try(context->replay, &change);
-  bool suits_other_inputs =
-      saving.misses + saving.lost_misses >= MIN_GAIN_PER_LOSS * saving.lost_misses;
   bool is_enough = saving.misses >= least_saving(context, candidate);
-  return is_enough && saving.is_significant && suits_other_inputs ? saving.misses : 0;
+  return is_enough && saving.is_significant && cf_suits_other_inputs(&saving) ? saving.misses : 0;
 }
 
-static void add_finding(const struct context *context, struct cf_struct_analysis *analysis,
-                        struct cf_finding finding, double saving) {
-  finding.avoidable_misses = CF_MIN(cf_whole_number(saving), analysis->misses);
-  analysis->avoidable_misses = finding.avoidable_misses;
-  CF_APPEND(context->adviser->arena, analysis->findings, analysis->finding_count, finding);
+/* Padding at the end stays only where it keeps the objects' places in their lines, to clear gain.
+ */
+static struct cf_suggestion *drop_needless_padding(const struct context *context,
+                                                   const struct candidate *candidate,
+                                                   struct cf_suggestion *layout, double *saving) {
+  struct cf_suggestion *unpadded =
+      cf_without_end_padding(context->adviser, context->scratch, candidate->struct_index, layout);
+  if (!unpadded)
+    return layout;
+  double unpadded_saving = try_layout(context, candidate, unpadded);
+  if (unpadded_saving > 0 && unpadded_saving > *saving - least_saving(context, candidate)) {
+    *saving = unpadded_saving;
+    return unpadded;
+  }
+  try_layout(context, candidate, layout);
+  return layout;
 }
 
 static void confirm_order(const struct context *context, struct candidate *candidate,
@@ -161,6 +172,7 @@ static void confirm_order(const struct context *context, struct candidate *candi
   }
   if (saving == 0)
     return;
+  layout = drop_needless_padding(context, candidate, layout, &saving);
   double time_saving = cf_replay_last_saving(context->replay).time_share;
   cf_replay_keep(context->replay);
 
@@ -171,26 +183,14 @@ static void confirm_order(const struct context *context, struct candidate *candi
     finding.stack =
         cf_stack_of_site(context->trace->profile, analysis->miss_sites[0].site, CF_NONE, CF_NONE);
   finding.time_saving = CF_MAX(time_saving, 0);
-  add_finding(context, analysis, finding, saving);
+  finding.order = layout;
+  finding.avoidable_misses = CF_MIN(cf_whole_number(saving), analysis->misses);
+  analysis->avoidable_misses = finding.avoidable_misses;
+  CF_APPEND(context->adviser->arena, analysis->findings, analysis->finding_count, finding);
   analysis->suggestion = layout;
   layout->has_misses = true;
   layout->misses_before = analysis->misses;
   layout->misses_after = analysis->misses - analysis->avoidable_misses;
-}
-
-static void confirm_split(const struct context *context, const struct candidate *candidate) {
-  const struct cf_split *split = &candidate->split;
-  struct cf_saving saving = cf_replay_try(context->replay, &split->change);
-  if (saving.is_significant && saving.misses >= least_saving(context, candidate) &&
-      saving.misses >= MIN_SPLIT_SHARE_OF_ALL * context->trace->misses &&
-      saving.misses >= MIN_SPLIT_SHARE_OF_STRUCT * (double)candidate->analysis->misses)
-    add_finding(context, candidate->analysis,
-                (struct cf_finding){.kind = CF_FINDING_SPLIT,
-                                    .fields = split->fields,
-                                    .field_count = split->field_count,
-                                    .time_saving = CF_MAX(saving.time_share, 0),
-                                    .stack = CF_NONE},
-                saving.misses);
 }
 
 static void advise_orders(struct context *context, const struct cf_visits *visits,
@@ -261,34 +261,14 @@ static void advise_unpinning(const struct context *context, const struct cf_visi
     price_pins(context, &pinned[i], &visits[pinned[i].struct_index]);
 }
 
-static void advise_splits(struct context *context, struct candidate *candidates, uint32_t count) {
-  uint32_t trial_count = 0;
-  for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-    const struct cf_struct_analysis *analysis = candidate->analysis;
-    if (!analysis->suggestion && candidate->stride_bytes &&
-        (double)analysis->misses > MIN_SPLIT_SHARE_OF_ALL * context->trace->misses)
-      candidate->split = cf_plan_split(context->adviser->arena, context->trace->profile, analysis,
-                                       candidate->stride_bytes);
-    trial_count += candidate->split.change.placements != NULL;
-  }
-  context->replay =
-      cf_replay_new(context->scratch, context->trace, context->adviser->waiting, trial_count,
-                    (uint64_t)SPLIT_REPLAY_TOUCHES * context->adviser->effort);
-  for (uint32_t i = 0; i < count; i++)
-    if (candidates[i].split.change.placements)
-      confirm_split(context, &candidates[i]);
-}
-
-void cf_advise_from_samples(const struct cf_adviser *adviser, const struct cf_trace *trace,
-                            const struct cf_visits *visits) {
-  struct cf_arena scratch = cf_arena_scratch(adviser->arena);
-  struct context context = {adviser, trace, &scratch, NULL};
+void cf_advise_from_samples(const struct cf_adviser *adviser, struct cf_arena *scratch,
+                            struct cf_samples *samples) {
+  struct context context = {adviser, samples->trace, scratch, NULL};
   struct candidate *candidates = NULL;
   uint32_t count = list_candidates(&context, &candidates);
   if (count) {
-    advise_orders(&context, visits, candidates, count);
-    advise_unpinning(&context, visits, candidates, count);
-    advise_splits(&context, candidates, count);
+    advise_orders(&context, samples->visits, candidates, count);
+    advise_unpinning(&context, samples->visits, candidates, count);
   }
-  cf_arena_release(&scratch);
+  samples->replay = context.replay;
 }

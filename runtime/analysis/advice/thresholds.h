@@ -51,16 +51,6 @@ enum { MIN_STRUCT_COUNT = 64 };
 /* Setting a pin aside is a risk, so it is not proposed for the last tenth of a saving. */
 #define MIN_SHARE_WITH_PINS_BACK 0.9
 
-/* ---- A split ---- */
-
-/* A split is much more work than a new order, so it must save more. */
-#define MIN_SPLIT_SHARE_OF_STRUCT 0.25
-#define MIN_SPLIT_SHARE_OF_ALL 0.02
-/* A field that moves out costs a miss of its own in each visit that uses it. */
-#define MAX_COLD_SHARE_OF_VISITS 0.1
-/* Objects that shrink by less could hardly save that much, so they are not replayed. */
-#define MAX_KEPT_SHARE_OF_STRIDE 0.8
-
 /* ---- Time, for one unit of effort. Together these keep the report at exit quick. ---- */
 
 /* The search's time goes mostly by misses, but each struct gets enough for a fair try. */
@@ -73,7 +63,6 @@ enum {
   COUNT_SEARCH_INSTRUCTIONS = 300 * 1000 * 1000,
   MAX_COUNT_SEARCH_STRUCT_INSTRUCTIONS = 30 * 1000 * 1000,
   ORDER_REPLAY_TOUCHES = 2400 * 1000,
-  SPLIT_REPLAY_TOUCHES = 400 * 1000,
   /* Only the pinned structs that miss most are searched again, each for part of its first time. */
   MAX_UNPINNED_CANDIDATES = 6,
   INSTRUCTIONS_PER_UNPINNED_INSTRUCTION = 3,

@@ -177,14 +177,15 @@ static uint64_t place_end(const struct cf_constraints *constraints, uint64_t end
   return 0;
 }
 
-uint64_t cf_place_groups(const struct cf_constraints *constraints, const uint32_t *order,
-                         struct cf_suggestion *layout) {
+uint64_t cf_place_first_groups(const struct cf_constraints *constraints, const uint32_t *order,
+                               uint32_t count, struct cf_placement *placements,
+                               uint64_t *data_end_bits) {
   const struct cf_member *members = constraints->record->members;
-  struct cf_placement *placement = layout->placements;
+  struct cf_placement *placement = placements;
   uint64_t violation_bytes = 0;
   uint64_t end_bits = 0;
   const struct cf_member *previous = NULL;
-  for (uint32_t position = 0; position < constraints->group_count; position++) {
+  for (uint32_t position = 0; position < count; position++) {
     const struct cf_member_group *group = &constraints->groups[order[position]];
     /* Joined runs of bit-fields would be one memory location, which two threads may not write. */
     if (previous && is_bit_field(previous) && is_bit_field(&members[group->first_member]) &&
@@ -203,6 +204,15 @@ uint64_t cf_place_groups(const struct cf_constraints *constraints, const uint32_
       previous = member->flags & CF_MEMBER_EMPTY ? previous : member;
     }
   }
+  *data_end_bits = end_bits;
+  return violation_bytes;
+}
+
+uint64_t cf_place_groups(const struct cf_constraints *constraints, const uint32_t *order,
+                         struct cf_suggestion *layout) {
+  uint64_t end_bits = 0;
+  uint64_t violation_bytes = cf_place_first_groups(constraints, order, constraints->group_count,
+                                                   layout->placements, &end_bits);
   violation_bytes += place_end(constraints, bytes_for(end_bits), layout);
   if (constraints->keeps_size)
     violation_bytes += cf_layout_padding_bytes(constraints->record, layout);

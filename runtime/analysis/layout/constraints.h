@@ -42,4 +42,9 @@ bool cf_member_is_held(const struct cf_constraints *constraints, uint32_t member
 uint64_t cf_place_groups(const struct cf_constraints *constraints, const uint32_t *order,
                          struct cf_suggestion *layout);
 
+/* The same for a struct of only these groups, whatever its size. Also tells where they end. */
+uint64_t cf_place_first_groups(const struct cf_constraints *constraints, const uint32_t *order,
+                               uint32_t count, struct cf_placement *placements,
+                               uint64_t *data_end_bits);
+
 #endif

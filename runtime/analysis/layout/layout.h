@@ -4,7 +4,8 @@
  *   char a; long b; char c;   a at 0, b at 8, c at 16, size 24
  *   long b; char a; char c;   b at 0, a at 8, c at 9,  size 16
  *
- * constraints.h says which orders the pins allow, and nesting.h which structs lie inside which. */
+ * constraints.h says which orders the pins allow, and packing.h finds a small one. nesting.h says
+ * which structs lie inside which, and resizing.h what a new size does to those around it. */
 #ifndef CF_ANALYSIS_LAYOUT_LAYOUT_H
 #define CF_ANALYSIS_LAYOUT_LAYOUT_H
 

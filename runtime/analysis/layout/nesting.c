@@ -48,6 +48,18 @@ static bool is_tracked(const struct cf_struct *record) {
          (record->flags & CF_STRUCT_UNION ? MAX_UNION_BYTES : CF_MAX_OBJECT_BYTES);
 }
 
+static uint32_t find_filler(const struct cf_nesting *nestings, uint32_t index) {
+  for (int depth = 0; depth < CF_MAX_NESTING_DEPTH && nestings[index].part_count == 1; depth++) {
+    uint32_t inner = nestings[index].parts[0].struct_index;
+    /* A derived class may have put members in its base's tail padding. */
+    if (inner == CF_NONE || nestings[inner].size_bytes != nestings[index].size_bytes ||
+        nestings[inner].is_extended)
+      break;
+    index = inner;
+  }
+  return index;
+}
+
 const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_profile *profile) {
   struct cf_nesting *nestings = CF_NEW(arena, struct cf_nesting, profile->struct_count);
   for (uint32_t i = 0; i < profile->struct_count; i++)
@@ -55,6 +67,8 @@ const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_
       nestings[i].size_bytes = (uint32_t)profile->structs[i].size_bytes;
   for (uint32_t i = 0; i < profile->struct_count; i++)
     add_parts(arena, profile, nestings, i);
+  for (uint32_t i = 0; i < profile->struct_count; i++)
+    nestings[i].filled_by = find_filler(nestings, i);
   return nestings;
 }
 

@@ -22,6 +22,9 @@ struct cf_nesting {
   struct cf_part *parts; /* by offset, without overlap */
   uint32_t part_count;
   uint32_t size_bytes; /* 0 where its objects are not tracked */
+  /* The innermost struct that takes all its bytes, as a base does if the derived class adds no
+   * member; else its own index. */
+  uint32_t filled_by;
   bool has_large_parts;
   bool is_embedded; /* in another struct */
   bool is_extended; /* a derived class has members, which may lie in its tail padding */

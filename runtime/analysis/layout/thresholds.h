@@ -14,6 +14,10 @@ enum {
   MAX_UNION_BYTES = 32,
   /* What a violated constraint counts as where it has no size of its own: one misplaced pointer. */
   VIOLATION_BYTES = 8,
+  /* Closing holes takes time with the square of the groups, so a struct with more keeps its own. */
+  MAX_PACKED_GROUPS = 512,
+  /* Bounds the time spent on what embeds a struct. One that lies in more keeps its size. */
+  MAX_HOLDERS = 128,
 };
 
 #endif

@@ -5,7 +5,7 @@
 #include "support/bisect.h"
 #include "support/numbers.h"
 
-enum { MEMO_BITS = 11 };
+enum { MEMO_BITS = 11, RESIZED_REGIONS = 13 /* as many as the numbers of blocks allow */ };
 
 /* Resized objects and members that moved out lie beyond all blocks of the trace, and apart. */
 #define OUTSIDE_BLOCKS (INT64_C(1) << (CF_BLOCK_BITS + 1))
@@ -13,8 +13,8 @@ enum { MEMO_BITS = 11 };
 
 /* Bytes of a struct that move alike. */
 struct segment {
-  uint32_t end_bytes; /* it starts where the one before ends */
-  int64_t shift_bytes;
+  uint32_t end_bytes;  /* it starts where the one before ends */
+  int64_t shift_bytes; /* if it is outside: the offset of the pointer to it, or 0 */
   bool is_outside;
   const struct cf_part *part; /* where objects in it move their own members */
 };
@@ -51,6 +51,11 @@ struct moved_bytes {
   int64_t address, outside_address;
 };
 
+bool cf_is_moved_out(int32_t distance_blocks) {
+  return distance_blocks > OUTSIDE_BLOCKS - CF_MAX_OBJECT_BYTES &&
+         distance_blocks < OUTSIDE_BLOCKS + CF_MAX_OBJECT_BYTES;
+}
+
 struct cf_remap *cf_remap_new(struct cf_arena *arena, const struct cf_trace *trace,
                               const struct cf_change *changes) {
   struct cf_remap *remap = CF_NEW(arena, struct cf_remap, 1);
@@ -81,7 +86,9 @@ static void map_members(struct cf_remap *remap, uint32_t struct_index, struct ma
   for (uint32_t i = 0; placements && i < record->member_count; i++) {
     struct segment *segment = &segments[placements[i].member];
     segment->is_outside = placements[i].offset_bits == CF_MOVED_OUT;
-    if (!segment->is_outside)
+    if (segment->is_outside)
+      segment->shift_bytes = remap->changes[struct_index].pointer_offset_bytes;
+    else
       segment->shift_bytes = (int64_t)(placements[i].offset_bits / 8) -
                              (int64_t)cf_member_start(&record->members[placements[i].member]);
   }
@@ -177,6 +184,8 @@ static void move_object(struct cf_remap *remap, const struct mapping *mapping,
     left &= ~bytes;
     int64_t address =
         segment->is_outside ? moved.outside_address : moved.address + segment->shift_bytes;
+    if (segment->is_outside && segment->shift_bytes)
+      add_block(remap, moved.address + segment->shift_bytes);
     if (segment->part && depth < CF_MAX_NESTING_DEPTH)
       move_elements(remap, segment->part,
                     (struct moved_bytes){bytes, moved.offset, address, moved.outside_address},
@@ -197,14 +206,22 @@ static const struct cf_new_blocks *move_touch(struct cf_remap *remap, const stru
   return new_blocks;
 }
 
+static bool moves_objects(const struct cf_change *change) {
+  return change->stride_bytes != change->new_stride_bytes || change->slots ||
+         change->starts_on_line;
+}
+
 /* The array's start is unknown; malloc's large blocks start one alignment unit into a line. */
-static int64_t resized_address(const struct cf_remap *remap, const struct cf_touch *touch) {
+static int64_t resized_address(const struct cf_remap *remap, const struct cf_change *change,
+                               const struct cf_touch *touch) {
   const struct cf_trace *trace = remap->trace;
-  const struct cf_change *change = &remap->changes[touch->owner];
-  int64_t start = (RESIZED_BLOCKS << trace->block_shift) +
-                  CF_MAX(trace->profile->structs[touch->owner].align_bytes, CF_MALLOC_ALIGN_BYTES);
+  int64_t start = (RESIZED_BLOCKS + change->struct_index % RESIZED_REGIONS * OUTSIDE_BLOCKS)
+                  << trace->block_shift;
+  if (!change->starts_on_line)
+    start += CF_MAX(trace->profile->structs[touch->owner].align_bytes, CF_MALLOC_ALIGN_BYTES);
   int64_t block_address = cf_block_address(trace, touch);
-  int64_t index = (block_address - touch->offset_bytes) / change->stride_bytes;
+  int64_t index = change->slots ? change->slots[touch - trace->touches]
+                                : (block_address - touch->offset_bytes) / change->stride_bytes;
   return start + index * change->new_stride_bytes - block_address;
 }
 
@@ -216,8 +233,11 @@ const struct cf_new_blocks *cf_remap_touch(struct cf_remap *remap, const struct 
     mapping_of(remap, owner, 0);
   if (!remap->mappings[owner].segments)
     return NULL;
-  if (remap->changes[owner].stride_bytes != remap->changes[owner].new_stride_bytes)
-    return move_touch(remap, touch, resized_address(remap, touch), &remap->of_resized);
+  const struct cf_change *change = &remap->changes[remap->trace->nestings[owner].filled_by];
+  if (!moves_objects(change))
+    change = &remap->changes[owner];
+  if (moves_objects(change))
+    return move_touch(remap, touch, resized_address(remap, change, touch), &remap->of_resized);
 
   int32_t offset_bytes = (int32_t)touch->offset_bytes;
   /* Any mix of the three will do. */

@@ -13,6 +13,10 @@ struct cf_change {
   const struct cf_placement *placements; /* every member; null for no change */
   /* Where these differ, objects that lie stride_bytes apart move closer together. */
   uint32_t stride_bytes, new_stride_bytes;
+  /* Or they move to these slots of a pool, new_stride_bytes apart; see slots.h. */
+  const uint32_t *slots;
+  bool starts_on_line;           /* the first of them does; else it starts as malloc's blocks do */
+  uint32_t pointer_offset_bytes; /* if not 0, a use of a member that moved out loads this too */
   /* The bytes that the objects would be spread over, as a share of those now. A smaller footprint
    * brings each miss nearer. 0 means new_stride_bytes / stride_bytes, or 1 without those. */
   double footprint_share;
@@ -26,6 +30,9 @@ struct cf_new_blocks {
   int32_t blocks[CF_MAX_NEW_BLOCKS];
   uint32_t count;
 };
+
+/* Whether that distance leads to a member that moved out. */
+bool cf_is_moved_out(int32_t distance_blocks);
 
 struct cf_remap;
 

@@ -11,12 +11,29 @@ struct cf_replay {
   uint32_t burst_step;
   double scale;              /* makes up for the bursts that are left out */
   struct cf_change *changes; /* per struct: those that are kept */
+  bool has_changes;
   struct cf_change tried;
   uint32_t *kept_misses, *tried_misses; /* per burst */
   const struct cf_waiting *waiting;
   double kept_wait_share, tried_wait_share; /* of the bursts that are replayed */
   double wait_scale;
 };
+
+/* A split's cold parts lie as far apart as the objects did. Its address comes from the hot part, so
+ * the first miss in each waits anew. */
+static void price_cold_miss(struct cf_miss_window *window, uint32_t touch_index, uint32_t line,
+                            int64_t *last_object) {
+  const struct cf_trace *trace = window->latencies->trace;
+  const struct cf_touch *touch = &trace->touches[touch_index];
+  int64_t object = cf_block_address(trace, touch) - touch->offset_bytes;
+  if (object != *last_object)
+    window->miss_count = 0;
+  *last_object = object;
+  const struct cf_footprint_cost *costs = window->costs;
+  window->costs = window->latencies->present_costs;
+  cf_price_miss(window, touch_index, line);
+  window->costs = costs;
+}
 
 /* `window` may be null. */
 static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *remap, uint32_t first,
@@ -25,6 +42,7 @@ static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *re
   const struct cf_touch *touches = replay->trace->touches;
   uint32_t blocks_shift = replay->trace->line_shift - replay->trace->block_shift;
   uint32_t misses = 0;
+  int64_t last_cold_object = INT64_MIN;
   for (const struct cf_touch *touch = touches + first; touch < touches + end; touch++) {
     const struct cf_new_blocks *new_blocks = cf_remap_touch(remap, touch);
     for (uint32_t i = 0; i < (new_blocks ? new_blocks->count : 1); i++) {
@@ -32,7 +50,11 @@ static uint32_t count_misses(const struct cf_replay *replay, struct cf_remap *re
       uint32_t line = (block & INT32_MAX) >> blocks_shift;
       bool missed = cf_simulator_misses(&simulator, line);
       misses += missed;
-      if (window && missed)
+      if (!window || !missed)
+        continue;
+      if (new_blocks && cf_is_moved_out(new_blocks->blocks[i]))
+        price_cold_miss(window, (uint32_t)(touch - touches), line, &last_cold_object);
+      else
         cf_price_miss(window, (uint32_t)(touch - touches), line);
     }
   }
@@ -48,6 +70,8 @@ static struct cf_footprint_cost *footprint_costs(struct cf_arena *arena,
   memcpy(costs, latencies->present_costs, (count + 1) * sizeof *costs);
   for (uint32_t i = 0; i < count; i++) {
     const struct cf_change *change = &replay->changes[i];
+    if (!change->placements)
+      change = &replay->changes[replay->trace->nestings[i].filled_by];
     if (change->footprint_share > 0)
       costs[i] = cf_footprint_cost(latencies, i, change->footprint_share);
     else if (change->stride_bytes && change->new_stride_bytes)
@@ -89,6 +113,13 @@ static double present_wait_share(const struct cf_waiting *waiting, uint32_t burs
 struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
                                 const struct cf_waiting *waiting, uint32_t trial_count,
                                 uint64_t max_touches) {
+  return cf_replay_on_top(arena, trace, waiting, NULL, trial_count, max_touches);
+}
+
+struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace *trace,
+                                   const struct cf_waiting *waiting,
+                                   const struct cf_replay *earlier, uint32_t trial_count,
+                                   uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
   uint64_t step = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
   *replay = (struct cf_replay){
@@ -104,14 +135,19 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
   replay->kept_wait_share = present_wait_share(waiting, replay->burst_step);
   replay->wait_scale =
       replay->kept_wait_share > 0 ? present_wait_share(waiting, 1) / replay->kept_wait_share : 1;
-  if (replay->burst_step > 1)
+  bool has_changes = earlier && earlier->has_changes;
+  if (has_changes)
+    memcpy(replay->changes, earlier->changes,
+           trace->profile->struct_count * sizeof *replay->changes);
+  if (replay->burst_step > 1 || has_changes)
     replay->kept_wait_share = run(replay, replay->kept_misses);
   else
     for (uint32_t i = 0; i < trace->burst_count; i++)
       replay->kept_misses[i] = trace->bursts[i].misses;
   double misses = 0;
   for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step)
-    misses += replay->kept_misses[i] * trace->bursts[i].weight;
+    misses +=
+        (has_changes ? trace->bursts[i].misses : replay->kept_misses[i]) * trace->bursts[i].weight;
   replay->scale = misses > 0 ? trace->misses / misses : 1;
   return replay;
 }
@@ -147,8 +183,15 @@ struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change 
 }
 
 void cf_replay_keep(struct cf_replay *replay) {
+  replay->has_changes = true;
   replay->changes[replay->tried.struct_index] = replay->tried;
   replay->kept_wait_share = replay->tried_wait_share;
   memcpy(replay->kept_misses, replay->tried_misses,
          replay->trace->burst_count * sizeof *replay->kept_misses);
+}
+
+void cf_replay_adopt(struct cf_replay *replay, const struct cf_change *change) {
+  if (replay->tried.placements != change->placements)
+    cf_replay_try(replay, change);
+  cf_replay_keep(replay);
 }

@@ -6,6 +6,8 @@
  * If `key` moves from offset 72 to 8, a touch of 0x1048 in a node at 0x1000 becomes one of 0x1008,
  * and hits where `next` has just fetched that line.
  *
+ * Objects may also move closer together, as in a shorter array or a pool (slots.h).
+ *
  * Each change is measured on top of those already kept, so no saving counts twice. */
 #ifndef CF_ANALYSIS_REPLAY_REPLAY_H
 #define CF_ANALYSIS_REPLAY_REPLAY_H
@@ -28,6 +30,12 @@ struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *t
                                 const struct cf_waiting *waiting, uint32_t trial_count,
                                 uint64_t max_touches);
 
+/* The same, starting with the changes that `earlier` has kept. That may be null. */
+struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace *trace,
+                                   const struct cf_waiting *waiting,
+                                   const struct cf_replay *earlier, uint32_t trial_count,
+                                   uint64_t max_touches);
+
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change);
 
 /* Of the change that was last tried. */
@@ -35,5 +43,8 @@ struct cf_saving cf_replay_last_saving(const struct cf_replay *replay);
 
 /* Keeps the change that was last tried. */
 void cf_replay_keep(struct cf_replay *replay);
+
+/* Keeps a change that was tried before the last. */
+void cf_replay_adopt(struct cf_replay *replay, const struct cf_change *change);
 
 #endif

@@ -12,6 +12,8 @@ enum {
    * times what the other bursts lose. */
   LARGE_SAMPLED_SAVING_MISSES = 200,
   LARGE_SAVING_PER_LOSS = 8,
+  /* Allocators get memory from the system in pieces of about this size. */
+  MIN_GAP_BETWEEN_HEAPS_BYTES = 1 << 20,
 };
 
 #endif

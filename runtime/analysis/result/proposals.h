@@ -25,7 +25,8 @@ enum cf_split_form {
 };
 
 /* The struct keeps its hot members, followed by a pointer to a new struct of the cold ones. Every
- * member is in one of the lists, and each list is in the order of declaration to give it. */
+ * member is in one of the lists, and each list is in the order of declaration to give it. Where
+ * an array for each field is the only advice, both lists are empty. */
 struct cf_split_plan {
   uint32_t *hot_members, *cold_members;
   uint32_t hot_member_count, cold_member_count;

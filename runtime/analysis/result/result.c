@@ -35,8 +35,29 @@ double cf_time_saving(const struct cf_struct_analysis *entry) {
   return with_either + (split > without_split ? split : without_split);
 }
 
+bool cf_fails_by_default(const struct cf_finding *finding) {
+  return finding->kind == CF_FINDING_HOT_COLD || finding->kind == CF_FINDING_FALSE_SHARING ||
+         finding->is_last_resort;
+}
+
+bool cf_needs_order(const struct cf_finding *finding) {
+  return finding->kind == CF_FINDING_HOT_COLD || finding->kind == CF_FINDING_FALSE_SHARING ||
+         (finding->kind == CF_FINDING_SHRINK && finding->order);
+}
+
 bool cf_has_advice(const struct cf_struct_analysis *entry) {
   return entry->finding_count || entry->suggestion;
+}
+
+int64_t cf_bytes_saving(const struct cf_struct_analysis *entry) {
+  bool has_split = cf_find_finding(entry, CF_FINDING_SPLIT);
+  int64_t bytes = 0;
+  for (uint32_t i = 0; i < entry->finding_count; i++) {
+    enum cf_finding_kind kind = entry->findings[i].kind;
+    if (!has_split || kind == CF_FINDING_SPLIT || kind == CF_FINDING_EMBED)
+      bytes += entry->findings[i].bytes_saving;
+  }
+  return bytes;
 }
 
 uint64_t cf_saving_without_pins(const struct cf_struct_analysis *entry) {

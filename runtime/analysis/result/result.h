@@ -4,6 +4,7 @@
 #ifndef CF_ANALYSIS_RESULT_RESULT_H
 #define CF_ANALYSIS_RESULT_RESULT_H
 
+#include "analysis/result/attempts.h"
 #include "analysis/result/proposals.h"
 #include "analysis/result/waiting.h"
 #include "profile/cache_geometry.h"
@@ -34,7 +35,7 @@ struct cf_member_pair {
 };
 
 /* A struct has at most one finding of each kind, apart from false sharing. A split takes the place
- * of the struct's order, pool and alignment: make either it or them. */
+ * of the struct's order, pool and alignment, and its savings include theirs. */
 enum cf_finding_kind {
   CF_FINDING_HOT_COLD,
   CF_FINDING_SPLIT,
@@ -75,6 +76,7 @@ struct cf_finding {
   /* false-sharing: where threads use neighbouring elements of an array that is one of `fields`, or
    * a variable, the size to pad each element to; else 0. */
   uint32_t padded_element_bytes;
+  bool is_array_pinned; /* that size is 0 because pins keep the array from growing */
   /* hot-cold and shrink: the order that answers this finding alone, or null if there is none. The
    * struct's suggestion answers both. A struct that embeds a shrunk one changes with it, which the
    * offsets of its own order do not show. */
@@ -85,6 +87,10 @@ struct cf_finding {
   const struct cf_pool_plan *pool;
   const struct cf_align_plan *align;
   const struct cf_embed_plan *embed;
+  int64_t bytes_saving; /* at the heap's peak; negative for a cost */
+  bool has_bytes_saving;
+  bool
+      is_last_resort; /* split: it saves many misses of evenly spaced objects, and no order helps */
 };
 
 struct cf_site_misses {
@@ -118,7 +124,8 @@ struct cf_struct_analysis {
   struct cf_suggestion *suggestion; /* null where no order is clearly better */
   /* A clearly better layout that breaks pins which the user may set aside; or null. */
   struct cf_suggestion *unpinned_layout;
-  enum cf_finding_kind unpinned_kind; /* of the finding that it would answer */
+  enum cf_finding_kind unpinned_kind;                /* of the finding that it would answer */
+  struct cf_attempt attempts[CF_FINDING_KIND_COUNT]; /* by the kind that did not come of it */
 };
 
 /* What the advice rests on. */
@@ -154,8 +161,17 @@ const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
 /* The share of the run's time that following all the struct's findings would save. */
 double cf_time_saving(const struct cf_struct_analysis *entry);
 
+/* Whether the option `exitcode` answers to it without `exitcode_all`. */
+bool cf_fails_by_default(const struct cf_finding *finding);
+
+/* Whether the struct's suggestion answers it. */
+bool cf_needs_order(const struct cf_finding *finding);
+
 /* Whether there is anything to do about the struct. */
 bool cf_has_advice(const struct cf_struct_analysis *entry);
+
+/* The bytes at the heap's peak that following all the struct's findings would save. */
+int64_t cf_bytes_saving(const struct cf_struct_analysis *entry);
 
 /* All the misses that the unpinned layout would save, the suggestion's too; 0 without one. */
 uint64_t cf_saving_without_pins(const struct cf_struct_analysis *entry);

@@ -1,6 +1,7 @@
 #include "analysis/sharing/findings.h"
 
 #include "analysis/layout/layout.h"
+#include "analysis/layout/resizing.h"
 #include "analysis/result/pins.h"
 #include "analysis/sharing/padding.h"
 #include "analysis/sharing/thresholds.h"
@@ -17,6 +18,7 @@ struct builder {
   struct cf_arena *arena;
   const struct cf_sharing *sharing;
   const struct cf_profile *profile;
+  const struct cf_nesting *nestings;
   uint32_t struct_index; /* or CF_NONE */
   struct conflict_list list;
 };
@@ -181,9 +183,57 @@ static void separate_with_and_without_pins(const struct builder *builder,
   result->unpinned_layout = is_better ? unpinned.suggestion : NULL;
 }
 
+/* From the first length in its type: "long[16]", "long[16][3]" or "std::array<long, 16>". */
+static uint64_t element_bytes_of(const struct cf_member *member, const struct cf_field *field) {
+  const char *length = member->flags & CF_MEMBER_ARRAY ? strchr(field->type, '[') : NULL;
+  if (strncmp(field->type, "std::array<", strlen("std::array<")) == 0)
+    length = strrchr(field->type, ' ');
+  uint64_t count = 0;
+  while (length && *++length >= '0' && *length <= '9' && count < field->size_bytes)
+    count = count * 10 + (uint64_t)(*length - '0');
+  return count && field->size_bytes % count == 0 ? field->size_bytes / count : 0;
+}
+
+/* The distance at which elements of this size share no line, wherever their array starts. */
+static uint32_t padded_element_bytes(uint64_t element_bytes, uint32_t align_bytes,
+                                     uint32_t line_bytes) {
+  struct cf_struct element = {.align_bytes = CF_MAX(align_bytes, 1)};
+  return (uint32_t)cf_next_line_offset(&element, element_bytes, line_bytes);
+}
+
+/* Where both sides lie in one array that is a member, only padding its elements parts them. */
+static void pad_elements(const struct builder *builder, const struct cf_struct *record,
+                         struct cf_finding *finding) {
+  const struct cf_sharing_side *sides = finding->sides;
+  if (finding->scope != CF_SHARING_ARRAY_NEIGHBOURS || sides[0].field == CF_NONE ||
+      sides[0].struct_index != builder->struct_index)
+    return;
+  const struct cf_field *field = &record->fields[sides[0].field];
+  const struct cf_member *member = &record->members[field->member];
+  bool is_within_member = false;
+  for (uint32_t i = 0; i < builder->list.count; i++) {
+    const struct cf_conflict *conflict = builder->list.conflicts[i];
+    is_within_member |= conflict->members[0] == CF_NONE && conflict->members[1] == CF_NONE &&
+                        conflict->sides[0].field == sides[0].field;
+  }
+  uint64_t element_bytes = is_within_member ? element_bytes_of(member, field) : 0;
+  if (!element_bytes || element_bytes > CF_MAX_OBJECT_BYTES)
+    return;
+  finding->is_array_pinned = !cf_pins_allow_resizing_member(record, field->member) ||
+                             !cf_resize(builder->arena, builder->profile, builder->nestings,
+                                        builder->struct_index, record->size_bytes)
+                                  .is_allowed;
+  if (!finding->is_array_pinned)
+    finding->padded_element_bytes =
+        padded_element_bytes(element_bytes, member->align_bytes, builder->sharing->line_bytes);
+}
+
 static void add_to_struct(const struct builder *builder, struct cf_struct_analysis *result) {
   add_findings(builder, &result->findings, &result->finding_count);
   const struct cf_struct *record = result->record;
+  for (uint32_t i = 0; i < result->finding_count; i++)
+    if (result->findings[i].kind == CF_FINDING_FALSE_SHARING)
+      pad_elements(builder, record, &result->findings[i]);
   if ((record->flags & CF_STRUCT_SYSTEM) || !record->size_bytes ||
       !cf_layout_is_predictable(record))
     return;
@@ -191,7 +241,7 @@ static void add_to_struct(const struct builder *builder, struct cf_struct_analys
 }
 
 void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,
-                             struct cf_analysis *analysis) {
+                             const struct cf_nesting *nestings, struct cf_analysis *analysis) {
   const struct cf_sharing_summary *summary = &sharing->summary;
   const struct cf_profile *profile = analysis->profile;
   if (!summary->conflict_count && !summary->contended_field_count)
@@ -223,10 +273,13 @@ void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sh
     if (!is_listed)
       CF_APPEND(arena, loose.conflicts, loose.count, conflict);
   }
-  add_findings(&(struct builder){arena, sharing, profile, CF_NONE, loose},
+  add_findings(&(struct builder){arena, sharing, profile, nestings, CF_NONE, loose},
                &analysis->loose_findings, &analysis->loose_finding_count);
+  for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
+    if (analysis->loose_findings[i].scope == CF_SHARING_ARRAY_NEIGHBOURS)
+      analysis->loose_findings[i].padded_element_bytes = sharing->line_bytes;
   for (uint32_t index = 0; index < profile->struct_count; index++)
     if (lists[index].count)
-      add_to_struct(&(struct builder){arena, sharing, profile, index, lists[index]},
+      add_to_struct(&(struct builder){arena, sharing, profile, nestings, index, lists[index]},
                     results[index]);
 }

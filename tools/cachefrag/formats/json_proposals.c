@@ -1,5 +1,7 @@
 #include "cachefrag/formats/json_proposals.h"
 
+#include "report/proposal_text.h"
+
 static json_t *field_names(struct cf_arena *arena, const struct cf_struct *record,
                            const uint32_t *fields, uint32_t count) {
   json_t *names = json_array();
@@ -53,6 +55,10 @@ static json_t *split_json(struct cf_arena *arena, const struct cf_struct *record
 void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_profile *profile,
                           const struct cf_struct_analysis *entry,
                           const struct cf_finding *finding) {
+  if (finding->has_bytes_saving)
+    json_object_set_new(item, "bytes_saving", json_integer(finding->bytes_saving));
+  if (finding->is_array_pinned)
+    json_object_set_new(item, "array_pinned", json_true());
   if (finding->padded_element_bytes)
     json_object_set_new(item, "padded_element_size", cf_json_count(finding->padded_element_bytes));
   if (!entry)
@@ -77,4 +83,17 @@ void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_
     json_object_update_new(
         item, json_pack("{so so}", "size", cf_json_count(finding->embed->size_bytes), "target",
                         cf_json_text(arena, profile->structs[finding->embed->target_index].name)));
+}
+
+void cf_json_set_outcome(struct cf_arena *arena, json_t *object,
+                         const struct cf_struct_analysis *entry) {
+  if (entry->record->census || cf_bytes_saving(entry))
+    json_object_set_new(object, "bytes_saving", json_integer(cf_bytes_saving(entry)));
+  json_t *tried = json_array();
+  for (int kind = 0; kind < CF_FINDING_KIND_COUNT; kind++)
+    if (entry->attempts[kind].obstacle != CF_OBSTACLE_NONE)
+      json_array_append_new(tried,
+                            json_pack("{ss ss}", "kind", cf_finding_kind_name(kind), "reason",
+                                      cf_obstacle_text(arena, &entry->attempts[kind])));
+  json_object_set_new(object, "tried", tried);
 }

@@ -2,7 +2,7 @@
 #include "cachefrag/formats/sarif_location.h"
 #include "support/numbers.h"
 
-enum { MAX_NAMES = 12, MAX_MISSING_LINES = 5 };
+enum { MAX_NAMES = 12, MAX_MISSING_LINES = 5, MAX_ALLOCATION_SITES = 5 };
 
 /* In the order of enum cf_finding_kind. */
 static const struct {
@@ -17,6 +17,19 @@ static const struct {
     [CF_FINDING_FALSE_SHARING] = {"FalseSharing", "warning",
                                   "Threads write and use different data on one cache line",
                                   "Part the data with padding or alignment."},
+    [CF_FINDING_SHRINK] = {"StructLargerThanNeeded", "note",
+                           "Many objects of a struct are larger than they need be",
+                           "Close its holes. `cachefrag apply` makes the patch."},
+    [CF_FINDING_POOL] =
+        {"ObjectsSpreadOut", "note",
+         "Objects that are allocated one by one lie further apart than they need",
+         "Allocate them from a pool. `cachefrag apply --allow=pool` makes the patch."},
+    [CF_FINDING_ALIGN] = {"ElementsStraddleLines", "note",
+                          "Elements of an array straddle cache lines that they would fit",
+                          "Align the array. `cachefrag apply --allow=align` makes the patch."},
+    [CF_FINDING_EMBED] = {"ObjectBehindSolePointer", "note",
+                          "An object is reached only through another, at the cost of a second wait",
+                          "Keep the object in place of the pointer to it."},
 };
 
 static const char *text_of(const json_t *object, const char *key) {
@@ -71,28 +84,79 @@ static void append_suggestion(struct cf_text *out, const json_t *suggestion) {
   cf_text_printf(out, ".");
 }
 
+static void append_list(struct cf_text *out, const char *opening, const json_t *fields) {
+  if (!json_array_size(fields))
+    return;
+  cf_text_printf(out, "%s", opening);
+  append_names(out, fields, MAX_NAMES);
+  cf_text_printf(out, ".");
+}
+
+static void append_shrink(struct cf_text *out, const json_t *finding) {
+  const json_t *trim = json_object_get(finding, "trim");
+  if (json_object_get(finding, "order"))
+    cf_text_printf(out, "without its holes it would take %lld bytes.", number_of(finding, "size"));
+  else
+    cf_text_printf(out, "it is just too large for a smaller size class.");
+  if (trim)
+    cf_text_printf(out, " Changing fields could bring it to %lld bytes.", number_of(trim, "size"));
+  append_list(out, " Never read: ", json_object_get(trim, "unread_fields"));
+  append_list(out, " Might fit half the bits: ", json_object_get(trim, "narrowed_fields"));
+}
+
+static void append_problem(struct cf_text *out, enum cf_finding_kind kind, const json_t *finding) {
+  const json_t *fields = json_object_get(finding, "fields");
+  const json_t *sides = json_object_get(finding, "sides");
+  switch (kind) {
+  case CF_FINDING_FALSE_SHARING:
+    cf_text_printf(out, "%s while %s on the same cache line.",
+                   describe_side(out->arena, json_array_get(sides, 0)),
+                   describe_side(out->arena, json_array_get(sides, 1)));
+    if (number_of(finding, "padded_element_size"))
+      cf_text_printf(out, " Pad each element of the array to %lld bytes.",
+                     number_of(finding, "padded_element_size"));
+    break;
+  case CF_FINDING_SPLIT:
+    if (!json_array_size(fields))
+      cf_text_printf(out, "sweeps would be best served by an array for each field.");
+    append_list(out, "these cold fields could move out: ", fields);
+    break;
+  case CF_FINDING_SHRINK:
+    append_shrink(out, finding);
+    break;
+  case CF_FINDING_POOL:
+    cf_text_printf(out, "in a pool its objects would lie %lld bytes apart.",
+                   number_of(finding, "size"));
+    break;
+  case CF_FINDING_ALIGN:
+    cf_text_printf(out, "aligned to %lld bytes, its elements would straddle fewer cache lines.",
+                   number_of(finding, "align"));
+    break;
+  case CF_FINDING_EMBED:
+    cf_text_printf(out, "it could hold the %s", text_of(finding, "target"));
+    append_list(out, " that is reached only through ", fields);
+    break;
+  default:
+    append_list(out, "these hot fields lie among cold ones: ", fields);
+  }
+}
+
 static const char *describe(struct cf_arena *arena, enum cf_finding_kind kind,
                             const json_t *finding, const json_t *record) {
   struct cf_text out = {.arena = arena};
-  const json_t *sides = json_object_get(finding, "sides");
   const json_t *suggestion = json_object_get(record, "suggestion");
   if (record)
     cf_text_printf(&out, "%s %s: ", text_of(record, "keyword"), text_of(record, "name"));
-  if (kind == CF_FINDING_FALSE_SHARING) {
-    cf_text_printf(&out, "%s while %s on the same cache line.",
-                   describe_side(arena, json_array_get(sides, 0)),
-                   describe_side(arena, json_array_get(sides, 1)));
-  } else {
-    cf_text_printf(&out, "%s",
-                   kind == CF_FINDING_SPLIT ? "these cold fields could move out: "
-                                            : "these hot fields lie among cold ones: ");
-    append_names(&out, json_object_get(finding, "fields"), MAX_NAMES);
-    cf_text_printf(&out, ".");
-  }
+  append_problem(&out, kind, finding);
   if (number_of(finding, "avoidable_misses"))
     cf_text_printf(&out, " An estimated %lld L1 misses can be avoided.",
                    number_of(finding, "avoidable_misses"));
-  if (kind != CF_FINDING_SPLIT && json_is_object(suggestion))
+  if (number_of(finding, "bytes_saving") > 0)
+    cf_text_printf(&out, " An estimated %lld bytes can be saved.",
+                   number_of(finding, "bytes_saving"));
+  bool needs_order = kind == CF_FINDING_HOT_COLD || kind == CF_FINDING_FALSE_SHARING ||
+                     json_object_get(finding, "order");
+  if (needs_order && json_is_object(suggestion))
     append_suggestion(&out, suggestion);
   if (number_of(record, "saving_without_pins"))
     cf_text_printf(&out, " Without its pins, a new layout would avoid %lld L1 misses.",
@@ -122,6 +186,10 @@ static json_t *related_locations(const struct cf_sarif_paths *paths, const json_
     add_related(paths, related, json_array_get(lines, i), directory,
                 cf_format(paths->arena, "an estimated %lld L1 misses",
                           number_of(json_array_get(lines, i), "misses")));
+  const json_t *sites =
+      json_object_get(finding, "size") ? json_object_get(record, "allocation_sites") : NULL;
+  for (size_t i = 0; i < CF_MIN(json_array_size(sites), MAX_ALLOCATION_SITES); i++)
+    add_related(paths, related, json_array_get(sites, i), directory, "allocated here");
   return related;
 }
 

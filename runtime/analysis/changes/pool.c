@@ -1,0 +1,54 @@
+#include "analysis/changes/pool.h"
+
+#include "analysis/changes/thresholds.h"
+#include "support/numbers.h"
+
+/* Slots that start at multiples of this straddle as few lines as their size allows. */
+static uint32_t best_alignment(uint64_t slot_bytes, uint32_t own_bytes, uint32_t line_bytes) {
+  return (uint32_t)CF_MAX(CF_MIN(slot_bytes & -slot_bytes, line_bytes), own_bytes);
+}
+
+struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject *subject) {
+  const struct cf_population *population = &subject->population;
+  const struct cf_adviser *adviser = judge->adviser;
+  enum cf_obstacle obstacle = cf_obstacle_to_moving(judge, subject);
+  if (!obstacle && !adviser->analysis->profile->census)
+    obstacle = CF_OBSTACLE_NO_CENSUS;
+  if (!obstacle &&
+      (population->lone_objects < MIN_MOVED_OBJECTS ||
+       (double)population->lone_objects < MIN_SHARE_OF_ONE_KIND * (double)population->objects))
+    obstacle = CF_OBSTACLE_NOT_ALLOCATED_ALONE;
+  const struct cf_suggestion *layout = cf_layout_so_far(judge, subject);
+  if (obstacle || !layout->size_bytes || layout->size_bytes > CF_MAX_OBJECT_BYTES)
+    return (struct cf_attempt){.obstacle = obstacle};
+
+  double slot_bytes = (double)layout->size_bytes;
+  struct cf_gain gain = {0};
+  if (subject->is_sampled) {
+    struct cf_change change =
+        cf_place_in_pool(judge, subject, layout->placements, layout->size_bytes);
+    change.starts_on_line = true;
+    gain = cf_try_change(judge, &change);
+  }
+  /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
+  gain.bytes = (double)population->lone_objects *
+               (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
+  gain.has_bytes = true;
+  bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
+  if (!(subject->is_sampled && cf_is_faster(judge, subject, &gain)) &&
+      !(has_overhead && cf_is_smaller(judge, &gain, MIN_POOL_SHARE_OF_HEAP)))
+    return cf_rejection(subject, &gain);
+
+  if (subject->is_sampled)
+    cf_replay_keep(judge->replay);
+  struct cf_pool_plan *plan = CF_NEW(adviser->arena, struct cf_pool_plan, 1);
+  *plan = (struct cf_pool_plan){
+      .slot_bytes = (uint32_t)layout->size_bytes,
+      .align_bytes = best_alignment(layout->size_bytes, layout->align_bytes,
+                                    adviser->analysis->cache.line_bytes),
+      .are_scattered = (double)subject->spacing_bytes * (double)population->objects >=
+                       MIN_SCATTERED_SPREAD * (double)population->bytes};
+  cf_accept(judge, subject, (struct cf_finding){.kind = CF_FINDING_POOL, .pool = plan}, &gain);
+  subject->block_bytes = slot_bytes;
+  return (struct cf_attempt){0};
+}

@@ -1,0 +1,20 @@
+/* The findings beyond an order, each with what a person needs to make the change; and what was
+ * tried for a struct that has none. */
+#ifndef CF_REPORT_PROPOSAL_TEXT_H
+#define CF_REPORT_PROPOSAL_TEXT_H
+
+#include "report/printer.h"
+
+/* In a few words, what the struct's findings ask for: "allocate it from a pool", or "reorder and
+ * split". It has at least one. */
+const char *cf_remedies(struct cf_arena *arena, const struct cf_struct_analysis *entry);
+
+/* Why a change is not advised: "it has no holes". */
+const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *attempt);
+
+void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
+
+/* Prints nothing where no change was considered. */
+void cf_print_attempts(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
+
+#endif
