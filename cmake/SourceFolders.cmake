@@ -63,7 +63,10 @@ source_folder(pass/ir USES pass/ir/count pass/ir/trace)
 source_folder(tools/driver USES runtime/support)
 source_folder(tools/common USES runtime/profile/read runtime/report)
 source_folder(tools/cachefrag/formats USES runtime/report)
-source_folder(tools/cachefrag USES tools/common tools/cachefrag/formats)
+source_folder(tools/cachefrag/statistics USES runtime/support)
+source_folder(tools/cachefrag/measure
+  USES tools/common tools/cachefrag/formats tools/cachefrag/statistics)
+source_folder(tools/cachefrag USES tools/cachefrag/measure)
 
 # The program behind `cachefrag apply`.
 source_folder(tools/apply/text)

@@ -12,6 +12,10 @@ _cachefrag() {
 
   if ((COMP_CWORD == 1)); then
     words="--help --version $("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p')"
+  elif [[ $option == --format && ${COMP_WORDS[1]} != report ]]; then
+    words='text json'
+  elif [[ $option == --clock ]]; then
+    words='wall cpu'
   elif [[ $option == --format ]]; then
     words='text json html sarif'
   elif [[ $option == --sort ]]; then

@@ -8,7 +8,10 @@ if (( CURRENT == 2 )); then
   commands=(${(f)"$($program --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\)  */\1:/p')"})
   _describe command commands
 elif compset -P '--format='; then
-  compadd text json html sarif
+  compadd text json
+  [[ $words[2] != report ]] || compadd html sarif
+elif compset -P '--clock='; then
+  compadd wall cpu
 elif compset -P '--sort='; then
   compadd misses count score
 elif compset -P '--color='; then

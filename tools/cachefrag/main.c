@@ -15,6 +15,7 @@ static const char help[] =
     "  merge     join many profiles into one\n"
     "  apply     turn the suggestions into a patch\n"
     "  diff      show what a change did to layouts and misses\n"
+    "  compare   time two commands against each other\n"
     "  env       print shell code that makes `clang` accept -fsanitize=cachefrag\n"
     "\n"
     "Options:\n"
@@ -33,8 +34,8 @@ static const struct {
   const char *name;
   int (*run)(struct cf_arena *arena, int argc, char **argv);
 } commands[] = {
-    {"report", cf_report_command}, {"merge", cf_merge_command}, {"apply", cf_apply_command},
-    {"diff", cf_diff_command},     {"env", cf_env_command},
+    {"report", cf_report_command}, {"merge", cf_merge_command},     {"apply", cf_apply_command},
+    {"diff", cf_diff_command},     {"compare", cf_compare_command}, {"env", cf_env_command},
 };
 
 /* With it, no call to jansson fails for want of memory and leaves a gap in a document. */
