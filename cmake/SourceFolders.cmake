@@ -17,7 +17,8 @@ source_folder(runtime/collect/system USES runtime/profile)
 source_folder(runtime/collect/store USES runtime/collect/system)
 source_folder(runtime/collect/count USES runtime/collect/store)
 source_folder(runtime/collect/sample USES runtime/collect/count)
-source_folder(runtime/collect/lifecycle USES runtime/collect/sample)
+source_folder(runtime/collect/heap USES runtime/collect/store)
+source_folder(runtime/collect/lifecycle USES runtime/collect/sample runtime/collect/heap)
 
 # From a profile to advice.
 source_folder(runtime/analysis/result USES runtime/profile)
@@ -57,7 +58,8 @@ source_folder(pass/ir/intake USES pass/ir/common)
 source_folder(pass/ir/runtime_link USES pass/ir/common)
 source_folder(pass/ir/count USES pass/ir/common)
 source_folder(pass/ir/trace USES pass/ir/intake pass/ir/runtime_link)
-source_folder(pass/ir USES pass/ir/count pass/ir/trace)
+source_folder(pass/ir/heap USES pass/ir/trace)
+source_folder(pass/ir USES pass/ir/count pass/ir/heap)
 
 # The commands.
 source_folder(tools/driver USES runtime/support)

@@ -14,10 +14,11 @@ extern "C" {
 #endif
 
 enum cf_allocation_flag {
-  CF_ALLOCATION_BLOCK = 1 << 0, /* the call returns a block; else it calls some other function */
-  CF_ALLOCATION_NEW = 1 << 1,   /* a `new` expression */
+  CF_ALLOCATION_BLOCK = 1 << 0,     /* it reports a new block, with any objects in it */
+  CF_ALLOCATION_NEW = 1 << 1,       /* a `new` expression */
   CF_ALLOCATION_CONTAINER = 1 << 2, /* made by code in a system header */
   CF_ALLOCATION_TAIL = 1 << 3,      /* one object, with other bytes after it */
+  CF_ALLOCATION_WRAPPED = 1 << 4,   /* the source calls something else than a library's allocator */
 };
 
 /* A place that allocates. Its indices are into the unit's tables. */

@@ -24,6 +24,13 @@ constexpr llvm::StringLiteral MarkAnnotation = "cachefrag.mark ";
 // Annotates a field, and is followed by its struct's index, a space and its offset in bytes.
 constexpr llvm::StringLiteral FieldAnnotation = "cachefrag.field ";
 
+// `allocation(site, address, constant, count)`: that entry of the frontend's site table has just
+// allocated objects. Their bytes are the constant times the `count` values that were passed to
+// `factor(site, value)` before. A row of that table has the struct, the bytes of one element, the
+// place, the allocator's name as its variable, and flags of cf_allocation_flag.
+constexpr llvm::StringLiteral AllocationMarkFunction = "__cachefrag_allocation_mark";
+constexpr llvm::StringLiteral FactorMarkFunction = "__cachefrag_factor_mark";
+
 // The tables travel as a comment in the module's assembly: TablesBegin, a character for the mode,
 // one for the route, the tables in base64, and TablesEnd. The place table begins with one entry for
 // each source, which gives the name that reports use for it.

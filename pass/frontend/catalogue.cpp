@@ -78,6 +78,26 @@ std::optional<uint32_t> Catalogue::useWhole(QualType type, UseKinds kinds, uint6
   return runs.size() - 1;
 }
 
+// These marks are conditionals, for which Clang's own profiles would have counters.
+bool Catalogue::marksAllocations() const {
+  const CodeGenOptions &options = compiler.getCodeGenOpts();
+  return annotatesFields && !options.hasProfileClangInstr() && !options.hasProfileClangUse();
+}
+
+std::optional<uint32_t> Catalogue::allocate(const RecordDecl *record, const AllocationSite &site) {
+  uint64_t elementBytes = compiler.getASTContext().getTypeSizeInChars(site.type).getQuantity();
+  cf_abi_site row{};
+  row.struct_index = structIndex(record);
+  if (row.struct_index == CF_NONE || elementBytes == 0 || elementBytes > UINT32_MAX)
+    return std::nullopt;
+  row.size_bytes = elementBytes;
+  row.place = addPlace(pending, site.origin);
+  row.variable = pending.addString(site.allocator);
+  row.flags = site.flags;
+  pending.sites.push_back(row);
+  return pending.sites.size() - 1;
+}
+
 std::string Catalogue::displayName(StringRef path) const {
   SmallString<128> name(path);
   compiler.getLangOpts().remapPathPrefix(name);
@@ -189,6 +209,11 @@ UnitTables Catalogue::finish(StringRef facts) {
   addEditLimits(tables);
   addExports(tables);
   addStructsAndRuns(tables);
+  for (cf_abi_site site : pending.sites) {
+    site.place = tables.copyPlace(pending, site.place);
+    site.variable = tables.addString(pending.string(site.variable));
+    tables.sites.push_back(site);
+  }
   tables.facts.assign(facts.begin(), facts.end());
   return tables;
 }

@@ -6,6 +6,8 @@
 #include "frontend/ignore_list.h"
 #include "unit_tables.h"
 
+#include "clang/AST/Type.h"
+
 #include <optional>
 
 namespace clang {
@@ -27,6 +29,13 @@ struct Origin {
   llvm::StringRef function;
 };
 
+struct AllocationSite {
+  clang::QualType type; // of one element, which may be a library's node around the struct
+  llvm::StringRef allocator;
+  uint32_t flags; // cf_allocation_flag
+  Origin origin;
+};
+
 class Catalogue {
 public:
   Catalogue(clang::CompilerInstance &compiler, IgnoreList &ignoreList, bool annotatesFields);
@@ -35,6 +44,10 @@ public:
   std::optional<uint32_t> useField(clang::FieldDecl *field, UseKinds kinds, Origin origin);
   std::optional<uint32_t> useWhole(clang::QualType type, UseKinds kinds, uint64_t times,
                                    Origin origin);
+
+  // The same for a place that allocates objects of the struct.
+  std::optional<uint32_t> allocate(const clang::RecordDecl *record, const AllocationSite &site);
+  bool marksAllocations() const;
 
   // Call it once, when the unit is parsed and marked.
   UnitTables finish(llvm::StringRef facts);

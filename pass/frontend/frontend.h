@@ -9,6 +9,7 @@
 //   action.cpp        where Clang calls in: has each function marked, then hands the tables over
 //   use_marker.h      decides whether an expression loads a field, stores it or lets it escape
 //   library_calls.h   the same for the arguments of memcpy, atomics and their like
+//   allocations.h     finds where objects of a struct are allocated
 //   mark_builder.h    puts the marks into the tree, and takes them out again
 //   catalogue.h       numbers the structs and the runs, and writes the tables
 //   ignore_list.h     what the user leaves out

@@ -14,12 +14,15 @@ namespace cachefrag {
 
 // `const`, so that an expression without side effects still has none.
 static FunctionDecl *declare(ASTContext &context, StringRef name, QualType result,
-                             QualType parameter) {
-  QualType type = context.getFunctionType(result, {parameter}, FunctionProtoType::ExtProtoInfo());
+                             ArrayRef<QualType> types) {
+  QualType type = context.getFunctionType(result, types, FunctionProtoType::ExtProtoInfo());
   auto *function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
                                         &context.Idents.get(name), type, nullptr, SC_Extern);
-  function->setParams({ParmVarDecl::Create(context, function, {}, {}, nullptr, parameter, nullptr,
-                                           SC_None, nullptr)});
+  SmallVector<ParmVarDecl *> parameters;
+  for (QualType parameter : types)
+    parameters.push_back(ParmVarDecl::Create(context, function, {}, {}, nullptr, parameter, nullptr,
+                                             SC_None, nullptr));
+  function->setParams(parameters);
   function->setImplicit();
   function->addAttr(ConstAttr::CreateImplicit(context));
   function->addAttr(NoThrowAttr::CreateImplicit(context));
@@ -28,20 +31,25 @@ static FunctionDecl *declare(ASTContext &context, StringRef name, QualType resul
 }
 
 MarkBuilder::MarkBuilder(ASTContext &context)
-    : context(context),
-      markFunction(declare(context, handoff::MarkFunction, context.BoolTy, context.UnsignedIntTy)),
-      assumeFunction(declare(context, "__builtin_assume", context.VoidTy, context.BoolTy)) {
+    : context(context), markFunction(declare(context, handoff::MarkFunction, context.BoolTy,
+                                             {context.UnsignedIntTy})),
+      assumeFunction(declare(context, "__builtin_assume", context.VoidTy, {context.BoolTy})),
+      factorFunction(declare(context, handoff::FactorMarkFunction, context.BoolTy,
+                             {context.UnsignedLongLongTy, context.UnsignedLongLongTy})),
+      allocationFunction(declare(context, handoff::AllocationMarkFunction, context.BoolTy,
+                                 {context.UnsignedLongLongTy, context.VoidPtrTy,
+                                  context.UnsignedLongLongTy, context.UnsignedLongLongTy})) {
   assumeFunction->addAttr(BuiltinAttr::CreateImplicit(context, Builtin::BI__builtin_assume));
 }
 
-Expr *MarkBuilder::call(FunctionDecl *callee, Expr *argument) {
-  SourceLocation location = argument->getExprLoc();
+Expr *MarkBuilder::call(FunctionDecl *callee, ArrayRef<Expr *> arguments) {
+  SourceLocation location = arguments.front()->getExprLoc();
   Expr *name =
       DeclRefExpr::Create(context, {}, {}, callee, false, location, callee->getType(), VK_LValue);
   Expr *pointer =
       ImplicitCastExpr::Create(context, context.getPointerType(callee->getType()),
                                CK_FunctionToPointerDecay, name, nullptr, VK_PRValue, {});
-  return CallExpr::Create(context, pointer, {argument}, callee->getReturnType(), VK_PRValue,
+  return CallExpr::Create(context, pointer, arguments, callee->getReturnType(), VK_PRValue,
                           location, {});
 }
 
@@ -94,6 +102,39 @@ Slot MarkBuilder::insertAfter(Slot object, Expr *mark) {
                          VK_LValue, OK_Ordinary, location);
   replace(object, isPointer ? addressOf(element) : element);
   return child(isPointer ? element : pointer, 0);
+}
+
+// Writes `value ?: ...` with a condition that always holds, and `(mark(value), value)` as its
+// result. No other expression names a value twice, evaluates it once, and stays a constant if it
+// was one. The first of the constants comes before the value among the mark's arguments.
+void MarkBuilder::markValue(Slot expression, FunctionDecl *function, CastKind conversion,
+                            ArrayRef<uint64_t> constants) {
+  auto *original = cast<Expr>(*expression);
+  SourceLocation location = original->getExprLoc();
+  auto literal = [&](uint64_t number) -> Expr * {
+    QualType type = context.UnsignedLongLongTy;
+    return IntegerLiteral::Create(context, llvm::APInt(context.getIntWidth(type), number), type,
+                                  location);
+  };
+  auto *value = new (context)
+      OpaqueValueExpr(location, original->getType(), VK_PRValue, OK_Ordinary, original);
+  SmallVector<Expr *> arguments(llvm::map_range(constants, literal));
+  arguments.insert(arguments.begin() + 1,
+                   ImplicitCastExpr::Create(context, function->getParamDecl(1)->getType(),
+                                            conversion, value, nullptr, VK_PRValue, {}));
+  Expr *marked = comma(call(assumeFunction, call(function, arguments)), value);
+  replace(expression, new (context) BinaryConditionalOperator(
+                          original, value, literal(1), marked, value, location, location,
+                          original->getType(), VK_PRValue, OK_Ordinary));
+}
+
+void MarkBuilder::markFactor(Slot integer, uint32_t site) {
+  markValue(integer, factorFunction, CK_IntegralCast, {site});
+}
+
+void MarkBuilder::markAllocation(Slot pointer, uint32_t site, uint64_t constantFactor,
+                                 unsigned factorCount) {
+  markValue(pointer, allocationFunction, CK_BitCast, {site, constantFactor, factorCount});
 }
 
 void MarkBuilder::insertAtStart(FunctionDecl *function, ArrayRef<Stmt *> marks) {

@@ -38,6 +38,10 @@ public:
   // The expression is an object, or points to one. The mark follows it, in case it does not return.
   Slot insertAfter(Slot object, clang::Expr *mark);
 
+  // These pass an expression's value to one of the marks of an allocation; see handoff.h.
+  void markFactor(Slot integer, uint32_t site);
+  void markAllocation(Slot pointer, uint32_t site, uint64_t constantFactor, unsigned factorCount);
+
   void insertAtStart(clang::FunctionDecl *function, llvm::ArrayRef<clang::Stmt *> marks);
   void insertAtDeclaration(clang::VarDecl *variable, uint32_t run);
   void replaceInitializer(clang::CXXCtorInitializer *&initializer, clang::Expr *value);
@@ -52,7 +56,9 @@ public:
   void undo();
 
 private:
-  clang::Expr *call(clang::FunctionDecl *callee, clang::Expr *argument);
+  clang::Expr *call(clang::FunctionDecl *callee, llvm::ArrayRef<clang::Expr *> arguments);
+  void markValue(Slot expression, clang::FunctionDecl *function, clang::CastKind conversion,
+                 llvm::ArrayRef<uint64_t> constants);
   clang::BinaryOperator *comma(clang::Expr *left, clang::Expr *right);
   clang::UnaryOperator *addressOf(clang::Expr *object);
   void replace(Slot slot, clang::Stmt *node);
@@ -60,6 +66,8 @@ private:
   clang::ASTContext &context;
   clang::FunctionDecl *markFunction;
   clang::FunctionDecl *assumeFunction;
+  clang::FunctionDecl *factorFunction;
+  clang::FunctionDecl *allocationFunction;
   llvm::DenseSet<const clang::Stmt *> claimed;
   llvm::DenseSet<const clang::VarDecl *> markedVariables;
   std::deque<clang::Stmt *> detachedSlots;

@@ -1,5 +1,6 @@
 #include "frontend/use_marker.h"
 
+#include "frontend/allocations.h"
 #include "frontend/library_calls.h"
 
 #include "clang/AST/ASTContext.h"
@@ -39,7 +40,7 @@ class UseMarker {
 public:
   UseMarker(DeclaratorDecl *owner, Catalogue &catalogue, MarkBuilder &builder)
       : context(owner->getASTContext()), catalogue(catalogue), builder(builder),
-        functionName(owner->getQualifiedNameAsString()) {}
+        allocations(context, catalogue, builder), functionName(owner->getQualifiedNameAsString()) {}
 
   void markFunction(FunctionDecl *function) {
     mayBeConstantEvaluated = function->isConstexpr();
@@ -86,6 +87,7 @@ private:
         visit(task.slot, task.kinds);
     }
     isOpaque = false;
+    allocations.markAll(functionName);
   }
 
   Origin origin(SourceLocation location) const { return {location, functionName}; }
@@ -113,6 +115,7 @@ private:
 
   void visit(Slot slot, UseKinds kinds) {
     Stmt *node = *slot;
+    allocations.note(slot);
     if (auto *member = dyn_cast<MemberExpr>(node))
       visitMember(member, kinds);
     else if (auto *conversion = dyn_cast<CastExpr>(node))
@@ -394,6 +397,7 @@ private:
   ASTContext &context;
   Catalogue &catalogue;
   MarkBuilder &builder;
+  AllocationFinder allocations;
   std::string functionName;
   bool mayBeConstantEvaluated = false;
   bool isOpaque = false;

@@ -1,5 +1,6 @@
 #include "ir/ir.h"
 
+#include "ir/intake/allocation_marks.h"
 #include "ir/intake/field_tags.h"
 #include "ir/intake/intake.h"
 #include "ir/intake/loop_markers.h"
@@ -50,6 +51,7 @@ void registerSteps(PassBuilder &builder) {
         if (!*session)
           return false;
         bool isChanged = (*session)->samples && dropMarkersOnLocals(function);
+        isChanged |= (*session)->samples && dropMarkersOnUnreadBlocks(function);
         return mergeCountMarkers(function, **session) || isChanged;
       },
       PreservedAnalyses::allInSet<CFGAnalyses>());

@@ -7,9 +7,10 @@
 //   while optimising    intake        markers are merged, and moved out of simple loops
 //   last, in lowering   count         the marker's count follows from a few counters
 //                       trace         the load and the store are recorded in a second body
-//                       runtime_link  both find the thread's state, and call the runtime
+//                       heap          the allocation of `p` is reported to the census
+//                       runtime_link  all find the thread's state, and call the runtime
 //
-// ir.cpp puts the steps into LLVM's pipeline, and lowering.cpp runs the last three. common/ has the
+// ir.cpp puts the steps into LLVM's pipeline, and lowering.cpp runs the last four. common/ has the
 // markers and what else the steps share. All of it ends before any link-time optimisation, so the
 // linker needs no plugin.
 #ifndef CF_PASS_IR_H

@@ -4,6 +4,7 @@
 #include "ir/common/own_code.h"
 #include "ir/count/count.h"
 #include "ir/count/reloads.h"
+#include "ir/heap/heap.h"
 #include "ir/runtime_link/target.h"
 #include "ir/trace/merged_accesses.h"
 #include "ir/trace/trace.h"
@@ -152,11 +153,12 @@ public:
     }
     listTracedFunctions(module, traced, tables);
     RuntimeLink runtime(module, tables.counterCount);
+    HeapCalls heap(session, tables, siteFinder, runtime);
     for (Function *function : functions) {
       if (startup.contains(function))
         lowerStartupFunction(*function, runtime);
       else
-        lowerFunction(*function, runtime);
+        lowerFunction(*function, runtime, heap);
       forgetInferredEffects(*function);
     }
     eraseMarkerDeclarations(module);
@@ -166,11 +168,13 @@ public:
 private:
   static void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
     eraseObjectMarkers(function);
+    for (AllocationMarker marker : markersOf<AllocationMarker>(function))
+      marker.call->eraseFromParent();
     for (CountMarker marker : markersOf<CountMarker>(function))
       addToCounter(marker, [&](IRBuilderBase &) { return runtime.spareCounters(); });
   }
 
-  void lowerFunction(Function &function, RuntimeLink &runtime) {
+  void lowerFunction(Function &function, RuntimeLink &runtime, HeapCalls &heap) {
     runtime.useCalls(session.goesStraightToCodeGen ? RegisterSavingCalls::suitedTo(function)
                                                    : std::nullopt);
     for (Instruction &instruction : instructions(function))
@@ -178,6 +182,8 @@ private:
         IRBuilder<> builder(call->getNextNode());
         runtime.emitAfterRawFork(builder);
       }
+    if (session.samples)
+      heap.addCalls(function);
     TracingBody tracing;
     if (traced.contains(&function))
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
@@ -203,6 +209,8 @@ private:
                                          stateFromCheck(*builder.GetInsertPoint(), tracing));
     };
     placeReloads(function, counterUses, switchesThread, loadCounters);
+    if (session.samples)
+      heap.addTests(function, tracing);
 
     if (session.goesStraightToCodeGen && needsNoFrame(function))
       hideThunkCalls(function);

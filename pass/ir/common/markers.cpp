@@ -11,6 +11,7 @@ namespace cachefrag {
 
 constexpr StringLiteral CountName = "cachefrag.count";
 constexpr StringLiteral ObjectName = "cachefrag.object";
+constexpr StringLiteral AllocationName = "cachefrag.allocation";
 
 static CallInst *callMarker(IRBuilderBase &builder, StringRef name, ArrayRef<Value *> arguments) {
   Module &module = *builder.GetInsertBlock()->getModule();
@@ -75,8 +76,22 @@ FieldTag ObjectMarker::tag() const {
   return {constantArgument(call, 1), constantArgument(call, 2), 0, false};
 }
 
+void AllocationMarker::create(IRBuilderBase &builder, Value *address, Value *sizeBytes,
+                              uint32_t site) {
+  callMarker(builder, AllocationName, {address, sizeBytes, builder.getInt32(site)});
+}
+
+std::optional<AllocationMarker> AllocationMarker::match(Instruction &instruction) {
+  if (!calls(instruction, AllocationName))
+    return std::nullopt;
+  return AllocationMarker{cast<CallInst>(&instruction)};
+}
+
+uint32_t AllocationMarker::site() const { return constantArgument(call, 2); }
+
 bool isMarker(const Instruction &instruction) {
-  return calls(instruction, CountName) || calls(instruction, ObjectName);
+  return calls(instruction, CountName) || calls(instruction, ObjectName) ||
+         calls(instruction, AllocationName);
 }
 
 std::pair<Value *, int64_t> splitAddress(Value *address, const DataLayout &layout) {
@@ -88,7 +103,7 @@ std::pair<Value *, int64_t> splitAddress(Value *address, const DataLayout &layou
 }
 
 void eraseMarkerDeclarations(Module &module) {
-  for (StringRef name : {CountName, ObjectName})
+  for (StringRef name : {CountName, ObjectName, AllocationName})
     if (Function *marker = module.getFunction(name))
       marker->eraseFromParent();
 }

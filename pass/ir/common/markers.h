@@ -35,6 +35,19 @@ struct ObjectMarker {
   llvm::CallInst *call;
 };
 
+// Says that one of the frontend's sites has allocated this many bytes of objects.
+struct AllocationMarker {
+  static void create(llvm::IRBuilderBase &builder, llvm::Value *address, llvm::Value *sizeBytes,
+                     uint32_t site);
+  static std::optional<AllocationMarker> match(llvm::Instruction &instruction);
+
+  llvm::Value *address() const { return call->getArgOperand(0); }
+  llvm::Value *sizeBytes() const { return call->getArgOperand(1); }
+  uint32_t site() const;
+
+  llvm::CallInst *call;
+};
+
 bool isMarker(const llvm::Instruction &instruction);
 
 // An address as another pointer and a constant number of bytes.

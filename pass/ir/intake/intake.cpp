@@ -2,6 +2,7 @@
 
 #include "handoff.h"
 #include "ir/common/markers.h"
+#include "ir/intake/allocation_marks.h"
 #include "ir/intake/field_tags.h"
 #include "ir/intake/marker_merging.h"
 
@@ -48,15 +49,6 @@ std::optional<uint32_t> markedRun(Instruction &instruction) {
   return run;
 }
 
-void eraseMark(Instruction *mark) {
-  for (User *user : make_early_inc_range(mark->users()))
-    if (auto *assumption = dyn_cast<AssumeInst>(user))
-      assumption->eraseFromParent();
-  if (!mark->use_empty()) // UBSan checks what is assumed
-    mark->replaceAllUsesWith(ConstantInt::getTrue(mark->getType()));
-  mark->eraseFromParent();
-}
-
 void replaceMarks(Function &function, Session &session) {
   SmallVector<std::pair<Instruction *, uint32_t>> marks;
   for (Instruction &instruction : instructions(function))
@@ -77,7 +69,7 @@ void replaceMarks(Function &function, Session &session) {
 
 void eraseLeftovers(Module &module) {
   for (Function &function : make_early_inc_range(module))
-    if (isMarkFunction(&function))
+    if (isMarkFunction(&function) || isAllocationMarkFunction(function))
       function.eraseFromParent();
   for (GlobalVariable &text : make_early_inc_range(module.globals()))
     if (text.getSection() == "llvm.metadata" && text.hasPrivateLinkage() && text.use_empty())
@@ -121,6 +113,7 @@ std::optional<Session> takeHandoff(Module &module) {
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
+    replaceAllocationMarks(function);
     replaceMarks(function, *session);
     tagger.consumeAnnotations(function);
     if (session->samples && function.getSubprogram())

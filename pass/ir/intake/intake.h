@@ -4,6 +4,7 @@
 //   __cachefrag_mark(3); __cachefrag_mark(4);   one count marker for both runs
 //   a field's annotation, and a load from it    a tag on the load (field_tags)
 //   a field's annotation, used in another way   an object marker
+//   the marks of an allocation and its size     an allocation marker (allocation_marks)
 //
 // marker_merging and loop_markers then keep the markers out of the optimiser's way.
 #ifndef CF_PASS_IR_INTAKE_H

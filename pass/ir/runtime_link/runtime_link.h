@@ -59,12 +59,20 @@ public:
   void emitAfterRawFork(llvm::IRBuilderBase &builder);
   llvm::Value *spareCounters() const;
 
+  // For the calls that heap/ puts together itself.
+  using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
+  llvm::GlobalVariable *unitHandle() const { return handle; }
+  llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
+                                 BodyWriter writeBody);
+  llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> arguments);
+  llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
+  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
+
   // Emits the tables and the constructor that registers them.
   void finish(const UnitTables &tables);
 
 private:
-  using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
-
   // What a thunk may go on to call, and so which registers it has to save.
   enum class Reach { OwnCode, Runtime };
 
@@ -74,12 +82,6 @@ private:
   llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
                             llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
                             BodyWriter writeBody);
-  llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
-                                 BodyWriter writeBody);
-  llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
-                           llvm::ArrayRef<llvm::Value *> arguments);
-  llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
-  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
   llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
                                              llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);

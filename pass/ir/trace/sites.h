@@ -25,6 +25,9 @@ public:
   // Adds the function's sites to the tables.
   std::vector<Site> addSites(llvm::Function &function);
 
+  // Adds the instruction's source line to the tables.
+  uint32_t placeOf(const llvm::Instruction &instruction);
+
 private:
   void addSitesOf(llvm::Instruction &instruction);
   cf_abi_site &add(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address);
@@ -32,7 +35,6 @@ private:
                 llvm::Value *sizeBytes);
   void addArguments(llvm::CallBase &call);
   void setObject(cf_abi_site &site, FieldTag tag);
-  uint32_t placeOf(const llvm::Instruction &instruction);
   llvm::StringRef userFileName(const llvm::DIFile *file);
   llvm::StringRef functionName(const llvm::DISubprogram *function);
 

@@ -2,6 +2,7 @@
 #include "cachefrag/cachefrag.h"
 #include "collect/count/count.h"
 #include "collect/count/units.h"
+#include "collect/lifecycle/heap_calls.h"
 #include "collect/lifecycle/lifecycle.h"
 #include "collect/sample/sample.h"
 #include "collect/system/log.h"
@@ -31,6 +32,7 @@ CF_EXPORT void __cachefrag_register(struct cf_unit_handle *unit) {
   } else if (cf_enter_and_lock(&host)) {
     cf_unit_register(unit);
     cf_unlock_and_leave(&host);
+    cf_start_census_for(unit);
   }
 }
 
@@ -81,6 +83,7 @@ void __cachefrag_reset(void) {
   cf_counters_reset(cf_units_counter_count());
   cf_sampler_reset();
   cf_unlock_and_leave(&host);
+  cf_reset_census();
 }
 
 static void set_paused(bool is_paused) {

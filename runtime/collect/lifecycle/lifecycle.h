@@ -1,12 +1,14 @@
 /* The collector's top layer: what happens when the process starts, forks or exits, and when a
  * thread starts or ends. Instrumented code arrives in entry_points.c. The layers below it are, from
- * the lowest: system, store (the profile), count and sample. Each has a header of its own name.
+ * the lowest: system, store (the profile), count, sample and heap. Each has a header of its own
+ * name.
  *
  * In go the calls of cachefrag_abi.h; out come the chunks of a profile (profile/format.h):
  *
  *   __cachefrag_register   a unit was loaded       count/ copies its tables into the profile
  *   __cachefrag_attach     a thread would count    count/ gives it a block of counters
  *   __cachefrag_sample     its countdown ran out   sample/ starts, continues or ends a burst
+ *   __cachefrag_allocated  it has allocated        heap/ follows that until __cachefrag_freeing
  *
  * Nothing is set up before it is needed. The first unit's constructor starts the runtime, a thread
  * is registered when it first calls in, and so is a forked child. */

@@ -12,6 +12,9 @@ struct cf_fork_page {
   atomic_uint is_exiting;     /* the exit report has begun, so other threads wait */
   pid_t owner;                /* 0 in a forked child that still has its parent's state */
   bool has_profile;           /* false in a forked child until it runs instrumented code */
+  /* The census of the heap has its own lock; see collect/heap/heap.h. */
+  atomic_uint census_lock;
+  atomic_bool census_lock_is_stuck, has_census;
 };
 
 /* Null until the runtime has started. All that follows needs it. */

@@ -154,6 +154,27 @@ void cf_word_lock(atomic_uint *word) {
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
 }
 
+bool cf_word_lock_or_give_up(atomic_uint *word, atomic_bool *is_stuck) {
+  enum { SPINS = 1000, WAITS = 50, WAIT_NS = 2000 * 1000 };
+  bool was_stuck = atomic_load_explicit(is_stuck, memory_order_relaxed);
+  for (int spins = was_stuck ? 1 : SPINS; spins > 0; spins--) {
+    unsigned expected = UNLOCKED;
+    if (atomic_load_explicit(word, memory_order_relaxed) == UNLOCKED &&
+        atomic_compare_exchange_strong(word, &expected, LOCKED)) {
+      if (was_stuck)
+        *is_stuck = false;
+      return true;
+    }
+  }
+  for (int waits = was_stuck ? 0 : WAITS; waits > 0; waits--) {
+    if (atomic_exchange(word, CONTENDED) == UNLOCKED)
+      return true;
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, &(struct timespec){.tv_nsec = WAIT_NS});
+  }
+  *is_stuck = true;
+  return false;
+}
+
 void cf_word_unlock(atomic_uint *word) {
   if (atomic_exchange(word, UNLOCKED) == CONTENDED)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);

@@ -75,6 +75,10 @@ pid_t cf_thread_id(void);
 void cf_word_lock(atomic_uint *word);
 void cf_word_unlock(atomic_uint *word);
 
+/* For a lock whose holder may never come back: gives up after about a tenth of a second. It then
+ * sets `is_stuck`, so that nobody waits again until the lock has been seen free. */
+bool cf_word_lock_or_give_up(atomic_uint *word, atomic_bool *is_stuck);
+
 /* Waits while the word is not 0, but no longer than the limit; false if the time ran out. */
 bool cf_word_await_zero(atomic_uint *word, time_t limit_seconds);
 void cf_word_clear(atomic_uint *word);

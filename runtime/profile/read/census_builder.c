@@ -48,7 +48,7 @@ static enum cf_allocation_kind kind_of(const struct site_sum *sum) {
     return CF_ALLOCATED_BY_CONTAINER;
   if (sum->flags & CF_ALLOCATION_NEW)
     return CF_ALLOCATED_BY_NEW;
-  return sum->flags & CF_ALLOCATION_BLOCK ? CF_ALLOCATED_BY_MALLOC : CF_ALLOCATED_BY_WRAPPER;
+  return sum->flags & CF_ALLOCATION_WRAPPED ? CF_ALLOCATED_BY_WRAPPER : CF_ALLOCATED_BY_MALLOC;
 }
 
 static int most_bytes_first(const void *left, const void *right, const void *context) {

@@ -1,0 +1,253 @@
+#include "ir/heap/heap.h"
+
+#include "ir/common/flow_graph.h"
+#include "ir/common/markers.h"
+#include "ir/common/own_code.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
+
+using namespace llvm;
+
+namespace cachefrag {
+namespace {
+
+constexpr StringLiteral AllocatedFunction = "__cachefrag_allocated";
+
+SmallVector<CallBase *> callsOf(Function &function) {
+  SmallVector<CallBase *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (isa<CallInst, InvokeInst>(instruction))
+      calls.push_back(cast<CallBase>(&instruction));
+  return calls;
+}
+
+// Nothing for a function of the same name that has other parameters.
+std::optional<AllocationFunction> allocationFunctionOf(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  std::optional<AllocationFunction> known =
+      callee ? findAllocationFunction(callee->getName()) : std::nullopt;
+  if (!known || call.isMustTailCall() || call.hasOperandBundles() || callee->isVarArg() ||
+      call.arg_size() < std::max(known->firstFactor + known->factorCount, 1U))
+    return std::nullopt;
+  Type *pointer = PointerType::getUnqual(call.getContext());
+  bool takesPointer = known->frees || known->result == AllocationFunction::StoresBlock ||
+                      known->result == AllocationFunction::CopiesText;
+  bool returnsPointer = known->result == AllocationFunction::ReturnsBlock ||
+                        known->result == AllocationFunction::CopiesText;
+  if ((takesPointer && call.getArgOperand(0)->getType() != pointer) ||
+      (returnsPointer && call.getType() != pointer) ||
+      (known->result == AllocationFunction::StoresBlock && !call.getType()->isIntegerTy()))
+    return std::nullopt;
+  for (unsigned index = 0; index < known->factorCount; index++)
+    if (!call.getArgOperand(known->firstFactor + index)->getType()->isIntegerTy(64))
+      return std::nullopt;
+  return known;
+}
+
+// Many libraries keep malloc and free in pointers that their users may change.
+void callLibraryDirectlyIfMeant(CallBase &call) {
+  // `this` is dereferenceable, which leaves out virtual calls.
+  if (!call.isIndirectCall() || call.isMustTailCall() || call.hasOperandBundles() ||
+      call.getCallingConv() != CallingConv::C || call.arg_empty() ||
+      call.getParamDereferenceableBytes(0) || call.hasStructRetAttr() || call.hasByValArgument())
+    return;
+  IRBuilder<> types(call.getContext());
+  Type *pointer = types.getPtrTy();
+  Type *size = types.getInt64Ty();
+  const std::pair<StringRef, FunctionType *> candidates[] = {
+      {"malloc", FunctionType::get(pointer, {size}, false)},
+      {"calloc", FunctionType::get(pointer, {size, size}, false)},
+      {"realloc", FunctionType::get(pointer, {pointer, size}, false)},
+      {"free", FunctionType::get(types.getVoidTy(), {pointer}, false)}};
+  for (auto [name, type] : candidates) {
+    if (type != call.getFunctionType())
+      continue;
+    auto *callee =
+        dyn_cast<Function>(call.getModule()->getOrInsertFunction(name, type).getCallee());
+    if (callee && callee->getFunctionType() == type && callee->getCallingConv() == CallingConv::C)
+      promoteCallWithIfThenElse(call, callee);
+  }
+}
+
+// Null where only a function that the program may have replaced could tell.
+Value *emitTextBytes(IRBuilderBase &builder, CallBase &call) {
+  Module &module = *call.getModule();
+  SmallVector<Value *, 2> arguments(call.args());
+  StringRef name = arguments.size() == 1 ? "strlen" : "strnlen";
+  const GlobalValue *known = module.getNamedValue(name);
+  if (call.isNoBuiltin() || !call.getCalledFunction()->isDeclaration() || arguments.size() > 2 ||
+      (known && (!isa<Function>(known) || !known->isDeclaration())))
+    return nullptr;
+  FunctionCallee length = module.getOrInsertFunction(
+      name, FunctionType::get(builder.getInt64Ty(), call.getFunctionType()->params(), false));
+  return builder.CreateAdd(ours(builder.CreateCall(length, arguments)), builder.getInt64(1));
+}
+
+// The only marker on the call's result, if that names the whole block.
+std::optional<AllocationMarker> markerOfBlock(CallBase &call, ArrayRef<Value *> factors) {
+  SmallVector<AllocationMarker, 1> markers;
+  for (User *user : call.users())
+    if (auto marker = AllocationMarker::match(*cast<Instruction>(user)))
+      markers.push_back(*marker);
+  if (markers.size() == 1 && factors.size() == 1 && markers[0].sizeBytes() == factors[0])
+    return markers[0];
+  return std::nullopt;
+}
+
+// CF_COVERS_POINT. A stale density only makes the call more frequent.
+void callOnlyIfPointIsCovered(CallInst &call) {
+  static_assert(offsetof(cf_heap_handle, point_density) == 0);
+  IRBuilder<> builder(&call);
+  Type *narrow = builder.getInt32Ty();
+  Value *density = ours(builder.CreateLoad(builder.getInt64Ty(), call.getArgOperand(3)));
+  Value *phase = builder.CreateNeg(builder.CreateMul(
+      builder.CreatePtrToInt(call.getArgOperand(0), narrow), builder.CreateTrunc(density, narrow)));
+  Value *isCovered = builder.CreateICmpULT(builder.CreateZExt(phase, builder.getInt64Ty()),
+                                           builder.CreateMul(call.getArgOperand(1), density));
+  Instruction *end =
+      SplitBlockAndInsertIfThen(isCovered, &call, false, rarelyTaken(call.getContext()));
+  call.moveBefore(*end->getParent(), end->getIterator());
+}
+
+// CF_FILTER_SLOT.
+Value *emitFilterTest(IRBuilderBase &builder, Value *address) {
+  Module &module = *builder.GetInsertBlock()->getModule();
+  Type *byte = builder.getInt8Ty();
+  Value *filter =
+      module.getOrInsertGlobal("__cachefrag_filter", ArrayType::get(byte, 1U << CF_FILTER_BITS));
+  Value *product = builder.CreateMul(builder.CreatePtrToInt(address, builder.getInt32Ty()),
+                                     builder.getInt32(CF_FILTER_MULTIPLIER));
+  Value *slot =
+      builder.CreateZExt(builder.CreateLShr(product, 32 - CF_FILTER_BITS), builder.getInt64Ty());
+  return builder.CreateIsNotNull(
+      ours(builder.CreateLoad(byte, builder.CreateGEP(byte, filter, slot), /*isVolatile=*/true)));
+}
+
+} // namespace
+
+// A line of std::allocator helps nobody, so the debug information may know a better one.
+cf_abi_allocation HeapCalls::describe(CallInst &marker, uint32_t frontendSite) {
+  const UnitTables &frontend = session.frontend;
+  const cf_abi_site &site = frontend.sites[frontendSite];
+  bool isInLibrary = (site.flags & CF_ALLOCATION_CONTAINER) && marker.getDebugLoc();
+  return {frontend.structs[site.struct_index].id, site.size_bytes, site.flags,
+          isInLibrary ? siteFinder.placeOf(marker) : tables.copyPlace(frontend, site.place),
+          tables.addString(frontend.string(site.variable))};
+}
+
+void HeapCalls::emitCall(IRBuilderBase &builder, Value *address, Value *sizeBytes,
+                         const cf_abi_allocation &site) {
+  if (!handle) // mirrors cf_heap_handle
+    handle = runtime.defineGlobal(
+        "cachefrag.heap",
+        ConstantStruct::getAnon({builder.getInt64(CF_FIRST_POINT_DENSITY), runtime.unitHandle()}));
+  StringRef bytes(reinterpret_cast<const char *>(&site), sizeof site);
+  GlobalVariable *&row = sites[bytes];
+  if (!row) {
+    row = runtime.defineBytes("cachefrag.allocation_site", bytes);
+    row->setLinkage(GlobalValue::PrivateLinkage);
+  }
+  ours(cast<CallInst>(runtime.callRuntime(builder, AllocatedFunction, builder.getVoidTy(),
+                                          {address, sizeBytes, row, handle})));
+}
+
+void HeapCalls::addCallAfter(CallBase &call, const AllocationFunction &callee) {
+  auto *invoke = dyn_cast<InvokeInst>(&call);
+  BasicBlock *next = invoke ? invoke->getNormalDest() : nullptr;
+  if (next && !next->getSinglePredecessor())
+    next = SplitEdge(call.getParent(), next);
+  IRBuilder<> builder(next ? firstInsertionPoint(next) : call.getNextNode());
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+
+  SmallVector<Value *, 2> factors;
+  for (unsigned index = 0; index < callee.factorCount; index++)
+    factors.push_back(call.getArgOperand(callee.firstFactor + index));
+  if (factors.size() == 2 && isa<Constant>(factors[0]) && isa<Constant>(factors[1]))
+    factors = {builder.CreateMul(factors[0], factors[1])};
+  std::optional<AllocationMarker> marker = markerOfBlock(call, factors);
+  Value *sizeBytes = factors.empty()       ? emitTextBytes(builder, call)
+                     : factors.size() == 1 ? factors[0]
+                                           : builder.CreateMul(factors[0], factors[1]);
+  if (!sizeBytes)
+    return;
+  Value *address = &call;
+  if (callee.result == AllocationFunction::StoresBlock)
+    address =
+        builder.CreateSelect(builder.CreateIsNull(&call),
+                             ours(builder.CreateLoad(builder.getPtrTy(), call.getArgOperand(0))),
+                             ConstantPointerNull::get(builder.getPtrTy()));
+
+  StringRef symbol = call.getCalledFunction()->getName();
+  cf_abi_allocation site =
+      marker ? describe(*marker->call, marker->site())
+             : cf_abi_allocation{0, 0, 0, siteFinder.placeOf(call),
+                                 tables.addString(symbol.starts_with("_Z") ? "new" : symbol)};
+  site.flags |= CF_ALLOCATION_BLOCK;
+  emitCall(builder, address, sizeBytes, site);
+  if (marker)
+    marker->call->eraseFromParent();
+}
+
+void HeapCalls::addCalls(Function &function) {
+  for (CallBase *call : callsOf(function))
+    callLibraryDirectlyIfMeant(*call);
+  SmallVector<std::pair<CallBase *, AllocationFunction>> allocations;
+  for (CallBase *call : callsOf(function))
+    if (auto callee = allocationFunctionOf(*call);
+        callee && callee->result != AllocationFunction::NoBlock)
+      allocations.emplace_back(call, *callee);
+  for (auto [call, callee] : allocations)
+    addCallAfter(*call, callee);
+  for (AllocationMarker marker : markersOf<AllocationMarker>(function)) {
+    IRBuilder<> builder(marker.call);
+    emitCall(builder, marker.address(), marker.sizeBytes(), describe(*marker.call, marker.site()));
+    marker.call->eraseFromParent();
+  }
+}
+
+// It ends in a jump, so the allocator sees the program's own return address.
+Function *HeapCalls::freeingThunk(Function &callee) {
+  std::string name = ("cachefrag." + callee.getName()).str();
+  if (Function *thunk = callee.getParent()->getFunction(name))
+    return thunk;
+  Function *thunk = runtime.defineFunction(
+      name, callee.getFunctionType(), [&](IRBuilderBase &body, Function &self) {
+        SmallVector<Value *> arguments(make_pointer_range(self.args()));
+        auto *isFollowed = BasicBlock::Create(self.getContext(), "", &self);
+        auto *goOn = BasicBlock::Create(self.getContext(), "", &self);
+        body.CreateCondBr(emitFilterTest(body, arguments[0]), isFollowed, goOn,
+                          rarelyTaken(self.getContext()));
+        body.SetInsertPoint(isFollowed);
+        runtime.callRuntime(body, "__cachefrag_freeing", body.getVoidTy(), {arguments[0]});
+        body.CreateBr(goOn);
+        body.SetInsertPoint(goOn);
+        CallInst *call = body.CreateCall(&callee, arguments);
+        call->setTailCallKind(CallInst::TCK_MustTail);
+        return call->getType()->isVoidTy() ? nullptr : call;
+      });
+  if (!callee.doesNotThrow())
+    thunk->removeFnAttr(Attribute::NoUnwind);
+  return thunk;
+}
+
+void HeapCalls::addTests(Function &function, const TracingBody &tracing) {
+  for (CallBase *call : callsOf(function)) {
+    Function *callee = call->getCalledFunction();
+    if (callee && callee->getName() == AllocatedFunction) {
+      if (!tracing.blocks.contains(call->getParent()))
+        callOnlyIfPointIsCovered(*cast<CallInst>(call));
+    } else if (auto known = allocationFunctionOf(*call);
+               known && known->frees && call->getCallingConv() == CallingConv::C) {
+      bool doesNotThrow = call->doesNotThrow();
+      call->setCalledFunction(freeingThunk(*callee));
+      call->setAttributes({});
+      if (doesNotThrow)
+        call->setDoesNotThrow();
+    }
+  }
+}
+
+} // namespace cachefrag

@@ -1,0 +1,115 @@
+#include "collect/heap/tallies.h"
+
+#include "collect/store/store.h"
+#include "collect/system/system.h"
+#include "profile/allocator.h"
+#include "support/numbers.h"
+
+enum { BUCKET_COUNT = 512 };
+
+/* Only their presence is asked for. They are never called. */
+__attribute__((weak)) CF_EXPORT void mallctl(void);
+__attribute__((weak)) CF_EXPORT void je_mallctl(void);
+__attribute__((weak)) CF_EXPORT void mi_malloc(void);
+
+static struct cf_heap_chunk *heap;
+
+/* A struct has an entry too, under its id and without a site. */
+static struct cf_site_tally **buckets;
+
+static enum cf_allocator find_allocator(void) {
+  if (mallctl || je_mallctl)
+    return CF_ALLOCATOR_JEMALLOC;
+  return mi_malloc ? CF_ALLOCATOR_MIMALLOC : CF_ALLOCATOR_GLIBC;
+}
+
+struct cf_heap_chunk *cf_tallies_start(void) {
+  const struct cf_heap_chunk empty = {.allocator = find_allocator()};
+  buckets = cf_allocate_forever(BUCKET_COUNT * sizeof(struct cf_site_tally *));
+  heap = buckets ? cf_store_add(CF_CHUNK_HEAP, sizeof empty, &empty, sizeof empty) : NULL;
+  return heap;
+}
+
+static struct cf_site_tally *find(uint64_t key) {
+  struct cf_site_tally *tally = buckets[key % BUCKET_COUNT];
+  while (tally && tally->key != key)
+    tally = tally->next_in_bucket;
+  return tally;
+}
+
+static struct cf_site_tally *add(struct cf_site_tally content) {
+  struct cf_site_tally *tally = cf_allocate_forever(sizeof *tally);
+  if (tally) {
+    *tally = content;
+    tally->next_in_bucket = buckets[content.key % BUCKET_COUNT];
+    buckets[content.key % BUCKET_COUNT] = tally;
+  }
+  return tally;
+}
+
+static uint64_t key_of(uint64_t tables_hash, const struct cf_abi_allocation *site) {
+  uint64_t key = cf_mix(tables_hash + ((uint64_t)site->place << 32 | site->allocator));
+  return key + site->struct_id + ((uint64_t)site->flags << 32 | site->element_bytes);
+}
+
+struct cf_site_tally *cf_tallies_find_site(uint64_t tables_hash,
+                                           const struct cf_abi_allocation *site) {
+  return find(key_of(tables_hash, site));
+}
+
+static struct cf_heap_struct_chunk *find_or_add_struct(uint64_t id) {
+  const struct cf_site_tally *known = find(id);
+  if (known)
+    return known->record;
+  struct cf_heap_struct_chunk *record =
+      cf_store_add(CF_CHUNK_HEAP_STRUCT, sizeof *record, &id, sizeof id);
+  return record && add((struct cf_site_tally){.key = id, .record = record}) ? record : NULL;
+}
+
+struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
+                                          const struct cf_abi_allocation *site) {
+  struct cf_site_tally tally = {.key = key_of(tables_hash, site)};
+  tally.record = site->struct_id ? find_or_add_struct(site->struct_id) : NULL;
+  if (site->struct_id && !tally.record)
+    return NULL;
+  const struct cf_heap_site_chunk empty = {.tables_hash = tables_hash, .site = *site};
+  tally.site = cf_store_add(CF_CHUNK_HEAP_SITE, sizeof empty, &empty, sizeof empty);
+  return tally.site ? add(tally) : NULL;
+}
+
+void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amounts *amounts,
+                     int sign) {
+  struct cf_heap_site_chunk *site = tally->site;
+  cf_catch_up_with_peak(&site->at_heap_peak, heap->peak.number, &site->alive);
+  if (tally->record) {
+    cf_catch_up_with_peak(&site->at_struct_peak, tally->record->peak_number, &site->alive);
+    tally->record->objects += (uint64_t)sign * amounts->objects;
+  }
+  cf_add_amounts(&site->alive, amounts, sign);
+}
+
+static void renew_struct_peak(struct cf_heap_struct_chunk *record) {
+  record->peak_objects = record->objects;
+  record->peak_number++;
+}
+
+static void renew_heap_peak(void) {
+  heap->peak.amounts = heap->alive;
+  heap->peak.number++;
+}
+
+/* A tie counts, since objects get their struct only after their block has set the peak. */
+void cf_tally_note_peaks(const struct cf_site_tally *tally) {
+  if (tally->record && tally->record->objects >= tally->record->peak_objects)
+    renew_struct_peak(tally->record);
+  if (heap->alive.requested_bytes >= heap->peak.amounts.requested_bytes)
+    renew_heap_peak();
+}
+
+void cf_tallies_reset_peaks(void) {
+  renew_heap_peak();
+  for (size_t i = 0; i < BUCKET_COUNT; i++)
+    for (const struct cf_site_tally *tally = buckets[i]; tally; tally = tally->next_in_bucket)
+      if (!tally->site)
+        renew_struct_peak(tally->record);
+}
