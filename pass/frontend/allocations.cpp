@@ -211,9 +211,9 @@ bool isCount(const CallExpr *call, unsigned index, unsigned sizeIndex) {
   if (name.empty())
     return index + 1 == sizeIndex && call->getArg(index)->getType().getCanonicalType() ==
                                          call->getArg(sizeIndex)->getType().getCanonicalType();
-  return name == "n" ||
-         llvm::any_of(ArrayRef<StringRef>{"count", "cnt", "num", "nmemb", "elem", "item", "len"},
-                      [&](StringRef word) { return name.contains_insensitive(word); });
+  auto has = [&](StringRef word) { return name.contains_insensitive(word); };
+  return !has("size") && (name == "n" || has("count") || has("cnt") || has("num") ||
+                          has("nmemb") || has("elem") || has("item"));
 }
 
 // For any other function: its last argument that holds a struct's size, and a count beside that.
