@@ -5,6 +5,7 @@
 #include "analysis/advice/thresholds.h"
 #include "analysis/cache/cache.h"
 #include "analysis/changes/changes.h"
+#include "analysis/memory/memory.h"
 #include "analysis/sharing/findings.h"
 #include "analysis/visits/sampled_visits.h"
 #include "analysis/visits/usage.h"
@@ -46,6 +47,7 @@ static struct cf_samples measure(struct cf_adviser *adviser, struct cf_arena *sc
     cf_describe_usage(adviser->arena, trace,
                       &visits[cf_struct_index(adviser, &analysis->structs[i])],
                       &analysis->structs[i]);
+  cf_describe_memory(adviser->arena, trace, analysis);
   adviser->waiting = cf_waiting_new(scratch, trace);
   cf_charge_waiting(adviser->arena, adviser->waiting, analysis);
   return (struct cf_samples){.trace = trace, .visits = visits};

@@ -5,6 +5,7 @@
  *   layout/   where members would lie in another order, and what the pins allow
  *   cache/    a simulated L1 data cache
  *   trace/    which object each sampled access belongs to, and which accesses miss
+ *   memory/   how much memory the run goes through
  *   visits/   which members of a struct are used together
  *   search/   the order in which those visits would fetch the fewest lines
  *   waiting/  what the misses cost in time

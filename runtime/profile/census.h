@@ -47,6 +47,13 @@ struct cf_struct_census {
   uint32_t site_count;
 };
 
+struct cf_large_block {
+  uint64_t start, end;
+  uint64_t born_ns, ended_ns; /* as the times of bursts */
+  uint32_t process;
+  uint32_t site; /* an index of large_sites */
+};
+
 struct cf_census {
   enum cf_allocator allocator;
   bool is_incomplete;      /* many allocations or frees could not be noted */
@@ -54,6 +61,10 @@ struct cf_census {
   /* The blocks that held no known struct at that peak, most bytes first. Arenas are among them. */
   struct cf_allocation_site *other_sites;
   uint32_t other_site_count;
+  /* Of every process that has bursts, in order. Their sites have no amounts. */
+  struct cf_large_block *large_blocks;
+  struct cf_allocation_site *large_sites;
+  uint32_t large_block_count, large_site_count;
 };
 
 /* glibc's where there is no census. */

@@ -1,4 +1,4 @@
-/* The heads of the chunks in which a process keeps its census of the heap. They have no bodies.
+/* The chunks in which a process keeps its census of the heap.
  *
  * A peak is set very often while the heap grows, so nothing is copied then. It only gets a new
  * number. A site that is about to change first copies its amounts if it has not yet seen that
@@ -45,6 +45,14 @@ struct cf_heap_site_chunk {
   struct cf_abi_allocation site;
   struct cf_heap_amounts alive;
   struct cf_heap_peak at_heap_peak, at_struct_peak;
+};
+
+/* Where and when a large block lay. A row whose end is 0 is unused. */
+struct cf_heap_block {
+  uint64_t start, end;
+  uint64_t born_ns, ended_ns; /* monotonic clock; UINT64_MAX while it is alive */
+  uint32_t site;              /* among the process's site chunks */
+  uint32_t reserved;
 };
 
 /* Brings a site's copy of its amounts up to the peak with this number. */

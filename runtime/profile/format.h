@@ -38,6 +38,7 @@ enum cf_chunk_kind {
   CF_CHUNK_HEAP,        /* cf_heap_chunk */
   CF_CHUNK_HEAP_STRUCT, /* cf_heap_struct_chunk */
   CF_CHUNK_HEAP_SITE,   /* cf_heap_site_chunk, after the tables that it names */
+  CF_CHUNK_HEAP_BLOCKS, /* cf_heap_block[] */
   CF_CHUNK_KIND_COUNT
 };
 

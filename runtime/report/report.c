@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "analysis/layout/layout.h"
+#include "profile/census.h"
 #include "report/pattern.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -83,6 +84,10 @@ static bool is_selected(const struct cf_pattern *patterns, size_t pattern_count,
   return pattern_count == 0;
 }
 
+static uint64_t peak_bytes(const struct cf_struct *record) {
+  return record->census ? CF_MAX(record->census->peak.bytes, 1) : 0;
+}
+
 /* The sort is stable, so the analysis' own order settles ties. */
 static int worst_first(const void *left, const void *right, const void *context) {
   const struct cf_struct_analysis *a = left;
@@ -90,6 +95,8 @@ static int worst_first(const void *left, const void *right, const void *context)
   enum cf_ranking ranking = *(const enum cf_ranking *)context;
   if (ranking == CF_RANK_COUNT)
     return CF_COMPARE(b->count, a->count);
+  if (ranking == CF_RANK_MEMORY)
+    return CF_COMPARE(peak_bytes(b->record), peak_bytes(a->record));
   if (ranking == CF_RANK_SCORE)
     return CF_COMPARE(b->difference_score, a->difference_score);
   if (cf_has_advice(a) != cf_has_advice(b))

@@ -15,7 +15,7 @@
 #include "report/suppressions.h"
 #include "support/text.h"
 
-enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE };
+enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE, CF_RANK_MEMORY };
 
 /* All zeros gives the default report. */
 struct cf_report_options {

@@ -1,5 +1,6 @@
 #include "report/report_text.h"
 
+#include "report/memory_text.h"
 #include "report/sharing_text.h"
 #include "report/struct_text.h"
 #include "support/numbers.h"
@@ -339,7 +340,12 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
 
   print_headline(&printer, &totals);
   print_basis(&printer);
-  print_list(&printer, &totals);
+  cf_print_memory(&printer);
+  if (report->options.ranking == CF_RANK_MEMORY && report->analysis.profile->census)
+    cf_print_memory_list(&printer);
+  else
+    print_list(&printer, &totals);
+  cf_print_block_misses(&printer);
   uint32_t described_structs = print_structs(&printer, struct_count, max_lines);
   cf_text_printf(&text, "\n");
   print_next_steps(&printer, &totals, described_structs);

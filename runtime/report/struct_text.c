@@ -1,6 +1,7 @@
 #include "report/struct_text.h"
 
 #include "report/field_table.h"
+#include "report/memory_text.h"
 #include "report/pin_text.h"
 #include "report/proposal_text.h"
 #include "report/sharing_text.h"
@@ -120,6 +121,7 @@ static void print_source_lines(const struct cf_printer *printer,
        i++)
     print_source_line(printer, "Used most", i, cf_share(record->lines[i].count, entry->count),
                       &record->lines[i].place);
+  cf_print_allocation_sites(printer, record);
 
   const struct cf_finding *finding = cf_find_finding(entry, CF_FINDING_HOT_COLD);
   const struct cf_named_stack *stack =
@@ -157,6 +159,7 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
   print_advice(printer, entry);
   if (with_evidence) {
     print_measures(printer, entry);
+    cf_print_struct_memory(printer, entry);
     cf_text_printf(printer->out, "\n");
     cf_print_field_table(printer, entry);
     cf_text_printf(printer->out, "\n");

@@ -29,6 +29,7 @@ struct cf_comparison {
   double work_ratio; /* later to earlier; 0 where the runs have no counts in common */
   bool has_misses;
   struct cf_cost_change total;
+  const struct cf_census *census_before, *census_after; /* either may be null */
 };
 
 #endif

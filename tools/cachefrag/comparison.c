@@ -139,6 +139,8 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
                                 const struct cf_analysis *after) {
   struct cf_comparison comparison = {.has_misses = before->basis == CF_BASIS_SAMPLES &&
                                                    after->basis == CF_BASIS_SAMPLES};
+  comparison.census_before = before->profile->census;
+  comparison.census_after = after->profile->census;
   find_changes(arena, &comparison, before, after);
   comparison.total =
       for_same_work(&comparison, total_cost(&comparison, before), total_cost(&comparison, after));

@@ -1,5 +1,5 @@
 #include "comparison.h"
-#include "report/printer.h"
+#include "report/memory_text.h"
 #include "subcommands.h"
 #include "support/numbers.h"
 
@@ -90,6 +90,11 @@ static void print_change(const struct cf_printer *printer, const struct cf_compa
     cf_text_printf(printer->out, "%" PRIu64 " -> ", before->size_bytes);
   cf_text_printf(printer->out, "%s\n", cf_counted(printer->arena, after->size_bytes, "byte"));
   CF_SAY(printer, "%s", shown_cost(printer, comparison, &change->cost));
+  if (before->census && after->census)
+    CF_SAY(printer, "memory at its peak: %s, in %s -> %s objects",
+           cf_shown_memory_change(printer, &before->census->peak, &after->census->peak),
+           cf_rounded(printer->arena, before->census->peak.objects),
+           cf_rounded(printer->arena, after->census->peak.objects));
   if (!change->before->finding_count != !change->after->finding_count)
     CF_SAY(printer, "false sharing was found only in %s",
            change->after->finding_count ? "NEW" : "OLD");
@@ -119,6 +124,16 @@ static void print_heading(const struct cf_printer *printer,
            comparison->work_ratio);
   if (!comparison->has_misses)
     CF_SAY(printer, "Too few samples to estimate misses, so this rests on counts.");
+  const struct cf_census *before = comparison->census_before;
+  const struct cf_census *after = comparison->census_after;
+  if (!before || !after)
+    CF_SAY(printer, "Memory is not compared, since it was not measured in %s.",
+           before  ? "NEW"
+           : after ? "OLD"
+                   : "either");
+  else if (before->peak.bytes || after->peak.bytes)
+    CF_SAY(printer, "The heap at its peak, not scaled to the work: %s.",
+           cf_shown_memory_change(printer, &before->peak, &after->peak));
 }
 
 static const char *shown_cause(const struct cf_printer *printer,

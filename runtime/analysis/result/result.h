@@ -5,6 +5,7 @@
 #define CF_ANALYSIS_RESULT_RESULT_H
 
 #include "analysis/result/attempts.h"
+#include "analysis/result/memory.h"
 #include "analysis/result/proposals.h"
 #include "analysis/result/waiting.h"
 #include "profile/cache_geometry.h"
@@ -114,6 +115,7 @@ struct cf_struct_analysis {
   uint64_t avoidable_line_uses; /* lines that a suggestion from counts saves; ranks those */
   double lines_per_visit, fewest_lines_per_visit;
   struct cf_waits_for waits;
+  struct cf_working_set working_set;
   double used_share;                 /* of the bytes fetched */
   double *field_visit_shares;        /* per field; null without has_misses */
   struct cf_site_misses *miss_sites; /* worst first */
@@ -149,6 +151,7 @@ struct cf_analysis {
   enum cf_timing timing;
   double user_ns;
   struct cf_waits_for waits;
+  struct cf_memory_use memory; /* all zeros without samples, or without a census */
 };
 
 /* As users write it: "hot-cold", "false-sharing", "pool". */

@@ -159,9 +159,12 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
 
   double accesses = sampled->header.event_count * work / (double)sampled->header.traced_work;
   struct cf_trace_burst *burst = &trace->bursts[trace->burst_count++];
-  *burst = (struct cf_trace_burst){trace->touch_count, trace->touch_count + warming,
-                                   trace->touch_count + list.count, 0,
-                                   accesses / (list.event_count - warming_events)};
+  *burst = (struct cf_trace_burst){trace->touch_count,
+                                   trace->touch_count + warming,
+                                   trace->touch_count + list.count,
+                                   0,
+                                   accesses / (list.event_count - warming_events),
+                                   sampled};
   trace->touch_count = burst->end;
   uint32_t access_count = CF_MAX(list.event_count - list.call_event_count, 1);
   trace->sampled_accesses += access_count;

@@ -25,6 +25,7 @@ struct cf_trace_burst {
   uint32_t first, first_counted, end;
   uint32_t misses; /* among the counted */
   double weight;   /* how often the whole run does what each counted touch does */
+  const struct cf_burst *sampled;
 };
 
 /* The sampling error of a sum of misses, from how much each burst differs from the one before. */

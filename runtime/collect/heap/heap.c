@@ -1,6 +1,7 @@
 /* All arithmetic here is on integers, which leaves the host's floating-point flags alone. */
 #include "collect/heap/heap.h"
 
+#include "collect/heap/large_blocks.h"
 #include "collect/heap/ranges.h"
 #include "collect/heap/thresholds.h"
 #include "collect/system/host_state.h"
@@ -16,6 +17,7 @@ struct followed {
   struct cf_range range;
   struct cf_site_tally *site; /* null for a block that counts under the objects that fill it */
   uint64_t requested_bytes;   /* for objects that have a block to themselves, the block's */
+  struct cf_heap_block *row;  /* of a large block; or null */
   uint32_t weight;            /* how many like it it stands for, in CF_AMOUNT_PARTS */
   bool is_block, has_own_block;
 };
@@ -72,6 +74,8 @@ bool cf_heap_start(void) {
   if (census.blocks)
     memset(__cachefrag_filter, 0, sizeof __cachefrag_filter);
   census = (struct census){.heap = cf_tallies_start()};
+  if (census.heap)
+    cf_large_blocks_start();
   cf_fork_page->has_census = census.heap != NULL;
   return census.heap != NULL;
 }
@@ -152,6 +156,8 @@ static void follow(const struct followed *content) {
   cf_ranges_insert(item->is_block ? &census.blocks : &census.objects, &item->range);
   if (item->is_block)
     change_filter(item->range.start, 1);
+  if (item->is_block && item->site && size_of(item) >= LEAST_LARGE_BLOCK_BYTES)
+    item->row = cf_large_block_begin(item->range.start, item->range.end, item->site->number);
   census.followed_count++;
   tally(item, 1);
 }
@@ -162,6 +168,8 @@ static void stop_following(struct cf_range **link) {
   census.followed_count--;
   if (item->is_block)
     change_filter(item->range.start, -1);
+  if (item->row)
+    cf_large_block_end(item->row);
   cf_ranges_remove(link);
   item->range.lower = census.unused;
   census.unused = &item->range;
@@ -183,7 +191,7 @@ static void thin(struct cf_range **root) {
   for (struct cf_range **link; (link = cf_ranges_find(root, start, UINT64_MAX));) {
     struct followed *item = (struct followed *)*link;
     start = item->range.end;
-    if (item->site && item->site->followed_count <= RARE_SITE_ALLOCATIONS) {
+    if (item->row || (item->site && item->site->followed_count <= RARE_SITE_ALLOCATIONS)) {
       census.spared_count++;
       continue;
     }

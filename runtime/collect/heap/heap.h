@@ -1,9 +1,10 @@
 /* The census of the heap. In go the allocations and frees that instrumented code reports
  * (cachefrag_heap.h); out come the chunks of profile/census_format.h.
  *
- *   ranges.h    the followed blocks, and the followed allocations of objects, by address
- *   tallies.h   their sums by site and by struct, and the peaks
- *   heap.c      what starts and ends each of them, and how many are followed
+ *   ranges.h         the followed blocks, and the followed allocations of objects, by address
+ *   tallies.h        their sums by site and by struct, and the peaks
+ *   large_blocks.h   where and when the large blocks lay
+ *   heap.c           what starts and ends each of them, and how many are followed
  *
  * With points 10,000 bytes apart, one 40-byte node in 250 covers one. It is followed, and counts as
  * 250 nodes until its block is freed, or something else is allocated over it. That is how the

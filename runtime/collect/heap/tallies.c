@@ -13,6 +13,7 @@ __attribute__((weak)) CF_EXPORT void je_mallctl(void);
 __attribute__((weak)) CF_EXPORT void mi_malloc(void);
 
 static struct cf_heap_chunk *heap;
+static uint32_t site_count;
 
 /* A struct has an entry too, under its id and without a site. */
 static struct cf_site_tally **buckets;
@@ -26,6 +27,7 @@ static enum cf_allocator find_allocator(void) {
 struct cf_heap_chunk *cf_tallies_start(void) {
   const struct cf_heap_chunk empty = {.allocator = find_allocator()};
   buckets = cf_allocate_forever(BUCKET_COUNT * sizeof(struct cf_site_tally *));
+  site_count = 0;
   heap = buckets ? cf_store_add(CF_CHUNK_HEAP, sizeof empty, &empty, sizeof empty) : NULL;
   return heap;
 }
@@ -74,7 +76,10 @@ struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
     return NULL;
   const struct cf_heap_site_chunk empty = {.tables_hash = tables_hash, .site = *site};
   tally.site = cf_store_add(CF_CHUNK_HEAP_SITE, sizeof empty, &empty, sizeof empty);
-  return tally.site ? add(tally) : NULL;
+  if (!tally.site)
+    return NULL;
+  tally.number = site_count++;
+  return add(tally);
 }
 
 void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amounts *amounts,

@@ -8,6 +8,7 @@
 struct cf_site_tally {
   struct cf_site_tally *next_in_bucket;
   uint64_t key;
+  uint32_t number;         /* among the site chunks */
   uint64_t followed_count; /* of its allocations, ever */
   struct cf_heap_site_chunk *site;
   struct cf_heap_struct_chunk *record; /* null for blocks of no known struct */

@@ -25,4 +25,16 @@ enum {
   WRAPPER_HEADER_BYTES = 32,
 };
 
+/* ---- Large blocks ---- */
+enum {
+  /* A smaller block fits in an L1 cache, and a program may have millions. */
+  LEAST_LARGE_BLOCK_BYTES = 32 * 1024,
+  /* They add 40 KiB to a profile. */
+  SAVED_LARGE_BLOCKS = 1024,
+  /* A burst seldom meets a block that lives less long, so its row is used again. The bound doubles
+   * as ended blocks take up rows, which leaves room for those of a long run. */
+  LEAST_SAVED_LIFE_NS = 1000 * 1000,
+  ENDED_BLOCKS_PER_DOUBLING = 64,
+};
+
 #endif

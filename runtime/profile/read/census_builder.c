@@ -22,7 +22,6 @@ struct cf_struct_peaks {
 struct site_sums {
   struct site_sum {
     struct cf_allocation_site site;
-    uint32_t flags; /* cf_allocation_flag */
     struct cf_heap_amounts amounts;
   } *sums;
   uint32_t count;
@@ -41,16 +40,6 @@ static struct cf_heap_use use_of(const struct cf_heap_amounts *amounts) {
                               cf_square_root((double)amounts->variance)};
 }
 
-static enum cf_allocation_kind kind_of(const struct site_sum *sum) {
-  if (sum->amounts.own_blocks < sum->amounts.allocations / 2)
-    return CF_ALLOCATED_BY_ARENA;
-  if (sum->flags & CF_ALLOCATION_CONTAINER)
-    return CF_ALLOCATED_BY_CONTAINER;
-  if (sum->flags & CF_ALLOCATION_NEW)
-    return CF_ALLOCATED_BY_NEW;
-  return sum->flags & CF_ALLOCATION_WRAPPED ? CF_ALLOCATED_BY_WRAPPER : CF_ALLOCATED_BY_MALLOC;
-}
-
 static int most_bytes_first(const void *left, const void *right, const void *context) {
   (void)context;
   return CF_COMPARE(((const struct cf_allocation_site *)right)->use.bytes,
@@ -62,31 +51,50 @@ static struct cf_allocation_site *list_sites(struct cf_arena *arena, const struc
   for (uint32_t i = 0; i < sums->count; i++) {
     const struct site_sum *sum = &sums->sums[i];
     sites[i] = sum->site;
-    sites[i].kind = kind_of(sum);
+    if (sum->amounts.own_blocks < sum->amounts.allocations / 2)
+      sites[i].kind = CF_ALLOCATED_BY_ARENA;
     sites[i].is_array = sum->amounts.objects / 2 >= sum->amounts.allocations;
-    sites[i].has_tail = sum->flags & CF_ALLOCATION_TAIL;
     sites[i].use = use_of(&sum->amounts);
   }
   cf_sort(arena, sites, sums->count, sizeof *sites, most_bytes_first, NULL);
   return sites;
 }
 
+/* Without its amounts. */
+static struct cf_allocation_site describe_site(const struct cf_tables *tables,
+                                               const struct cf_abi_allocation *row) {
+  enum cf_allocation_kind kind = CF_ALLOCATED_BY_MALLOC;
+  if (row->flags & CF_ALLOCATION_CONTAINER)
+    kind = CF_ALLOCATED_BY_CONTAINER;
+  else if (row->flags & CF_ALLOCATION_NEW)
+    kind = CF_ALLOCATED_BY_NEW;
+  else if (row->flags & CF_ALLOCATION_WRAPPED)
+    kind = CF_ALLOCATED_BY_WRAPPER;
+  return (struct cf_allocation_site){.place = cf_tables_place(tables, row->place),
+                                     .allocator = tables->strings + row->allocator,
+                                     .kind = kind,
+                                     .has_tail = row->flags & CF_ALLOCATION_TAIL};
+}
+
+static uint64_t hash_of_line(const struct cf_allocation_site *site) {
+  enum { HASHED_BYTES = 4096 };
+  const struct cf_place *place = &site->place;
+  uint64_t key[] = {cf_hash_text_prefix(place->file, HASHED_BYTES), place->line,
+                    cf_hash_text_prefix(place->line ? "" : place->function, HASHED_BYTES),
+                    cf_hash_text_prefix(site->allocator, HASHED_BYTES)};
+  return cf_hash_bytes(key, sizeof key);
+}
+
 static void add_site(struct cf_arena *scratch, struct site_sums *sums,
                      const struct cf_tables *tables, const struct cf_abi_allocation *row,
                      const struct cf_heap_amounts *amounts) {
-  enum { HASHED_BYTES = 4096 };
   if (!whole(amounts->allocations))
     return;
-  struct cf_allocation_site site = {.place = cf_tables_place(tables, row->place),
-                                    .allocator = tables->strings + row->allocator};
-  uint64_t key[] = {cf_hash_text_prefix(site.place.file, HASHED_BYTES), site.place.line,
-                    cf_hash_text_prefix(site.place.line ? "" : site.place.function, HASHED_BYTES),
-                    cf_hash_text_prefix(site.allocator, HASHED_BYTES), row->element_bytes};
-  uint32_t *index = cf_map_entry(scratch, &sums->by_line, cf_hash_bytes(key, sizeof key));
+  struct cf_allocation_site site = describe_site(tables, row);
+  uint32_t *index = cf_map_entry(scratch, &sums->by_line, hash_of_line(&site) + row->element_bytes);
   if (*index == CF_MAP_ABSENT) {
     *index = sums->count;
-    CF_APPEND(scratch, sums->sums, sums->count,
-              (struct site_sum){.site = site, .flags = row->flags});
+    CF_APPEND(scratch, sums->sums, sums->count, (struct site_sum){.site = site});
   }
   cf_add_amounts(&sums->sums[*index].amounts, amounts, 1);
   cf_add_amounts(&sums->total, amounts, 1);
@@ -154,8 +162,30 @@ static const struct cf_tables *tables_of(const struct cf_process_reader *reader,
              : NULL;
 }
 
+/* The sites have been checked. A live process may have yet to save that of a block. */
+static void add_large_blocks(struct cf_census_builder *builder,
+                             const struct cf_process_reader *reader,
+                             const struct cf_saved_census *saved, uint32_t process) {
+  for (uint32_t i = 0; i < saved->block_count; i++) {
+    const struct cf_heap_block *row = &saved->blocks[i];
+    if (row->site >= saved->site_count)
+      continue;
+    const struct cf_heap_site_chunk *chunk = &saved->sites[row->site];
+    struct cf_allocation_site site = describe_site(tables_of(reader, chunk), &chunk->site);
+    uint32_t *index =
+        cf_map_entry(builder->scratch, &builder->large_sites_by_line, hash_of_line(&site));
+    if (*index == CF_MAP_ABSENT) {
+      *index = builder->large_site_count;
+      CF_APPEND(builder->arena, builder->large_sites, builder->large_site_count, site);
+    }
+    CF_APPEND(builder->arena, builder->large_blocks, builder->large_block_count,
+              (struct cf_large_block){row->start, row->end, row->born_ns, row->ended_ns, process,
+                                      *index});
+  }
+}
+
 bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_reader *reader,
-                           const struct cf_saved_process *process) {
+                           const struct cf_saved_process *process, uint32_t process_index) {
   const struct cf_saved_census *saved = &process->census;
   if (!saved->heap)
     return true;
@@ -180,6 +210,8 @@ bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_
     add_site(scratch, &sums[index], tables, &site.site, &site.at_struct_peak.amounts);
     cf_add_amounts(&sums[index].at_heap_peak, &site.at_heap_peak.amounts, 1);
   }
+  if (process->burst_count)
+    add_large_blocks(builder, reader, saved, process_index);
   add_heap(builder, saved->heap, &other_sites);
   for (uint32_t i = 0; i < saved->struct_count; i++)
     add_struct(builder, saved->structs[i].struct_id, &sums[i]);
@@ -187,7 +219,14 @@ bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_
 }
 
 void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile) {
-  profile->census = builder->largest_heap;
+  struct cf_census *heap = builder->largest_heap;
+  if (!heap)
+    return;
+  heap->large_blocks = builder->large_blocks;
+  heap->large_block_count = builder->large_block_count;
+  heap->large_sites = builder->large_sites;
+  heap->large_site_count = builder->large_site_count;
+  profile->census = heap;
   for (uint32_t i = 0; i < builder->struct_count; i++) {
     const struct cf_struct_peaks *peaks = &builder->structs[i];
     uint32_t index = cf_profile_find_struct(profile, peaks->id);

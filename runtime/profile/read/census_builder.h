@@ -14,11 +14,15 @@ struct cf_census_builder {
   struct cf_map structs_by_id;
   uint32_t process_count;   /* that had a census */
   uint32_t largest_process; /* among those, from 1 */
+  struct cf_large_block *large_blocks;
+  struct cf_allocation_site *large_sites;
+  uint32_t large_block_count, large_site_count;
+  struct cf_map large_sites_by_line;
 };
 
 /* False if a site names what its unit's tables do not hold. */
 bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_reader *reader,
-                           const struct cf_saved_process *process);
+                           const struct cf_saved_process *process, uint32_t process_index);
 
 /* Once every struct is described: gives the profile and its structs their census. */
 void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile);

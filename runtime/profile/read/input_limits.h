@@ -10,6 +10,9 @@
 #define CF_MAX_BURST_EVENTS (UINT32_C(1) << 22)
 #define CF_MAX_STACK_FRAMES UINT32_C(1024)
 
+/* Of one process; any more are left out. */
+#define CF_MAX_LARGE_BLOCKS UINT32_C(4096)
+
 /* Over all the different units that are read together. */
 #define CF_MAX_SITES (UINT32_C(1) << 30)
 

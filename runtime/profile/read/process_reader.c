@@ -212,6 +212,20 @@ static bool read_census(struct cf_process_reader *reader, const struct cf_chunk 
   return pass_on(reader, chunk, chunk->body_bytes);
 }
 
+static bool read_large_blocks(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
+  struct cf_saved_census *census = &reader->process->census;
+  const struct cf_heap_block *rows = (const void *)chunk->body;
+  size_t used_count = 0;
+  for (size_t i = 0; i < chunk->body_bytes / sizeof *rows; i++) {
+    struct cf_heap_block row = rows[i];
+    if (row.start < row.end && census->block_count < CF_MAX_LARGE_BLOCKS) {
+      CF_APPEND(&reader->process_arena, census->blocks, census->block_count, row);
+      used_count = i + 1;
+    }
+  }
+  return pass_on(reader, chunk, used_count * sizeof *rows);
+}
+
 static bool read_chunk_of_process(struct cf_process_reader *reader, const struct cf_chunk *chunk,
                                   uint32_t kind) {
   if (!reader->process)
@@ -231,6 +245,8 @@ static bool read_chunk_of_process(struct cf_process_reader *reader, const struct
   case CF_CHUNK_HEAP_STRUCT:
   case CF_CHUNK_HEAP_SITE:
     return read_census(reader, chunk, kind);
+  case CF_CHUNK_HEAP_BLOCKS:
+    return read_large_blocks(reader, chunk);
   default:
     return pass_on(reader, chunk, chunk->body_bytes);
   }

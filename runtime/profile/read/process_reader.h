@@ -16,7 +16,8 @@ struct cf_saved_census {
   struct cf_heap_chunk *heap; /* null where the process took none */
   struct cf_heap_struct_chunk *structs;
   struct cf_heap_site_chunk *sites;
-  uint32_t struct_count, site_count;
+  struct cf_heap_block *blocks; /* only the rows in use */
+  uint32_t struct_count, site_count, block_count;
 };
 
 /* Its site and module numbers are its own, and may name what a live process has yet to save. */

@@ -166,7 +166,7 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   struct cf_process process = {.header = saved->header};
   if (!add_new_units(loader) || (saved->burst_count && !map_sites(loader, saved, &process)))
     return false;
-  if (!cf_census_add_process(&loader->census, reader, saved))
+  if (!cf_census_add_process(&loader->census, reader, saved, profile->process_count))
     return cf_chunks_damaged(&reader->stream, "bad allocation site");
   for (uint32_t i = 0; i < saved->unit_count; i++) {
     const struct cf_saved_unit *unit = &saved->units[i];

@@ -1,6 +1,7 @@
 /* The JSON report. Its keys are described in docs/reports.md, and are kept for ever. */
 #include "analysis/layout/layout.h"
 #include "cachefrag/formats/formats.h"
+#include "cachefrag/formats/json_memory.h"
 #include "cachefrag/formats/json_proposals.h"
 #include "report/stacks/evidence.h"
 
@@ -278,6 +279,7 @@ static void add_struct(const struct writer *writer, json_t *structs,
                   entry->contended_field_count);
   if (entry->has_misses)
     set_samples(writer, object, entry);
+  cf_json_set_struct_memory(writer->arena, writer->report, object, entry);
   set_hottest_lines(writer, object, record);
 }
 
@@ -316,6 +318,7 @@ json_t *cf_report_json(struct cf_arena *arena, const struct cf_report *report) {
   json_t *document = json_object();
   set_count(document, "version", JSON_FORMAT_VERSION);
   set_run(&writer, document);
+  cf_json_set_run_memory(arena, report, document);
   json_t *structs = add_array(document, "structs");
   for (uint32_t i = 0; i < analysis->struct_count; i++)
     add_struct(&writer, structs, &analysis->structs[i]);

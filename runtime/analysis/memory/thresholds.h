@@ -1,0 +1,16 @@
+/* The numbers behind the estimate of a working set, each with its reason. */
+#ifndef CF_ANALYSIS_MEMORY_THRESHOLDS_H
+#define CF_ANALYSIS_MEMORY_THRESHOLDS_H
+
+enum {
+  /* Only a share of the lines is looked at, by hash, so that about this many misses are left. They
+   * give the size to a few percent, and keep the report at exit quick. */
+  ENOUGH_MISSES = 32 * 1024,
+  /* Lines come back in clumps, as where two bursts overlap in a sweep. So it takes this many bursts
+   * that met earlier lines to tell how many lines none met. */
+  MIN_OVERLAPPING_BURSTS = 4,
+  /* Or no more than one line in this many was met only once, so that few can have been missed. */
+  LINES_PER_SINGLE_LINE = 8,
+};
+
+#endif

@@ -1,0 +1,126 @@
+// Each way in which C gives memory a struct's type. So few allocations are all followed.
+// RUN: %fresh && %cc -O0 %s -o host && %profiled ./host && %census run.* | FileCheck %s
+// RUN: %fresh && %cc -O2 -g -flto %s -o host && %profiled ./host && %census run.* | FileCheck %s
+// RUN: %fresh && %cc -O2 %s -o host && %profiled ./host && %census run.* | FileCheck %s
+// RUN: cachefrag merge -o merged run.* && %census merged | FileCheck %s
+// CHECK: heap: glibc
+// CHECK-DAG: other: {{[0-9]+}} strdup malloc - 48;
+// CHECK-DAG: other: {{[0-9]+}} posix_memalign malloc - 1008;
+// CHECK-DAG: other: {{[0-9]+}} malloc malloc - 65552;
+#include "case.h"
+
+#include <string.h>
+
+#define DEFINE(name)                                                                               \
+  struct name {                                                                                    \
+    long value, others[3];                                                                         \
+  }
+DEFINE(a_direct);
+DEFINE(b_wrapped);
+DEFINE(c_prefixed);
+DEFINE(d_carved);
+DEFINE(e_counted);
+DEFINE(f_grown);
+DEFINE(g_buffer);
+DEFINE(h_hooked);
+DEFINE(j_copied);
+struct i_flexible {
+  long value;
+  char text[];
+};
+
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): what stays alive is the subject. */
+#define USE(object)                                                                                \
+  do {                                                                                             \
+    __typeof__(object) used = (object);                                                            \
+    REPEAT(1, used, used->value = 1);                                                              \
+  } while (0)
+
+void *(*allocate_hook)(size_t) = malloc;
+void (*free_hook)(void *) = free;
+
+__attribute__((noinline)) static void *checked(size_t bytes) { return calloc(1, bytes); }
+
+__attribute__((noinline)) static void *prefixed(size_t bytes) {
+  return (char *)malloc(bytes + 16) + 16;
+}
+
+__attribute__((noinline)) static void *checked_calloc(size_t count, size_t bytes) {
+  return calloc(count, bytes);
+}
+
+static char *arena, *arena_next;
+
+__attribute__((noinline)) static void *carve(size_t bytes) { return (arena_next += bytes) - bytes; }
+
+__attribute__((noinline)) static void *copy(void *to, const void *from, size_t bytes) {
+  return memcpy(to, from, bytes);
+}
+
+__attribute__((noinline)) static void *copy_again(void *to, const void *from, size_t bytes) {
+  __attribute__((musttail)) return copy(to, from, sizeof(struct j_copied) + 0 * bytes);
+}
+
+int main(int count, char **arguments) {
+  const char *text = "thirty characters and no more.";
+  void *aligned = NULL;
+  KEEP(&text);
+  KEEP(arguments);
+  KEEP(strdup(text));
+  if (posix_memalign(&aligned, 64, 1000) != 0)
+    return 1;
+  KEEP(aligned);
+
+  // CHECK: a_direct: 10 480; [[@LINE+2]] malloc malloc 10;
+  for (int i = 0; i < 30; i++) {
+    struct a_direct *object = malloc(sizeof *object);
+    USE(object);
+    if (i % 3 != 2)
+      free(object);
+  }
+  // CHECK-NEXT: b_wrapped: 20 960; [[@LINE+2]] checked wrapper 20;
+  for (int i = 0; i < 20; i++)
+    USE((struct b_wrapped *)checked(sizeof(struct b_wrapped)));
+  // CHECK-NEXT: c_prefixed: 1 64; [[@LINE+2]] prefixed wrapper 1;
+  for (int i = 0; i < 20; i++) {
+    struct c_prefixed *object = prefixed(sizeof *object);
+    USE(object);
+    free((char *)object - 16);
+    KEEP(malloc(48));
+  }
+  // An arena that starts again ends its objects.
+  // CHECK-NEXT: d_carved: 40 1280; [[@LINE+4]] carve arena 40;
+  arena = malloc(1 << 16);
+  for (int i = 0; i < 120; i++) {
+    arena_next = i % 40 ? arena_next : arena;
+    USE((struct d_carved *)carve(sizeof(struct d_carved)));
+  }
+  // CHECK-NEXT: e_counted: 50 1616; [[@LINE+1]] checked_calloc wrapper 50;
+  USE((struct e_counted *)checked_calloc(50 * (size_t)count, sizeof(struct e_counted)));
+  // CHECK-NEXT: f_grown: 64 2064; [[@LINE+4]] realloc malloc 64;
+  struct f_grown *grown = NULL;
+  for (size_t room = count; room <= 64; room *= 2) {
+    size_t bytes = room * sizeof *grown;
+    grown = realloc(grown, bytes); // NOLINT(bugprone-suspicious-realloc-usage)
+    USE(grown);
+  }
+  // CHECK-NEXT: g_buffer: 100 3216; [[@LINE+1]] calloc malloc 100;
+  USE((struct g_buffer *)calloc(1, 3200));
+  // CHECK-NEXT: h_hooked: 1 48; [[@LINE+2]] allocate_hook wrapper 1;
+  for (int i = 0; i < 20; i++) {
+    struct h_hooked *object = allocate_hook(sizeof *object);
+    USE(object);
+    free_hook(object);
+    KEEP(malloc(32));
+  }
+  // CHECK-NEXT: i_flexible: 1 128; [[@LINE+1]] malloc malloc 1;
+  USE((struct i_flexible *)malloc(sizeof(struct i_flexible) + 100 * (size_t)count));
+  // What only returns an element again allocates nothing.
+  // CHECK-NEXT: j_copied: 8 272; [[@LINE+1]] calloc malloc 8;
+  struct j_copied *copies = calloc(8, sizeof *copies);
+  USE((struct j_copied *)memcpy(copies + 1, copies, sizeof *copies));
+  USE((struct j_copied *)copy(copies + 2, copies, sizeof *copies));
+  USE((struct j_copied *)copy_again(copies + 3, copies, sizeof *copies));
+  // CHECK-NEXT: end
+}
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
