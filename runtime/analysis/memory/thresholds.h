@@ -9,8 +9,11 @@ enum {
   /* Lines come back in clumps, as where two bursts overlap in a sweep. So it takes this many bursts
    * that met earlier lines to tell how many lines none met. */
   MIN_OVERLAPPING_BURSTS = 4,
-  /* Or no more than one line in this many was met only once, so that few can have been missed. */
-  LINES_PER_SINGLE_LINE = 8,
+  /* Or no more than one line or region in this many was met only once, so that few were missed. */
+  PIECES_PER_SINGLE_PIECE = 8,
 };
+
+/* Accesses at random meet a line or two of a page. A sweep meets at least this share of them. */
+#define MIN_SWEPT_FULLNESS 0.1
 
 #endif
