@@ -27,9 +27,9 @@ static struct extent *list_extents(struct cf_arena *arena, const struct cf_trace
   const struct cf_census *census = trace->profile->census;
   struct extent *extents = NULL;
   *count = 0;
-  for (uint32_t i = cf_count_before(census->large_blocks, census->large_block_count,
-                                    sizeof *census->large_blocks, is_of_earlier_process,
-                                    &burst->process);
+  for (uint32_t i =
+           cf_count_before(census->large_blocks, census->large_block_count,
+                           sizeof *census->large_blocks, is_of_earlier_process, &burst->process);
        i < census->large_block_count && census->large_blocks[i].process == burst->process; i++) {
     const struct cf_large_block *block = &census->large_blocks[i];
     uint32_t first = (block->start >> trace->block_shift) & CF_BLOCK_MASK;

@@ -27,13 +27,15 @@ struct survey {
 };
 
 static uint32_t shift_of(const struct survey *survey, uint32_t scale) {
-  return scale == LINES ? survey->trace->line_shift : PAGE_SHIFT + (scale - PAGES) * SHIFT_PER_SCALE;
+  return scale == LINES ? survey->trace->line_shift
+                        : PAGE_SHIFT + (scale - PAGES) * SHIFT_PER_SCALE;
 }
 
 /* Bursts are numbered from 1. What is no news of a piece is none of the larger ones around it. */
 static void meet(struct survey *survey, uint32_t group, uint64_t address, uint32_t burst) {
   for (uint32_t scale = LINES; scale < SCALE_COUNT; scale++) {
-    uint64_t key = ((uint64_t)group * SCALE_COUNT + scale) << 32 | address >> shift_of(survey, scale);
+    uint64_t key =
+        ((uint64_t)group * SCALE_COUNT + scale) << 32 | address >> shift_of(survey, scale);
     uint32_t *entry = cf_map_entry(&survey->scratch, &survey->pieces, key);
     uint32_t times = *entry == CF_MAP_ABSENT ? 0 : *entry & OFTEN;
     if (times == OFTEN || (times && *entry >> TIMES_BITS == burst))
@@ -83,7 +85,8 @@ static struct reading read_scale(const struct survey *survey, uint32_t group, ui
   double twice = meetings->pieces_by_times[2];
   double met = once + twice + meetings->pieces_by_times[OFTEN];
   struct reading reading = {met * piece_bytes, once * piece_bytes, DBL_MAX};
-  if (meetings->overlapping_burst_count >= MIN_OVERLAPPING_BURSTS && twice >= MIN_OVERLAPPING_BURSTS)
+  if (meetings->overlapping_burst_count >= MIN_OVERLAPPING_BURSTS &&
+      twice >= MIN_OVERLAPPING_BURSTS)
     reading.all_bytes = reading.met_bytes + piece_bytes * once * (once - 1) / (2 * (twice + 1)) *
                                                 (survey->burst_count - 1) / survey->burst_count;
   else if (once * PIECES_PER_SINGLE_PIECE <= met)

@@ -1,6 +1,7 @@
 /* Estimates how many different lines a process used, from how many of them the bursts met only once
  * and how many twice. That is Chao's estimator, which errs low where some lines are far colder than
- * the rest. Bursts of a sweep seldom overlap, so the same is done for larger regions, which bound the result. */
+ * the rest. Bursts of a sweep seldom overlap, so the same is done for larger regions, which bound
+ * the result. */
 #ifndef CF_ANALYSIS_MEMORY_WORKING_SET_H
 #define CF_ANALYSIS_MEMORY_WORKING_SET_H
 
