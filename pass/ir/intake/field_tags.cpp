@@ -9,12 +9,16 @@
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 
+#include <climits>
+
 using namespace llvm;
 
 namespace cachefrag {
 
 // Smaller locals stay in the cache, if they are in memory at all.
 constexpr uint64_t SmallestMarkedLocalBytes = 512;
+
+constexpr StringLiteral InnerObjectKind = "cachefrag.inner";
 
 StringRef annotationText(const Instruction &instruction, Intrinsic::ID intrinsic) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
@@ -92,7 +96,6 @@ void FieldTagger::tag(Instruction &access, FieldTag tag) {
   access.setMetadata(LLVMContext::MD_tbaa, node);
 }
 
-// Returns whether every use of the address ends in a tagged access.
 bool FieldTagger::tagUsers(Value *address, FieldTag tag) {
   bool isComplete = true;
   for (User *user : address->users()) {
@@ -124,9 +127,59 @@ bool FieldTagger::isUserStruct(FieldTag tag) const {
   return !(record.flags & (CF_STRUCT_SYSTEM | CF_STRUCT_UNION));
 }
 
+bool FieldTagger::isUnionMember(FieldTag field) const {
+  const cf_abi_struct &record = session.frontend.structs[field.structIndex];
+  auto holdsField = [&](const cf_abi_member &member) {
+    return (member.flags & CF_MEMBER_UNION) &&
+           uint64_t(field.offsetBytes) * CHAR_BIT - member.offset_bits < member.size_bits;
+  };
+  return (record.flags & CF_STRUCT_UNION) ||
+         any_of(ArrayRef(session.frontend.members).slice(record.first_member, record.member_count),
+                holdsField);
+}
+
+// The annotated field from whose address this one is a constant number of bytes away.
+std::optional<FieldTagger::Annotation> FieldTagger::fieldAround(Value *address) const {
+  auto *root = dyn_cast<Instruction>(splitAddress(address, layout).first);
+  std::optional<FieldTag> field = root ? annotatedField(*root) : std::nullopt;
+  if (!field || field->structIndex == CF_NONE)
+    return std::nullopt;
+  return Annotation(root, *field);
+}
+
+bool FieldTagger::needsName(Value *address) const {
+  std::optional<Annotation> holder = fieldAround(address);
+  return address->getType()->getPointerAddressSpace() == 0 && !isSmallLocal(address, layout) &&
+         !(holder && isUserStruct(holder->second));
+}
+
+static void markObjectOf(Instruction *annotation, FieldTag field) {
+  if (annotation->getType()->getPointerAddressSpace() == 0) {
+    IRBuilder<> builder(annotation);
+    ObjectMarker::create(builder, annotation->getOperand(0), field);
+  }
+}
+
+// The tag of `a->u.b.c` names `*a`, and no offset tells which alternative of the union `u` is in
+// use. So `b`, the first struct within a union, gets a marker.
+void FieldTagger::markAlternatives(ArrayRef<Annotation> annotations) const {
+  DenseSet<const Instruction *> withinAlternative;
+  for (auto [annotation, field] : annotations) {
+    std::optional<Annotation> holder = fieldAround(annotation->getOperand(0));
+    if (!holder || field.structIndex == CF_NONE)
+      continue;
+    if (withinAlternative.contains(holder->first)) {
+      withinAlternative.insert(annotation);
+    } else if (isUserStruct(field) && isUnionMember(holder->second)) {
+      withinAlternative.insert(annotation);
+      markObjectOf(annotation, field);
+    }
+  }
+}
+
 void FieldTagger::consumeAnnotations(Function &function) {
   bool isIgnored = function.hasFnAttribute(IgnoredAttribute);
-  SmallVector<std::pair<Instruction *, FieldTag>> annotations;
+  SmallVector<Annotation> annotations;
   for (Instruction &instruction : instructions(function))
     if (std::optional<FieldTag> field = annotatedField(instruction))
       annotations.emplace_back(&instruction, *field);
@@ -134,11 +187,10 @@ void FieldTagger::consumeAnnotations(Function &function) {
   coveredAnnotations.clear();
   for (auto [annotation, field] : annotations)
     if (!isIgnored && field.structIndex != CF_NONE && !coveredAnnotations.contains(annotation) &&
-        !tagUsers(annotation, field) && isUserStruct(field) &&
-        annotation->getType()->getPointerAddressSpace() == 0) {
-      IRBuilder<> builder(annotation);
-      ObjectMarker::create(builder, annotation->getOperand(0), field);
-    }
+        !tagUsers(annotation, field) && isUserStruct(field))
+      markObjectOf(annotation, field);
+  if (!isIgnored)
+    markAlternatives(annotations);
 
   for (Instruction *annotation : make_first_range(annotations)) {
     annotation->replaceAllUsesWith(annotation->getOperand(0));
@@ -149,11 +201,30 @@ void FieldTagger::consumeAnnotations(Function &function) {
   dropMarkersOnLocals(function);
 }
 
+static void setInnerObject(Instruction &access, uint32_t structIndex, uint32_t offsetBytes) {
+  IRBuilder<> builder(&access);
+  access.setMetadata(
+      InnerObjectKind,
+      MDNode::get(access.getContext(), {ConstantAsMetadata::get(builder.getInt32(structIndex)),
+                                        ConstantAsMetadata::get(builder.getInt32(offsetBytes))}));
+}
+
+std::optional<FieldTag> innerObject(const Instruction &access) {
+  const MDNode *node = access.getMetadata(InnerObjectKind);
+  if (!node)
+    return std::nullopt;
+  auto number = [&](unsigned index) {
+    return uint32_t(mdconst::extract<ConstantInt>(node->getOperand(index))->getZExtValue());
+  };
+  return FieldTag{number(0), number(1), 0, false};
+}
+
 bool FieldTagger::tagAccessesBeside(ObjectMarker marker) {
   FieldTag object = marker.tag();
   auto [root, markerOffset] = splitAddress(marker.address(), layout);
   uint64_t sizeBytes = session.frontend.structs[object.structIndex].size_bytes;
   bool isFound = false;
+  bool isNamed = false;
   for (Instruction &instruction : *marker.call->getParent()) {
     std::optional<Access> access = accessOf(instruction);
     if (!access)
@@ -164,9 +235,12 @@ bool FieldTagger::tagAccessesBeside(ObjectMarker marker) {
       continue;
     isFound = true;
     std::optional<FieldTag> old = trustedTag(instruction, session);
-    if (!old || !isUserStruct(*old) ||
-        session.frontend.structs[old->structIndex].size_bytes < sizeBytes)
+    const cf_abi_struct *holder = old ? &session.frontend.structs[old->structIndex] : nullptr;
+    if (!holder || (holder->flags & CF_STRUCT_SYSTEM) || holder->size_bytes < sizeBytes)
       tag(instruction, {object.structIndex, uint32_t(offset), access->sizeBytes, false});
+    else if (!isNamed && old->structIndex != object.structIndex)
+      setInnerObject(instruction, object.structIndex, uint32_t(offset));
+    isNamed = true;
   }
   return isFound;
 }

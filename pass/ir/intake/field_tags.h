@@ -34,10 +34,21 @@ public:
   // Returns whether there was one.
   bool tagAccessesBeside(ObjectMarker marker);
 
-private:
+  // Returns whether every use of the address ends in a tagged access.
   bool tagUsers(llvm::Value *address, FieldTag tag);
+
   void tag(llvm::Instruction &access, FieldTag tag);
+
+  // False where the address lies in a small local, or in a field whose annotation names its holder.
+  bool needsName(llvm::Value *address) const;
+
+private:
+  using Annotation = std::pair<llvm::Instruction *, FieldTag>;
+
+  void markAlternatives(llvm::ArrayRef<Annotation> annotations) const;
+  std::optional<Annotation> fieldAround(llvm::Value *address) const;
   bool isUserStruct(FieldTag tag) const;
+  bool isUnionMember(FieldTag field) const;
 
   const llvm::DataLayout &layout;
   Session &session;
@@ -48,6 +59,9 @@ private:
 
 // The access's tag, unless optimisation may have made it untrue.
 std::optional<FieldTag> trustedTag(llvm::Instruction &access, const Session &session);
+
+// The object of a marker that left a loop, where the access's own tag names one around it.
+std::optional<FieldTag> innerObject(const llvm::Instruction &access);
 
 // Whether the address lies in a local that is too small for its layout to matter.
 bool isSmallLocal(const llvm::Value *address, const llvm::DataLayout &layout);

@@ -5,6 +5,7 @@
 #include "ir/intake/allocation_marks.h"
 #include "ir/intake/field_tags.h"
 #include "ir/intake/marker_merging.h"
+#include "ir/intake/unannotated_uses.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -49,11 +50,13 @@ std::optional<uint32_t> markedRun(Instruction &instruction) {
   return run;
 }
 
-void replaceMarks(Function &function, Session &session) {
-  SmallVector<std::pair<Instruction *, uint32_t>> marks;
+void replaceMarks(Function &function, Session &session, FieldTagger &tagger) {
+  SmallVector<Mark> marks;
   for (Instruction &instruction : instructions(function))
     if (std::optional<uint32_t> run = markedRun(instruction))
       marks.emplace_back(&instruction, *run);
+  if (session.samples)
+    nameUnannotatedUses(marks, session, tagger);
   for (auto [mark, run] : marks) {
     if (run == handoff::IgnoredFunction) {
       function.addFnAttr(IgnoredAttribute);
@@ -114,7 +117,7 @@ std::optional<Session> takeHandoff(Module &module) {
     if (function.isDeclaration())
       continue;
     replaceAllocationMarks(function);
-    replaceMarks(function, *session);
+    replaceMarks(function, *session, tagger);
     tagger.consumeAnnotations(function);
     if (session->samples && function.getSubprogram())
       session->symbolNames[function.getSubprogram()] = function.getName().str();

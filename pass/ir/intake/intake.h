@@ -5,6 +5,7 @@
 //   a field's annotation, and a load from it    a tag on the load (field_tags)
 //   a field's annotation, used in another way   an object marker
 //   the marks of an allocation and its size     an allocation marker (allocation_marks)
+//   the mark of a whole object or a bit-field   a marker or a tag too (unannotated_uses)
 //
 // marker_merging and loop_markers then keep the markers out of the optimiser's way.
 #ifndef CF_PASS_IR_INTAKE_H

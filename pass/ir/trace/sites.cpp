@@ -1,6 +1,7 @@
 #include "ir/trace/sites.h"
 
 #include "ir/intake/field_tags.h"
+#include "ir/intake/unannotated_uses.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -102,6 +103,8 @@ void SiteFinder::addRange(Instruction &instruction, cf_site_kind kind, Value *ad
   if (address->getType()->getPointerAddressSpace() != 0)
     return;
   cf_abi_site &site = add(instruction, kind, address);
+  if (std::optional<FieldTag> element = elementsOf(cast<MemIntrinsic>(instruction), session))
+    setObject(site, *element);
   if (auto *constant = dyn_cast<ConstantInt>(sizeBytes))
     site.size_bytes = constant->getLimitedValue(UINT32_MAX);
   else
@@ -126,8 +129,11 @@ void SiteFinder::addSitesOf(Instruction &instruction) {
   if (std::optional<Access> access = accessOf(instruction)) {
     cf_abi_site &site = add(instruction, access->kind, access->address);
     site.size_bytes = access->sizeBytes;
-    if (std::optional<FieldTag> tag = trustedTag(instruction, session))
+    std::optional<FieldTag> tag = trustedTag(instruction, session);
+    if (tag)
       setObject(site, *tag);
+    if (std::optional<FieldTag> inner = tag ? innerObject(instruction) : std::nullopt)
+      setObject(add(instruction, CF_SITE_OBJECT, access->address), *inner);
   } else if (auto marker = ObjectMarker::match(instruction)) {
     setObject(add(instruction, CF_SITE_OBJECT, marker->address()), marker->tag());
   } else if (auto *fill = dyn_cast<MemIntrinsic>(&instruction)) {

@@ -67,6 +67,10 @@ class Outcome:
     def struct(self, name, *pairs):
         return self._values(self._named(name)[0], pairs)
 
+    def between(self, name, key, low, high):
+        found = self._named(name)[0][key]
+        return found, min(max(found, float(low)), float(high))
+
     def tallies(self, name):
         """The program prints `tally FIELD KEY=VALUE...` for each field of the struct."""
         tallies = [line.split()[1:] for line in self._stdout.splitlines() if line[:6] == "tally "]
