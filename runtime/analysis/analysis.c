@@ -5,6 +5,7 @@
 #include "analysis/advice/thresholds.h"
 #include "analysis/cache/cache.h"
 #include "analysis/changes/changes.h"
+#include "analysis/layout/union_fields.h"
 #include "analysis/memory/memory.h"
 #include "analysis/sharing/findings.h"
 #include "analysis/visits/sampled_visits.h"
@@ -26,6 +27,15 @@ static void list_touched_structs(struct cf_arena *arena, struct cf_analysis *ana
   }
 }
 
+static void describe_nesting(const struct cf_adviser *adviser) {
+  struct cf_analysis *analysis = adviser->analysis;
+  cf_list_union_fields(adviser->arena, analysis);
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    struct cf_struct_analysis *one = &analysis->structs[i];
+    one->is_small_part = adviser->nestings[cf_struct_index(adviser, one)].is_small_part;
+  }
+}
+
 static enum cf_basis basis_of(const struct cf_trace *trace) {
   if (trace->burst_count >= MIN_BURSTS && trace->sampled_accesses >= MIN_SAMPLED_ACCESSES)
     return CF_BASIS_SAMPLES;
@@ -34,6 +44,11 @@ static enum cf_basis basis_of(const struct cf_trace *trace) {
 
 static struct cf_samples measure(struct cf_adviser *adviser, struct cf_arena *scratch) {
   struct cf_analysis *analysis = adviser->analysis;
+  if (analysis->profile->burst_count &&
+      analysis->cache.size_bytes > cf_largest_modelled_bytes(&analysis->cache)) {
+    analysis->basis = CF_BASIS_CACHE_TOO_LARGE;
+    return (struct cf_samples){0};
+  }
   const struct cf_trace *trace = cf_trace_new(scratch, analysis->profile, adviser->nestings,
                                               &analysis->cache, adviser->effort);
   analysis->basis = basis_of(trace);
@@ -48,6 +63,9 @@ static struct cf_samples measure(struct cf_adviser *adviser, struct cf_arena *sc
                       &visits[cf_struct_index(adviser, &analysis->structs[i])],
                       &analysis->structs[i]);
   cf_describe_memory(adviser->arena, trace, analysis);
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    cf_describe_union_fields(analysis->profile, visits, &analysis->structs[i]);
+  cf_describe_unowned(adviser->arena, trace, analysis);
   adviser->waiting = cf_waiting_new(scratch, trace);
   cf_charge_waiting(adviser->arena, adviser->waiting, analysis);
   return (struct cf_samples){.trace = trace, .visits = visits};
@@ -151,9 +169,10 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       .sharing = cf_find_sharing(arena, profile, &analysis->cache),
       .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
   };
+  describe_nesting(&adviser);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct cf_samples samples = measure(&adviser, &scratch);
-  if (!options->measure_only) {
+  if (!options->measure_only && analysis->basis != CF_BASIS_CACHE_TOO_LARGE) {
     if (samples.trace)
       cf_advise_from_samples(&adviser, &scratch, &samples);
     analyse_counts(&adviser);

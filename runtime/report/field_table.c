@@ -78,12 +78,21 @@ static void add_rows(struct table *table, const struct cf_struct_analysis *entry
   for (uint32_t i = 0; i < record->field_count; i++)
     hottest_count = CF_MAX(hottest_count, cf_field_count(&record->fields[i]));
   uint32_t next = 0;
+  uint32_t next_inner = 0;
   for (uint32_t i = 0; i < record->member_count; i++) {
     uint32_t first = next;
     for (; next < record->field_count && record->fields[next].member == i; next++)
       add_field(table, &record->fields[next],
                 table->has_visits ? entry->field_visit_shares[next]
                                   : cf_share(cf_field_count(&record->fields[next]), hottest_count));
+    for (;
+         next_inner < entry->union_field_count && entry->union_fields[next_inner].field.member == i;
+         next_inner++) {
+      const struct cf_union_field *inner = &entry->union_fields[next_inner];
+      add_field(table, &inner->field,
+                table->has_visits ? inner->visit_share
+                                  : cf_share(cf_field_count(&inner->field), hottest_count));
+    }
     if (next == first && (record->members[i].flags & CF_MEMBER_BASE) &&
         record->members[i].size_bits)
       add_base(table, &record->members[i]);
@@ -97,6 +106,7 @@ static struct row fold(const struct row *rows, uint32_t count) {
     if (!sum.field_count)
       sum.name = rows[i].name;
     sum.field_count += rows[i].field_count;
+    sum.start_bytes = CF_MIN(sum.start_bytes, rows[i].start_bytes);
     sum.end_bytes = CF_MAX(sum.end_bytes, rows[i].end_bytes);
     sum.heat = CF_MAX(sum.heat, rows[i].heat);
     for (int kind = 0; kind < CF_USE_KIND_COUNT; kind++)

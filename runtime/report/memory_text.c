@@ -3,7 +3,7 @@
 #include "support/numbers.h"
 
 #define LEAST_SHOWN_SHARE 0.02
-/* Of the program's misses, for the list of the blocks that they lay in. */
+/* Of the program's misses, for the lists of the lines and blocks outside structs. */
 #define LEAST_LISTED_SHARE_OF_MISSES 0.1
 /* A difference within this many standard errors may come from the sampling alone. */
 #define NOISE_STANDARD_ERRORS 3
@@ -91,8 +91,9 @@ static const char *shown_quarters(const struct cf_printer *printer,
   uint64_t most_bytes = 0;
   for (int i = 0; i < CF_RUN_QUARTERS; i++) {
     struct cf_footprint_estimate size = set->quarters[i];
-    cf_text_printf(&text, "%s%s%s", i ? ", " : " By quarters of the run: ",
-                   size.is_lower_bound ? "over " : "", shown_bytes(printer->arena, size.bytes));
+    cf_text_printf(&text, "%s%s%s",
+                   i ? ", " : " By quarters of the run: ", size.is_lower_bound ? "over " : "",
+                   shown_bytes(printer->arena, size.bytes));
     least_bytes = size.is_lower_bound ? least_bytes : CF_MIN(least_bytes, size.bytes);
     most_bytes = CF_MAX(most_bytes, size.bytes);
   }
@@ -179,7 +180,29 @@ void cf_print_memory_list(const struct cf_printer *printer) {
   print_other_sites(printer, analysis->profile->census);
 }
 
-void cf_print_block_misses(const struct cf_printer *printer) {
+static void print_unowned_lines(const struct cf_printer *printer) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  double share = cf_share(analysis->unowned_misses, analysis->misses);
+  if (share < LEAST_LISTED_SHARE_OF_MISSES || printer->full)
+    return;
+  cf_text_printf(printer->out, "\n");
+  CF_SAY(printer, "%s misses (%s of the program's) are on memory of no known struct:",
+         cf_rounded(printer->arena, analysis->unowned_misses), cf_percent(printer->arena, share));
+  for (uint32_t i = 0; i < CF_MIN(analysis->unowned_site_count, SHOWN_OTHER_SITES); i++) {
+    const struct cf_site_misses *line = &analysis->unowned_sites[i];
+    const struct cf_site *site = &analysis->profile->sites[line->site];
+    if (i && cf_share(line->misses, analysis->unowned_misses) < LEAST_SHOWN_SHARE)
+      break;
+    cf_text_printf(printer->out, "   %6s in %s", cf_rounded(printer->arena, line->misses),
+                   cf_shown_place(printer, &site->place));
+    if (*site->variable)
+      cf_text_printf(printer->out, site->kind == CF_SITE_ARGUMENT ? ", by %s" : ", on %s",
+                     cf_shown(printer, site->variable, NAME_COLUMNS));
+    cf_text_printf(printer->out, "\n");
+  }
+}
+
+static void print_block_misses(const struct cf_printer *printer) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   const struct cf_block_misses *blocks = analysis->memory.block_misses;
   uint32_t count = 0;
@@ -193,6 +216,11 @@ void cf_print_block_misses(const struct cf_printer *printer) {
   for (uint32_t i = 0; i < count; i++)
     cf_text_printf(printer->out, "   %6s in %s\n", cf_rounded(printer->arena, blocks[i].misses),
                    shown_site(printer, blocks[i].site));
+}
+
+void cf_print_unowned_misses(const struct cf_printer *printer) {
+  print_unowned_lines(printer);
+  print_block_misses(printer);
 }
 
 /* ---- One struct ---- */
@@ -217,7 +245,8 @@ void cf_print_struct_memory(const struct cf_printer *printer,
 
 void cf_print_allocation_sites(const struct cf_printer *printer, const struct cf_struct *record) {
   const struct cf_struct_census *census = record->census;
-  for (uint32_t i = 0; census && i < cf_shown_count(printer, census->site_count, SHOWN_SITES); i++) {
+  for (uint32_t i = 0; census && i < cf_shown_count(printer, census->site_count, SHOWN_SITES);
+       i++) {
     double share = cf_share(census->sites[i].use.bytes, census->peak.bytes);
     if (i == 0 || share >= LEAST_SHOWN_SHARE || printer->full)
       cf_text_printf(printer->out, "   %-11s %4s in %s\n", i ? "" : "Allocated",
@@ -234,8 +263,9 @@ const char *cf_shown_memory_change(const struct cf_printer *printer,
                     (double)after->error_bytes * (double)after->error_bytes;
   const char *verdict = rise == 0 ? "no change" : "new";
   if (rise != 0 && before->bytes)
-    verdict = cf_format(arena, "%c%s%%", rise > 0 ? '+' : '-',
-                        cf_one_decimal(arena, 100 * (rise > 0 ? rise : -rise) / (double)before->bytes));
+    verdict =
+        cf_format(arena, "%c%s%%", rise > 0 ? '+' : '-',
+                  cf_one_decimal(arena, 100 * (rise > 0 ? rise : -rise) / (double)before->bytes));
   if (rise * rise > NOISE_STANDARD_ERRORS * NOISE_STANDARD_ERRORS * variance)
     verdict = cf_format(arena, "%s%s%s", rise > 0 ? printer->color.bad : printer->color.good,
                         verdict, printer->color.plain);

@@ -1,4 +1,5 @@
-/* The text about memory: the heap at its peak, the working set, and where objects were allocated. */
+/* The text about memory: the heap at its peak, the working set, and where objects were allocated.
+ */
 #ifndef CF_REPORT_MEMORY_TEXT_H
 #define CF_REPORT_MEMORY_TEXT_H
 
@@ -11,8 +12,8 @@ void cf_print_memory(const struct cf_printer *printer);
 /* In place of the usual list, for a report that is ranked by memory. The profile has a census. */
 void cf_print_memory_list(const struct cf_printer *printer);
 
-/* The allocation sites behind the misses on memory of no known struct, if they are many. */
-void cf_print_block_misses(const struct cf_printer *printer);
+/* The source lines and allocation sites of the misses on memory of no known struct, if many. */
+void cf_print_unowned_misses(const struct cf_printer *printer);
 
 void cf_print_struct_memory(const struct cf_printer *printer,
                             const struct cf_struct_analysis *entry);

@@ -1,5 +1,6 @@
 #include "report/report_text.h"
 
+#include "analysis/trace/trace.h"
 #include "report/memory_text.h"
 #include "report/sharing_text.h"
 #include "report/struct_text.h"
@@ -51,6 +52,10 @@ static struct totals add_up(const struct cf_analysis *analysis) {
   return totals;
 }
 
+static const char *words_for_no_advice(const struct cf_analysis *analysis) {
+  return analysis->basis == CF_BASIS_CACHE_TOO_LARGE ? "cannot judge" : "nothing to do in";
+}
+
 static void print_headline(const struct cf_printer *printer, const struct totals *totals) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   const char *structs = cf_counted(printer->arena, analysis->struct_count, "struct");
@@ -68,7 +73,7 @@ static void print_headline(const struct cf_printer *printer, const struct totals
   else if (!has_no_advice)
     cf_text_printf(printer->out, "threads share cache lines needlessly");
   else if (analysis->struct_count)
-    cf_text_printf(printer->out, "nothing to do in %s", structs);
+    cf_text_printf(printer->out, "%s %s", words_for_no_advice(analysis), structs);
   else
     cf_text_printf(printer->out, "nothing to do: no field of any struct was touched");
   cf_text_printf(printer->out, "%s\n", printer->color.plain);
@@ -92,6 +97,11 @@ static void print_basis(const struct cf_printer *printer) {
                     "gives better advice.");
   if (analysis->struct_count && analysis->basis == CF_BASIS_NO_SAMPLES)
     CF_SAY(printer, "No samples (a very short run, or sampling is off), so this rests on counts.");
+  if (analysis->basis == CF_BASIS_CACHE_TOO_LARGE)
+    CF_SAY(printer,
+           "The samples are too short to model a cache of %u KiB, so no misses are estimated and "
+           "no order is sought. Ask for at most %u KiB.",
+           analysis->cache.size_bytes >> 10, cf_largest_modelled_bytes(&analysis->cache) >> 10);
   if (unfinished && !printer->report->options.pid)
     CF_SAY(printer, "%s still running or ended abruptly; these are the counts so far.",
            analysis->profile->process_count == 1
@@ -302,7 +312,7 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
     cf_text_printf(printer->out, "%s of false sharing outside structs",
                    cf_counted(arena, loose_count, "case"));
   if (!totals->advised_structs && !loose_count)
-    cf_text_printf(printer->out, "nothing to do in %s",
+    cf_text_printf(printer->out, "%s %s", words_for_no_advice(&report->analysis),
                    cf_counted(arena, report->analysis.struct_count, "struct"));
   else if (totals->avoidable_misses)
     cf_text_printf(printer->out, ", %s of %s L1 misses avoidable",
@@ -345,7 +355,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
     cf_print_memory_list(&printer);
   else
     print_list(&printer, &totals);
-  cf_print_block_misses(&printer);
+  cf_print_unowned_misses(&printer);
   uint32_t described_structs = print_structs(&printer, struct_count, max_lines);
   cf_text_printf(&text, "\n");
   print_next_steps(&printer, &totals, described_structs);

@@ -44,8 +44,12 @@ static const char *why_to_leave(const struct cf_report *report,
     return "pins forbid a better order";
   if (is_wholly_pinned(record))
     return "its order is pinned";
+  if (report->analysis.basis == CF_BASIS_CACHE_TOO_LARGE)
+    return "no order was sought for so large a cache";
   if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
-    return "it seldom misses";
+    return entry->is_small_part ? "its misses count for the struct around it" : "it seldom misses";
+  if (entry->is_overlaid)
+    return "no order is tried in a union or raw storage";
   for (uint32_t i = 0; i < record->pin_count; i++)
     if (record->pins[i].kind != CF_PIN_LAST && record->pins[i].kind != CF_PIN_SIZE)
       return "its pins allow no clearly better order";

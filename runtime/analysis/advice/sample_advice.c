@@ -45,7 +45,7 @@ static uint32_t list_candidates(const struct context *context, struct candidate 
   for (uint32_t i = 0; i < all->struct_count; i++) {
     struct cf_struct_analysis *analysis = &all->structs[i];
     uint32_t index = cf_struct_index(context->adviser, analysis);
-    if (analysis->has_misses &&
+    if (analysis->has_misses && !analysis->is_overlaid &&
         context->trace->tallies[index].sampled_misses >= MIN_SAMPLED_MISSES &&
         (double)analysis->misses >= MIN_CANDIDATE_SHARE_OF_ALL * context->trace->misses &&
         cf_layout_is_advisable(analysis->record))

@@ -29,7 +29,8 @@ static uint32_t list_candidates(const struct cf_judge *judge, struct candidate *
   uint32_t count = 0;
   for (uint32_t i = 0; i < analysis->struct_count; i++) {
     struct cf_struct_analysis *entry = &analysis->structs[i];
-    struct candidate candidate = {.entry = entry, .cost_share = cf_cost_share(judge, entry)};
+    struct candidate candidate = {
+        .entry = entry, .cost_share = entry->is_overlaid ? 0 : cf_cost_share(judge, entry)};
     candidate.is_large =
         heap_bytes[cf_struct_index(judge->adviser, entry)] >= cf_least_saved_bytes(judge, 0);
     if (candidate.is_large || candidate.cost_share >= MIN_COSTLY_SHARE)

@@ -36,6 +36,8 @@ static void add_parts(struct cf_arena *arena, const struct cf_profile *profile,
     if (start >= free_from && start < end && end <= nesting->size_bytes) {
       bool is_large = inner != CF_NONE && nestings[inner].size_bytes > MAX_SMALL_BYTES;
       nesting->has_large_parts |= is_large;
+      if (inner != CF_NONE && !is_large)
+        nestings[inner].is_small_part = true;
       CF_APPEND(arena, nesting->parts, nesting->part_count,
                 (struct cf_part){(uint32_t)start, (uint32_t)end, i, inner, is_large});
       free_from = end;
@@ -58,6 +60,10 @@ static uint32_t find_filler(const struct cf_nesting *nestings, uint32_t index) {
     index = inner;
   }
   return index;
+}
+
+bool cf_is_large_union(const struct cf_struct *record) {
+  return !is_tracked(record) && record->size_bytes <= CF_MAX_OBJECT_BYTES;
 }
 
 const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_profile *profile) {

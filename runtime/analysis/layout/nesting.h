@@ -26,12 +26,16 @@ struct cf_nesting {
    * member; else its own index. */
   uint32_t filled_by;
   bool has_large_parts;
-  bool is_embedded; /* in another struct */
-  bool is_extended; /* a derived class has members, which may lie in its tail padding */
+  bool is_embedded;   /* in another struct */
+  bool is_small_part; /* of a struct whose objects are tracked, and which takes its misses */
+  bool is_extended;   /* a derived class has members, which may lie in its tail padding */
 };
 
 /* One for each struct of the profile. */
 const struct cf_nesting *cf_nesting_new(struct cf_arena *arena, const struct cf_profile *profile);
+
+/* Whether it is a union whose objects are not tracked, though a struct of its size would be. */
+bool cf_is_large_union(const struct cf_struct *record);
 
 /* The first part that ends after this offset, or part_count. */
 uint32_t cf_first_part_after(const struct cf_nesting *nesting, uint32_t offset_bytes);

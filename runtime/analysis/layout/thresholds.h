@@ -12,6 +12,8 @@ enum {
   /* Programs cast to a large union what they allocated as one of its smaller alternatives, so a
    * larger one says nothing of where the object ends. */
   MAX_UNION_BYTES = 32,
+  /* More rows than anyone reads. It bounds the time that unions within unions take. */
+  MAX_UNION_FIELDS = 256,
   /* What a violated constraint counts as where it has no size of its own: one misplaced pointer. */
   VIOLATION_BYTES = 8,
   /* Closing holes takes time with the square of the groups, so a struct with more keeps its own. */

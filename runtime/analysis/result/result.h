@@ -55,6 +55,7 @@ struct cf_sharing_side {
   uint32_t thread;
   uint32_t stack; /* an index of the profile's stacks, or CF_NONE */
   bool writes;
+  uint32_t process; /* an index of the profile's */
 };
 
 enum cf_sharing_scope {
@@ -105,6 +106,14 @@ struct cf_affinity {
   double share;
 };
 
+/* A field inside a union, as a field of the struct that holds the union: `value.text.length`. */
+struct cf_union_field {
+  struct cf_field field; /* with that path, its offset in the holder, and the holder's member */
+  uint32_t alternative;  /* the first struct on the path, or CF_NONE */
+  uint64_t alternative_offset_bits;
+  double visit_share; /* of the holder's visits; 0 without has_misses */
+};
+
 struct cf_struct_analysis {
   const struct cf_struct *record;
   uint64_t count; /* cf_struct_count */
@@ -123,6 +132,10 @@ struct cf_struct_analysis {
   uint32_t *contended_fields;        /* truly shared between threads: no layout helps */
   struct cf_finding *findings;       /* worst first */
   uint32_t miss_site_count, affinity_count, contended_field_count, finding_count;
+  struct cf_union_field *union_fields; /* in order of declaration */
+  uint32_t union_field_count;
+  bool is_overlaid;   /* it misses mostly in a union or in raw storage, where no order is tried */
+  bool is_small_part; /* of other structs, which take its misses there */
   struct cf_suggestion *suggestion; /* null where no order is clearly better */
   /* A clearly better layout that breaks pins which the user may set aside; or null. */
   struct cf_suggestion *unpinned_layout;
@@ -135,6 +148,7 @@ enum cf_basis {
   CF_BASIS_SAMPLES,
   CF_BASIS_TOO_FEW_SAMPLES, /* the advice rests on counts */
   CF_BASIS_NO_SAMPLES,      /* likewise: built or run without sampling */
+  CF_BASIS_CACHE_TOO_LARGE, /* for a burst to fill; only false sharing is looked for */
 };
 
 struct cf_analysis {
@@ -151,7 +165,10 @@ struct cf_analysis {
   enum cf_timing timing;
   double user_ns;
   struct cf_waits_for waits;
-  struct cf_memory_use memory; /* all zeros without samples, or without a census */
+  struct cf_memory_use memory;          /* all zeros without samples, or without a census */
+  uint64_t unowned_misses;              /* of `misses`: on memory of no known struct */
+  struct cf_site_misses *unowned_sites; /* worst first */
+  uint32_t unowned_site_count;
 };
 
 /* As users write it: "hot-cold", "false-sharing", "pool". */

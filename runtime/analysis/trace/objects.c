@@ -11,6 +11,8 @@ enum {
   BUCKETS = 1 << BUCKET_BITS,
   MAX_NODES = 1 << 17,
   RECENT_SLOTS = 256,
+  OVERLAID_SLOTS = 2048,
+  OVERLAID_SLOT_BYTES = 16, /* of memory, for each slot */
   ADDRESS_BITS = 48,
   STRUCT_BITS = 24,
   BUCKET_MULTIPLIER = 40503, /* 2^16 over the golden ratio */
@@ -36,6 +38,13 @@ struct recent_object {
   uint32_t struct_index, generation;
 };
 
+enum holding { NOT_HELD, HELD_AS_MEMBER, HELD_OVERLAID };
+
+struct overlaid_slot {
+  struct cf_object object;
+  uint16_t burst;
+};
+
 struct cf_objects {
   const struct cf_profile *profile;
   const struct cf_nesting *nestings;
@@ -48,6 +57,7 @@ struct cf_objects {
   uint32_t process, generation;
   uint16_t burst;
   struct recent_object recent[RECENT_SLOTS];
+  struct overlaid_slot overlaid[OVERLAID_SLOTS];
 };
 
 struct regions {
@@ -112,30 +122,53 @@ static struct regions regions_of(const struct cf_object *object, uint64_t addres
                               CF_OBJECT_REGION_BYTES};
 }
 
+static bool is_system(const struct cf_objects *objects, const struct cf_object *object) {
+  return objects->profile->structs[object->struct_index].flags & CF_STRUCT_SYSTEM;
+}
+
 /* Whether `inner` is `outer` or is embedded in it. */
-static bool holds(const struct cf_objects *objects, const struct cf_object *outer,
-                  const struct cf_object *inner) {
+static enum holding holding_of(const struct cf_objects *objects, const struct cf_object *outer,
+                               const struct cf_object *inner) {
   if (inner->address < outer->address || inner->size_bytes > outer->size_bytes ||
       inner->address - outer->address >= outer->size_bytes)
-    return false;
+    return NOT_HELD;
   uint32_t offset = (uint32_t)(inner->address - outer->address);
   uint32_t index = outer->struct_index;
   for (int depth = 0; depth < CF_MAX_NESTING_DEPTH; depth++) {
     if (offset == 0 && index == inner->struct_index)
-      return true;
+      return HELD_AS_MEMBER;
     const struct cf_nesting *nesting = &objects->nestings[index];
     uint32_t found = cf_first_part_after(nesting, offset);
     if (found == nesting->part_count || nesting->parts[found].start_bytes > offset)
-      return false;
+      return NOT_HELD;
     const struct cf_part *part = &nesting->parts[found];
     /* A library's node must not hide the user's struct that it stores. */
     if (part->struct_index == CF_NONE)
-      return offset + inner->size_bytes <= part->end_bytes &&
-             !(objects->profile->structs[outer->struct_index].flags & CF_STRUCT_SYSTEM);
+      return offset + inner->size_bytes <= part->end_bytes && !is_system(objects, outer)
+                 ? HELD_OVERLAID
+                 : NOT_HELD;
     offset -= cf_element_start(objects->nestings, part, offset);
     index = part->struct_index;
   }
-  return false;
+  return NOT_HELD;
+}
+
+static uint32_t overlaid_slot_of(uint64_t address) {
+  uint64_t unit = address / OVERLAID_SLOT_BYTES;
+  return (unit + unit / OVERLAID_SLOTS * BUCKET_MULTIPLIER) % OVERLAID_SLOTS;
+}
+
+/* If `outer` holds `inner`, it stands for both from now on. An overlaid object is remembered. */
+static bool absorbs(struct cf_objects *objects, const struct cf_object *outer,
+                    const struct cf_object *inner) {
+  enum holding holding = holding_of(objects, outer, inner);
+  if (holding == HELD_OVERLAID && !is_system(objects, inner)) {
+    uint64_t end = inner->address + CF_MIN(inner->size_bytes, MAX_OVERLAID_BYTES);
+    for (uint64_t address = inner->address - inner->address % OVERLAID_SLOT_BYTES; address < end;
+         address += OVERLAID_SLOT_BYTES)
+      objects->overlaid[overlaid_slot_of(address)] = (struct overlaid_slot){*inner, objects->burst};
+  }
+  return holding != NOT_HELD;
 }
 
 static void remove_object(struct cf_objects *objects, const struct cf_object *object,
@@ -201,7 +234,7 @@ static void clear_region(struct cf_objects *objects, const struct cf_object *obj
       others[count++] = object_of(node);
   }
   for (uint32_t i = 0; i < count; i++)
-    if (holds(objects, object, &others[i]))
+    if (absorbs(objects, object, &others[i]))
       remove_object(objects, &others[i], region * CF_OBJECT_REGION_BYTES);
     else
       end_object(objects, &others[i], region * CF_OBJECT_REGION_BYTES);
@@ -221,7 +254,7 @@ register_object(struct cf_objects *objects, struct cf_object object, uint64_t ad
   bool may_overlap = true;
   if (node) {
     struct cf_object known = object_of(node);
-    if (is_object(node, &object) || holds(objects, &known, &object)) {
+    if (is_object(node, &object) || absorbs(objects, &known, &object)) {
       if (node->burst == objects->burst)
         return 0;
       objects->lifetimes[known.struct_index].survivors++;
@@ -266,6 +299,30 @@ uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *even
     *recent = (struct recent_object){address, site->struct_index, objects->generation};
   return register_object(objects, (struct cf_object){address, size_bytes, site->struct_index},
                          event->address);
+}
+
+uint32_t cf_objects_note_elements(struct cf_objects *objects, const struct cf_event *event) {
+  const struct cf_site *site = &objects->profile->sites[event->site];
+  if (site->struct_index >> STRUCT_BITS || site->offset_bytes || event->address >> ADDRESS_BITS)
+    return 0;
+  struct cf_object element = {event->address, objects->nestings[site->struct_index].size_bytes,
+                              site->struct_index};
+  /* Any other length is that of one object with a tail. */
+  if (!element.size_bytes || event->size_bytes % element.size_bytes != 0)
+    return 0;
+  uint32_t regions = 0;
+  uint64_t end = event->address + CF_MIN(event->size_bytes, MAX_ACCESS_BYTES);
+  while ((element.address += element.size_bytes) < end)
+    regions += register_object(objects, element, element.address);
+  return regions;
+}
+
+bool cf_objects_find_overlaid(const struct cf_objects *objects, const struct cf_object *holder,
+                              uint64_t address, struct cf_object *found) {
+  const struct overlaid_slot *slot = &objects->overlaid[overlaid_slot_of(address)];
+  *found = slot->object;
+  return slot->burst == objects->burst && address - found->address < found->size_bytes &&
+         holding_of(objects, holder, found) == HELD_OVERLAID;
 }
 
 static bool is_trusted(const struct cf_objects *objects, const struct node *node) {

@@ -1,6 +1,7 @@
 /* Which object an address belongs to, as far as the sampled accesses of one process show it. An
  * access to a named field shows an object of its struct, at the address less the field's offset.
- * An embedded object belongs to the outermost one that is known. Memory is bounded. */
+ * An embedded object belongs to the outermost one that is known. It is overlaid if it lies where a
+ * struct of any type may: in a union or in raw storage. Memory is bounded. */
 #ifndef CF_ANALYSIS_TRACE_OBJECTS_H
 #define CF_ANALYSIS_TRACE_OBJECTS_H
 
@@ -28,6 +29,13 @@ void cf_objects_begin_burst(struct cf_objects *objects, const struct cf_burst *b
 /* Learns what one event shows, if anything: an object, or its end. Returns how many regions it
  * entered an object in, as a measure of its work. */
 uint32_t cf_objects_note(struct cf_objects *objects, const struct cf_event *event);
+
+/* The same for the later elements, where the event copies or sets an array. */
+uint32_t cf_objects_note_elements(struct cf_objects *objects, const struct cf_event *event);
+
+/* Finds the overlaid object that this burst last showed at a byte of `holder`. */
+bool cf_objects_find_overlaid(const struct cf_objects *objects, const struct cf_object *holder,
+                              uint64_t address, struct cf_object *found);
 
 /* Finds the object that holds this byte. */
 bool cf_objects_find(const struct cf_objects *objects, uint64_t address, struct cf_object *found);

@@ -15,6 +15,9 @@ enum {
   /* The room that a burst is sure of stays between these, however small or large the cache. */
   MIN_BURST_TOUCHES = 2400,
   ENOUGH_BURST_TOUCHES = 8192,
+  /* At most half of a burst warms the cache. What a larger cache holds depends on the accesses
+   * between bursts, which nobody saw. */
+  MAX_MODELLED_BLOCKS = ENOUGH_BURST_TOUCHES / 2,
   /* A burst is never cut shorter than this, so that it shows more than one inner loop. */
   MIN_BURST_EVENTS = 12000,
   /* More than the sampler records in a burst, so these bound only what a damaged profile costs. */
@@ -40,6 +43,8 @@ enum {
 enum {
   /* One access registers a large object only this far around itself, which bounds its time. */
   REGISTERED_RADIUS_BYTES = 2048,
+  /* Of a longer struct in a union, only this much is told from the other alternatives. */
+  MAX_OVERLAID_BYTES = 1024,
   /* Memory may be reused unseen between bursts. So an earlier burst's objects are trusted only
    * while this many of their struct are seen again for each one that ends. */
   SURVIVORS_PER_ENDING = 8,

@@ -3,6 +3,7 @@
  * named just after its first access still owns that access. */
 #include "analysis/trace/touches.h"
 
+#include "analysis/layout/nesting.h"
 #include "analysis/trace/objects.h"
 #include "analysis/trace/thresholds.h"
 #include "analysis/trace/unseen_uses.h"
@@ -41,15 +42,58 @@ uint32_t cf_block_shift(const struct cf_cache *cache) {
   return cf_floor_log2(CF_MIN(cache->line_bytes, MAX_BLOCK_BYTES));
 }
 
-static void append(struct cf_touch_list *list, const struct open_touch *open, uint64_t bytes,
-                   uint32_t owner, int64_t offset_bytes) {
+/* A union that is no owner is known only from the access that names it. */
+static bool find_named_union(const struct cf_coalescer *coalescer, struct cf_touch_origin origin,
+                             struct cf_object *found) {
+  const struct cf_site *site = &coalescer->profile->sites[origin.site];
+  if (site->struct_index == CF_NONE)
+    return false;
+  const struct cf_struct *record = &coalescer->profile->structs[site->struct_index];
+  *found = (struct cf_object){coalescer->events[origin.event].address - site->offset_bytes,
+                              (uint32_t)record->size_bytes, site->struct_index};
+  return cf_is_large_union(record);
+}
+
+/* `owner` may be null. */
+static bool find_overlaid(const struct cf_coalescer *coalescer, const struct open_touch *open,
+                          uint64_t bytes, const struct cf_object *owner, struct cf_object *found) {
+  uint64_t address = open->block << coalescer->block_shift;
+  uint32_t first_byte = bytes >> open->first_byte & 1 ? open->first_byte : __builtin_ctzll(bytes);
+  if (owner &&
+      (cf_objects_find_overlaid(coalescer->objects, owner, address + first_byte, found) ||
+       cf_objects_find_overlaid(coalescer->objects, owner, address + __builtin_ctzll(bytes),
+                                found) ||
+       cf_objects_find_overlaid(coalescer->objects, owner, address + cf_floor_log2(bytes), found)))
+    return true;
+  return first_byte == open->first_byte && find_named_union(coalescer, open->origin, found) &&
+         address + first_byte - found->address < found->size_bytes;
+}
+
+static void append(struct cf_coalescer *coalescer, const struct open_touch *open, uint64_t bytes,
+                   const struct cf_object *owner) {
+  struct cf_touch_list *list = coalescer->list;
   if (list->count == list->capacity)
     return;
+  uint64_t address = open->block << coalescer->block_shift;
+  struct cf_object overlaid;
+  if (find_overlaid(coalescer, open, bytes, owner, &overlaid))
+    list->overlaid[list->count] = (struct cf_overlaid_object){
+        overlaid.struct_index + 1, (int32_t)(address - overlaid.address)};
   list->origins[list->count] = open->origin;
-  list->touches[list->count++] = (struct cf_touch){.bytes = bytes,
-                                                   .block = open->block & CF_BLOCK_MASK,
-                                                   .owner = owner,
-                                                   .offset_bytes = offset_bytes};
+  list->touches[list->count++] =
+      (struct cf_touch){.bytes = bytes,
+                        .block = open->block & CF_BLOCK_MASK,
+                        .owner = owner ? owner->struct_index : CF_NO_OWNER,
+                        .offset_bytes = owner ? (int64_t)(address - owner->address) : 0};
+}
+
+static void swap_touches(struct cf_touch_list *list, uint32_t one, uint32_t other) {
+  struct cf_touch touch = list->touches[one];
+  list->touches[one] = list->touches[other];
+  list->touches[other] = touch;
+  struct cf_overlaid_object overlaid = list->overlaid[one];
+  list->overlaid[one] = list->overlaid[other];
+  list->overlaid[other] = overlaid;
 }
 
 static void close_touch(struct cf_coalescer *coalescer, struct open_touch *open) {
@@ -66,20 +110,17 @@ static void close_touch(struct cf_coalescer *coalescer, struct open_touch *open)
     int64_t start = (int64_t)(owners[i].address - address);
     uint64_t bytes = unowned & cf_byte_range(start, start + owners[i].size_bytes);
     if (bytes && owners[i].struct_index < CF_NO_OWNER) {
-      append(list, open, bytes, owners[i].struct_index, -start);
+      append(coalescer, open, bytes, &owners[i]);
       unowned &= ~bytes;
     }
   }
   if (unowned)
-    append(list, open, unowned, CF_NO_OWNER, 0);
+    append(coalescer, open, unowned, NULL);
 
   /* The owner of the first access goes first, and so takes the miss. */
   for (uint32_t i = first + 1; i < list->count; i++)
-    if (list->touches[i].bytes >> open->first_byte & 1) {
-      struct cf_touch leader = list->touches[i];
-      list->touches[i] = list->touches[first];
-      list->touches[first] = leader;
-    }
+    if (list->touches[i].bytes >> open->first_byte & 1)
+      swap_touches(list, first, i);
   open->block = NO_BLOCK;
 }
 
@@ -172,7 +213,8 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
   for (; i < count && list->count < list->capacity && coalescer->blocks_left > 0; i++) {
     struct cf_event *event = &events[i];
     const struct cf_site *site = &sites[event->site];
-    if (site->struct_index != CF_NONE || site->kind == CF_SITE_FREE)
+    bool is_empty_copy = site->kind <= CF_SITE_STORE && !event->size_bytes;
+    if ((site->struct_index != CF_NONE && !is_empty_copy) || site->kind == CF_SITE_FREE)
       coalescer->blocks_left -= cf_objects_note(coalescer->objects, event);
     if (site->kind == CF_SITE_ARGUMENT)
       event->size_bytes =
@@ -180,9 +222,12 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
     else if (site->kind > CF_SITE_UPDATE)
       event->size_bytes = 0;
     if (!event->size_bytes) {
-      list->call_event_count += site->kind == CF_SITE_ARGUMENT || site->kind == CF_SITE_RETURN;
+      list->idle_event_count++;
       continue;
     }
+    /* A longer access than any field's, or one of variable size, may be to an array. */
+    if (site->struct_index != CF_NONE && (!site->size_bytes || site->size_bytes > sizeof(uint64_t)))
+      coalescer->blocks_left -= cf_objects_note_elements(coalescer->objects, event);
     struct cf_touch_origin origin = {i, event->site};
     uint64_t start = event->address & (block_bytes - 1);
     if (start + event->size_bytes <= block_bytes) {

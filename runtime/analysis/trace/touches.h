@@ -20,6 +20,13 @@ struct cf_touch {
   int64_t offset_bytes : 19; /* of the block from the object's start; may be negative */
 };
 
+/* A second object that a touch belongs to, beside its owner: one that is overlaid on the owner (see
+ * objects.h), or a union that is too large to be an owner. */
+struct cf_overlaid_object {
+  uint32_t struct_number; /* its index plus 1, or 0 for none */
+  int32_t offset_bytes;   /* of the touch's block from its start */
+};
+
 /* The first access of a touch. */
 struct cf_touch_origin {
   uint32_t event, site;
@@ -29,12 +36,13 @@ struct cf_touch_origin {
 struct cf_touch_list {
   struct cf_touch *touches;
   struct cf_touch_origin *origins;
+  struct cf_overlaid_object *overlaid; /* starts as all zeros */
   uint32_t count, capacity;
   uint32_t max_events;
   const struct cf_event *events; /* the burst's, until the next is coalesced */
   const uint32_t *timings;       /* per event; see cf_burst_timed_events */
   uint32_t event_count;          /* those that the touches stand for, from the first on */
-  uint32_t call_event_count;     /* of those, the arguments and returns that stand for no access */
+  uint32_t idle_event_count;     /* of those, the ones that stand for no access */
 };
 
 struct cf_coalescer;

@@ -35,8 +35,8 @@ static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *
     if (bytes && count < CF_MAX_TOUCHED_OBJECTS) {
       uint32_t start =
           cf_element_start(trace->nestings, part, (uint32_t)(offset + __builtin_ctzll(bytes)));
-      objects[count++] =
-          (struct cf_touched_object){part->struct_index, objects[outer].address + start};
+      objects[count++] = (struct cf_touched_object){
+          part->struct_index, objects[outer].address + start, objects[outer].is_overlaid};
     }
   }
   return count;
@@ -44,19 +44,25 @@ static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *
 
 uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch *touch,
                             struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS]) {
-  if (touch->owner == CF_NO_OWNER)
-    return 0;
-  objects[0] = (struct cf_touched_object){touch->owner,
-                                          cf_block_address(trace, touch) - touch->offset_bytes};
-  uint32_t count = 1;
+  int64_t address = cf_block_address(trace, touch);
+  struct cf_overlaid_object overlaid = trace->overlaid[touch - trace->touches];
+  uint32_t count = 0;
+  if (touch->owner != CF_NO_OWNER)
+    objects[count++] =
+        (struct cf_touched_object){touch->owner, address - touch->offset_bytes, false};
+  if (overlaid.struct_number)
+    objects[count++] = (struct cf_touched_object){overlaid.struct_number - 1,
+                                                  address - overlaid.offset_bytes, true};
   for (uint32_t outer = 0; outer < count; outer++)
     if (trace->nestings[objects[outer].struct_index].has_large_parts)
       count = add_nested(trace, touch, objects, outer, count);
   return count;
 }
 
+/* The struct may be CF_NONE. */
 static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t site, double weight) {
-  struct cf_struct_tally *tally = &tracer->trace->tallies[struct_index];
+  struct cf_struct_tally *tally =
+      struct_index == CF_NONE ? &tracer->trace->unowned : &tracer->trace->tallies[struct_index];
   uint32_t *index =
       cf_map_entry(tracer->scratch, &tracer->site_tallies, (uint64_t)struct_index << 32 | site);
   if (*index == CF_MAP_ABSENT) {
@@ -73,6 +79,11 @@ static void tally_burst(struct tracer *tracer, struct cf_trace_burst *burst) {
     burst->misses += touch->missed;
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(trace, touch, objects);
+    uint32_t site = tracer->origins[index - burst->first].site;
+    if (!count && touch->missed) {
+      trace->unowned.misses += burst->weight;
+      tally_site(tracer, CF_NONE, site, burst->weight);
+    }
     for (uint32_t i = 0; i < count; i++) {
       struct cf_struct_tally *tally = &trace->tallies[objects[i].struct_index];
       if (tally->last_touch == index + 1)
@@ -87,8 +98,8 @@ static void tally_burst(struct tracer *tracer, struct cf_trace_burst *burst) {
         CF_APPEND(tracer->scratch, tracer->missed_structs, tracer->missed_struct_count,
                   objects[i].struct_index);
       tally->error.burst_misses += burst->weight;
-      tally_site(tracer, objects[i].struct_index, tracer->origins[index - burst->first].site,
-                 burst->weight);
+      tally->overlaid_misses += objects[i].is_overlaid ? burst->weight : 0;
+      tally_site(tracer, objects[i].struct_index, site, burst->weight);
     }
   }
 }
@@ -145,6 +156,7 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   struct cf_trace *trace = tracer->trace;
   struct cf_touch_list list = {.touches = trace->touches + trace->touch_count,
                                .origins = tracer->origins,
+                               .overlaid = trace->overlaid + trace->touch_count,
                                .capacity = room,
                                .max_events = enough_events(tracer)};
   cf_coalesce_burst(tracer->coalescer, sampled, &list);
@@ -166,7 +178,7 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
                                    accesses / (list.event_count - warming_events),
                                    sampled};
   trace->touch_count = burst->end;
-  uint32_t access_count = CF_MAX(list.event_count - list.call_event_count, 1);
+  uint32_t access_count = CF_MAX(list.event_count - list.idle_event_count, 1);
   trace->sampled_accesses += access_count;
   trace->accesses += accesses * ((double)access_count / list.event_count);
   tally_burst(tracer, burst);
@@ -218,6 +230,10 @@ static void add_bursts(struct tracer *tracer) {
     }
 }
 
+uint32_t cf_largest_modelled_bytes(const struct cf_cache *cache) {
+  return MAX_MODELLED_BLOCKS << cf_block_shift(cache);
+}
+
 struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
                               const struct cf_nesting *nestings, const struct cf_cache *cache,
                               uint32_t effort) {
@@ -236,6 +252,7 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
     return trace;
   trace->timeline = cf_timeline_new(arena, effort * TOUCHES_PER_EFFORT, profile->burst_count);
   trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * TOUCHES_PER_EFFORT);
+  trace->overlaid = CF_NEW(arena, struct cf_overlaid_object, (size_t)effort * TOUCHES_PER_EFFORT);
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct tracer tracer = {
       .arena = arena,

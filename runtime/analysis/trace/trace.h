@@ -37,7 +37,8 @@ struct cf_sampling_error {
 
 /* What the samples say of one struct, its embedded objects included. */
 struct cf_struct_tally {
-  double misses, hits; /* touches, scaled to the whole run */
+  double misses, hits;    /* touches, scaled to the whole run */
+  double overlaid_misses; /* of the misses, those on overlaid objects */
   struct cf_sampling_error error;
   uint32_t sampled_misses, sampled_touches;
   uint32_t last_touch; /* the latest that was counted, plus 1 */
@@ -55,14 +56,19 @@ struct cf_trace {
   uint32_t block_shift; /* from a byte's address to its block */
   uint32_t line_shift;  /* from a byte's address to its line */
   struct cf_touch *touches;
+  struct cf_overlaid_object *overlaid; /* per touch */
   struct cf_trace_burst *bursts;
   uint32_t touch_count, burst_count;
   struct cf_struct_tally *tallies; /* per struct */
+  struct cf_struct_tally unowned;  /* only the misses and sites, of memory of no known struct */
   uint64_t sampled_accesses;
   double accesses, misses; /* scaled to the whole run */
   struct cf_sampling_error error;
   struct cf_timeline *timeline;
 };
+
+/* The largest cache with such lines whose misses the samples can tell. */
+uint32_t cf_largest_modelled_bytes(const struct cf_cache *cache);
 
 /* Where `effort` does not allow for every burst, an even selection stands for all. */
 struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
@@ -73,11 +79,13 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
 struct cf_touched_object {
   uint32_t struct_index;
   int64_t address;
+  bool is_overlaid; /* or part of an object that is; a replay cannot move its members */
 };
 
 #define CF_MAX_TOUCHED_OBJECTS 8
 
-/* Lists the touch's owner and the objects in it that the touch reaches, and returns how many. */
+/* Lists the touch's owner and the objects in it that the touch reaches, and returns how many. The
+ * touch lies in the trace's own array. */
 uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch *touch,
                             struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS]);
 

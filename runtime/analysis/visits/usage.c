@@ -36,17 +36,41 @@ static bool uses(const struct cf_visit *visit, struct piece_range range) {
   return false;
 }
 
+static double weight_using(const struct cf_visits *visits, const struct cf_field *field) {
+  struct piece_range range = pieces_of(visits, field);
+  double weight = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++)
+    if (uses(&visits->visits[i], range))
+      weight += weight_of(&visits->visits[i]);
+  return weight;
+}
+
+/* Visits know only bytes, which the alternatives share. But a field is in no more visits than it
+ * has uses, nor in more than its own alternative's. */
+void cf_describe_union_fields(const struct cf_profile *profile, const struct cf_visits *visits,
+                              struct cf_struct_analysis *analysis) {
+  const struct cf_visits *own = &visits[analysis->record - profile->structs];
+  double total = analysis->union_field_count ? total_weight(own) : 0;
+  for (uint32_t i = 0; total > 0 && i < analysis->union_field_count; i++) {
+    struct cf_union_field *inner = &analysis->union_fields[i];
+    double weight = weight_using(own, &inner->field);
+    weight = CF_MIN(weight, (double)cf_field_count(&inner->field));
+    if (inner->alternative != CF_NONE && visits[inner->alternative].visit_count) {
+      struct cf_field field = inner->field;
+      field.offset_bits -= inner->alternative_offset_bits;
+      double alternative_weight = weight_using(&visits[inner->alternative], &field);
+      weight = CF_MIN(weight, alternative_weight);
+    }
+    inner->visit_share = weight / total;
+  }
+}
+
 double *cf_field_shares(struct cf_arena *arena, const struct cf_visits *visits) {
   const struct cf_struct *record = visits->record;
   double *shares = CF_NEW(arena, double, record->field_count);
   double total = total_weight(visits);
-  for (uint32_t field = 0; total > 0 && field < record->field_count; field++) {
-    struct piece_range range = pieces_of(visits, &record->fields[field]);
-    for (uint32_t i = 0; i < visits->visit_count; i++)
-      if (uses(&visits->visits[i], range))
-        shares[field] += weight_of(&visits->visits[i]);
-    shares[field] /= total;
-  }
+  for (uint32_t field = 0; total > 0 && field < record->field_count; field++)
+    shares[field] = weight_using(visits, &record->fields[field]) / total;
   return shares;
 }
 
@@ -147,9 +171,9 @@ static int compare_by_misses(const void *left, const void *right, const void *co
                     ((const struct cf_site_tally *)left)->misses);
 }
 
-static void add_miss_sites(struct cf_arena *arena, const struct cf_profile *profile,
-                           const struct cf_struct_tally *tally,
-                           struct cf_struct_analysis *analysis) {
+static struct cf_site_misses *worst_lines(struct cf_arena *arena, const struct cf_profile *profile,
+                                          const struct cf_struct_tally *tally,
+                                          uint32_t *line_count) {
   struct cf_site_tally *sites = tally->sites;
   /* The sorts are stable, so each line's worst site comes first and stands for it. */
   cf_sort(arena, sites, tally->site_count, sizeof *sites, compare_by_misses, NULL);
@@ -161,11 +185,18 @@ static void add_miss_sites(struct cf_arena *arena, const struct cf_profile *prof
     else
       sites[count++] = sites[i];
   cf_sort(arena, sites, count, sizeof *sites, compare_by_misses, NULL);
-  analysis->miss_site_count = CF_MIN(count, MAX_MISS_SITES);
-  analysis->miss_sites = CF_NEW(arena, struct cf_site_misses, analysis->miss_site_count);
-  for (uint32_t i = 0; i < analysis->miss_site_count; i++)
-    analysis->miss_sites[i] =
-        (struct cf_site_misses){sites[i].site, cf_whole_number(sites[i].misses)};
+  *line_count = CF_MIN(count, MAX_MISS_SITES);
+  struct cf_site_misses *lines = CF_NEW(arena, struct cf_site_misses, *line_count);
+  for (uint32_t i = 0; i < *line_count; i++)
+    lines[i] = (struct cf_site_misses){sites[i].site, cf_whole_number(sites[i].misses)};
+  return lines;
+}
+
+void cf_describe_unowned(struct cf_arena *arena, const struct cf_trace *trace,
+                         struct cf_analysis *analysis) {
+  analysis->unowned_misses = cf_whole_number(trace->unowned.misses);
+  analysis->unowned_sites =
+      worst_lines(arena, trace->profile, &trace->unowned, &analysis->unowned_site_count);
 }
 
 void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
@@ -178,7 +209,8 @@ void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
   analysis->has_misses = true;
   analysis->field_visit_shares = cf_field_shares(arena, visits);
   describe_visits(visits, trace->cache.line_bytes, analysis);
-  add_miss_sites(arena, trace->profile, tally, analysis);
+  analysis->is_overlaid = tally->overlaid_misses > tally->misses / 2;
+  analysis->miss_sites = worst_lines(arena, trace->profile, tally, &analysis->miss_site_count);
   struct cf_arena scratch = cf_arena_scratch(arena);
   add_affinities(arena, &scratch, visits, analysis);
   cf_arena_release(&scratch);

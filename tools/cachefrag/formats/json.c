@@ -73,21 +73,32 @@ static void set_position(json_t *object, const struct cf_field *field, uint64_t 
   }
 }
 
+static json_t *add_field(const struct writer *writer, json_t *fields,
+                         const struct cf_field *field) {
+  json_t *item = add_object(fields);
+  set_text(writer, item, "name", field->name);
+  set_text(writer, item, "type", field->type);
+  set_position(item, field, field->offset_bits);
+  set_count(item, "loads", field->counts[CF_USE_LOAD]);
+  set_count(item, "stores", field->counts[CF_USE_STORE]);
+  set_count(item, "escapes", field->counts[CF_USE_ESCAPE]);
+  set_count(item, "line", field->line);
+  return item;
+}
+
 static void set_fields(const struct writer *writer, json_t *object,
                        const struct cf_struct_analysis *entry) {
   json_t *fields = add_array(object, "fields");
   for (uint32_t i = 0; i < entry->record->field_count; i++) {
-    const struct cf_field *field = &entry->record->fields[i];
-    json_t *item = add_object(fields);
-    set_text(writer, item, "name", field->name);
-    set_text(writer, item, "type", field->type);
-    set_position(item, field, field->offset_bits);
-    set_count(item, "loads", field->counts[CF_USE_LOAD]);
-    set_count(item, "stores", field->counts[CF_USE_STORE]);
-    set_count(item, "escapes", field->counts[CF_USE_ESCAPE]);
-    set_count(item, "line", field->line);
+    json_t *item = add_field(writer, fields, &entry->record->fields[i]);
     if (entry->field_visit_shares)
       set_real(item, "visit_share", entry->field_visit_shares[i]);
+  }
+  fields = entry->union_field_count ? add_array(object, "union_fields") : NULL;
+  for (uint32_t i = 0; i < entry->union_field_count; i++) {
+    json_t *item = add_field(writer, fields, &entry->union_fields[i].field);
+    if (entry->field_visit_shares)
+      set_real(item, "visit_share", entry->union_fields[i].visit_share);
   }
 }
 
@@ -105,8 +116,8 @@ static void set_stack(const struct writer *writer, json_t *object,
   }
 }
 
-static void add_side(const struct writer *writer, json_t *sides,
-                     const struct cf_sharing_side *side) {
+static void add_side(const struct writer *writer, json_t *sides, const struct cf_sharing_side *side,
+                     bool is_across_processes) {
   json_t *item = add_object(sides);
   const struct cf_site *site = &writer->profile->sites[side->site];
   if (side->struct_index != CF_NONE) {
@@ -117,6 +128,11 @@ static void add_side(const struct writer *writer, json_t *sides,
   }
   if (*site->variable)
     set_text(writer, item, "variable", site->variable);
+  if (is_across_processes) {
+    const struct cf_process_chunk *process = &writer->profile->processes[side->process].header;
+    set_count(item, "pid", process->pid);
+    set_text(writer, item, "program", process->program);
+  }
   set_count(item, "thread", side->thread);
   set(item, "writes", json_boolean(side->writes));
   set_place(writer, item, &site->place);
@@ -138,8 +154,9 @@ static void add_finding(const struct writer *writer, json_t *findings,
   if (finding->kind == CF_FINDING_FALSE_SHARING) {
     set_text(writer, item, "scope", scopes[finding->scope]);
     json_t *sides = add_array(item, "sides");
-    add_side(writer, sides, &finding->sides[0]);
-    add_side(writer, sides, &finding->sides[1]);
+    bool is_across_processes = finding->sides[0].process != finding->sides[1].process;
+    add_side(writer, sides, &finding->sides[0], is_across_processes);
+    add_side(writer, sides, &finding->sides[1], is_across_processes);
   } else if (finding->kind == CF_FINDING_HOT_COLD) {
     set_stack(writer, item, cf_evidence_of_misses(&writer->evidence, entry, finding));
   }
@@ -283,10 +300,25 @@ static void add_struct(const struct writer *writer, json_t *structs,
   set_hottest_lines(writer, object, record);
 }
 
+static void set_unowned_misses(const struct writer *writer, json_t *document) {
+  const struct cf_analysis *analysis = &writer->report->analysis;
+  set_count(document, "other_misses", analysis->unowned_misses);
+  json_t *lines = add_array(document, "other_missing_lines");
+  for (uint32_t i = 0; i < analysis->unowned_site_count; i++) {
+    const struct cf_site *site = &writer->profile->sites[analysis->unowned_sites[i].site];
+    json_t *item = add_object(lines);
+    set_place(writer, item, &site->place);
+    if (*site->variable && site->kind != CF_SITE_ARGUMENT)
+      set_text(writer, item, "variable", site->variable);
+    set_count(item, "misses", analysis->unowned_sites[i].misses);
+  }
+}
+
 static void set_run(const struct writer *writer, json_t *document) {
   static const char *const bases[] = {[CF_BASIS_SAMPLES] = "samples",
                                       [CF_BASIS_TOO_FEW_SAMPLES] = "too-few-samples",
-                                      [CF_BASIS_NO_SAMPLES] = "no-samples"};
+                                      [CF_BASIS_NO_SAMPLES] = "no-samples",
+                                      [CF_BASIS_CACHE_TOO_LARGE] = "cache-too-large"};
   const struct cf_analysis *analysis = &writer->report->analysis;
   set_text(writer, document, "basis", bases[analysis->basis]);
   json_t *cache = json_object();
@@ -298,6 +330,7 @@ static void set_run(const struct writer *writer, json_t *document) {
   if (analysis->basis == CF_BASIS_SAMPLES) {
     set_count(document, "accesses", analysis->accesses);
     set_count(document, "misses", analysis->misses);
+    set_unowned_misses(writer, document);
   }
   set_count(document, "suppressed", writer->report->suppressed_count);
   json_t *processes = add_array(document, "processes");

@@ -16,6 +16,7 @@ function summarise(records, programs) {
         `, ${percent(Math.min(avoidable / report.misses, 1))} avoidable` : ""),
     "too-few-samples": "too few samples, so the advice rests on counts",
     "no-samples": "no samples, so the advice rests on counts",
+    "cache-too-large": "the samples cannot model so large a cache, so no order was sought",
   };
   return [
     programs,
