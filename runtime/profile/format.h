@@ -39,6 +39,7 @@ enum cf_chunk_kind {
   CF_CHUNK_HEAP_STRUCT, /* cf_heap_struct_chunk */
   CF_CHUNK_HEAP_SITE,   /* cf_heap_site_chunk, after the tables that it names */
   CF_CHUNK_HEAP_BLOCKS, /* cf_heap_block[] */
+  CF_CHUNK_REGION,      /* cf_region_chunk */
   CF_CHUNK_KIND_COUNT
 };
 
@@ -147,6 +148,20 @@ struct cf_stack_frame {
   uint32_t reserved;
 };
 
+enum cf_region_kind {
+  CF_REGION_STATIC, /* the main program's writable globals */
+  CF_REGION_SHARED, /* a mapping that other processes may have too, and that traced code used */
+};
+
+/* Some of a process's addresses. Only a shared region has more than its kind, start and end. */
+struct cf_region_chunk {
+  uint32_t kind; /* cf_region_kind */
+  uint32_t reserved;
+  uint64_t start, end;
+  uint64_t device, inode, offset_bytes; /* of the file behind it */
+  uint64_t first_seen_ns, last_seen_ns;
+};
+
 #ifndef __cplusplus
 /* The header that this version writes before a payload. */
 static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind,
@@ -157,6 +172,7 @@ static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind
       [CF_CHUNK_BURST] = sizeof(struct cf_burst_chunk),
       [CF_CHUNK_MODULE] = sizeof(struct cf_module_chunk),
       [CF_CHUNK_STACK] = sizeof(struct cf_stack_chunk),
+      [CF_CHUNK_REGION] = sizeof(struct cf_region_chunk),
       [CF_CHUNK_HEAP] = sizeof(struct cf_heap_chunk),
       [CF_CHUNK_HEAP_STRUCT] = sizeof(struct cf_heap_struct_chunk),
       [CF_CHUNK_HEAP_SITE] = sizeof(struct cf_heap_site_chunk),

@@ -118,6 +118,8 @@ struct cf_process {
   struct cf_process_chunk header;
   struct cf_site_range *site_ranges; /* by first_own_site */
   uint32_t site_range_count;
+  struct cf_region_chunk *regions;
+  uint32_t region_count;
 };
 
 /* Addresses and thread numbers compare only within one process. */

@@ -45,6 +45,16 @@ static const char *shown_memory(const struct cf_printer *printer,
   return *variable ? cf_format(printer->arena, "%s in %s", name, variable) : name;
 }
 
+static const char *shown_thread(const struct cf_printer *printer, const struct cf_finding *finding,
+                                const struct cf_sharing_side *side) {
+  if (finding->sides[0].process == finding->sides[1].process)
+    return cf_format(printer->arena, "thread T%u", side->thread);
+  const struct cf_process_chunk *process =
+      &printer->report->analysis.profile->processes[side->process].header;
+  return cf_format(printer->arena, "process %u (%s)", process->pid,
+                   cf_shown(printer, process->program, NAME_COLUMNS));
+}
+
 void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_finding *finding) {
   static const char *const scopes[] = {[CF_SHARING_ONE_OBJECT] = "within one object",
                                        [CF_SHARING_ARRAY_NEIGHBOURS] =
@@ -55,7 +65,7 @@ void cf_print_false_sharing(const struct cf_printer *printer, const struct cf_fi
          cf_rounded(printer->arena, finding->avoidable_misses));
   for (size_t i = 0; i < CF_LENGTH(finding->sides); i++) {
     const struct cf_sharing_side *side = &finding->sides[i];
-    cf_text_printf(printer->out, "     thread T%u %s %s%s%s\n", side->thread,
+    cf_text_printf(printer->out, "     %s %s %s%s%s\n", shown_thread(printer, finding, side),
                    side->writes ? "writes" : "reads", printer->color.bold,
                    shown_memory(printer, side), printer->color.plain);
     cf_print_stack(printer, cf_evidence_of_side(&printer->evidence, side));

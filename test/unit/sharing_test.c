@@ -59,8 +59,8 @@ static void add_cost(void *context, const struct cf_invalidation *invalidation) 
 static struct costs judge(const struct cf_hot_range *ranges, size_t count) {
   struct cf_burst burst = {.header = {.end_ns = 100, .represented_work = 1000}};
   struct costs costs = {0};
-  cf_find_invalidations(&(struct cf_round){{&burst, &burst}, 2}, ranges, (uint32_t)count, add_cost,
-                        &costs);
+  cf_find_invalidations(&(struct cf_round){{&burst, &burst}, .burst_count = 2}, ranges,
+                        (uint32_t)count, add_cost, &costs);
   return costs;
 }
 
@@ -146,10 +146,11 @@ static bool is_found(const struct meeting *meetings, size_t count) {
       cf_conflict_log_add_burst(
           log, burst, (struct cf_spin_flags){.spun_on = thread ? meetings[i].spun_on : 0});
     }
-    rounds[i] = (struct cf_round){{&bursts[i][0], &bursts[i][1]}, 2};
+    rounds[i] = (struct cf_round){{&bursts[i][0], &bursts[i][1]}, .burst_count = 2};
     cf_find_invalidations(&rounds[i], ranges, 2, log_invalidation, (void *[]){log, &rounds[i]});
   }
-  bool has_conflict = cf_conflict_log_sum_up(&arena, log).conflict_count > 0;
+  bool has_conflict =
+      cf_conflict_log_sum_up(&arena, log, (struct cf_sharing_summary){0}).conflict_count > 0;
   cf_arena_release(&arena);
   return has_conflict;
 }

@@ -16,7 +16,6 @@ struct cf_conflict {
   uint64_t identities[2]; /* equal for the same field, variable or source line */
   enum cf_sharing_scope scope;
   uint32_t lower_side; /* the one at the lower address */
-  uint32_t process;    /* of the sides' threads */
   double misses;
 };
 
@@ -30,7 +29,7 @@ static inline uint64_t cf_whole_misses(double misses) {
   return misses < 0x1p63 ? (uint64_t)misses : INT64_MAX;
 }
 
-/* Sets all but the threads, the process and the misses. */
+/* Sets all but the threads, the processes and the misses. */
 struct cf_conflict cf_describe_conflict(const struct cf_profile *profile,
                                         const struct cf_hot_range *const ranges[2]);
 

@@ -43,8 +43,8 @@ struct true_sharing {
 struct field_pair {
   struct observation heaviest;
   double misses;
-  struct evidence evidence; /* from the process of the latest observation */
-  uint32_t process;
+  struct evidence evidence; /* from the processes of the latest observation */
+  uint64_t processes;       /* a hash of those */
   bool is_proven;
 };
 
@@ -155,7 +155,7 @@ static void add_false_sharing(struct cf_conflict_log *log, const struct cf_round
   for (int side = 0; side < 2; side++) {
     const struct cf_burst *burst = round->bursts[ranges[side]->burst_index];
     fresh.conflict.sides[side].thread = burst->header.thread;
-    fresh.conflict.process = burst->process;
+    fresh.conflict.sides[side].process = burst->process;
     fresh.addresses[side] = ranges[side]->address;
     fresh.threads[side] = cf_map_find(&log->thread_indices, thread_key(burst));
     fresh.innermost_identities[side] =
@@ -223,9 +223,11 @@ static void add_observation(const struct cf_conflict_log *log, struct field_pair
   pair->misses += observation->conflict.misses;
 
   struct evidence *all = &pair->evidence;
-  if (pair->process != observation->conflict.process)
+  const struct cf_sharing_side *sides = observation->conflict.sides;
+  uint64_t processes = cf_mix(sides[0].process) + cf_mix(sides[1].process);
+  if (pair->processes != processes)
     *all = (struct evidence){0};
-  pair->process = observation->conflict.process;
+  pair->processes = processes;
   all->rounds.recurs |= observation->evidence.rounds.recurs;
   count_round(&all->rounds, observation->evidence.rounds.first_round);
   for (int side = 0; side < 2; side++)
@@ -267,8 +269,8 @@ static int by_falling_misses(const void *left, const void *right, const void *co
 }
 
 struct cf_sharing_summary cf_conflict_log_sum_up(struct cf_arena *arena,
-                                                 struct cf_conflict_log *log) {
-  struct cf_sharing_summary summary = {0};
+                                                 struct cf_conflict_log *log,
+                                                 struct cf_sharing_summary summary) {
   uint32_t pair_count = 0;
   const struct field_pair *pairs = sum_by_field_pair(log, &pair_count);
   for (uint32_t i = 0; i < pair_count; i++) {

@@ -24,7 +24,9 @@ void cf_conflict_log_add_burst(struct cf_conflict_log *log, const struct cf_burs
 void cf_conflict_log_add(struct cf_conflict_log *log, const struct cf_round *round,
                          const struct cf_invalidation *invalidation);
 
+/* Returns `summary`, which is empty or another log's, with what this log shows added. */
 struct cf_sharing_summary cf_conflict_log_sum_up(struct cf_arena *arena,
-                                                 struct cf_conflict_log *log);
+                                                 struct cf_conflict_log *log,
+                                                 struct cf_sharing_summary summary);
 
 #endif

@@ -51,7 +51,7 @@ static struct cf_finding open_finding(const struct builder *builder,
   for (uint32_t i = 0; i < 2; i++) {
     struct cf_sharing_side *side = &finding.sides[i];
     *side = conflict->sides[i ^ first];
-    side->stack = cf_stack_of_site(builder->profile, side->site, conflict->process, side->thread);
+    side->stack = cf_stack_of_site(builder->profile, side->site, side->process, side->thread);
   }
   return finding;
 }

@@ -13,8 +13,9 @@ struct cf_hot_range {
   float reads, writes;     /* per unit of work */
   uint32_t site;           /* one that writes, if any does */
   uint16_t size_bytes;
-  uint8_t intervals;   /* how many use it */
-  uint8_t burst_index; /* the burst's place in its round */
+  uint8_t intervals;           /* how many use it */
+  uint8_t burst_index;         /* the burst's place in its round */
+  uint64_t assumed_line_start; /* see borders.h */
 };
 
 struct cf_hot_ranges {

@@ -114,7 +114,8 @@ void cf_find_invalidations(const struct cf_round *round, const struct cf_hot_ran
     use->rate += cf_access_rate(range);
     use->writes += range->writes;
   }
-  for (uint32_t victim = 0; victim < round->burst_count; victim++) {
+  uint32_t victim_count = round->is_across_processes ? 1 : round->burst_count;
+  for (uint32_t victim = 0; victim < victim_count; victim++) {
     if (!uses[victim].count)
       continue;
     const struct cf_burst_chunk *burst = &round->bursts[victim]->header;
@@ -122,7 +123,9 @@ void cf_find_invalidations(const struct cf_round *round, const struct cf_hot_ran
     double others_writes = 0;
     for (uint32_t writer = 0; writer < round->burst_count; writer++) {
       if (writer != victim && uses[writer].writes > 0)
-        overlaps[writer] = cf_overlap_of(burst, &round->bursts[writer]->header);
+        overlaps[writer] = round->is_across_processes
+                               ? CF_OVERLAP_PARTIAL
+                               : cf_overlap_of(burst, &round->bursts[writer]->header);
       others_writes += overlaps[writer] ? uses[writer].writes : 0;
     }
     /* An access misses if another's write came after the thread's own last access. With accesses

@@ -8,6 +8,8 @@
 struct cf_round {
   const struct cf_burst *bursts[CF_MAX_THREADS_PER_ROUND];
   uint32_t burst_count;
+  /* Then the others are known to have run beside the first, and only its misses count. */
+  bool is_across_processes;
 };
 
 /* The rounds of every process in which several threads were sampled, in order. */

@@ -1,7 +1,8 @@
 #include "analysis/sharing/sharing.h"
 
+#include "analysis/sharing/borders.h"
+#include "analysis/sharing/shared_memory.h"
 #include "analysis/sharing/thresholds.h"
-#include "profile/allocator.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -25,14 +26,13 @@ static int by_line(const void *left, const void *right, const void *scan) {
   return CF_COMPARE(line_of(scan, one->address), line_of(scan, other->address));
 }
 
-/* By object, and then by the line that the range would have if the object started on one. */
-static int by_line_of_object(const void *left, const void *right, const void *scan) {
+static int by_assumed_line(const void *left, const void *right, const void *scan) {
   const struct cf_hot_range *one = left;
   const struct cf_hot_range *other = right;
-  if (one->object.address != other->object.address)
-    return CF_COMPARE(one->object.address, other->object.address);
-  return CF_COMPARE(line_of(scan, one->address - one->object.address),
-                    line_of(scan, other->address - other->object.address));
+  if (one->assumed_line_start != other->assumed_line_start)
+    return CF_COMPARE(one->assumed_line_start, other->assumed_line_start);
+  return CF_COMPARE(line_of(scan, one->address - one->assumed_line_start),
+                    line_of(scan, other->address - other->assumed_line_start));
 }
 
 static void log_invalidation(void *context, const struct cf_invalidation *invalidation) {
@@ -40,14 +40,11 @@ static void log_invalidation(void *context, const struct cf_invalidation *invali
   cf_conflict_log_add(scan->log, scan->round, invalidation);
 }
 
-/* Instrumentation moves globals, so two fields that a line's border separates here may well share a
- * line in the plain build. malloc's blocks keep their places. */
 static void log_if_border_may_move(void *context, const struct cf_invalidation *invalidation) {
   const struct scan *scan = context;
-  const struct cf_site *sites = scan->profile->sites;
-  bool may_move = *sites[invalidation->written->site].variable ||
-                  *sites[invalidation->victim->site].variable ||
-                  invalidation->victim->object.address % CF_MALLOC_ALIGN_BYTES != 0;
+  uint32_t process = scan->round->bursts[0]->process;
+  bool may_move = cf_range_may_move(scan->profile, process, invalidation->written) ||
+                  cf_range_may_move(scan->profile, process, invalidation->victim);
   if (may_move && !invalidation->is_true_sharing &&
       by_line(invalidation->written, invalidation->victim, scan))
     log_invalidation(context, invalidation);
@@ -67,13 +64,10 @@ static void check_lines(struct scan *scan, struct cf_arena *scratch, struct cf_h
 }
 
 static void check_round(struct scan *scan, struct cf_arena *scratch, struct cf_hot_ranges all) {
-  struct cf_hot_ranges unaligned = {0};
-  for (uint32_t i = 0; i < all.count; i++)
-    if (all.ranges[i].object.struct_index != CF_NONE &&
-        all.ranges[i].object.address % scan->sharing->line_bytes != 0)
-      CF_APPEND(scratch, unaligned.ranges, unaligned.count, all.ranges[i]);
+  struct cf_hot_ranges unaligned = cf_list_unaligned_ranges(
+      scratch, scan->profile, scan->round->bursts[0]->process, all, scan->sharing->line_bytes);
   check_lines(scan, scratch, all, by_line, log_invalidation);
-  check_lines(scan, scratch, unaligned, by_line_of_object, log_if_border_may_move);
+  check_lines(scan, scratch, unaligned, by_assumed_line, log_if_border_may_move);
 }
 
 static void scan_round(struct scan *scan, const struct cf_round *round) {
@@ -98,6 +92,73 @@ static void scan_round(struct scan *scan, const struct cf_round *round) {
   if (round->burst_count > 1)
     check_round(scan, &scratch, all);
   cf_arena_release(&scratch);
+}
+
+static void scan_rounds(struct scan *scan, const struct cf_round *rounds, uint32_t round_count) {
+  for (uint32_t i = 0; i < round_count; i++) {
+    scan_round(scan, &rounds[i]);
+    if (i + 1 == round_count || rounds[i + 1].bursts[0]->process != rounds[i].bursts[0]->process)
+      cf_member_users_flush(&scan->process_users, &scan->sharing->pairs, &scan->disjoint,
+                            scan->sharing->line_bytes);
+  }
+}
+
+/* The burst's ranges in shared memory, at their common addresses. */
+static struct cf_hot_ranges find_shared_ranges(struct scan *scan, struct cf_arena *arena,
+                                               const struct cf_burst *burst) {
+  struct cf_arena scratch = cf_arena_scratch(arena);
+  struct cf_hot_ranges all = {0};
+  struct cf_hot_ranges shared = {0};
+  struct cf_spin_flags flags = cf_find_hot_ranges(scan->finder, burst, 0, &scratch, &all);
+  uint64_t spun_on = cf_common_address(scan->profile, burst, flags.spun_on);
+  uint64_t turn_flag = cf_common_address(scan->profile, burst, flags.turn_flag);
+  cf_conflict_log_add_burst(scan->log, burst, (struct cf_spin_flags){spun_on, turn_flag});
+  for (uint32_t i = 0; i < all.count; i++) {
+    struct cf_hot_range range = all.ranges[i];
+    range.address = cf_common_address(scan->profile, burst, range.address);
+    range.object.address += range.address - all.ranges[i].address;
+    if (range.address)
+      CF_APPEND(arena, shared.ranges, shared.count, range);
+  }
+  cf_arena_release(&scratch);
+  return shared;
+}
+
+/* `shared` has the ranges of each of the profile's bursts. */
+static void scan_round_across_processes(struct scan *scan, const struct cf_round *round,
+                                        const struct cf_hot_ranges *shared) {
+  struct cf_arena scratch = cf_arena_scratch(scan->sharing->pairs.arena);
+  struct cf_hot_ranges all = {0};
+  scan->round = round;
+  for (uint32_t burst_index = 0; burst_index < round->burst_count; burst_index++) {
+    struct cf_hot_ranges own = shared[round->bursts[burst_index] - scan->profile->bursts];
+    for (uint32_t i = 0; i < own.count; i++) {
+      own.ranges[i].burst_index = (uint8_t)burst_index;
+      CF_APPEND(&scratch, all.ranges, all.count, own.ranges[i]);
+      cf_member_users_add(&scan->round_users, scan->profile, &own.ranges[i], burst_index);
+    }
+  }
+  cf_member_users_flush(&scan->round_users, &scan->sharing->pairs, &scan->disjoint,
+                        scan->sharing->line_bytes);
+  check_lines(scan, &scratch, all, by_line, log_invalidation);
+  cf_arena_release(&scratch);
+}
+
+/* A burst takes part in several of these rounds, and objects are learnt process by process. So all
+ * ranges are found first. */
+static void scan_rounds_across_processes(struct scan *scan, struct cf_arena *scratch,
+                                         const struct cf_round *rounds, uint32_t round_count) {
+  const struct cf_profile *profile = scan->profile;
+  bool *takes_part = CF_NEW(scratch, bool, profile->burst_count);
+  for (uint32_t i = 0; i < round_count; i++)
+    for (uint32_t k = 0; k < rounds[i].burst_count; k++)
+      takes_part[rounds[i].bursts[k] - profile->bursts] = true;
+  struct cf_hot_ranges *shared = CF_NEW(scratch, struct cf_hot_ranges, profile->burst_count);
+  for (uint32_t i = 0; i < profile->burst_count; i++)
+    if (takes_part[i])
+      shared[i] = find_shared_ranges(scan, scratch, &profile->bursts[i]);
+  for (uint32_t i = 0; i < round_count; i++)
+    scan_round_across_processes(scan, &rounds[i], shared);
 }
 
 static bool is_rewritten(const struct cf_struct *record, uint32_t member) {
@@ -133,9 +194,16 @@ static void add_costly_pairs(struct cf_sharing *sharing, struct cf_pair_table *d
   }
 }
 
-static void scan_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
-                        const struct cf_round *rounds, uint32_t round_count) {
+static void scan_profile(struct cf_sharing *sharing, struct cf_arena *scratch) {
+  struct cf_arena *arena = sharing->pairs.arena;
   const struct cf_profile *profile = sharing->pairs.profile;
+  uint32_t within_count;
+  uint32_t across_count;
+  const struct cf_round *within = cf_list_rounds(scratch, profile, &within_count);
+  const struct cf_round *across = cf_list_rounds_across_processes(scratch, profile, &across_count);
+  if (!within_count && !across_count)
+    return;
+  sharing->pairs.lists = CF_NEW(arena, struct cf_pair_list, profile->struct_count);
   struct scan scan = {
       .profile = profile,
       .sharing = sharing,
@@ -146,13 +214,12 @@ static void scan_rounds(struct cf_sharing *sharing, struct cf_arena *scratch,
       .round_users = {cf_arena_scratch(scratch), MIN_REPEATED_INTERVALS, .is_one_round = true},
       .process_users = {cf_arena_scratch(scratch), MIN_STEADY_INTERVALS, .is_one_round = false},
   };
-  for (uint32_t i = 0; i < round_count; i++) {
-    scan_round(&scan, &rounds[i]);
-    if (i + 1 == round_count || rounds[i + 1].bursts[0]->process != rounds[i].bursts[0]->process)
-      cf_member_users_flush(&scan.process_users, &sharing->pairs, &scan.disjoint,
-                            sharing->line_bytes);
-  }
-  sharing->summary = cf_conflict_log_sum_up(sharing->pairs.arena, scan.log);
+  scan_rounds(&scan, within, within_count);
+  sharing->summary = cf_conflict_log_sum_up(arena, scan.log, sharing->summary);
+  /* Its addresses mean something else, so it gets a log of its own. */
+  scan.log = cf_conflict_log_new(scratch, profile);
+  scan_rounds_across_processes(&scan, scratch, across, across_count);
+  sharing->summary = cf_conflict_log_sum_up(arena, scan.log, sharing->summary);
   add_costly_pairs(sharing, &scan.disjoint);
 }
 
@@ -162,12 +229,7 @@ struct cf_sharing *cf_find_sharing(struct cf_arena *arena, const struct cf_profi
   sharing->line_bytes = cache->line_bytes;
   sharing->pairs = (struct cf_pair_table){.arena = arena, .profile = profile};
   struct cf_arena scratch = cf_arena_scratch(arena);
-  uint32_t round_count;
-  const struct cf_round *rounds = cf_list_rounds(&scratch, profile, &round_count);
-  if (round_count) {
-    sharing->pairs.lists = CF_NEW(arena, struct cf_pair_list, profile->struct_count);
-    scan_rounds(sharing, &scratch, rounds, round_count);
-  }
+  scan_profile(sharing, &scratch);
   cf_arena_release(&scratch);
   return sharing;
 }

@@ -3,7 +3,9 @@
  * of members that no new order may put on one line.
  *
  *   rounds.h         which bursts ran at the same time
+ *   shared_memory.h  the same for the bursts of different processes
  *   hot_ranges.h     the bytes that each of them kept using, and how often
+ *   borders.h        where those may lie in the plain build
  *   field_path.h     which field those bytes are
  *   invalidations.h  on one line, whose writes cost whom how many misses
  *   conflict.h       between which fields that is
@@ -25,7 +27,7 @@
 
 struct cf_sharing {
   struct cf_sharing_summary summary;
-  struct cf_pair_table pairs; /* its lists are null where no process had several threads */
+  struct cf_pair_table pairs; /* its lists are null where no two threads were sampled together */
   uint32_t line_bytes;
 };
 

@@ -3,6 +3,7 @@
  * adds it to the weights of the kept bursts. */
 #include "collect/sample/sample.h"
 
+#include "collect/sample/regions.h"
 #include "collect/sample/schedule.h"
 #include "collect/sample/trace.h"
 #include "collect/sample/waits.h"
@@ -59,8 +60,12 @@ static uint32_t report_count; /* of reports under way, which read the kept burst
 static struct {
   _Alignas(CF_LINE_PAIR_BYTES) atomic_uint round;
   atomic_uint thread_count;
-  atomic_bool has_had_threads; /* until then nothing asks the kernel about waits */
+  atomic_bool has_had_threads;
+  atomic_bool shares_memory;
 } polled;
+
+/* Only a thread that could share a line with another asks the kernel about its waits. */
+static bool watches_waits(void) { return polled.has_had_threads || polled.shares_memory; }
 
 /* ---- With the lock ---- */
 
@@ -125,6 +130,9 @@ static void open_burst(struct cf_thread *thread) {
 /* Also begins a round, if one is due. */
 static void flush_and_join_round(struct cf_thread *thread) {
   struct cf_thread_sampler *sampler = thread->sampler;
+  if (sampler->trace && sampler->trace->is_open && !report_count &&
+      cf_regions_note(sampler->trace, __cachefrag_thread.trace_cursor))
+    polled.shares_memory = true;
   close_burst(sampler);
   flush_work(sampler);
   bool is_new_thread = sampler->is_new_thread;
@@ -181,7 +189,7 @@ static uint64_t take_work(struct cf_thread_sampler *sampler) {
 }
 
 static void note_waits(struct cf_thread_sampler *sampler) {
-  if (!polled.has_had_threads)
+  if (!watches_waits())
     return;
   cf_waits_update(&sampler->waits);
   struct cf_trace *trace = sampler->trace;
@@ -266,16 +274,16 @@ static bool poll_round(struct cf_thread_sampler *sampler, const struct cf_check 
   sampler->pending_work += work;
   bool goes_on =
       sampler->seen_round == polled.round && sampler->pending_work < sampler->max_pending_work;
-  if (polled.has_had_threads) {
+  if (watches_waits()) {
     int host_errno = errno;
     if (goes_on)
       cf_waits_update_cheaply(&sampler->waits);
     else
       cf_waits_update(&sampler->waits);
     errno = host_errno;
-  } else if (!add_pending_function_work(check, work)) {
-    goes_on = false;
   }
+  if (!polled.has_had_threads && !add_pending_function_work(check, work))
+    goes_on = false;
   /* A signal handler may have opened a burst a moment ago. */
   if (goes_on && !sampler->is_tracing)
     resume(sampler);
@@ -294,7 +302,7 @@ void cf_sampler_step_locked(struct cf_thread *thread) {
     stop_tracing(MAX_POLL_WORK);
   } else if (!sampler->is_tracing) {
     flush_and_join_round(thread);
-    if (polled.has_had_threads)
+    if (watches_waits())
       cf_waits_update_after_lock(&sampler->waits);
     resume(sampler);
   }
@@ -346,10 +354,11 @@ void cf_sampler_after_fork(void) {
   schedule = (struct cf_schedule){0};
   report_count = 0;
   polled.round = polled.thread_count = 0;
-  polled.has_had_threads = false;
+  polled.has_had_threads = polled.shares_memory = false;
   pending.count = pending.last_function = 0;
   cf_reservoir_after_fork();
   cf_stacks_after_fork();
+  cf_regions_after_fork();
 }
 
 void cf_sampler_pause(void) {

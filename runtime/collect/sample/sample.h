@@ -16,6 +16,7 @@
  *   schedule   when rounds begin             reservoir  the bursts that are kept, and their weights
  *   trace      the burst under way           waits      whether a thread waited or was preempted
  *   stacks     copies of call stacks         unwind     from those copies to frames
+ *   regions    which addresses are globals, or shared with other processes
  */
 #ifndef CF_COLLECT_SAMPLE_H
 #define CF_COLLECT_SAMPLE_H

@@ -31,11 +31,15 @@ void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round,
   trace->is_open = true;
 }
 
+/* After a fork in a signal handler, the cursor may lie in the parent's buffer. */
+uint32_t cf_trace_batch_length(const struct cf_trace *trace, const struct cf_event *cursor) {
+  size_t position = ((uintptr_t)cursor - (uintptr_t)trace->events) / sizeof *cursor;
+  return position <= CF_TRACE_EVENTS ? (uint32_t)position : 0;
+}
+
 bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_t work) {
   struct cf_burst_chunk *header = &trace->header;
-  /* After a fork in a signal handler, the cursor may lie in the parent's buffer. */
-  size_t position = ((uintptr_t)cursor - (uintptr_t)trace->events) / sizeof *cursor;
-  uint32_t event_count = position <= CF_TRACE_EVENTS ? (uint32_t)position : 0;
+  uint32_t event_count = cf_trace_batch_length(trace, cursor);
   struct cf_encoded_size added = cf_burst_encode(&trace->history, trace->events, event_count,
                                                  trace->encoded + header->encoded_bytes,
                                                  trace->room_bytes - header->encoded_bytes);

@@ -28,6 +28,9 @@ struct cf_trace {
 void cf_trace_open(struct cf_trace *trace, uint32_t thread, uint32_t round,
                    bool is_single_threaded);
 
+/* How many events lie before the thread's cursor. */
+uint32_t cf_trace_batch_length(const struct cf_trace *trace, const struct cf_event *cursor);
+
 /* On the thread itself, with signals blocked: encodes the events before `cursor`, which are
  * the trace of `work`. Returns whether the burst goes on. */
 bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_t work);

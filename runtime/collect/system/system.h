@@ -4,7 +4,7 @@
  *   system      calls to the kernel          host_state  entering and leaving the runtime
  *   cpu         one file for each processor  lock        the locks, and what a fork resets
  *   options     their table and parser       log         where messages and the report go
- *   settings    this process's options
+ *   settings    this process's options      mappings    globals and shared memory
  *
  * The calls here bypass the C library's wrappers, which a host or another sanitizer may have
  * replaced and which may act on a pending cancellation. All are safe in a signal handler, and may

@@ -12,6 +12,7 @@
 
 /* Of one process; any more are left out. */
 #define CF_MAX_LARGE_BLOCKS UINT32_C(4096)
+#define CF_MAX_REGIONS UINT32_C(128)
 
 /* Over all the different units that are read together. */
 #define CF_MAX_SITES (UINT32_C(1) << 30)

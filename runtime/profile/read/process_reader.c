@@ -226,6 +226,15 @@ static bool read_large_blocks(struct cf_process_reader *reader, const struct cf_
   return pass_on(reader, chunk, used_count * sizeof *rows);
 }
 
+static bool read_region(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
+  struct cf_saved_process *process = reader->process;
+  struct cf_region_chunk region;
+  cf_chunk_read_head(chunk, &region, sizeof region);
+  if (process->region_count < CF_MAX_REGIONS)
+    CF_APPEND(&reader->process_arena, process->regions, process->region_count, region);
+  return pass_on(reader, chunk, chunk->body_bytes);
+}
+
 static bool read_chunk_of_process(struct cf_process_reader *reader, const struct cf_chunk *chunk,
                                   uint32_t kind) {
   if (!reader->process)
@@ -241,6 +250,8 @@ static bool read_chunk_of_process(struct cf_process_reader *reader, const struct
     return read_module(reader, chunk);
   case CF_CHUNK_STACK:
     return read_stack(reader, chunk);
+  case CF_CHUNK_REGION:
+    return read_region(reader, chunk);
   case CF_CHUNK_HEAP:
   case CF_CHUNK_HEAP_STRUCT:
   case CF_CHUNK_HEAP_SITE:

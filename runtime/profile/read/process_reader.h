@@ -28,6 +28,8 @@ struct cf_saved_process {
   struct cf_burst *bursts; /* only the whole ones, by start time */
   struct cf_module *modules;
   struct cf_stack *stacks;
+  struct cf_region_chunk *regions;
+  uint32_t region_count;
   uint32_t unit_count, counter_count, burst_count, module_count, stack_count;
   struct cf_saved_census census;
 };

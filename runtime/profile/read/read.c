@@ -177,6 +177,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   cf_budget_add(&loader->bursts, profile->process_count, saved->bursts, saved->burst_count,
                 &reader->burst_arena);
   add_stacks(loader, saved, &process);
+  for (uint32_t i = 0; i < saved->region_count; i++)
+    CF_APPEND(loader->arena, process.regions, process.region_count, saved->regions[i]);
   CF_APPEND(loader->arena, profile->processes, profile->process_count, process);
   return true;
 }

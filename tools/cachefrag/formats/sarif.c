@@ -71,7 +71,8 @@ static const char *describe_side(struct cf_arena *arena, const json_t *side) {
   const char *data = text_of(side, "variable");
   if (*text_of(side, "field"))
     data = cf_format(arena, "%s.%s", text_of(side, "struct"), text_of(side, "field"));
-  return cf_format(arena, "thread %lld %s %s", number_of(side, "thread"),
+  const char *actor = json_object_get(side, "pid") ? "pid" : "thread";
+  return cf_format(arena, "%s %lld %s %s", actor, number_of(side, actor),
                    json_is_true(json_object_get(side, "writes")) ? "writes" : "reads",
                    *data ? data : "other data");
 }
