@@ -18,7 +18,7 @@ enum {
 };
 
 /* 512 bytes, 9.2 KiB, 17 MiB. */
-static const char *shown_bytes(struct cf_arena *arena, uint64_t bytes) {
+const char *cf_shown_bytes(struct cf_arena *arena, uint64_t bytes) {
   if (bytes < 1024)
     return cf_counted(arena, bytes, "byte");
   const char *prefix = "KMGTPE";
@@ -71,15 +71,15 @@ static const char *shown_working_set(const struct cf_printer *printer,
   const struct cf_analysis *analysis = &printer->report->analysis;
   struct cf_text text = {.arena = arena};
   cf_text_printf(&text, "%s %s", size.is_lower_bound ? "at least" : "about",
-                 shown_bytes(arena, size.bytes));
+                 cf_shown_bytes(arena, size.bytes));
   enum level holding = holding_level(analysis, size);
   enum level outgrown = outgrown_level(analysis, size.bytes);
   if (holding <= L3)
     cf_text_printf(&text, ", which fits in L%u (%s)", holding + 1,
-                   shown_bytes(arena, cache_bytes(analysis, holding)));
+                   cf_shown_bytes(arena, cache_bytes(analysis, holding)));
   if (outgrown != UNKNOWN)
     cf_text_printf(&text, "%s L%u (%s)", holding <= L3 ? " but not in" : ", more than",
-                   outgrown + 1, shown_bytes(arena, cache_bytes(analysis, outgrown)));
+                   outgrown + 1, cf_shown_bytes(arena, cache_bytes(analysis, outgrown)));
   return text.bytes;
 }
 
@@ -93,7 +93,7 @@ static const char *shown_quarters(const struct cf_printer *printer,
     struct cf_footprint_estimate size = set->quarters[i];
     cf_text_printf(&text, "%s%s%s",
                    i ? ", " : " By quarters of the run: ", size.is_lower_bound ? "over " : "",
-                   shown_bytes(printer->arena, size.bytes));
+                   cf_shown_bytes(printer->arena, size.bytes));
     least_bytes = size.is_lower_bound ? least_bytes : CF_MIN(least_bytes, size.bytes);
     most_bytes = CF_MAX(most_bytes, size.bytes);
   }
@@ -115,8 +115,8 @@ void cf_print_memory(const struct cf_printer *printer) {
   if (census->peak.requested_bytes)
     CF_SAY(printer, "%s heap peaks at %s, or %s with %s's overhead.%s",
            analysis->profile->process_count > 1 ? "The largest" : "The",
-           shown_bytes(printer->arena, census->peak.requested_bytes),
-           shown_bytes(printer->arena, census->peak.bytes), cf_allocator_name(census->allocator),
+           cf_shown_bytes(printer->arena, census->peak.requested_bytes),
+           cf_shown_bytes(printer->arena, census->peak.bytes), cf_allocator_name(census->allocator),
            census->is_incomplete ? " Many allocations could not be noted, so it may be far off."
                                  : "");
   const struct cf_working_set *set = &analysis->memory.working_set;
@@ -143,7 +143,7 @@ static void print_other_sites(const struct cf_printer *printer, const struct cf_
       cf_text_printf(printer->out, "\n");
       CF_SAY(printer, "At the peak, these blocks held arenas or no known struct:");
     }
-    cf_text_printf(printer->out, "   %9s in %s\n", shown_bytes(printer->arena, site->use.bytes),
+    cf_text_printf(printer->out, "   %9s in %s\n", cf_shown_bytes(printer->arena, site->use.bytes),
                    shown_site(printer, site));
   }
 }
@@ -171,9 +171,9 @@ void cf_print_memory_list(const struct cf_printer *printer) {
     cf_text_printf(
         printer->out, "%5u  %s %7s %8s %11s  %s\n", i + 1,
         cf_padded(arena, cf_shown(printer, entry->record->name, NAME_COLUMNS), name_columns),
-        cf_rounded(arena, census->peak.objects), shown_bytes(arena, census->peak.bytes),
+        cf_rounded(arena, census->peak.objects), cf_shown_bytes(arena, census->peak.bytes),
         size.bytes ? cf_format(arena, "%s%s", size.is_lower_bound ? ">" : "",
-                               shown_bytes(arena, size.bytes))
+                               cf_shown_bytes(arena, size.bytes))
                    : "-",
         cf_shown(printer, census->sites[0].allocator, NAME_COLUMNS));
   }
@@ -231,12 +231,12 @@ void cf_print_struct_memory(const struct cf_printer *printer,
   const struct cf_struct_census *census = entry->record->census;
   if (census && census->peak.objects == 1)
     CF_SAY(printer, "At its peak, 1 object takes %s of the heap.",
-           shown_bytes(arena, census->peak.bytes));
+           cf_shown_bytes(arena, census->peak.bytes));
   else if (census)
     CF_SAY(printer, "At their peak, %s objects take %s of the heap, %s each.",
-           cf_rounded(arena, census->peak.objects), shown_bytes(arena, census->peak.bytes),
-           shown_bytes(arena,
-                       cf_whole_number((double)census->peak.bytes / (double)census->peak.objects)));
+           cf_rounded(arena, census->peak.objects), cf_shown_bytes(arena, census->peak.bytes),
+           cf_shown_bytes(
+               arena, cf_whole_number((double)census->peak.bytes / (double)census->peak.objects)));
   if (entry->has_misses && entry->working_set.whole.bytes)
     CF_SAY(printer, "Its working set is %s.%s",
            shown_working_set(printer, entry->working_set.whole),
@@ -271,6 +271,6 @@ const char *cf_shown_memory_change(const struct cf_printer *printer,
                         verdict, printer->color.plain);
   else if (rise != 0)
     verdict = cf_format(arena, "%s, within the noise", verdict);
-  return cf_format(arena, "%s -> %s (%s)", shown_bytes(arena, before->bytes),
-                   shown_bytes(arena, after->bytes), verdict);
+  return cf_format(arena, "%s -> %s (%s)", cf_shown_bytes(arena, before->bytes),
+                   cf_shown_bytes(arena, after->bytes), verdict);
 }

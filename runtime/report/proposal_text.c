@@ -1,14 +1,14 @@
 #include "report/proposal_text.h"
 
-#include "profile/census.h"
 #include "report/definition_text.h"
+#include "report/memory_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>
 
 #define LEAST_SHOWN_SHARE 0.01
 
-enum { SHOWN_FIELDS = 6, SHOWN_SITES = 3, NAME_COLUMNS = 60 };
+enum { SHOWN_FIELDS = 6, NAME_COLUMNS = 60 };
 
 static const char *sharing_remedy(const struct cf_finding *finding) {
   if (finding->scope == CF_SHARING_ONE_OBJECT)
@@ -33,7 +33,7 @@ static const char *remedy(const struct cf_finding *finding) {
   case CF_FINDING_ALIGN:
     return "align its arrays";
   case CF_FINDING_EMBED:
-    return "embed what it alone points to";
+    return "embed the object behind its pointer";
   default:
     return "reorder its fields";
   }
@@ -80,6 +80,7 @@ const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *at
       [CF_OBSTACLE_NO_COLD_FIELDS] = "too little of it is cold",
       [CF_OBSTACLE_NOT_ALLOCATED_ALONE] = "it lies in arrays or pools already",
       [CF_OBSTACLE_NOT_IN_ARRAYS] = "it does not lie in arrays",
+      [CF_OBSTACLE_SHORT_ARRAYS] = "it lies in many short arrays",
       [CF_OBSTACLE_SIZE_FITS_NO_LINE] = "its size does not suit a line",
       [CF_OBSTACLE_SMALL_GAIN] = "it would gain next to nothing",
       [CF_OBSTACLE_LOSS] = "it would cost more than it saves"};
@@ -106,36 +107,39 @@ void cf_print_attempts(const struct cf_printer *printer, const struct cf_struct_
     CF_SAY(printer, "Tried in vain: %s.", text.bytes);
 }
 
-static const char *shown_gain(const struct cf_printer *printer, const struct cf_finding *finding) {
+/* " That saves 20% of the time and 3.0M misses, and costs 1.5 MiB.", or nothing. */
+static const char *shown_gain(const struct cf_printer *printer, const struct cf_finding *finding,
+                              const char *opening) {
   struct cf_arena *arena = printer->arena;
-  const char *bytes =
-      cf_rounded(arena, (uint64_t)(finding->bytes_saving < 0 ? -finding->bytes_saving
-                                                             : finding->bytes_saving));
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  const char *savings[3];
+  size_t count = 0;
+  if (analysis->timing == CF_TIMING_MEASURED && finding->time_saving >= LEAST_SHOWN_SHARE)
+    savings[count++] = cf_format(arena, "%s of the time", cf_percent(arena, finding->time_saving));
+  if (cf_share(finding->avoidable_misses, analysis->misses) >= LEAST_SHOWN_SHARE)
+    savings[count++] = cf_format(arena, "%s misses", cf_rounded(arena, finding->avoidable_misses));
+  if (finding->bytes_saving >= CF_LEAST_SHOWN_BYTES)
+    savings[count++] = cf_shown_bytes(arena, (uint64_t)finding->bytes_saving);
+  if (!count)
+    return "";
   struct cf_text text = {.arena = arena};
-  cf_text_append(&text, "", 0);
-  bool has_time = printer->report->analysis.timing == CF_TIMING_MEASURED &&
-                  finding->time_saving >= LEAST_SHOWN_SHARE;
-  if (has_time)
-    cf_text_printf(&text, "%s of the time", cf_percent(arena, finding->time_saving));
-  if (finding->avoidable_misses)
-    cf_text_printf(&text, "%s%s misses",
-                   !has_time                   ? ""
-                   : finding->bytes_saving > 0 ? ", "
-                                               : " and ",
-                   cf_rounded(arena, finding->avoidable_misses));
-  if (finding->bytes_saving > 0)
-    cf_text_printf(&text, "%s%s bytes", text.size_bytes ? " and " : "", bytes);
-  else if (finding->bytes_saving < 0 && text.size_bytes)
-    cf_text_printf(&text, ", and costs %s bytes", bytes);
-  return text.bytes;
+  cf_text_printf(&text, " %s saves %s", opening, savings[0]);
+  for (size_t i = 1; i < count; i++)
+    cf_text_printf(&text, "%s%s", i + 1 < count ? ", " : " and ", savings[i]);
+  if (finding->bytes_saving <= -CF_LEAST_SHOWN_BYTES)
+    cf_text_printf(&text, ", and costs %s",
+                   cf_shown_bytes(arena, (uint64_t)-finding->bytes_saving));
+  return cf_format(arena, "%s.", text.bytes);
 }
 
 /* One finding's paragraph. It opens with a verb, and ends with what the change saves. */
-static void say(const struct cf_printer *printer, const struct cf_finding *finding,
-                const char *verb, const char *rest) {
-  const char *gain = shown_gain(printer, finding);
-  CF_SAY(printer, "%s%s%s %s.%s%s%s", printer->color.good, verb, printer->color.plain, rest,
-         *gain ? " That saves " : "", gain, *gain ? "." : "");
+static void say(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
+                const struct cf_finding *finding, const char *verb, const char *rest) {
+  bool includes_others =
+      finding->split && (entry->suggestion || cf_find_finding(entry, CF_FINDING_POOL) ||
+                         cf_find_finding(entry, CF_FINDING_ALIGN));
+  CF_SAY(printer, "%s%s%s %s.%s", printer->color.good, verb, printer->color.plain, rest,
+         shown_gain(printer, finding, includes_others ? "In place of the above, that" : "That"));
 }
 
 static const char *shown_trim(const struct cf_printer *printer, const struct cf_struct *record,
@@ -154,30 +158,32 @@ static const char *shown_trim(const struct cf_printer *printer, const struct cf_
                    text.bytes, trim->narrowed_field_count ? ", if the values fit" : "");
 }
 
-static void print_shrink(const struct cf_printer *printer, const struct cf_struct *record,
+static void print_shrink(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                          const struct cf_finding *finding) {
+  const struct cf_struct *record = entry->record;
   struct cf_arena *arena = printer->arena;
   const char *trim = finding->trim ? shown_trim(printer, record, finding->trim) : "";
   if (!finding->order) {
-    say(printer, finding, "Shrink", cf_format(arena, "it by hand to %s", trim));
+    say(printer, entry, finding, "Shrink", cf_format(arena, "it by hand to %s", trim));
     return;
   }
-  say(printer, finding, "Shrink",
-      cf_format(arena, "it to %s with the order below",
-                cf_counted(arena, finding->order->size_bytes, "byte")));
+  say(printer, entry, finding, "Shrink",
+      cf_format(arena, "it to %s with that order",
+                cf_counted(arena, entry->suggestion->size_bytes, "byte")));
   if (finding->trim)
     CF_SAY(printer, "By hand it could go down to %s.", trim);
 }
 
-static void print_split(const struct cf_printer *printer, const struct cf_struct *record,
+static void print_split(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                         const struct cf_finding *finding) {
+  const struct cf_struct *record = entry->record;
   const struct cf_split_plan *split = finding->split;
   if (!split->cold_member_count) {
-    say(printer, finding, "Split",
+    say(printer, entry, finding, "Split",
         "it by hand into an array for each field, since each sweep uses few of them");
     return;
   }
-  say(printer, finding, "Split",
+  say(printer, entry, finding, "Split",
       cf_format(printer->arena, "off the cold fields, and %s",
                 split->form == CF_SPLIT_ARRAY ? "keep them after the array's elements"
                                               : "allocate the hot parts from a pool"));
@@ -191,32 +197,35 @@ static void print_split(const struct cf_printer *printer, const struct cf_struct
            cf_rounded(printer->arena, record->whole_loads));
 }
 
-static void print_pool(const struct cf_printer *printer, const struct cf_finding *finding) {
-  say(printer, finding, "Pool",
+static void print_pool(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
+                       const struct cf_finding *finding) {
+  say(printer, entry, finding, "Pool",
       cf_format(printer->arena, "its objects %u bytes apart, in blocks aligned to %u; now %s",
                 finding->pool->slot_bytes, finding->pool->align_bytes,
                 finding->pool->are_scattered ? "other data lies between them"
-                                             : "the allocator's overhead spreads them out"));
+                                             : "each has a block of its own"));
 }
 
-static void print_align(const struct cf_printer *printer, const struct cf_struct *record,
+static void print_align(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                         const struct cf_finding *finding) {
+  const struct cf_struct *record = entry->record;
   struct cf_arena *arena = printer->arena;
   const struct cf_align_plan *align = finding->align;
   const char *growth = "";
   if (align->size_bytes > record->size_bytes)
     growth = cf_format(arena, ", and declare it alignas(%u), which makes it %s", align->align_bytes,
                        cf_counted(arena, align->size_bytes, "byte"));
-  say(printer, finding, "Align",
+  say(printer, entry, finding, "Align",
       cf_format(arena, "its arrays to %u bytes%s; now %s of its visits fetch a line too many",
                 align->align_bytes, growth, cf_percent(arena, align->straddling_share)));
 }
 
-static void print_embed(const struct cf_printer *printer, const struct cf_struct *record,
+static void print_embed(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                         const struct cf_finding *finding) {
+  const struct cf_struct *record = entry->record;
   const struct cf_struct *target =
       &printer->report->analysis.profile->structs[finding->embed->target_index];
-  say(printer, finding, "Embed",
+  say(printer, entry, finding, "Embed",
       cf_format(printer->arena,
                 "%s %s in place of the pointer %s, by hand, for %s in all; the samples reach it "
                 "in no other way, and each step to it is a second wait",
@@ -233,44 +242,26 @@ static bool has_threads(const struct cf_profile *profile) {
   return false;
 }
 
-/* The places that a person would have to edit. */
-static void print_allocations(const struct cf_printer *printer,
-                              const struct cf_struct_analysis *entry) {
-  const struct cf_finding *split = cf_find_finding(entry, CF_FINDING_SPLIT);
-  bool has_pool = cf_find_finding(entry, CF_FINDING_POOL) ||
-                  (split && split->split && split->split->form == CF_SPLIT_SINGLE);
-  if (has_pool && has_threads(printer->report->analysis.profile))
-    CF_SAY(printer, "Give each thread blocks of its own, so that they share no lines.");
-  const struct cf_struct_census *census = entry->record->census;
-  if (!census || !(split || has_pool || cf_find_finding(entry, CF_FINDING_ALIGN)))
-    return;
-  struct cf_text list = {.arena = printer->arena};
-  uint32_t count = cf_shown_count(printer, census->site_count, SHOWN_SITES);
-  for (uint32_t i = 0; i < count; i++)
-    cf_text_printf(&list, "%sby %s in %s", i ? ", " : "",
-                   cf_shown(printer, census->sites[i].allocator, NAME_COLUMNS),
-                   cf_shown_place(printer, &census->sites[i].place));
-  if (count < census->site_count)
-    cf_text_printf(&list, ", and in %s",
-                   cf_counted(printer->arena, census->site_count - count, "more place"));
-  if (count)
-    CF_SAY(printer, "It is allocated %s.", list.bytes);
-}
-
-void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
-  for (const struct cf_finding *finding = entry->findings;
-       finding && finding < entry->findings + entry->finding_count; finding++) {
-    if (finding->split)
-      print_split(printer, entry->record, finding);
-    if (finding->pool)
-      print_pool(printer, finding);
-    if (finding->align)
-      print_align(printer, entry->record, finding);
-    if (finding->embed)
-      print_embed(printer, entry->record, finding);
-  }
-  print_allocations(printer, entry);
+void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
+                        bool with_sites) {
   const struct cf_finding *shrink = cf_find_finding(entry, CF_FINDING_SHRINK);
+  const struct cf_finding *pool = cf_find_finding(entry, CF_FINDING_POOL);
+  const struct cf_finding *align = cf_find_finding(entry, CF_FINDING_ALIGN);
+  const struct cf_finding *split = cf_find_finding(entry, CF_FINDING_SPLIT);
+  const struct cf_finding *embed = cf_find_finding(entry, CF_FINDING_EMBED);
   if (shrink)
-    print_shrink(printer, entry->record, shrink);
+    print_shrink(printer, entry, shrink);
+  if (pool)
+    print_pool(printer, entry, pool);
+  if (align)
+    print_align(printer, entry, align);
+  if (split)
+    print_split(printer, entry, split);
+  if ((pool || (split && split->split->form == CF_SPLIT_SINGLE)) &&
+      has_threads(printer->report->analysis.profile))
+    CF_SAY(printer, "If threads write their own objects, give each thread blocks of its own.");
+  if (with_sites && (pool || align || split))
+    cf_print_allocation_sites(printer, entry->record);
+  if (embed)
+    print_embed(printer, entry, embed);
 }

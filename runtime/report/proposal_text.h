@@ -5,6 +5,9 @@
 
 #include "report/printer.h"
 
+/* A smaller change in memory is within the census's error. */
+enum { CF_LEAST_SHOWN_BYTES = 64 << 10 };
+
 /* In a few words, what the struct's findings ask for: "allocate it from a pool", or "reorder and
  * split". It has at least one. */
 const char *cf_remedies(struct cf_arena *arena, const struct cf_struct_analysis *entry);
@@ -12,7 +15,9 @@ const char *cf_remedies(struct cf_arena *arena, const struct cf_struct_analysis 
 /* Why a change is not advised: "it has no holes". */
 const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *attempt);
 
-void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
+/* They follow the suggested order. The sites are the allocations that would have to change. */
+void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
+                        bool with_sites);
 
 /* Prints nothing where no change was considered. */
 void cf_print_attempts(const struct cf_printer *printer, const struct cf_struct_analysis *entry);

@@ -2,6 +2,7 @@
 
 #include "analysis/trace/trace.h"
 #include "report/memory_text.h"
+#include "report/proposal_text.h"
 #include "report/sharing_text.h"
 #include "report/struct_text.h"
 #include "support/numbers.h"
@@ -320,9 +321,9 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
                    cf_rounded(arena, CF_MAX(report->analysis.misses, totals->avoidable_misses)));
   else if (totals->saved_bytes <= 0)
     cf_text_printf(printer->out, " to improve, going by counts alone");
-  if (totals->saved_bytes > 0)
-    cf_text_printf(printer->out, ", %s bytes to save",
-                   cf_rounded(arena, (uint64_t)totals->saved_bytes));
+  if (totals->saved_bytes >= CF_LEAST_SHOWN_BYTES)
+    cf_text_printf(printer->out, ", %s to save",
+                   cf_shown_bytes(arena, (uint64_t)totals->saved_bytes));
   if (report->suppressed_count)
     cf_text_printf(printer->out, " (%s suppressed)",
                    cf_counted(arena, report->suppressed_count, "finding"));

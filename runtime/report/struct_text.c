@@ -70,15 +70,16 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
   char *verdict = cf_arena_string(arena, cf_verdict(printer, entry));
   verdict[0] += 'A' - 'a';
   const char *gain = "";
-  if (cf_has_advice(entry) && entry->avoidable_misses)
+  if (cf_bytes_saving(entry) > 0 &&
+      cf_share(entry->avoidable_misses, printer->report->analysis.misses) < LEAST_SHOWN_SHARE)
+    gain = cf_format(arena, " to save %s at the heap's peak",
+                     cf_shown_bytes(arena, (uint64_t)cf_bytes_saving(entry)));
+  else if (cf_has_advice(entry) && entry->avoidable_misses)
     gain = cf_format(
         arena, " to avoid %s of its %s L1 misses (%s of the program's)",
         cf_rounded(arena, entry->avoidable_misses),
         cf_rounded(arena, CF_MAX(entry->misses, entry->avoidable_misses)),
         cf_percent(arena, cf_share(entry->avoidable_misses, printer->report->analysis.misses)));
-  else if (cf_bytes_saving(entry) > 0)
-    gain = cf_format(arena, " to save %s bytes at the heap's peak",
-                     cf_rounded(arena, (uint64_t)cf_bytes_saving(entry)));
   else if (cf_has_advice(entry))
     gain = ", going by its counts alone";
   else if (entry->has_misses)
@@ -173,9 +174,9 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
                         cf_find_finding(entry, CF_FINDING_HOT_COLD)))
     print_source_lines(printer, entry);
   cf_print_pins(printer, entry);
-  cf_print_proposals(printer, entry);
-  if (printer->full || !cf_has_advice(entry))
-    cf_print_attempts(printer, entry);
   if (entry->suggestion)
     cf_print_suggestion(printer, entry);
+  cf_print_proposals(printer, entry, !with_evidence);
+  if (printer->full || !cf_has_advice(entry))
+    cf_print_attempts(printer, entry);
 }

@@ -16,12 +16,12 @@ static enum cf_obstacle obstacle_to_growing(const struct cf_judge *judge,
                                             const struct cf_align_plan *plan) {
   const struct cf_struct_analysis *entry = subject->entry;
   const struct cf_suggestion *so_far = cf_layout_so_far(judge, subject);
-  if (!cf_layout_is_advisable(entry->record) || cf_find_finding(entry, CF_FINDING_SHRINK) ||
+  /* A stricter alignment would spread to what embeds it, whose allocations do not expect that. */
+  if (!cf_layout_is_advisable(entry->record) ||
+      judge->adviser->nestings[subject->index].is_embedded ||
+      cf_find_finding(entry, CF_FINDING_SHRINK) ||
       (double)plan->size_bytes > MAX_ALIGNED_GROWTH * (double)so_far->size_bytes)
     return CF_OBSTACLE_SIZE_FITS_NO_LINE;
-  /* A stricter alignment would spread to what embeds it, whose allocations do not expect that. */
-  if (judge->adviser->nestings[subject->index].is_embedded)
-    return CF_OBSTACLE_HOLDER_PINNED;
   struct cf_suggestion grown = *so_far;
   grown.size_bytes = plan->size_bytes;
   return cf_layout_honours_pins(judge->scratch, entry->record, &grown) ? CF_OBSTACLE_NONE
@@ -55,7 +55,6 @@ struct cf_attempt cf_advise_align(const struct cf_judge *judge, struct cf_subjec
   change.starts_on_line = true;
   struct cf_gain gain = cf_try_change(judge, &change);
   double added_bytes = (double)(plan.size_bytes - layout->size_bytes);
-  gain.has_bytes = subject->population.objects;
   gain.bytes =
       -added_bytes * (double)subject->population.objects * subject->population.share_at_heap_peak;
   if (!cf_saves_misses(judge, subject, &gain, MIN_ALIGN_SHARE_OF_STRUCT) ||

@@ -46,6 +46,8 @@ static enum cf_obstacle obstacle_to_order(const struct cf_judge *judge,
                                           const struct cf_struct_analysis *entry) {
   if (entry->suggestion || !cf_layout_is_advisable(entry->record))
     return CF_OBSTACLE_NONE;
+  if (entry->is_overlaid)
+    return CF_OBSTACLE_EMBEDDED;
   bool can_move = cf_constraints_new(judge->scratch, entry->record).can_move;
   return entry->unpinned_layout || (!can_move && entry->record->pin_count)
              ? CF_OBSTACLE_PINNED

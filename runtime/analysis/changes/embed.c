@@ -24,23 +24,22 @@ static struct cf_gain estimate_gain(const struct cf_judge *judge, const struct c
                                     const struct cf_subject *target, uint64_t size_bytes) {
   const struct cf_struct_analysis *entry = target->entry;
   const struct cf_analysis *analysis = judge->adviser->analysis;
-  double added_bytes = (double)(size_bytes - holder->entry->record->size_bytes);
+  uint64_t holder_bytes = cf_layout_so_far(judge, holder)->size_bytes;
+  double added_bytes = (double)(size_bytes - holder_bytes);
   double used_bytes = entry->used_share * entry->lines_per_visit * analysis->cache.line_bytes;
   double same_line_share =
       CF_MAX(1 - (used_bytes + CF_POINTER_BYTES) / analysis->cache.line_bytes, 0.0);
   const struct cf_own_misses *own =
       &judge->own_misses[judge->adviser->nestings[holder->index].filled_by];
   double swept_misses = (double)holder->entry->misses * own->swept_count / CF_MAX(own->count, 1);
-  struct cf_gain gain = cf_estimated_gain(
-      target, cf_misses_left(target) * same_line_share -
-                  swept_misses * added_bytes / (double)holder->entry->record->size_bytes);
-  gain.has_bytes = true;
+  struct cf_gain gain =
+      cf_estimated_gain(target, cf_misses_left(target) * same_line_share -
+                                    swept_misses * added_bytes / (double)holder_bytes);
   const struct cf_population *holders = &holder->population;
   bool has_blocks = holders->lone_objects && !cf_find_finding(holder->entry, CF_FINDING_POOL);
   if (has_blocks)
-    added_bytes =
-        (double)(cf_allocation_bytes(analysis->profile, size_bytes) -
-                 cf_allocation_bytes(analysis->profile, holder->entry->record->size_bytes));
+    added_bytes = (double)(cf_allocation_bytes(analysis->profile, size_bytes) -
+                           cf_allocation_bytes(analysis->profile, holder_bytes));
   gain.bytes = target->block_bytes * (double)target->population.objects *
                    target->population.share_at_heap_peak -
                added_bytes * (double)holders->objects * holders->share_at_heap_peak;
@@ -55,9 +54,10 @@ static bool advise_pair(const struct cf_judge *judge, struct cf_subject *holder,
                                          values, target->index);
   if (member == CF_NONE || cf_first_field_of(record, member) == record->field_count)
     return false;
-  uint64_t size_bytes = cf_round_up(record->size_bytes - CF_POINTER_BYTES +
-                                        cf_round_up(inner->size_bytes, CF_POINTER_BYTES),
-                                    CF_MAX(record->align_bytes, inner->align_bytes));
+  uint64_t size_bytes =
+      cf_round_up(cf_layout_so_far(judge, holder)->size_bytes - CF_POINTER_BYTES +
+                      cf_round_up(cf_layout_so_far(judge, target)->size_bytes, CF_POINTER_BYTES),
+                  CF_MAX(record->align_bytes, inner->align_bytes));
   struct cf_attempt *attempt = &holder->entry->attempts[CF_FINDING_EMBED];
   attempt->obstacle =
       cf_pins_allow_resizing_member(record, member)

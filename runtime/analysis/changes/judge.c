@@ -9,9 +9,6 @@
 
 #include <float.h>
 
-/* Keeps the sums of a damaged profile's figures from overflowing. */
-#define MAX_BYTES 0x1p50
-
 static bool is_sampled(const struct cf_judge *judge, const struct cf_struct_analysis *entry) {
   const struct cf_trace *trace = judge->samples.trace;
   return trace && entry->has_misses &&
@@ -51,7 +48,8 @@ static struct cf_own_misses *count_own_misses(struct cf_arena *arena,
       int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
       int64_t step_bytes = CF_MAX(address - walk->address, walk->address - address);
       if (step_bytes)
-        *walk = (struct walk){address, step_bytes == nesting->size_bytes};
+        *walk = (struct walk){address, step_bytes <= nesting->size_bytes +
+                                                         2 * (int64_t)trace->cache.line_bytes};
       all[nesting->filled_by].count += touch->missed;
       all[nesting->filled_by].swept_count += touch->missed && walk->is_sweep;
     }
@@ -113,6 +111,9 @@ enum cf_obstacle cf_obstacle_to_moving(const struct cf_judge *judge,
     return CF_OBSTACLE_VARYING_SIZE;
   if (is_mostly(population->container_objects, population->objects))
     return CF_OBSTACLE_IN_NODES;
+  if (population->objects >= MIN_MOVED_OBJECTS && cf_lies_in_arrays(subject) &&
+      subject->is_sampled && subject->stride_bytes != record->size_bytes)
+    return CF_OBSTACLE_SHORT_ARRAYS;
   if (population->objects >= MIN_MOVED_OBJECTS || subject->stride_bytes)
     return CF_OBSTACLE_NONE;
   return adviser->analysis->profile->census ? CF_OBSTACLE_FEW_OBJECTS : CF_OBSTACLE_NO_CENSUS;
@@ -184,8 +185,8 @@ bool cf_is_faster(const struct cf_judge *judge, const struct cf_subject *subject
                   const struct cf_gain *gain) {
   if (cf_saves_misses(judge, subject, gain, MIN_CHANGE_SHARE_OF_STRUCT))
     return gain->time_share >= MIN_TIME_SHARE_WITH_MISSES;
-  /* A profile without a census is an old one, which says too little of where objects lie. */
-  return judge->adviser->analysis->profile->census && gain->is_denser &&
+  /* The model's guess at time may veto a saving of misses, but is no evidence by itself. */
+  return judge->adviser->analysis->timing == CF_TIMING_MEASURED && gain->is_denser &&
          gain->time_share >= MIN_TIME_SHARE &&
          -gain->misses <= MAX_ADDED_SHARE_OF_MISSES * cf_misses_left(subject);
 }
@@ -212,8 +213,8 @@ void cf_accept(const struct cf_judge *judge, struct cf_subject *subject, struct 
   entry->avoidable_misses = cf_whole_number(misses + earlier_misses);
   finding.time_saving =
       CF_MAX(gain->time_share + (includes_earlier ? cf_time_saving(entry) : 0), 0.0);
-  finding.has_bytes_saving = gain->has_bytes;
-  finding.bytes_saving = (int64_t)CF_MIN(CF_MAX(gain->bytes, -MAX_BYTES), MAX_BYTES) +
+  finding.bytes_saving = (int64_t)CF_MIN(CF_MAX(gain->bytes, -(double)CF_MAX_SAVED_BYTES),
+                                         (double)CF_MAX_SAVED_BYTES) +
                          (includes_earlier ? cf_bytes_saving(entry) : 0);
   CF_APPEND(judge->adviser->arena, entry->findings, entry->finding_count, finding);
 }

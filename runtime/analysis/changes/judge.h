@@ -9,7 +9,7 @@
 /* Of the sampled misses in a struct's objects that are no part of larger ones. */
 struct cf_own_misses {
   uint32_t count;
-  uint32_t swept_count; /* those that follow a touch of the neighbouring element */
+  uint32_t swept_count; /* those that follow a touch of an object close by */
 };
 
 struct cf_judge {
@@ -40,7 +40,6 @@ struct cf_gain {
   double time_share;
   bool is_denser; /* the objects' footprint shrinks clearly */
   double bytes;
-  bool has_bytes;
 };
 
 /* The larger of the struct's shares of the program's misses and time; 0 where samples are few. */

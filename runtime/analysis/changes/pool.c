@@ -33,7 +33,6 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
   /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
   gain.bytes = (double)population->lone_objects *
                (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
-  gain.has_bytes = true;
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
   if (!(subject->is_sampled && cf_is_faster(judge, subject, &gain)) &&
       !(has_overhead && cf_is_smaller(judge, &gain, MIN_POOL_SHARE_OF_HEAP)))

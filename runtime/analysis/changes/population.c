@@ -7,13 +7,18 @@ static double share_at_heap_peak(const struct cf_struct_census *census) {
                 1.0);
 }
 
+/* A library's `new`, as in std::make_unique, allocates the object and nothing else. */
+static bool is_container_node(const struct cf_allocation_site *site) {
+  return site->kind == CF_ALLOCATED_BY_CONTAINER && strcmp(site->allocator, "new") != 0;
+}
+
 static void add_site(struct cf_population *population, const struct cf_allocation_site *site) {
   uint64_t *of_kind = &population->lone_objects;
   if (site->is_array)
     of_kind = &population->array_objects;
   else if (site->has_tail)
     of_kind = &population->tailed_objects;
-  else if (site->kind == CF_ALLOCATED_BY_CONTAINER)
+  else if (is_container_node(site))
     of_kind = &population->container_objects;
   else if (site->kind == CF_ALLOCATED_BY_ARENA)
     return;

@@ -58,7 +58,6 @@ static struct cf_gain try_layout(const struct cf_judge *judge, const struct cf_s
     gain = cf_try_change(judge, &change);
   }
   gain.bytes = saved_bytes;
-  gain.has_bytes = gain.bytes > 0 || subject->population.objects;
   return gain;
 }
 
@@ -162,8 +161,7 @@ void cf_advise_trim(const struct cf_judge *judge, struct cf_subject *subject) {
       find_trim(judge, subject, cf_least_size_bytes(record), MIN_TRIM_SHARE_OF_HEAP, 1);
   if (!trim)
     return;
-  struct cf_gain gain = {.bytes = bytes_saved_at(judge, subject, trim->size_bytes),
-                         .has_bytes = true};
+  struct cf_gain gain = {.bytes = bytes_saved_at(judge, subject, trim->size_bytes)};
   if (!cf_is_smaller(judge, &gain, MIN_TRIM_SHARE_OF_HEAP))
     return;
   /* A pool has taken the allocator's rounding away already. */

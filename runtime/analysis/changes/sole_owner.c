@@ -27,8 +27,8 @@ static bool is_unique_ptr_to(const struct cf_profile *profile, const struct cf_m
 }
 
 static void note_pair(struct cf_arena *arena, struct evidence *evidence, struct cf_map *partners,
-                      uint32_t address, uint32_t partner) {
-  uint32_t *known = cf_map_entry(arena, partners, address);
+                      uint32_t object, uint32_t partner) {
+  uint32_t *known = cf_map_entry(arena, partners, object);
   evidence->repeats += *known != CF_MAP_ABSENT;
   evidence->contradictions += *known != CF_MAP_ABSENT && *known != partner;
   *known = partner;

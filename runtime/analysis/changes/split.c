@@ -14,13 +14,9 @@ struct choice {
   bool is_found, is_last_resort;
 };
 
-static double bytes_saved(const struct cf_judge *judge, const struct cf_subject *subject,
-                          const struct cf_split_plan *plan) {
-  uint64_t cold_bytes =
-      plan->form == CF_SPLIT_ARRAY
-          ? plan->cold_bytes
-          : cf_allocation_bytes(judge->adviser->analysis->profile, plan->cold_bytes);
-  return (subject->block_bytes - (double)(plan->hot_bytes + cold_bytes)) *
+/* The cold parts lie side by side too, in the hot parts' blocks. */
+static double bytes_saved(const struct cf_subject *subject, const struct cf_split_plan *plan) {
+  return (subject->block_bytes - (double)(plan->hot_bytes + plan->cold_bytes)) *
          (double)subject->population.objects * subject->population.share_at_heap_peak;
 }
 
@@ -32,8 +28,7 @@ static void try_split(const struct cf_judge *judge, struct cf_subject *subject,
   change.starts_on_line = split->plan.form == CF_SPLIT_SINGLE;
   change.pointer_offset_bytes = split->pointer_offset_bytes;
   struct cf_gain gain = cf_try_change(judge, &change);
-  gain.has_bytes = subject->population.objects;
-  gain.bytes = bytes_saved(judge, subject, &split->plan);
+  gain.bytes = bytes_saved(subject, &split->plan);
   bool is_last_resort = !cf_find_finding(subject->entry, CF_FINDING_HOT_COLD) &&
                         subject->stride_bytes &&
                         cf_saves_misses(judge, subject, &gain, MIN_CHANGE_SHARE_OF_STRUCT);
@@ -109,7 +104,9 @@ static bool advise_array_per_field(const struct cf_judge *judge, struct cf_subje
     return false;
   struct cf_gain gain = cf_estimated_gain(subject, cf_misses_left(subject) -
                                                        misses_with_array_per_field(judge, subject));
-  if (!cf_is_faster(judge, subject, &gain))
+  /* Like any split that is all there is to offer, it is given even if it saves only misses. */
+  if (entry->finding_count ? !cf_is_faster(judge, subject, &gain)
+                           : !cf_saves_misses(judge, subject, &gain, MIN_CHANGE_SHARE_OF_STRUCT))
     return false;
   struct cf_split_plan *plan = CF_NEW(judge->adviser->arena, struct cf_split_plan, 1);
   *plan = (struct cf_split_plan){.hot_bytes = entry->record->size_bytes,

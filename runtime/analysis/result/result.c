@@ -54,7 +54,8 @@ int64_t cf_bytes_saving(const struct cf_struct_analysis *entry) {
   int64_t bytes = 0;
   for (uint32_t i = 0; i < entry->finding_count; i++) {
     enum cf_finding_kind kind = entry->findings[i].kind;
-    if (!has_split || kind == CF_FINDING_SPLIT || kind == CF_FINDING_EMBED)
+    if (!has_split || kind == CF_FINDING_SPLIT || kind == CF_FINDING_EMBED ||
+        kind == CF_FINDING_FALSE_SHARING)
       bytes += entry->findings[i].bytes_saving;
   }
   return bytes;

@@ -64,6 +64,9 @@ enum cf_sharing_scope {
   CF_SHARING_SEPARATE_OBJECTS, /* globals or allocations */
 };
 
+/* Of one finding. It keeps the sums of a damaged profile's figures from overflowing. */
+#define CF_MAX_SAVED_BYTES (INT64_C(1) << 44)
+
 struct cf_finding {
   enum cf_finding_kind kind;
   /* hot-cold: the hot fields; split: the cold ones to move out; false-sharing: those involved;
@@ -89,8 +92,7 @@ struct cf_finding {
   const struct cf_pool_plan *pool;
   const struct cf_align_plan *align;
   const struct cf_embed_plan *embed;
-  int64_t bytes_saving; /* at the heap's peak; negative for a cost */
-  bool has_bytes_saving;
+  int64_t bytes_saving; /* at the heap's peak, as far as the census shows; negative for a cost */
   bool
       is_last_resort; /* split: it saves many misses of evenly spaced objects, and no order helps */
 };

@@ -6,6 +6,7 @@
 #include "analysis/sharing/padding.h"
 #include "analysis/sharing/thresholds.h"
 #include "analysis/trace/stacks.h"
+#include "profile/census.h"
 #include "support/numbers.h"
 
 /* The conflicts of one struct, or those of none. */
@@ -189,8 +190,9 @@ static uint64_t element_bytes_of(const struct cf_member *member, const struct cf
   if (strncmp(field->type, "std::array<", strlen("std::array<")) == 0)
     length = strrchr(field->type, ' ');
   uint64_t count = 0;
-  while (length && *++length >= '0' && *length <= '9' && count < field->size_bytes)
-    count = count * 10 + (uint64_t)(*length - '0');
+  for (const char *digit = length ? length + 1 : "";
+       *digit >= '0' && *digit <= '9' && count < field->size_bytes; digit++)
+    count = count * 10 + (uint64_t)(*digit - '0');
   return count && field->size_bytes % count == 0 ? field->size_bytes / count : 0;
 }
 
@@ -237,7 +239,15 @@ static void add_to_struct(const struct builder *builder, struct cf_struct_analys
   if ((record->flags & CF_STRUCT_SYSTEM) || !record->size_bytes ||
       !cf_layout_is_predictable(record))
     return;
+  uint64_t unpadded_bytes = layout_so_far(builder, result)->size_bytes;
   separate_with_and_without_pins(builder, result);
+  /* The last finding is one of sharing, and takes the cost of all the padding. */
+  uint64_t padded_bytes = layout_so_far(builder, result)->size_bytes;
+  uint64_t cost_bytes = cf_peak_bytes_at_size(builder->profile, record, padded_bytes) -
+                        cf_peak_bytes_at_size(builder->profile, record, unpadded_bytes);
+  if (padded_bytes > unpadded_bytes)
+    result->findings[result->finding_count - 1].bytes_saving =
+        -(int64_t)CF_MIN(cost_bytes, CF_MAX_SAVED_BYTES);
 }
 
 void cf_sharing_add_findings(struct cf_arena *arena, const struct cf_sharing *sharing,

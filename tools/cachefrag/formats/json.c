@@ -283,7 +283,7 @@ static void add_struct(const struct writer *writer, json_t *structs,
   json_t *findings = add_array(object, "findings");
   for (uint32_t i = 0; i < entry->finding_count; i++)
     add_finding(writer, findings, entry, &entry->findings[i]);
-  cf_json_set_outcome(writer->arena, object, entry);
+  cf_json_set_outcome(writer->arena, object, writer->profile, entry);
   set_pins(writer, object, entry);
   set(object, "suggestion", entry->suggestion ? suggestion_json(writer, entry) : json_null());
   if (record->exported_by) {

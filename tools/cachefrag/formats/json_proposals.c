@@ -55,7 +55,7 @@ static json_t *split_json(struct cf_arena *arena, const struct cf_struct *record
 void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_profile *profile,
                           const struct cf_struct_analysis *entry,
                           const struct cf_finding *finding) {
-  if (finding->has_bytes_saving)
+  if (profile->census)
     json_object_set_new(item, "bytes_saving", json_integer(finding->bytes_saving));
   if (finding->is_array_pinned)
     json_object_set_new(item, "array_pinned", json_true());
@@ -85,9 +85,9 @@ void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_
                         cf_json_text(arena, profile->structs[finding->embed->target_index].name)));
 }
 
-void cf_json_set_outcome(struct cf_arena *arena, json_t *object,
+void cf_json_set_outcome(struct cf_arena *arena, json_t *object, const struct cf_profile *profile,
                          const struct cf_struct_analysis *entry) {
-  if (entry->record->census || cf_bytes_saving(entry))
+  if (profile->census)
     json_object_set_new(object, "bytes_saving", json_integer(cf_bytes_saving(entry)));
   json_t *tried = json_array();
   for (int kind = 0; kind < CF_FINDING_KIND_COUNT; kind++)

@@ -9,7 +9,7 @@ void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_
                           const struct cf_struct_analysis *entry, const struct cf_finding *finding);
 
 /* The struct's keys that sum up its findings, and say what else was tried. */
-void cf_json_set_outcome(struct cf_arena *arena, json_t *object,
+void cf_json_set_outcome(struct cf_arena *arena, json_t *object, const struct cf_profile *profile,
                          const struct cf_struct_analysis *entry);
 
 #endif
