@@ -10,8 +10,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
 # dpkg-shlibdeps finds the libraries that are linked. The rest is run or loaded when needed: the
-# compiler, llvm-symbolizer and libunwind.
+# compiler, llvm-symbolizer, libunwind and patch.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-${CACHEFRAG_CLANG_MAJOR}, llvm-${CACHEFRAG_CLANG_MAJOR}, libunwind8")
+  "clang-${CACHEFRAG_CLANG_MAJOR}, llvm-${CACHEFRAG_CLANG_MAJOR}, libunwind8, patch")
 include(CPack)

@@ -4,6 +4,7 @@ set(programs cachefrag cachefrag-cc cachefrag-c++)
 set(private_parts cachefrag_plugin cachefrag_shared cachefrag_static cachefrag-apply)
 install(TARGETS ${programs} DESTINATION bin)
 install(TARGETS ${private_parts} DESTINATION lib/cachefrag)
+install(PROGRAMS "${CACHEFRAG_PRIVATE_DIR}/instrument" DESTINATION lib/cachefrag)
 install(DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin" "${CACHEFRAG_PRIVATE_DIR}/include"
   DESTINATION lib/cachefrag)
 install(DIRECTORY include/cachefrag DESTINATION include)

@@ -8,7 +8,8 @@ list(REMOVE_ITEM helpers ${tests})
 set(tools "${PROJECT_SOURCE_DIR}/tools")
 file(GLOB tool_sources CONFIGURE_DEPENDS "${tools}/cachefrag/statistics/*.c")
 list(APPEND tool_sources "${tools}/cachefrag/measure/counters.c" "${tools}/common/failure.c"
-  "${tools}/common/progress.c")
+  "${tools}/common/progress.c" "${tools}/cachefrag/tune/paths.c"
+  "${tools}/cachefrag/tune/candidates.c")
 
 foreach(variant IN ITEMS "" _sanitized)
   add_library("unit_helpers${variant}" STATIC ${helpers})
@@ -18,7 +19,7 @@ foreach(variant IN ITEMS "" _sanitized)
   add_library("unit_tools${variant}" STATIC ${tool_sources})
   set_target_properties("unit_tools${variant}" PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories("unit_tools${variant}" PUBLIC "${tools}")
-  target_link_libraries("unit_tools${variant}" PUBLIC "unit_helpers${variant}")
+  target_link_libraries("unit_tools${variant}" PUBLIC "unit_helpers${variant}" "${JANSSON_LIBRARY}")
   foreach(source IN LISTS tests)
     get_filename_component(name "${source}" NAME_WE)
     add_executable("${name}${variant}" "${source}")

@@ -56,8 +56,8 @@ static struct cf_series *new_series(struct machine *machine, uint64_t seed) {
   return series;
 }
 
-static struct cf_gain measure(struct machine machine, uint64_t seed,
-                              const struct cf_tolerance *tolerance) {
+static struct cf_measured_gain measure(struct machine machine, uint64_t seed,
+                                       const struct cf_tolerance *tolerance) {
   struct cf_series *series = new_series(&machine, seed);
   series->tolerance = tolerance;
   cf_run_pairs(&arena, series);
@@ -67,7 +67,7 @@ static struct cf_gain measure(struct machine machine, uint64_t seed,
 static uint32_t verdicts_of_100(struct machine machine, enum cf_gain_verdict verdict) {
   uint32_t count = 0;
   for (uint64_t seed = 0; seed < 100; seed++) {
-    struct cf_gain gain = measure(machine, seed, NULL);
+    struct cf_measured_gain gain = measure(machine, seed, NULL);
     count += cf_speed_verdict(&gain) == verdict;
   }
   return count;
@@ -76,7 +76,7 @@ static uint32_t verdicts_of_100(struct machine machine, enum cf_gain_verdict ver
 static uint32_t kept_of_50(struct machine machine, struct cf_tolerance tolerance) {
   uint32_t count = 0;
   for (uint64_t seed = 0; seed < 50; seed++) {
-    struct cf_gain gain = measure(machine, seed, &tolerance);
+    struct cf_measured_gain gain = measure(machine, seed, &tolerance);
     assert_int_not_equal(cf_decide(&gain, tolerance), CF_UNDECIDED);
     count += cf_decide(&gain, tolerance) == CF_KEEP;
   }
@@ -166,7 +166,8 @@ TEST(a_clear_gain_stops_at_the_first_look_that_is_allowed) {
 }
 
 TEST(six_pairs_tell_nothing_and_seven_can) {
-  struct cf_gain gain = measure((struct machine){.speedup = 2, .pairs_in_time = 6}, 1, NULL);
+  struct cf_measured_gain gain =
+      measure((struct machine){.speedup = 2, .pairs_in_time = 6}, 1, NULL);
   assert_int_equal(cf_speed_verdict(&gain), CF_TOO_NOISY);
   gain = measure((struct machine){.speedup = 2, .pairs_in_time = 7}, 1, NULL);
   assert_int_equal(cf_speed_verdict(&gain), CF_BETTER);
@@ -223,16 +224,32 @@ TEST(a_gain_counts_only_beyond_what_moving_the_code_did) {
 }
 
 TEST(a_large_gain_or_saved_memory_is_not_put_down_to_moved_code) {
-  struct cf_gain gain = measure((struct machine){.speedup = 1.3}, 1, NULL);
+  struct cf_measured_gain gain = measure((struct machine){.speedup = 1.3}, 1, NULL);
   assert_false(cf_placement_could_explain(&gain));
   gain = measure((struct machine){.speedup = 1.04, .memory_saving = 0.2}, 1, NULL);
   assert_false(cf_placement_could_explain(&gain));
 }
 
 TEST(a_large_allowance_excuses_no_loss) {
-  struct cf_gain gain = measure((struct machine){.speedup = 0.95, .memory_saving = 0.2}, 1, NULL);
+  struct cf_measured_gain gain =
+      measure((struct machine){.speedup = 0.95, .memory_saving = 0.2}, 1, NULL);
   gain.speed_allowance = 0.1;
   assert_int_equal(cf_decide(&gain, (struct cf_tolerance){0}), CF_DROP);
+}
+
+TEST(a_second_timing_speaks_against_a_change_by_a_loss_or_by_no_sign_of_gain) {
+  struct cf_measured_gain gain = {.speed = {1.05, 0.99, 1.11},
+                                  .memory = {1, 1, 1},
+                                  .speed_allowance = 0.01,
+                                  .memory_allowance = 0.02,
+                                  .is_last_look = true};
+  assert_false(cf_speaks_against(&gain, (struct cf_tolerance){0}));
+  gain.speed = (struct cf_interval){1.005, 0.95, 1.06};
+  assert_true(cf_speaks_against(&gain, (struct cf_tolerance){0}));
+  gain.memory = (struct cf_interval){1.2, 1.19, 1.21};
+  assert_false(cf_speaks_against(&gain, (struct cf_tolerance){0}));
+  gain.speed = (struct cf_interval){0.96, 0.91, 1.02};
+  assert_true(cf_speaks_against(&gain, (struct cf_tolerance){0}));
 }
 
 int main(void) {
@@ -253,6 +270,7 @@ int main(void) {
       cmocka_unit_test(a_gain_counts_only_beyond_what_moving_the_code_did),
       cmocka_unit_test(a_large_gain_or_saved_memory_is_not_put_down_to_moved_code),
       cmocka_unit_test(a_large_allowance_excuses_no_loss),
+      cmocka_unit_test(a_second_timing_speaks_against_a_change_by_a_loss_or_by_no_sign_of_gain),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,8 @@ file(GLOB page_sources CONFIGURE_DEPENDS "${page_dir}/*")
 add_custom_command(OUTPUT page.c DEPENDS ${page_sources} VERBATIM
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=page.c -P "${page_dir}/embed.cmake")
 
+configure_file(tune/instrument "${CACHEFRAG_PRIVATE_DIR}/instrument" COPYONLY)
+
 add_executable(cachefrag page.c)
 target_link_libraries(cachefrag PRIVATE ${folders} ${common_folders} cachefrag_core
   "${JANSSON_LIBRARY}" m)

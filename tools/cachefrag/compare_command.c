@@ -44,7 +44,7 @@ struct comparer {
   const char *why_not_counted;
   struct side sides[CF_SIDE_COUNT];
   bool has_failed;
-  struct cf_gain gain;
+  struct cf_measured_gain gain;
 };
 
 static bool run_side(void *context, enum cf_side which, uint32_t pair, struct cf_sample *sample) {
@@ -81,11 +81,10 @@ static void measure(struct comparer *comparer) {
     if (comparer->options.limit_seconds == 0)
       cf_set_time_limit(fmax(DEFAULT_LIMIT_SECONDS, DEFAULT_LIMIT_PAIRS * cf_elapsed_seconds()));
     cf_begin_step("timing pairs of runs");
-    struct cf_series *series = cf_new_series(comparer->arena, &comparer->options);
-    series->run = run_side;
-    series->context = comparer;
-    cf_run_pairs(comparer->arena, series);
-    comparer->gain = series->gain;
+    struct cf_series series;
+    cf_start_series(&series, &comparer->options, run_side, comparer);
+    cf_run_pairs(comparer->arena, &series);
+    comparer->gain = series.gain;
   }
   cf_end_step();
 }

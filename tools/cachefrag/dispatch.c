@@ -1,11 +1,9 @@
-/* The subcommands that lead to other programs of the installation, which may have been moved. */
+/* The subcommands that lead to other programs of the installation. */
+#include "common/other_programs.h"
 #include "subcommands.h"
 #include "support/text.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,26 +16,11 @@ static const char env_help[] =
     "  eval \"$(cachefrag env)\"\n"
     "  clang -O2 -fsanitize=cachefrag app.c -o app\n";
 
-static char *private_path(struct cf_arena *arena, const char *name) {
-  char program[PATH_MAX];
-  if (!realpath("/proc/self/exe", program))
-    cf_fail("cannot find its own path in /proc: %s", strerror(errno));
-  const char *prefix = dirname(dirname(program));
-  return cf_format(arena, "%s/lib/cachefrag/%s", strcmp(prefix, "/") == 0 ? "" : prefix, name);
-}
-
 int cf_apply_command(struct cf_arena *arena, int argc, char **argv) {
   (void)argc;
-  argv[0] = private_path(arena, "cachefrag-apply");
+  argv[0] = cf_installed_path(arena, "lib/cachefrag/cachefrag-apply");
   execv(argv[0], argv);
   cf_fail("cannot run %s: %s", argv[0], strerror(errno));
-}
-
-static const char *shell_quoted(struct cf_arena *arena, const char *text) {
-  struct cf_text quoted = {.arena = arena};
-  for (; *text; text++)
-    cf_text_printf(&quoted, *text == '\'' ? "'\\%c'" : "%c", *text);
-  return cf_format(arena, "'%s'", quoted.bytes);
 }
 
 int cf_env_command(struct cf_arena *arena, int argc, char **argv) {
@@ -45,13 +28,13 @@ int cf_env_command(struct cf_arena *arena, int argc, char **argv) {
   cf_next_option(argc, argv, ":h", options, env_help);
   if (optind < argc)
     cf_fail("env takes no arguments; see 'cachefrag env --help'");
-  const char *directory = private_path(arena, "bin");
+  const char *directory = cf_installed_path(arena, "lib/cachefrag/bin");
   if (access(directory, X_OK) != 0)
     cf_fail("%s: %s", directory, strerror(errno));
   if (strchr(directory, ':'))
     cf_fail("%s cannot be put on the PATH, since it holds a colon", directory);
   const char *code =
-      cf_format(arena, "export PATH=%s\"${PATH:+:$PATH}\"\n", shell_quoted(arena, directory));
+      cf_format(arena, "export PATH=%s\"${PATH:+:$PATH}\"\n", cf_shell_quoted(arena, directory));
   cf_write_output(NULL, code, strlen(code));
   return CF_EXIT_DONE;
 }

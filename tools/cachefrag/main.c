@@ -15,6 +15,7 @@ static const char help[] =
     "  merge     join many profiles into one\n"
     "  apply     turn the suggestions into a patch\n"
     "  diff      show what a change did to layouts and misses\n"
+    "  tune      find, by building and timing, the changes that help a project\n"
     "  compare   time two commands against each other\n"
     "  env       print shell code that makes `clang` accept -fsanitize=cachefrag\n"
     "\n"
@@ -28,14 +29,16 @@ static const char help[] =
     "  cachefrag report app.profile\n"
     "  cachefrag apply app.profile | git apply\n"
     "\n"
-    "Exit status: 0 done, 1 a gate failed or an edit was refused, 2 bad usage or input.\n";
+    "Exit status: 0 done, 1 a gate failed, an edit was refused or output differs, 2 bad usage\n"
+    "or input.\n";
 
 static const struct {
   const char *name;
   int (*run)(struct cf_arena *arena, int argc, char **argv);
 } commands[] = {
-    {"report", cf_report_command}, {"merge", cf_merge_command},     {"apply", cf_apply_command},
-    {"diff", cf_diff_command},     {"compare", cf_compare_command}, {"env", cf_env_command},
+    {"report", cf_report_command}, {"merge", cf_merge_command}, {"apply", cf_apply_command},
+    {"diff", cf_diff_command},     {"tune", cf_tune_command},   {"compare", cf_compare_command},
+    {"env", cf_env_command},
 };
 
 /* With it, no call to jansson fails for want of memory and leaves a gap in a document. */

@@ -11,7 +11,7 @@ static const char *range_text(struct cf_arena *arena, struct cf_interval ratio) 
   return cf_format(arena, "(%.2f-%.2f)", ratio.low, ratio.high);
 }
 
-static const char *speed_text(struct cf_arena *arena, const struct cf_gain *gain) {
+static const char *speed_text(struct cf_arena *arena, const struct cf_measured_gain *gain) {
   const char *range = range_text(arena, gain->speed);
   switch (cf_speed_verdict(gain)) {
   case CF_BETTER:
@@ -25,9 +25,11 @@ static const char *speed_text(struct cf_arena *arena, const struct cf_gain *gain
   }
 }
 
-double cf_memory_saving(const struct cf_gain *gain) { return 1 - 1 / gain->memory.estimate; }
+double cf_memory_saving(const struct cf_measured_gain *gain) {
+  return 1 - 1 / gain->memory.estimate;
+}
 
-static const char *memory_text(struct cf_arena *arena, const struct cf_gain *gain) {
+static const char *memory_text(struct cf_arena *arena, const struct cf_measured_gain *gain) {
   switch (cf_memory_verdict(gain)) {
   case CF_BETTER:
     return cf_format(arena, "%.0f%% less memory", 100 * cf_memory_saving(gain));
@@ -40,13 +42,13 @@ static const char *memory_text(struct cf_arena *arena, const struct cf_gain *gai
   }
 }
 
-const char *cf_gain_text(struct cf_arena *arena, const struct cf_gain *gain) {
+const char *cf_gain_text(struct cf_arena *arena, const struct cf_measured_gain *gain) {
   if (!cf_is_bounded(gain->speed))
     return "too few runs to tell";
   return cf_format(arena, "%s, %s", speed_text(arena, gain), memory_text(arena, gain));
 }
 
-const char *cf_speed_cell(struct cf_arena *arena, const struct cf_gain *gain) {
+const char *cf_speed_cell(struct cf_arena *arena, const struct cf_measured_gain *gain) {
   if (!cf_is_bounded(gain->speed))
     return "too few runs to tell";
   switch (cf_speed_verdict(gain)) {
@@ -63,7 +65,7 @@ void cf_json_set_real(json_t *object, const char *key, double value) {
   json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
 }
 
-void cf_json_set_gain(json_t *object, const struct cf_gain *gain) {
+void cf_json_set_gain(json_t *object, const struct cf_measured_gain *gain) {
   static const char *const verdicts[] = {[CF_TOO_NOISY] = "too-noisy",
                                          [CF_NO_CHANGE] = "no-change",
                                          [CF_BETTER] = "better",

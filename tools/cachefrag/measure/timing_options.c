@@ -33,14 +33,15 @@ void cf_take_timing_option(struct cf_timing_options *options, int option) {
   }
 }
 
-struct cf_series *cf_new_series(struct cf_arena *arena, const struct cf_timing_options *options) {
+void cf_start_series(struct cf_series *series, const struct cf_timing_options *options,
+                     cf_side_runner *run, void *context) {
   struct timespec now;
   (void)clock_gettime(CLOCK_REALTIME, &now);
-  struct cf_series *series = CF_NEW(arena, struct cf_series, 1);
-  series->random_state = (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec;
-  series->max_pairs = options->max_pairs ? options->max_pairs : CF_MAX_PAIRS;
-  series->gain.speed_allowance = CF_LEAST_ALLOWANCE;
-  return series;
+  *series = (struct cf_series){.run = run,
+                               .context = context,
+                               .random_state = (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec,
+                               .max_pairs = options->max_pairs ? options->max_pairs : CF_MAX_PAIRS,
+                               .gain.speed_allowance = CF_LEAST_ALLOWANCE};
 }
 
 struct cf_sample cf_sample_of(const struct cf_run *run, const struct cf_timing_options *options) {

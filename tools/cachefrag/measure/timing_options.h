@@ -45,8 +45,9 @@ void cf_take_timing_option(struct cf_timing_options *options, int option);
 /* The current option's value, which may have a fraction. `unit` is for the error. */
 double cf_option_real(const char *name, const char *unit, double least, double most);
 
-/* A series under these options, with a fresh seed. The caller adds the function that runs. */
-struct cf_series *cf_new_series(struct cf_arena *arena, const struct cf_timing_options *options);
+/* Sets up a series under these options, with a fresh seed. */
+void cf_start_series(struct cf_series *series, const struct cf_timing_options *options,
+                     cf_side_runner *run, void *context);
 
 struct cf_sample cf_sample_of(const struct cf_run *run, const struct cf_timing_options *options);
 

@@ -13,7 +13,7 @@ static bool is_time_to_look(uint32_t pair_count) {
 }
 
 static void look(struct cf_arena *arena, struct cf_series *series) {
-  struct cf_gain *gain = &series->gain;
+  struct cf_measured_gain *gain = &series->gain;
   double miss_chance = gain->is_last_look ? CF_LAST_LOOK_MISS_CHANCE : CF_LOOK_MISS_CHANCE;
   gain->speed = cf_ratio_interval(arena, series->seconds[CF_OLD_SIDE], series->seconds[CF_NEW_SIDE],
                                   gain->pair_count, miss_chance);
@@ -25,7 +25,7 @@ static void look(struct cf_arena *arena, struct cf_series *series) {
 }
 
 static bool is_over(const struct cf_series *series) {
-  const struct cf_gain *gain = &series->gain;
+  const struct cf_measured_gain *gain = &series->gain;
   if (gain->is_last_look)
     return true;
   if (gain->pair_count < series->min_pairs || !is_time_to_look(gain->pair_count))
@@ -50,7 +50,7 @@ static bool run_pair(struct cf_series *series) {
 }
 
 void cf_run_pairs(struct cf_arena *arena, struct cf_series *series) {
-  struct cf_gain *gain = &series->gain;
+  struct cf_measured_gain *gain = &series->gain;
   uint32_t max_pairs = CF_MIN(series->max_pairs, CF_MAX_PAIRS);
   while (!is_over(series)) {
     gain->is_last_look = !run_pair(series) || gain->pair_count >= max_pairs;

@@ -19,16 +19,20 @@ struct cf_sample {
   double seconds, peak_bytes;
 };
 
+/* Runs one side, for the pair with that index. Returns false to end the series without that pair.
+ */
+typedef bool cf_side_runner(void *context, enum cf_side side, uint32_t pair,
+                            struct cf_sample *sample);
+
 /* The caller sets the members down to `gain.speed_allowance`, and zeroes the rest. */
 struct cf_series {
-  /* Runs one side, for the pair with that index. Returns false to end the series without it. */
-  bool (*run)(void *context, enum cf_side side, uint32_t pair, struct cf_sample *sample);
+  cf_side_runner *run;
   void *context;
   uint64_t random_state;
   uint32_t min_pairs, max_pairs;
   /* If set, the series goes on until cf_decide has decided; if null, until the speed is known. */
   const struct cf_tolerance *tolerance;
-  struct cf_gain gain;
+  struct cf_measured_gain gain;
   double seconds[CF_SIDE_COUNT][CF_MAX_PAIRS], peak_bytes[CF_SIDE_COUNT][CF_MAX_PAIRS];
 };
 

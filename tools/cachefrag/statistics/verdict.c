@@ -18,11 +18,11 @@ static enum cf_gain_verdict verdict_of(struct cf_interval ratio, double allowanc
                                                                             : CF_TOO_NOISY;
 }
 
-enum cf_gain_verdict cf_speed_verdict(const struct cf_gain *gain) {
+enum cf_gain_verdict cf_speed_verdict(const struct cf_measured_gain *gain) {
   return verdict_of(gain->speed, gain->speed_allowance);
 }
 
-enum cf_gain_verdict cf_memory_verdict(const struct cf_gain *gain) {
+enum cf_gain_verdict cf_memory_verdict(const struct cf_measured_gain *gain) {
   return verdict_of(gain->memory, gain->memory_allowance);
 }
 
@@ -38,7 +38,8 @@ static enum cf_decision weigh_loss(struct cf_interval ratio, double tolerated, b
   return ratio.estimate > 1 / (1 + tolerated + CF_NO_CHANGE_OVERLAP / 2) ? CF_KEEP : CF_DROP;
 }
 
-enum cf_decision cf_decide(const struct cf_gain *gain, struct cf_tolerance tolerance) {
+static enum cf_decision weigh_losses(const struct cf_measured_gain *gain,
+                                     struct cf_tolerance tolerance) {
   /* Lost time is lost whatever its cause, so a larger allowance does not excuse it. */
   enum cf_decision by_time =
       weigh_loss(gain->speed, CF_LEAST_ALLOWANCE + tolerance.slowdown, gain->is_last_look);
@@ -46,11 +47,26 @@ enum cf_decision cf_decide(const struct cf_gain *gain, struct cf_tolerance toler
       weigh_loss(gain->memory, gain->memory_allowance + tolerance.growth, gain->is_last_look);
   if (by_time == CF_DROP || by_memory == CF_DROP)
     return CF_DROP;
-  if (cf_speed_verdict(gain) == CF_BETTER || cf_memory_verdict(gain) == CF_BETTER)
-    return by_time == CF_KEEP && by_memory == CF_KEEP ? CF_KEEP : CF_UNDECIDED;
+  return by_time == CF_KEEP && by_memory == CF_KEEP ? CF_KEEP : CF_UNDECIDED;
+}
+
+enum cf_decision cf_decide(const struct cf_measured_gain *gain, struct cf_tolerance tolerance) {
+  enum cf_decision by_losses = weigh_losses(gain, tolerance);
+  if (by_losses == CF_DROP || cf_speed_verdict(gain) == CF_BETTER ||
+      cf_memory_verdict(gain) == CF_BETTER)
+    return by_losses;
   bool is_hopeless = is_at_most_slight_gain(gain->speed, gain->speed_allowance) &&
                      is_at_most_slight_gain(gain->memory, gain->memory_allowance);
   return is_hopeless || gain->is_last_look ? CF_DROP : CF_UNDECIDED;
+}
+
+bool cf_loses(const struct cf_measured_gain *gain, struct cf_tolerance tolerance) {
+  return weigh_losses(gain, tolerance) == CF_DROP;
+}
+
+bool cf_speaks_against(const struct cf_measured_gain *gain, struct cf_tolerance tolerance) {
+  return cf_loses(gain, tolerance) || (gain->speed.estimate <= 1 + gain->speed_allowance &&
+                                       gain->memory.estimate <= 1 + gain->memory_allowance);
 }
 
 double cf_placement_allowance(const struct cf_interval *moved_builds, uint32_t count) {
@@ -60,7 +76,7 @@ double cf_placement_allowance(const struct cf_interval *moved_builds, uint32_t c
   return allowance;
 }
 
-bool cf_placement_could_explain(const struct cf_gain *gain) {
+bool cf_placement_could_explain(const struct cf_measured_gain *gain) {
   return cf_speed_verdict(gain) == CF_BETTER && cf_memory_verdict(gain) != CF_BETTER &&
          gain->speed.low < 1 + CF_LARGEST_USUAL_ALLOWANCE;
 }
@@ -69,8 +85,9 @@ static struct cf_interval product(struct cf_interval a, struct cf_interval b) {
   return (struct cf_interval){a.estimate * b.estimate, a.low * b.low, a.high * b.high};
 }
 
-struct cf_gain cf_gain_of_both(const struct cf_gain *first, const struct cf_gain *second) {
-  struct cf_gain both = *second;
+struct cf_measured_gain cf_gain_of_both(const struct cf_measured_gain *first,
+                                        const struct cf_measured_gain *second) {
+  struct cf_measured_gain both = *second;
   both.speed = product(first->speed, second->speed);
   both.memory = product(first->memory, second->memory);
   both.pair_count += first->pair_count;

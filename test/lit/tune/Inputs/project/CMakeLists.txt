@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.22)
+project(program C)
+add_executable(program main.c)

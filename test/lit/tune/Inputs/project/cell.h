@@ -1,0 +1,5 @@
+struct cell {
+  char kind;
+  long value;
+  char state;
+};

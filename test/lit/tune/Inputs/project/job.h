@@ -1,0 +1,5 @@
+struct job {
+  char kind;
+  long value;
+  char state;
+};

@@ -1,0 +1,5 @@
+struct link {
+  char kind;
+  long value;
+  char state;
+};

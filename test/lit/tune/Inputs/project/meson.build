@@ -1,0 +1,2 @@
+project('program', 'c')
+test('program', executable('program', 'main.c'))

@@ -1,0 +1,5 @@
+struct sample {
+  char kind;
+  long value;
+  char state;
+};

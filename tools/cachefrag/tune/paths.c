@@ -1,0 +1,66 @@
+#include "cachefrag/tune/paths.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+void cf_add_path_move(struct cf_arena *arena, struct cf_path_moves *moves, const char *from,
+                      const char *to) {
+  CF_APPEND(arena, moves->items, moves->count, (struct cf_path_move){from, to});
+}
+
+static const char *before_any_of(const char *bytes, const char *text, const char *position) {
+  while (position > text && strchr(bytes, position[-1]))
+    position--;
+  return position;
+}
+
+/* The slash of /src starts a path in `-I"/src"`, and not in `/usr/src` or `"$top"/src`. */
+static bool starts_path(const char *text, const char *slash) {
+  const char *start = before_any_of("\"'\\", text, slash);
+  const char *flag = start;
+  while (flag > text && isalpha((unsigned char)flag[-1]))
+    flag--;
+  if (flag > text && flag[-1] == '-')
+    start = before_any_of("-\"'\\", text, flag);
+  return start == text || strchr(" \t\r\n=:;,([{<>|&@`", start[-1]);
+}
+
+static bool continues_name(char byte) {
+  return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80 ||
+         (byte && strchr("_-.+~", byte));
+}
+
+/* Returns where the path ends in the text, or null if it is not there. */
+static const char *end_of_match(const char *text, const char *path) {
+  for (; *path; path++, text++) {
+    if ((*text == '\\' || *text == '$') && text[1] == *path && !isalnum((unsigned char)*path))
+      text++;
+    if (*text != *path)
+      return NULL;
+  }
+  return continues_name(*text) ? NULL : text;
+}
+
+const char *cf_move_paths(struct cf_arena *arena, const struct cf_path_moves *moves,
+                          const char *text) {
+  struct cf_text moved = {.arena = arena};
+  const char *done = text;
+  for (const char *slash = strchr(text, '/'); slash; slash = strchr(slash + 1, '/')) {
+    if (slash < done || !starts_path(text, slash))
+      continue;
+    for (size_t i = 0; i < moves->count && done <= slash; i++) {
+      const char *end = end_of_match(slash, moves->items[i].from);
+      if (end) {
+        cf_text_printf(&moved, "%.*s%s", (int)(slash - done), done, moves->items[i].to);
+        done = end;
+      }
+    }
+  }
+  if (done == text)
+    return text;
+  cf_text_append(&moved, done, strlen(done));
+  return moved.bytes;
+}

@@ -1,0 +1,25 @@
+/* Replaces absolute paths in commands, variables and the files that builds generate. A configured
+ * tree names its own folder and its compiler, so a mere copy would build in the original. */
+#ifndef CF_TUNE_PATHS_H
+#define CF_TUNE_PATHS_H
+
+#include "support/arena.h"
+
+struct cf_path_move {
+  const char *from, *to; /* both absolute, with no slash at the end */
+};
+
+struct cf_path_moves {
+  struct cf_path_move *items;
+  size_t count;
+};
+
+void cf_add_path_move(struct cf_arena *arena, struct cf_path_moves *moves, const char *from,
+                      const char *to);
+
+/* Returns `text` itself if nothing moves. A path moves where it stands whole, or as the start of a
+ * longer one, also after a flag such as -I, and with the escapes of Make, Ninja or a shell. */
+const char *cf_move_paths(struct cf_arena *arena, const struct cf_path_moves *moves,
+                          const char *text);
+
+#endif
