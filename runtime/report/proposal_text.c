@@ -24,8 +24,9 @@ static const char *remedy(const struct cf_finding *finding) {
   case CF_FINDING_FALSE_SHARING:
     return sharing_remedy(finding);
   case CF_FINDING_SPLIT:
-    return finding->split && !finding->split->cold_member_count ? "give each field its own array"
-                                                                : "move its cold fields out";
+    return finding->split_by_hand && !finding->split_by_hand->cold_member_count
+               ? "give each field its own array"
+               : "move its cold fields out";
   case CF_FINDING_SHRINK:
     return finding->order ? "close its holes" : "trim a field to reach a smaller size";
   case CF_FINDING_POOL:
@@ -135,9 +136,9 @@ static const char *shown_gain(const struct cf_printer *printer, const struct cf_
 /* One finding's paragraph. It opens with a verb, and ends with what the change saves. */
 static void say(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                 const struct cf_finding *finding, const char *verb, const char *rest) {
-  bool includes_others =
-      finding->split && (entry->suggestion || cf_find_finding(entry, CF_FINDING_POOL) ||
-                         cf_find_finding(entry, CF_FINDING_ALIGN));
+  bool includes_others = finding->kind == CF_FINDING_SPLIT &&
+                         (entry->suggestion || cf_find_finding(entry, CF_FINDING_POOL) ||
+                          cf_find_finding(entry, CF_FINDING_ALIGN));
   CF_SAY(printer, "%s%s%s %s.%s", printer->color.good, verb, printer->color.plain, rest,
          shown_gain(printer, finding, includes_others ? "In place of the above, that" : "That"));
 }
@@ -177,18 +178,19 @@ static void print_shrink(const struct cf_printer *printer, const struct cf_struc
 static void print_split(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                         const struct cf_finding *finding) {
   const struct cf_struct *record = entry->record;
-  const struct cf_split_plan *split = finding->split;
+  const struct cf_split_plan *split = cf_split_of(finding);
   if (!split->cold_member_count) {
     say(printer, entry, finding, "Split",
         "it by hand into an array for each field, since each sweep uses few of them");
     return;
   }
-  say(printer, entry, finding, "Split",
-      cf_format(printer->arena, "off the cold fields, and %s",
-                split->form == CF_SPLIT_ARRAY ? "keep them after the array's elements"
-                                              : "allocate the hot parts from a pool"));
+  const char *how = split->form == CF_SPLIT_ARRAY ? "and keep them after the array's elements"
+                                                  : "and allocate the hot parts from a pool";
+  if (finding->split_by_hand)
+    how = "by hand, and allocate them on first use, since few objects use them";
+  say(printer, entry, finding, "Split", cf_format(printer->arena, "off the cold fields, %s", how));
   cf_print_split_definitions(printer, record, split);
-  if (split->suits_first_use)
+  if (split->suits_first_use && !finding->split_by_hand)
     CF_SAY(printer, "Few objects ever read the cold part, so it could be allocated on first use.");
   if (split->suits_array_per_field)
     CF_SAY(printer, "Each sweep uses few hot fields, so an array for each would be better still.");
@@ -257,7 +259,7 @@ void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct
     print_align(printer, entry, align);
   if (split)
     print_split(printer, entry, split);
-  if ((pool || (split && split->split->form == CF_SPLIT_SINGLE)) &&
+  if ((pool || (split && split->split && split->split->form == CF_SPLIT_SINGLE)) &&
       has_threads(printer->report->analysis.profile))
     CF_SAY(printer, "If threads write their own objects, give each thread blocks of its own.");
   if (with_sites && (pool || align || split))

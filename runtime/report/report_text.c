@@ -43,8 +43,7 @@ static struct totals add_up(const struct cf_analysis *analysis) {
     totals.saved_bytes += cf_bytes_saving(entry);
     for (uint32_t k = 0; k < entry->finding_count; k++) {
       const struct cf_finding *finding = &entry->findings[k];
-      totals.has_larger_edit |=
-          finding->pool || finding->align || (finding->split && finding->split->cold_member_count);
+      totals.has_larger_edit |= finding->pool || finding->align || finding->split;
     }
   }
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)

@@ -268,9 +268,24 @@ WORKLOAD_TEST(sweeps_of_one_field_each_call_for_an_array_per_field) {
   const struct cf_struct_analysis *entry = advice_for(workload, row);
   const struct cf_finding *split = cf_find_finding(entry, CF_FINDING_SPLIT);
   assert_non_null(split);
-  assert_true(split->split->suits_array_per_field);
-  assert_int_equal(split->split->cold_member_count, 0);
+  assert_null(split->split);
+  assert_true(split->split_by_hand->suits_array_per_field);
   assert_near(split->avoidable_misses, (double)entry->misses * 3 / 4);
+}
+
+WORKLOAD_TEST(a_part_that_few_objects_use_can_wait_for_its_first_use) {
+  uint32_t client = ADD_STRUCT(workload, SCALAR(8), CHARS(200), SCALAR(8));
+  struct cf_field *fields = workload->profile.structs[client].fields;
+  fields[0].counts[CF_USE_LOAD] = fields[2].counts[CF_USE_STORE] = OBJECTS;
+  fields[1].counts[CF_USE_ESCAPE] = OBJECTS / 100;
+  allocate(workload, client, ALONE, 0);
+  const struct cf_finding *split = cf_find_finding(advice_for(workload, client), CF_FINDING_SPLIT);
+  assert_non_null(split);
+  assert_null(split->split);
+  assert_int_equal(split->split_by_hand->hot_bytes, 24);
+  assert_int_equal(split->bytes_saving, OBJECTS * (224 - 32) - OBJECTS / 100 * 208);
+  fields[1].counts[CF_USE_ESCAPE] = OBJECTS / 2;
+  assert_null(cf_find_finding(advice_for(workload, client), CF_FINDING_SPLIT));
 }
 
 WORKLOAD_TEST(a_name_goes_where_its_type_wants_it) {
@@ -300,6 +315,7 @@ int main(void) {
       cmocka_unit_test(a_split_comes_on_top_of_a_reorder),
       cmocka_unit_test(a_split_honours_pins),
       cmocka_unit_test(sweeps_of_one_field_each_call_for_an_array_per_field),
+      cmocka_unit_test(a_part_that_few_objects_use_can_wait_for_its_first_use),
       cmocka_unit_test(a_name_goes_where_its_type_wants_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,27 @@ static struct cf_finding make_finding(enum cf_finding_kind kind, uint64_t misses
                              .sides = {side, side}};
 }
 
+/* A split keeps the first half of the fields. */
+static void add_proposal(const struct cf_struct_analysis *entry, struct cf_finding *finding) {
+  static const struct cf_pool_plan pool = {24, 8, true};
+  static const struct cf_align_plan align = {64, 64, 0.5};
+  uint32_t count = entry->record->member_count;
+  uint32_t *members = CF_NEW(&arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++)
+    members[i] = i;
+  struct cf_split_plan *split = CF_NEW(&arena, struct cf_split_plan, 1);
+  *split = (struct cf_split_plan){.hot_members = members,
+                                  .cold_members = members + count / 2,
+                                  .hot_member_count = count / 2,
+                                  .cold_member_count = count - count / 2,
+                                  .suits_first_use = true,
+                                  .suits_array_per_field = true};
+  finding->split = finding->kind == CF_FINDING_SPLIT ? split : NULL;
+  finding->pool = finding->kind == CF_FINDING_POOL ? &pool : NULL;
+  finding->align = finding->kind == CF_FINDING_ALIGN ? &align : NULL;
+  finding->order = finding->kind == CF_FINDING_SHRINK ? entry->suggestion : NULL;
+}
+
 /* With a suggestion that reverses the fields. */
 static void add_finding(struct cf_struct_analysis *entry, enum cf_finding_kind kind,
                         uint64_t misses) {
@@ -72,6 +93,7 @@ static void add_finding(struct cf_struct_analysis *entry, enum cf_finding_kind k
   for (uint32_t i = 0; i < count; i++)
     entry->suggestion->placements[i] =
         (struct cf_placement){.member = count - 1 - i, .offset_bits = i * UINT64_C(64)};
+  add_proposal(entry, &entry->findings[entry->finding_count - 1]);
 }
 
 static const char *text_of(const struct cf_analysis *analysis, struct cf_report_options options) {
@@ -219,7 +241,8 @@ static void add_random_struct(struct cf_analysis *analysis, uint64_t *seed) {
   }
   struct cf_struct_analysis *entry = add_struct(analysis, record);
   for (uint32_t left = cf_random_below(seed, 8); left; left--)
-    add_finding(entry, (enum cf_finding_kind)cf_random_below(seed, 3), cf_random_below(seed, 1000));
+    add_finding(entry, (enum cf_finding_kind)cf_random_below(seed, CF_FINDING_EMBED),
+                cf_random_below(seed, 1000));
 }
 
 TEST(the_default_report_always_fits) {

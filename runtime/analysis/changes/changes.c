@@ -70,6 +70,8 @@ static void advise(const struct cf_judge *judge, struct cf_subject *subject) {
     attempts[CF_FINDING_ALIGN] = cf_advise_align(judge, subject);
   if (is_advisable && subject->is_costly && (has_census || !subject->entry->suggestion))
     attempts[CF_FINDING_SPLIT] = cf_advise_split(judge, subject);
+  if (is_advisable && !cf_find_finding(subject->entry, CF_FINDING_SPLIT))
+    cf_advise_first_use(judge, subject);
   if (attempts[CF_FINDING_SHRINK].obstacle && !cf_find_finding(subject->entry, CF_FINDING_SPLIT) &&
       !cf_find_finding(subject->entry, CF_FINDING_ALIGN))
     cf_advise_trim(judge, subject);

@@ -191,14 +191,17 @@ bool cf_is_faster(const struct cf_judge *judge, const struct cf_subject *subject
          -gain->misses <= MAX_ADDED_SHARE_OF_MISSES * cf_misses_left(subject);
 }
 
-bool cf_is_smaller(const struct cf_judge *judge, const struct cf_gain *gain, double share_of_heap) {
+bool cf_is_smaller(const struct cf_judge *judge, const struct cf_subject *subject,
+                   const struct cf_gain *gain, double share_of_heap) {
   if (gain->bytes < cf_least_saved_bytes(judge, share_of_heap))
     return false;
   const struct cf_trace *trace = judge->samples.trace;
   double saved_share = gain->bytes / (double)judge->adviser->analysis->profile->census->peak.bytes;
+  /* A loss that would not be worth a new order as a gain is no reason against. */
   return !trace ||
-         -gain->misses <= CF_MAX(MAX_LOST_SHARE_PER_SAVED_SHARE * saved_share * trace->misses,
-                                 cf_notable_misses(trace));
+         -gain->misses <= MIN_SHARE_OF_STRUCT * (double)subject->entry->misses +
+                              MAX_LOST_SHARE_PER_SAVED_SHARE * saved_share * trace->misses +
+                              cf_notable_misses(trace);
 }
 
 void cf_accept(const struct cf_judge *judge, struct cf_subject *subject, struct cf_finding finding,
@@ -207,7 +210,7 @@ void cf_accept(const struct cf_judge *judge, struct cf_subject *subject, struct 
   finding.stack = CF_NONE;
   /* What embedding saves are another struct's misses. */
   double misses = finding.embed ? gain->misses : CF_MIN(gain->misses, cf_misses_left(subject));
-  bool includes_earlier = finding.split;
+  bool includes_earlier = finding.kind == CF_FINDING_SPLIT;
   double earlier_misses = (double)entry->avoidable_misses;
   finding.avoidable_misses = cf_whole_number(misses + (includes_earlier ? earlier_misses : 0));
   entry->avoidable_misses = cf_whole_number(misses + earlier_misses);

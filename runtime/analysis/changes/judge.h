@@ -85,7 +85,8 @@ bool cf_is_faster(const struct cf_judge *judge, const struct cf_subject *subject
                   const struct cf_gain *gain);
 
 /* Whether it is worth it for its memory: it saves this share of the heap, and adds few misses. */
-bool cf_is_smaller(const struct cf_judge *judge, const struct cf_gain *gain, double share_of_heap);
+bool cf_is_smaller(const struct cf_judge *judge, const struct cf_subject *subject,
+                   const struct cf_gain *gain, double share_of_heap);
 
 /* Adds the finding to the subject, with its savings. A split's then include the earlier ones. */
 void cf_accept(const struct cf_judge *judge, struct cf_subject *subject, struct cf_finding finding,

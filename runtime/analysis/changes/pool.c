@@ -35,7 +35,7 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
                (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
   if (!(subject->is_sampled && cf_is_faster(judge, subject, &gain)) &&
-      !(has_overhead && cf_is_smaller(judge, &gain, MIN_POOL_SHARE_OF_HEAP)))
+      !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP)))
     return cf_rejection(subject, &gain);
 
   if (subject->is_sampled)

@@ -134,7 +134,7 @@ struct cf_attempt cf_advise_shrink(const struct cf_judge *judge, struct cf_subje
     return (struct cf_attempt){.obstacle = obstacle};
 
   struct cf_gain gain = try_layout(judge, subject, layout);
-  if (!cf_is_smaller(judge, &gain, MIN_SHRINK_SHARE_OF_HEAP) &&
+  if (!cf_is_smaller(judge, subject, &gain, MIN_SHRINK_SHARE_OF_HEAP) &&
       !(subject->stride_bytes && cf_saves_misses(judge, subject, &gain, MIN_SHARE_OF_STRUCT)))
     return gain.bytes <= 0 && subject->population.lone_objects
                ? (struct cf_attempt){.obstacle = CF_OBSTACLE_SAME_SIZE_CLASS}
@@ -158,11 +158,11 @@ struct cf_attempt cf_advise_shrink(const struct cf_judge *judge, struct cf_subje
 void cf_advise_trim(const struct cf_judge *judge, struct cf_subject *subject) {
   const struct cf_struct *record = subject->entry->record;
   const struct cf_trim *trim =
-      find_trim(judge, subject, cf_least_size_bytes(record), MIN_TRIM_SHARE_OF_HEAP, 1);
+      find_trim(judge, subject, cf_least_size_bytes(record), MIN_BY_HAND_SHARE_OF_HEAP, 1);
   if (!trim)
     return;
   struct cf_gain gain = {.bytes = bytes_saved_at(judge, subject, trim->size_bytes)};
-  if (!cf_is_smaller(judge, &gain, MIN_TRIM_SHARE_OF_HEAP))
+  if (!cf_is_smaller(judge, subject, &gain, MIN_BY_HAND_SHARE_OF_HEAP))
     return;
   /* A pool has taken the allocator's rounding away already. */
   const struct cf_finding *pool = cf_find_finding(subject->entry, CF_FINDING_POOL);

@@ -8,4 +8,7 @@
 /* Adds a finding, or returns why not. */
 struct cf_attempt cf_advise_split(const struct cf_judge *judge, struct cf_subject *subject);
 
+/* For a struct that no split makes faster: adds a finding if few objects use a large part of it. */
+void cf_advise_first_use(const struct cf_judge *judge, struct cf_subject *subject);
+
 #endif

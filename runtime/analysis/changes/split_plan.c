@@ -14,15 +14,6 @@ struct part {
   uint64_t size_bytes;
 };
 
-static bool *find_busy_members(struct cf_arena *arena, const struct cf_struct_analysis *entry,
-                               double least_hot_share) {
-  const struct cf_struct *record = entry->record;
-  bool *is_busy = CF_NEW(arena, bool, record->member_count);
-  for (uint32_t i = 0; i < record->field_count; i++)
-    is_busy[record->fields[i].member] |= entry->field_visit_shares[i] >= least_hot_share;
-  return is_busy;
-}
-
 /* What stands before a member that keeps its offset has to stay too. */
 static bool must_stay(const struct cf_constraints *constraints,
                       const struct cf_member_group *group) {
@@ -107,10 +98,9 @@ static const struct cf_struct *with_movable_end(struct cf_arena *arena,
 }
 
 enum cf_obstacle cf_plan_split(struct cf_arena *arena, const struct cf_struct_analysis *entry,
-                               bool are_adjacent, double least_hot_share, struct cf_split *split) {
+                               bool are_adjacent, const bool *is_busy, struct cf_split *split) {
   const struct cf_struct *record =
       are_adjacent ? with_movable_end(arena, entry->record) : entry->record;
-  const bool *is_busy = find_busy_members(arena, entry, least_hot_share);
   if (!has_idle_member(record, is_busy))
     return CF_OBSTACLE_NO_COLD_FIELDS;
   struct cf_constraints constraints = cf_constraints_new(arena, record);

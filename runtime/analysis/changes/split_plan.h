@@ -10,11 +10,11 @@ struct cf_split {
   uint32_t pointer_offset_bytes;
 };
 
-/* Moves out what a smaller share of the visits uses, as far as the pins allow. Both parts follow
+/* Moves out the members that are not busy, as far as the pins allow. Both parts follow
  * the struct's suggestion, if it has one, with their holes closed. The struct's layout must be
  * predictable. `are_adjacent` tells that its objects were seen to lie one size apart. Returns why
  * there is no such split, if there is none. */
 enum cf_obstacle cf_plan_split(struct cf_arena *arena, const struct cf_struct_analysis *entry,
-                               bool are_adjacent, double least_hot_share, struct cf_split *split);
+                               bool are_adjacent, const bool *is_busy, struct cf_split *split);
 
 #endif

@@ -27,10 +27,10 @@
 
 /* ---- Memory ---- */
 
-/* A smaller order is nearly free. A pool is new code, and a trim rests on a guess. */
+/* A smaller order is nearly free. A pool is new code, and advice by hand rests on a guess. */
 #define MIN_SHRINK_SHARE_OF_HEAP 0.01
 #define MIN_POOL_SHARE_OF_HEAP 0.08
-#define MIN_TRIM_SHARE_OF_HEAP 0.1
+#define MIN_BY_HAND_SHARE_OF_HEAP 0.1
 /* A process's code and stacks take several times this, so less would not show. */
 enum { NOTABLE_BYTES = 256 << 10 };
 /* For each tenth of the heap that it saves, a change may add a fortieth to the misses. */

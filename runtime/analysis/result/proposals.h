@@ -21,7 +21,7 @@ struct cf_trim {
 /* Where the cold parts of a split struct go. */
 enum cf_split_form {
   CF_SPLIT_ARRAY,  /* the objects are elements of arrays: after the elements, in the same block */
-  CF_SPLIT_SINGLE, /* each is allocated alone: in a pool, apart from the hot parts */
+  CF_SPLIT_SINGLE, /* each is allocated alone: apart from the hot parts, which go to a pool */
 };
 
 /* The struct keeps its hot members, followed by a pointer to a new struct of the cold ones. Every

@@ -89,6 +89,8 @@ struct cf_finding {
   /* Each is null in a finding of another kind. A shrink has an order, a trim, or both. */
   const struct cf_trim *trim;
   const struct cf_split_plan *split;
+  const struct cf_split_plan
+      *split_by_hand; /* in its place, where only the advice-only part gains */
   const struct cf_pool_plan *pool;
   const struct cf_align_plan *align;
   const struct cf_embed_plan *embed;
@@ -182,6 +184,11 @@ const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
 
 /* The share of the run's time that following all the struct's findings would save. */
 double cf_time_saving(const struct cf_struct_analysis *entry);
+
+/* Whichever of its two plans a split has; null for another kind. */
+static inline const struct cf_split_plan *cf_split_of(const struct cf_finding *finding) {
+  return finding->split ? finding->split : finding->split_by_hand;
+}
 
 /* Whether the option `exitcode` answers to it without `exitcode_all`. */
 bool cf_fails_by_default(const struct cf_finding *finding);

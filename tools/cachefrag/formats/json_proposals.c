@@ -67,8 +67,10 @@ void cf_json_set_proposal(struct cf_arena *arena, json_t *item, const struct cf_
     json_object_update_new(item, order_json(arena, entry->record, finding->order));
   if (finding->trim)
     json_object_update_new(item, trim_json(arena, entry->record, finding->trim));
-  if (finding->split)
-    json_object_update_new(item, split_json(arena, entry->record, finding->split));
+  if (cf_split_of(finding))
+    json_object_update_new(item, split_json(arena, entry->record, cf_split_of(finding)));
+  if (finding->split_by_hand)
+    json_object_set_new(item, "by_hand", json_true());
   if (finding->pool)
     json_object_update_new(item,
                            json_pack("{so so sb}", "size", cf_json_count(finding->pool->slot_bytes),
