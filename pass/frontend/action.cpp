@@ -13,7 +13,6 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "llvm/Support/Base64.h"
-#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
 
@@ -210,7 +209,7 @@ class MarkingAction : public PluginASTAction {
     if (ignoreLists.empty())
       return true;
     std::string error;
-    ignored = llvm::SpecialCaseList::create(ignoreLists, *llvm::vfs::getRealFileSystem(), error);
+    ignored = readIgnoreLists(ignoreLists, error);
     return ignored || fail(compiler, "ignore list: " + error);
   }
 

@@ -5,10 +5,25 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
 
 namespace cachefrag {
+
+// LLVM would take a byte order mark for a part of the first line.
+std::unique_ptr<llvm::SpecialCaseList> readIgnoreLists(const std::vector<std::string> &paths,
+                                                       std::string &error) {
+  llvm::vfs::InMemoryFileSystem files(/*UseNormalizedPaths=*/false);
+  files.setCurrentWorkingDirectory("/");
+  for (const std::string &path : paths)
+    if (auto content = llvm::MemoryBuffer::getFile(path)) {
+      StringRef text = (*content)->getBuffer();
+      text.consume_front("\xef\xbb\xbf");
+      files.addFile(path, /*ModificationTime=*/0, llvm::MemoryBuffer::getMemBufferCopy(text));
+    }
+  return llvm::SpecialCaseList::create(paths, files, error);
+}
 
 IgnoreList::IgnoreList(ASTContext &context, std::unique_ptr<llvm::SpecialCaseList> entries)
     : sources(context.getSourceManager()), entries(std::move(entries)), symbolNames(context) {}

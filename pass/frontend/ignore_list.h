@@ -7,6 +7,10 @@
 
 namespace cachefrag {
 
+// Null, with the error set, if a file cannot be used.
+std::unique_ptr<llvm::SpecialCaseList> readIgnoreLists(const std::vector<std::string> &paths,
+                                                       std::string &error);
+
 class IgnoreList {
 public:
   // `entries` may be null.

@@ -49,6 +49,14 @@ bool cf_linker_option_is_partial(const char *option) {
   return is_among(option, "-Ur -i -r -relocatable --relocatable ");
 }
 
+bool cf_linker_option_is_static(const char *option) {
+  return is_among(option + starts_with(option, "--"), "-Bstatic -dn -non_shared -static ");
+}
+
+bool cf_linker_option_is_dynamic(const char *option) {
+  return is_among(option + starts_with(option, "--"), "-Bdynamic -call_shared -dy ");
+}
+
 bool cf_input_is_header(const char *path, const char *language) {
   if (language)
     return strstr(language, "-header") != NULL;

@@ -12,6 +12,10 @@ bool cf_option_stops_before_link(const char *option);
 /* Whether it makes the linker write another object file. */
 bool cf_linker_option_is_partial(const char *option);
 
+/* Whether it makes the linker take the libraries that follow from archives, or not. */
+bool cf_linker_option_is_static(const char *option);
+bool cf_linker_option_is_dynamic(const char *option);
+
 /* Clang precompiles a header, and does not link it. `language` is that of `-x`, or null. */
 bool cf_input_is_header(const char *path, const char *language);
 

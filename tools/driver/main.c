@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
   if (arguments.count && strncmp(arguments.items[0], "-cc1", strlen("-cc1")) == 0)
     cf_execute(CACHEFRAG_CLANG, &arguments);
 
-  struct cf_request request = cf_request_parse(&arguments);
+  struct cf_request request = cf_request_parse(&arguments, CACHEFRAG_CLANG);
   struct cf_arguments command = clang_command(&arena, &request);
   cf_execute(CACHEFRAG_CLANG, &command);
 }

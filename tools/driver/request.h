@@ -19,13 +19,14 @@ struct cf_request {
   bool preprocesses_only;
   bool links;                 /* a program or a shared library, which `-r` does not make */
   bool is_shared;             /* -shared */
-  bool is_static;             /* -static or -static-pie */
+  bool is_static;             /* -static or -static-pie, or the linker's flags to that effect */
   bool embeds_runtime;        /* -static-libsan */
   bool omits_libc;            /* -nostdlib, or another flag that leaves it out */
   bool names_libc;            /* -lc */
   const char *foreign_target; /* as the user named it, if the runtime cannot serve it */
 };
 
-struct cf_request cf_request_parse(const struct cf_arguments *arguments);
+/* `clang` is the path of the compiler, beside which it looks for configuration files. */
+struct cf_request cf_request_parse(const struct cf_arguments *arguments, const char *clang);
 
 #endif
