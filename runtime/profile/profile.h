@@ -97,6 +97,7 @@ struct cf_unit {
   uint64_t *struct_ids; /* the structs that it describes */
   struct cf_facts facts;
   uint32_t argument_count, source_count, struct_count;
+  uint64_t use_count; /* how often its code used any field */
 };
 
 /* See cf_abi_site. Its indices are into the profile's arrays. */
@@ -104,6 +105,7 @@ struct cf_site {
   uint32_t struct_index; /* or CF_NONE */
   uint32_t offset_bytes, size_bytes;
   uint32_t function_site;
+  uint32_t unit; /* a relative place.file starts at its directory */
   uint16_t kind, flags;
   const char *variable;
   struct cf_place place;

@@ -21,6 +21,7 @@ enum {
   DESCRIBED_LOOSE_FINDINGS = 2,
   DESCRIBED_STRUCTS_LEFT = 2,
   NAME_COLUMNS = 32,
+  NOTED_UNOPTIMISED_PERCENT = 25, /* less, as in a test's harness, hardly changes the advice */
 };
 
 struct totals {
@@ -112,6 +113,43 @@ static void print_basis(const struct cf_printer *printer) {
   if (incomplete && !printer->report->options.pid)
     CF_SAY(printer, "Some counts are missing: %s could not grow, perhaps on a full disk.",
            cf_counted(printer->arena, incomplete, "profile"));
+}
+
+/* The unit's level if it is below -O2, or null. The levels for size optimise as much as -O2. */
+static const char *low_level_of(const struct cf_unit *unit) {
+  const char *level = unit->argument_count ? "-O0" : "";
+  for (uint32_t i = 0; i < unit->argument_count; i++)
+    if (strncmp(unit->arguments[i], "-O", 2) == 0)
+      level = unit->arguments[i];
+  return strcmp(level, "-O0") == 0 || strcmp(level, "-O1") == 0 ? level : NULL;
+}
+
+/* Some builds give a compiler whose name they do not know a low level, and the samples are then not
+ * of the code that ships. */
+static void print_optimisation_note(const struct cf_printer *printer) {
+  const struct cf_profile *profile = printer->report->analysis.profile;
+  const struct cf_unit *busiest = NULL;
+  double all_uses = 0;
+  double low_uses = 0;
+  for (uint32_t i = 0; i < profile->unit_count; i++) {
+    const struct cf_unit *unit = &profile->units[i];
+    all_uses += (double)unit->use_count;
+    if (!unit->use_count || !low_level_of(unit))
+      continue;
+    low_uses += (double)unit->use_count;
+    if (!busiest || unit->use_count > busiest->use_count)
+      busiest = unit;
+  }
+  if (!busiest || printer->report->analysis.basis != CF_BASIS_SAMPLES ||
+      100 * low_uses < NOTED_UNOPTIMISED_PERCENT * all_uses)
+    return;
+  const char *slash = strrchr(busiest->main_file, '/');
+  CF_SAY(printer,
+         "%.0f%% of the uses of fields are in code built below -O2, such as %s (%s). Profile at "
+         "the level that you ship.",
+         100 * low_uses / all_uses,
+         cf_shown(printer, slash ? slash + 1 : busiest->main_file, NAME_COLUMNS),
+         low_level_of(busiest));
 }
 
 static void print_list_row(const struct cf_printer *printer, uint32_t index, size_t name_columns) {
@@ -350,6 +388,7 @@ void cf_report_text(struct cf_text *out, const struct cf_report *report) {
 
   print_headline(&printer, &totals);
   print_basis(&printer);
+  print_optimisation_note(&printer);
   cf_print_memory(&printer);
   if (report->options.ranking == CF_RANK_MEMORY && report->analysis.profile->census)
     cf_print_memory_list(&printer);

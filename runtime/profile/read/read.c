@@ -191,9 +191,10 @@ static bool calls_traced_function(const struct loader *loader, const struct cf_t
                                          CF_HASHED_SYMBOL_BYTES)) != CF_MAP_ABSENT;
 }
 
-static void describe_sites(const struct loader *loader, const struct cf_tables *tables,
-                           uint32_t first_site) {
+static void describe_sites(const struct loader *loader, uint32_t unit) {
   struct cf_profile *profile = loader->profile;
+  const struct cf_tables *tables = &loader->reader.tables[unit];
+  uint32_t first_site = loader->totals[unit].first_site;
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_SITES]; i++) {
     const struct cf_abi_site *row = &tables->sites[i];
     uint32_t struct_index = row->struct_index;
@@ -204,12 +205,24 @@ static void describe_sites(const struct loader *loader, const struct cf_tables *
         .offset_bytes = row->offset_bytes,
         .size_bytes = row->size_bytes,
         .function_site = first_site + row->function_site,
+        .unit = unit,
         .kind = row->kind,
         .flags =
             row->flags | (calls_traced_function(loader, tables, row) ? CF_SITE_TRACED_CALLEE : 0),
         .variable = tables->strings + row->variable,
         .place = cf_tables_place(tables, row->place)};
   }
+}
+
+static uint64_t count_uses(const struct cf_tables *tables, const uint64_t *run_counts) {
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {
+    const struct cf_abi_run *run = &tables->runs[i];
+    for (uint32_t use = 0; run_counts[i] && use < run->use_count; use++)
+      count = cf_add_saturating(
+          count, cf_multiply_saturating(run_counts[i], tables->uses[run->first_use + use].times));
+  }
+  return count;
 }
 
 static void start(struct loader *loader, struct cf_arena *arena) {
@@ -232,11 +245,12 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
     for (uint32_t i = 0; i < loader->totals_count; i++) {
       const struct cf_tables *tables = &loader->reader.tables[i];
       cf_structs_add_unit(&loader->structs, tables, loader->totals[i].run_counts);
+      profile->units[i].use_count = count_uses(tables, loader->totals[i].run_counts);
       cf_structs_add_edit_limits(&loader->structs, tables);
       if (loader->totals[i].is_in_shared_library)
         cf_structs_add_exports(&loader->structs, tables);
       if (loader->totals[i].first_site != CF_NONE)
-        describe_sites(loader, tables, loader->totals[i].first_site);
+        describe_sites(loader, i);
     }
     cf_structs_finish(&loader->structs);
     cf_census_finish(&loader->census, profile);

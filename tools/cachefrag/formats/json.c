@@ -136,6 +136,8 @@ static void add_side(const struct writer *writer, json_t *sides, const struct cf
   set_count(item, "thread", side->thread);
   set(item, "writes", json_boolean(side->writes));
   set_place(writer, item, &site->place);
+  if (site->unit < writer->profile->unit_count)
+    set_text(writer, item, "directory", writer->profile->units[site->unit].directory);
   set_stack(writer, item, cf_evidence_of_side(&writer->evidence, side));
 }
 

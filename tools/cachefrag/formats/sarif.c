@@ -210,7 +210,7 @@ static json_t *fingerprint(struct cf_arena *arena, const json_t *finding, const 
 /* `record` is null for a finding in which no struct takes part. */
 static void add_results(const struct cf_sarif_paths *paths, json_t *results, const json_t *findings,
                         const json_t *record) {
-  const char *directory = record ? text_of(record, "directory") : ".";
+  const char *directory = text_of(record, "directory");
   for (size_t i = 0; i < json_array_size(findings); i++) {
     const json_t *finding = json_array_get(findings, i);
     size_t kind = 0;

@@ -53,7 +53,8 @@ json_t *cf_sarif_location(const struct cf_sarif_paths *paths, const json_t *plac
   const char *file = json_string_value(json_object_get(place, "file"));
   if (!file || !*file)
     return NULL;
-  file = shortest_path(paths, file, directory);
+  const char *own_directory = json_string_value(json_object_get(place, "directory"));
+  file = shortest_path(paths, file, own_directory ? own_directory : directory);
   json_int_t line = json_integer_value(json_object_get(place, "line"));
   return json_pack("{s{s{ss ss*} so*}}", "physicalLocation", "artifactLocation", "uri",
                    uri_of(paths->arena, file), "uriBaseId", *file == '/' ? NULL : ROOT_ID, "region",

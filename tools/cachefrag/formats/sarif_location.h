@@ -16,7 +16,7 @@ struct cf_sarif_paths cf_sarif_paths_make(struct cf_arena *arena, const struct c
 json_t *cf_sarif_base_uris(const struct cf_sarif_paths *paths);
 
 /* The location of `place`, a JSON report's object with "file" and "line", whose file may be
- * relative to `directory`. Null if the file is unknown. */
+ * relative to its own "directory", or else to `directory`. Null if the file is unknown. */
 json_t *cf_sarif_location(const struct cf_sarif_paths *paths, const json_t *place,
                           const char *directory);
 
