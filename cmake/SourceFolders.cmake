@@ -14,11 +14,12 @@ source_folder(runtime/profile/read USES runtime/profile)
 
 # Inside the running program.
 source_folder(runtime/collect/system USES runtime/profile)
+source_folder(runtime/collect/loader USES runtime/collect/system)
 source_folder(runtime/collect/store USES runtime/collect/system)
 source_folder(runtime/collect/count USES runtime/collect/store)
 source_folder(runtime/collect/sample USES runtime/collect/count)
 source_folder(runtime/collect/heap USES runtime/collect/sample)
-source_folder(runtime/collect/lifecycle USES runtime/collect/heap)
+source_folder(runtime/collect/lifecycle USES runtime/collect/loader runtime/collect/heap)
 
 # From a profile to advice.
 source_folder(runtime/analysis/result USES runtime/profile)

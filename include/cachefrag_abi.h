@@ -293,6 +293,13 @@ void __cachefrag_sample(struct cf_unit_handle *unit, uint32_t function_site);
 /* Called after a direct call of _Fork, clone or syscall, which skip the fork handlers. */
 void __cachefrag_after_raw_fork(void);
 
+/* Called with the result of a direct call of mlockall, and returns the one that the host gets. */
+int __cachefrag_after_mlockall(int result, int flags);
+
+/* Called before an ifunc resolver calls out of its unit, if the runtime is linked into its module.
+ */
+void __cachefrag_before_resolver_call(void);
+
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* The annotations that <cachefrag/cachefrag.h> puts on a struct or a field. */

@@ -10,25 +10,40 @@ add_library(cachefrag_core STATIC)
 target_link_libraries(cachefrag_core PRIVATE ${folders})
 list(TRANSFORM host_folders REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE host_objects)
 
-# It binds at once, since binding lazily takes kilobytes of a thread's stack, and it is never
-# unloaded, since its counts and handlers outlive any library that uses it.
-add_library(cachefrag_shared SHARED)
-target_link_libraries(cachefrag_shared PRIVATE ${host_folders} cachefrag_core)
-target_link_options(cachefrag_shared PRIVATE
-  "LINKER:-z,defs,-z,now,-z,nodelete,--gc-sections")
-set_target_properties(cachefrag_shared PROPERTIES OUTPUT_NAME cachefrag
-  LIBRARY_OUTPUT_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}")
+# Makes the targets NAME_shared and NAME_static from the inputs, in a folder. The remaining arguments
+# are the inputs' targets.
+function(add_runtime_libraries name folder flags inputs)
+  set(script "${PROJECT_SOURCE_DIR}/cmake/LinkRuntime.cmake")
+  separate_arguments(compiler UNIX_COMMAND "${CMAKE_C_FLAGS} ${flags}")
+  add_custom_command(OUTPUT "${name}.o"
+    COMMAND "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_C_COMPILER};${compiler}"
+      "-DLLVM_BINDIR=${CACHEFRAG_LLVM_BINDIR}" "-DINPUTS=${inputs}" "-DOUTPUT=${name}.o"
+      -P "${script}"
+    DEPENDS "${script}" ${inputs} ${ARGN} VERBATIM)
+  add_library("${name}_static" STATIC "${name}.o")
 
-# The archive holds one object whose hidden names are local, so none can clash with the host's.
-add_custom_command(OUTPUT whole_runtime.o
-  COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -o whole_runtime.o ${host_objects}
-    $<TARGET_FILE:cachefrag_core>
-  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden whole_runtime.o
-  DEPENDS ${host_folders} ${host_objects} cachefrag_core
-  COMMAND_EXPAND_LISTS VERBATIM)
-add_library(cachefrag_static STATIC whole_runtime.o)
-set_target_properties(cachefrag_static PROPERTIES OUTPUT_NAME cachefrag LINKER_LANGUAGE C
-  ARCHIVE_OUTPUT_DIRECTORY "${CACHEFRAG_PRIVATE_DIR}")
+  # It binds at once, since binding lazily takes kilobytes of a thread's stack, and it is never
+  # unloaded, since its counts and handlers outlive any library that uses it.
+  add_library("${name}_shared" SHARED "${name}.o")
+  target_link_options("${name}_shared" PRIVATE ${flags}
+    "LINKER:-z,defs,-z,now,-z,nodelete,--gc-sections")
+  add_dependencies("${name}_shared" "${name}_static") # or Make would build the object twice at once
+
+  # Without a soname, programs record the runtime's full path and need no rpath.
+  set_target_properties("${name}_static" "${name}_shared" PROPERTIES OUTPUT_NAME cachefrag
+    LINKER_LANGUAGE C NO_SONAME ON
+    ARCHIVE_OUTPUT_DIRECTORY "${folder}" LIBRARY_OUTPUT_DIRECTORY "${folder}")
+endfunction()
+
+add_runtime_libraries(cachefrag "${CACHEFRAG_PRIVATE_DIR}" ""
+  "${host_objects};$<TARGET_FILE:cachefrag_core>" ${host_folders} cachefrag_core)
+
+# Where thunks save only the narrow vector registers, the collector must leave the rest alone.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(folder IN LISTS host_folders)
+    target_compile_options("${folder}" PRIVATE -mno-avx)
+  endforeach()
+endif()
 
 configure_file("${PROJECT_SOURCE_DIR}/include/cachefrag/cachefrag.h"
   "${PROJECT_BINARY_DIR}/include/cachefrag/cachefrag.h" COPYONLY)

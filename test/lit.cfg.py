@@ -34,5 +34,6 @@ config.substitutions += [
     ("%python", python),
     ("%inputs", inputs),
     ("%build", shlex.quote(config.build_dir)),
+    ("%runtime", shlex.quote(f"{config.build_dir}/lib/cachefrag")),
     ("%root", shlex.quote(config.source_dir)),
 ]

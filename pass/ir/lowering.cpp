@@ -72,6 +72,18 @@ bool skipsForkHandlers(const CallInst &call) {
   return (name == "_Fork" || name == "clone" || name == "syscall") && !call.isMustTailCall();
 }
 
+bool locksAllMemory(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->getName() == "mlockall" && callee->isDeclaration() &&
+         call.getType()->isIntegerTy(32) && call.arg_size() == 1 &&
+         call.getArgOperand(0)->getType() == call.getType() && !call.isMustTailCall();
+}
+
+// Names that begin with two underscores are the compiler's and the C library's.
+bool mayBeInstrumented(const Function *callee) {
+  return !callee || !callee->getName().starts_with("__");
+}
+
 // Whether it has no locals in memory, and no calls but those that are likely to become jumps.
 bool needsNoFrame(const Function &function) {
   auto endsFunction = [](const CallInst *call) {
@@ -166,21 +178,36 @@ public:
   }
 
 private:
-  static void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
+  void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
     eraseObjectMarkers(function);
     for (AllocationMarker marker : markersOf<AllocationMarker>(function))
       marker.call->eraseFromParent();
     for (CountMarker marker : markersOf<CountMarker>(function))
       addToCounter(marker, [&](IRBuilderBase &) { return runtime.spareCounters(); });
+    SmallVector<Instruction *> callsOut;
+    for (Instruction &instruction : instructions(function))
+      if (isRealCall(instruction))
+        if (Function *callee = cast<CallBase>(instruction).getCalledFunction();
+            !startup.contains(callee) && mayBeInstrumented(callee))
+          callsOut.push_back(&instruction);
+    for (Instruction *call : callsOut)
+      runtime.emitBeforeResolverCall(*call);
   }
 
   void lowerFunction(Function &function, RuntimeLink &runtime, HeapCalls &heap) {
-    runtime.useCalls(session.goesStraightToCodeGen ? RegisterSavingCalls::suitedTo(function)
-                                                   : std::nullopt);
+    bool savesRegisters = session.goesStraightToCodeGen;
+    if (!savesRegisters && RegisterSavingCalls::areNeededBy(function)) {
+      function.removeFnAttr(Attribute::AlwaysInline);
+      function.addFnAttr(Attribute::NoInline);
+      savesRegisters = true;
+    }
+    runtime.useCalls(savesRegisters ? RegisterSavingCalls::suitedTo(function) : std::nullopt);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallInst>(&instruction); call && skipsForkHandlers(*call)) {
         IRBuilder<> builder(call->getNextNode());
         runtime.emitAfterRawFork(builder);
+      } else if (call && locksAllMemory(*call)) {
+        runtime.emitAfterMlockall(*call);
       }
     if (session.samples)
       heap.addCalls(function);

@@ -1,8 +1,9 @@
-/* The guard is a set of signal handlers. A copy of the process would isolate more, but sandboxes
- * and limits often forbid one, and the report must work there too. */
+/* The guard is a set of signal handlers. Making the report in a copy of the process would isolate
+ * more, but the copy has none of the host's descriptors to print to. */
 #include "hook/fault_guard.h"
 
 #include "collect/system/system.h"
+#include "support/isolated.h"
 #include "support/numbers.h"
 
 #include <errno.h>
@@ -10,11 +11,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-/* glibc's own name for sigaction, which neither hosts nor sanitizers replace. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);
-
-enum { SIGNAL_STACK_BYTES = 64 << 10 };
+enum { SIGNAL_STACK_BYTES = 64 << 10, TRIAL_TIMEOUT_MS = 3000 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -71,7 +68,7 @@ static void install_handler(int number) {
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&action.sa_mask);
   if (exchange_action(number, NULL, &host_actions[number]))
-    __sigaction(number, &action, NULL);
+    sigaction(number, &action, NULL);
 }
 
 /* Another thread may have installed a handler meanwhile, which stays. */
@@ -115,4 +112,18 @@ int cf_run_guarded(void (*function)(void *argument), void *argument) {
     syscall(SYS_sigaltstack, &host_stack, NULL);
   cf_set_signal_mask(mask);
   return signal_number;
+}
+
+static void do_nothing(void *unused) { (void)unused; }
+
+static void try_guard(const void *input, void *result) {
+  (void)input;
+  cf_run_guarded(do_nothing, result);
+}
+
+bool cf_guard_is_allowed(void) {
+  struct cf_isolated copy = cf_start_isolated(try_guard, NULL, 0);
+  bool has_survived = cf_await_isolated(&copy, TRIAL_TIMEOUT_MS);
+  cf_release_isolated(&copy);
+  return has_survived;
 }

@@ -2,6 +2,12 @@
 #ifndef CF_HOOK_FAULT_GUARD_H
 #define CF_HOOK_FAULT_GUARD_H
 
+#include <stdbool.h>
+
+/* A seccomp filter may kill a process for the guard's system calls, and for any that would tell of
+ * the filter. So this tries them in a copy of the process. Ask only where one is made anyway. */
+bool cf_guard_is_allowed(void);
+
 /* Calls the function, and abandons it if it faults, aborts or overflows its stack. Returns the
  * signal that stopped it, or 0. Afterwards the host's handlers, mask and signal stack are as they
  * were, and signals that were the host's have gone to the host.

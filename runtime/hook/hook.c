@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 #include "cachefrag/cachefrag.h"
 #include "collect/lifecycle/lifecycle.h"
+#include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
 #include "collect/system/lock.h"
@@ -16,7 +17,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,19 +117,26 @@ static void finish_profile(const struct job *job) {
   cf_unlock();
 }
 
+static int run_unguarded(void (*function)(void *argument), void *argument) {
+  function(argument);
+  return 0;
+}
+
 static void run_job(void *argument) {
   struct job *job = argument;
-  cf_stacks_save();
+  bool has_made_process = cf_stacks_save();
   finish_profile(job);
   if (!job->analyses)
     return;
-  job->fault_signal = cf_run_guarded(print_report, job);
+  int (*run)(void (*)(void *), void *) =
+      has_made_process && cf_guard_is_allowed() ? cf_run_guarded : run_unguarded;
+  job->fault_signal = run(print_report, job);
   if (job->holds_lock)
     cf_unlock();
   if (job->fault_signal || job->is_out_of_memory)
     job->has_findings = false;
   /* After a fault, what there is to free may be damaged too. */
-  cf_run_guarded(clean_up, job);
+  run(clean_up, job);
 }
 
 static void run_in_runtime(struct job *job) {
@@ -160,16 +167,10 @@ static void run_in_runtime(struct job *job) {
 }
 
 void __cachefrag_report(void) {
-  if (cf_process_has_profile())
+  if (cf_leader)
+    cf_leader->report();
+  else if (cf_process_has_profile())
     run_in_runtime(&(struct job){.analyses = true, .prints = true});
-}
-
-/* exit is about to do this anyway, and the report belongs after the program's own output. */
-static void flush_stdout(void) {
-  if (ftrylockfile(stdout) != 0)
-    return;
-  fflush_unlocked(stdout);
-  funlockfile(stdout);
 }
 
 static void at_exit(int status, void *unused) {
@@ -179,8 +180,9 @@ static void at_exit(int status, void *unused) {
   struct job job = {.analyses = cf_options.report || cf_options.exitcode != 0,
                     .prints = cf_options.report,
                     .is_at_exit = true};
+  /* exit is about to do this anyway, and the report belongs after the program's own output. */
   if (job.prints)
-    flush_stdout();
+    cf_log_flush_stdout();
   if (job.analyses || cf_store_is_saved())
     run_in_runtime(&job);
   /* glibc lets a handler call exit again: it runs the rest and flushes the streams. */

@@ -36,6 +36,3 @@ file(CREATE_LINK ../../../include/cachefrag "${CACHEFRAG_PRIVATE_DIR}/include/ca
 
 add_library(cachefrag_plugin_stamp OBJECT plugin_stamp.c)
 target_sources(cachefrag_plugin PRIVATE "$<TARGET_OBJECTS:cachefrag_plugin_stamp>")
-
-# Without a soname, programs record the runtime's full path and need no rpath.
-set_target_properties(cachefrag_shared PROPERTIES NO_SONAME ON)

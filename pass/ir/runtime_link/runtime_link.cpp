@@ -102,10 +102,10 @@ Function *RuntimeLink::getThunk(StringRef name, Reach reach, Type *result,
   Function *thunk = defineFunction(fullName, FunctionType::get(result, types, false), writeBody);
   // Only the runtime uses vector registers.
   if (reach == Reach::OwnCode || savingCalls)
-    thunk->setCallingConv(CallingConv::PreserveAll);
+    thunk->setCallingConv(conventionThatKeepsMost(module));
   else if (result->isVoidTy() || PreserveMostCanReturn)
     thunk->setCallingConv(CallingConv::PreserveMost);
-  if (!types.empty() && types.front()->isPointerTy())
+  if (!types.empty() && types.front()->isPointerTy() && canPassNest(module))
     thunk->addParamAttr(0, Attribute::Nest);
   return thunk;
 }
@@ -150,7 +150,8 @@ Value *RuntimeLink::emitCountersAddressWithBranch(IRBuilderBase &builder, Value 
   Type *word = builder.getInt64Ty();
   Value *offset =
       loadMember(builder, word, handle, offsetof(cf_unit_handle, counters_offset_bytes));
-  Value *base = loadMember(builder, word, threadState, offsetof(cf_thread_state, counters_base));
+  Value *base = loadMember(builder, word, emitOrderedAfter(builder, threadState, offset),
+                           offsetof(cf_thread_state, counters_base));
   Value *sum = builder.CreateNSWAdd(offset, base);
   Value *attached = builder.CreateIntToPtr(sum, builder.getPtrTy());
   BasicBlock *head = builder.GetInsertBlock();
@@ -328,6 +329,27 @@ void RuntimeLink::emitAfterRawFork(IRBuilderBase &builder) {
   callRuntime(builder, "__cachefrag_after_raw_fork", builder.getVoidTy(), {});
 }
 
+void RuntimeLink::emitAfterMlockall(CallInst &call) {
+  IRBuilder<> builder(call.getNextNode());
+  Value *result = callRuntime(builder, "__cachefrag_after_mlockall", call.getType(),
+                              {&call, call.getArgOperand(0)});
+  call.replaceUsesWithIf(result, [&](Use &use) { return use.getUser() != result; });
+}
+
+// A hidden weak name needs nothing of the loader, which may be half-way through this module.
+void RuntimeLink::emitBeforeResolverCall(Instruction &call) {
+  IRBuilder<> builder(&call);
+  FunctionCallee callee =
+      module.getOrInsertFunction("__cachefrag_before_resolver_call", builder.getVoidTy());
+  auto *function = cast<Function>(callee.getCallee());
+  function->setLinkage(GlobalValue::ExternalWeakLinkage);
+  function->setVisibility(GlobalValue::HiddenVisibility);
+  function->setDoesNotThrow();
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(builder.CreateIsNotNull(function), &call, /*Unreachable=*/false));
+  builder.CreateCall(callee);
+}
+
 Value *RuntimeLink::spareCounters() const { return spare; }
 
 void RuntimeLink::finish(const UnitTables &tables) {
@@ -345,6 +367,7 @@ void RuntimeLink::finish(const UnitTables &tables) {
                        return nullptr;
                      });
   appendToGlobalCtors(module, constructor, ConstructorPriority);
+  finishForTarget(module, to_vector(map_range(tables.arguments, [&](cf_abi_string argument) { return tables.string(argument); })));
 }
 
 } // namespace cachefrag

@@ -57,6 +57,8 @@ public:
   llvm::Value *emitCountersCall(llvm::IRBuilderBase &builder);
 
   void emitAfterRawFork(llvm::IRBuilderBase &builder);
+  void emitAfterMlockall(llvm::CallInst &call);
+  void emitBeforeResolverCall(llvm::Instruction &call);
   llvm::Value *spareCounters() const;
 
   // For the calls that heap/ puts together itself.

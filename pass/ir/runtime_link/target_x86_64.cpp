@@ -1,10 +1,9 @@
 #include "ir/runtime_link/target_x86_64.h"
 
-#include "ir/common/own_code.h"
+#include "ir/runtime_link/assembly.h"
 
 #include "cachefrag_abi.h"
 
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -16,16 +15,6 @@ namespace cachefrag {
 
 constexpr unsigned FsSegmentAddressSpace = 257;
 constexpr size_t CountersOffsetMember = offsetof(cf_unit_handle, counters_offset_bytes);
-
-static CallInst *emitAssembly(IRBuilderBase &builder, Type *result, StringRef text,
-                              StringRef constraints, ArrayRef<Value *> operands) {
-  SmallVector<Type *> types(map_range(operands, [](Value *value) { return value->getType(); }));
-  auto *assembly = InlineAsm::get(FunctionType::get(result, types, false), text, constraints,
-                                  /*hasSideEffects=*/true);
-  CallInst *call = ours(builder.CreateCall(assembly, operands));
-  call->setDoesNotThrow();
-  return call;
-}
 
 bool x86_64::isTargetOf(const Module &module) {
   return Triple(module.getTargetTriple()).getArch() == Triple::x86_64;
@@ -55,6 +44,27 @@ void x86_64::tuneForCounters(Function &function) {
     function.addFnAttr("target-features", (features.getValueAsString() + ",+slow-incdec").str());
 }
 
+// LLVM copies assembly as it is into a file for the system's assembler, whatever the file's syntax.
+void x86_64::keepSyntaxAmongIntel(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function)) {
+      auto *call = isOurs(instruction) ? dyn_cast<CallInst>(&instruction) : nullptr;
+      if (auto *old = call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr)
+        call->setCalledOperand(InlineAsm::get(
+            old->getFunctionType(),
+            (".att_syntax\n" + StringRef(old->getAsmString()) + "\n.intel_syntax noprefix").str(),
+            old->getConstraintString(), old->hasSideEffects()));
+    }
+}
+
+// Built without vector registers, it cannot save those that its convention promises to keep.
+bool RegisterSavingCalls::areNeededBy(const Function &function) {
+  return x86_64::isTargetOf(*function.getParent()) &&
+         (function.getCallingConv() == CallingConv::PreserveAll ||
+          function.hasFnAttribute("no_caller_saved_registers")) &&
+         !function.getFnAttribute("target-features").getValueAsString().contains("+sse2");
+}
+
 std::optional<RegisterSavingCalls> RegisterSavingCalls::suitedTo(const Function &function) {
   const Module &module = *function.getParent();
   StringRef features = function.getFnAttribute("target-features").getValueAsString();
@@ -64,8 +74,8 @@ std::optional<RegisterSavingCalls> RegisterSavingCalls::suitedTo(const Function 
            });
   };
   if (!x86_64::isTargetOf(module) || module.getCodeModel() >= CodeModel::Medium ||
-      !features.contains("+sse2") || features.contains("+avx512") || features.contains("+avx10") ||
-      features.contains("+egpr") || any_of(instructions(function), usesX87))
+      features.contains("+avx512") || features.contains("+avx10") || features.contains("+egpr") ||
+      any_of(instructions(function), usesX87))
     return std::nullopt;
   return RegisterSavingCalls(features.contains("+avx"));
 }

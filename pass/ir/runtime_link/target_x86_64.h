@@ -8,8 +8,6 @@
 
 namespace cachefrag {
 
-constexpr llvm::StringLiteral ThreadStateName = "__cachefrag_thread";
-
 namespace x86_64 {
 
 bool isTargetOf(const llvm::Module &module);
@@ -17,16 +15,21 @@ llvm::Instruction *emitThreadStateAddress(llvm::IRBuilderBase &builder);
 void emitCounterAdd(llvm::IRBuilderBase &builder, llvm::Value *counter, llvm::Value *amount);
 void tuneForCounters(llvm::Function &function);
 void hideThunkCalls(llvm::Function &function);
+void keepSyntaxAmongIntel(llvm::Module &module);
 
 } // namespace x86_64
 
 // Assembly that enters the runtime and changes no register. To code generation it is one
 // instruction, which costs less to compile than a branch and a call, and disturbs the code around
-// it less. What holds it must not be inlined afterwards.
+// it less. What holds it must not be inlined afterwards. It saves the vector registers as wide as
+// the function uses them; the runtime keeps the rest.
 class RegisterSavingCalls {
 public:
   // None where the function may use registers that would take too much stack to save.
   static std::optional<RegisterSavingCalls> suitedTo(const llvm::Function &function);
+
+  // Whether ordinary calls would break a promise of the function's.
+  static bool areNeededBy(const llvm::Function &function);
 
   // Sets apart the thunks for functions with different registers.
   llvm::StringRef suffix() const { return hasAvx ? ".avx" : ".sse"; }

@@ -3,6 +3,7 @@
 #include "ir/common/flow_graph.h"
 #include "ir/common/llvm_versions.h"
 #include "ir/common/markers.h"
+#include "ir/common/own_code.h"
 #include "ir/runtime_link/target.h"
 #include "ir/trace/trace_calls.h"
 
@@ -114,14 +115,15 @@ private:
 
   // Null unless the head is that of an inner loop without calls. Loading the thread's state takes
   // one instruction, which costs less than keeping it across a call or an interpreter's dispatch.
-  static Instruction *loadStateBeforeLoop(BasicBlock *head, const Frequencies &frequencies) {
+  Instruction *loadStateBeforeLoop(BasicBlock *head, const Frequencies &frequencies) const {
     const Loop *loop = frequencies.loopOf(head);
     BasicBlock *before = loop && loop->isInnermost() ? loop->getLoopPredecessor() : nullptr;
-    if (!before || any_of(loop->blocks(), [](const BasicBlock *block) {
-          return any_of(*block, [](const Instruction &step) {
-            return isRealCall(step) || isa<IndirectBrInst>(step);
-          });
-        }))
+    auto endsState = [&](const Instruction &step) {
+      return isRealCall(step) || isa<IndirectBrInst>(step) ||
+             (!isOurs(step) && breaks.maySwitchThread(step));
+    };
+    if (!before || isa<CallBase>(before->getTerminator()) ||
+        any_of(loop->blocks(), [&](const BasicBlock *block) { return any_of(*block, endsState); }))
       return nullptr;
     IRBuilder<> builder(before->getTerminator());
     return emitThreadStateAddress(builder);

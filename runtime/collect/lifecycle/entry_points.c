@@ -1,13 +1,20 @@
-/* What instrumented code and <cachefrag/cachefrag.h> call; cachefrag_abi.h says when. */
+/* What instrumented code and <cachefrag/cachefrag.h> call; cachefrag_abi.h says when. A copy of
+ * the runtime that does not lead (loader/copies.h) passes each call on. */
 #include "cachefrag/cachefrag.h"
 #include "collect/count/count.h"
 #include "collect/count/units.h"
 #include "collect/lifecycle/heap_calls.h"
 #include "collect/lifecycle/lifecycle.h"
+#include "collect/loader/copies.h"
+#include "collect/loader/libc_calls.h"
 #include "collect/sample/sample.h"
+#include "collect/store/store.h"
 #include "collect/system/log.h"
+#include "collect/system/spare_stack.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <sys/mman.h>
 
 static void warn_of_other_abi(const struct cf_unit_handle *unit) {
   static atomic_flag has_warned = ATOMIC_FLAG_INIT;
@@ -25,6 +32,16 @@ static void warn_of_other_abi(const struct cf_unit_handle *unit) {
 }
 
 CF_EXPORT void __cachefrag_register(struct cf_unit_handle *unit) {
+  static atomic_flag is_bound = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&is_bound)) {
+    cf_bind_libc_calls();
+    cf_find_leader();
+  }
+  if (cf_leader) {
+    cf_share_thread_state(unit);
+    cf_leader->register_unit(unit);
+    return;
+  }
   struct cf_host_state host;
   cf_process_start();
   if (!cf_unit_has_known_abi(unit)) {
@@ -36,49 +53,90 @@ CF_EXPORT void __cachefrag_register(struct cf_unit_handle *unit) {
   }
 }
 
+struct counters_request {
+  struct cf_unit_handle *unit;
+  uint64_t *counters;
+};
+
+static void reserve_counters(void *argument, const uint64_t *registers) {
+  (void)registers;
+  struct counters_request *request = argument;
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host))
+    return;
+  request->counters = cf_register_caller(request->unit) ? cf_count_reserve(request->unit) : NULL;
+  cf_unlock_and_leave(&host);
+}
+
 static uint64_t *find_counters(struct cf_unit_handle *unit) {
   if (cf_in_runtime)
     return cf_scratch_counters(unit->tables->counter_count);
-  uint64_t *counters = cf_count_find(unit);
-  struct cf_host_state host;
-  if (!counters && cf_enter_and_lock(&host)) {
-    counters = cf_register_caller(unit) ? cf_count_reserve(unit) : NULL;
-    cf_unlock_and_leave(&host);
-  }
-  return counters;
+  struct counters_request request = {unit, cf_count_find(unit)};
+  if (!request.counters && cf_process_is_started())
+    cf_run_on_spare_stack(reserve_counters, &request);
+  return request.counters;
 }
 
 /* Before the first constructor the options cannot be read yet, so code counts in its unit's spare
  * counters, which registration takes over. */
 CF_EXPORT uint64_t *__cachefrag_attach(struct cf_unit_handle *unit) {
+  if (cf_leader)
+    return cf_leader->attach(unit);
   uint64_t *counters = cf_unit_has_known_abi(unit) ? find_counters(unit) : NULL;
   return counters ? counters : unit->spare_counters;
+}
+
+static void step_sampler_locked(void *unit, const uint64_t *registers) {
+  (void)registers;
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host))
+    return;
+  cf_sampler_step_locked(cf_register_caller(unit));
+  cf_unlock_and_leave(&host);
 }
 
 /* Out of line, so that the usual call of __cachefrag_sample needs no frame. */
 __attribute__((noinline)) static void step_sampler(struct cf_unit_handle *unit,
                                                    uint32_t function_site, const void *thunk) {
   /* A burst that enters a new unit goes on, once the unit's sites have their numbers. */
-  if (!cf_in_runtime && cf_unit_is_registered(unit) &&
-      cf_sampler_step(&(struct cf_check){unit, unit->first_site + function_site, thunk}))
-    return;
-  struct cf_host_state host;
-  if (!cf_enter_and_lock(&host)) {
+  if (cf_in_runtime || !cf_process_is_started())
     cf_sampler_postpone();
-    return;
-  }
-  cf_sampler_step_locked(cf_register_caller(unit));
-  cf_unlock_and_leave(&host);
+  else if (!cf_unit_is_registered(unit) ||
+           !cf_sampler_step(&(struct cf_check){unit, unit->first_site + function_site, thunk}))
+    cf_run_on_spare_stack(step_sampler_locked, unit);
 }
 
 CF_EXPORT void __cachefrag_sample(struct cf_unit_handle *unit, uint32_t function_site) {
-  if (__builtin_expect(!cf_unit_is_registered(unit) || !cf_sampler_continue_batch(), 0))
+  if (cf_leader)
+    cf_leader->sample(unit, function_site);
+  else if (__builtin_expect(!cf_unit_is_registered(unit) || !cf_sampler_continue_batch(), 0))
     step_sampler(unit, function_site, __builtin_return_address(0));
+}
+
+/* The kernel refuses to lock more than the limit, and counts all that is mapped. */
+CF_EXPORT int __cachefrag_after_mlockall(int result, int flags) {
+  if (cf_leader)
+    return cf_leader->after_mlockall(result, flags);
+  struct cf_host_state host;
+  if (!cf_enter_and_lock(&host))
+    return result;
+  if (result != 0 && host.error_number == ENOMEM) {
+    cf_store_unmap_unused();
+    result = mlockall(flags);
+  }
+  if (result == 0) {
+    cf_store_unlock_unused();
+    cf_leave_mappings_unlocked();
+  }
+  cf_unlock_and_leave(&host);
+  return result;
 }
 
 void __cachefrag_reset(void) {
   struct cf_host_state host;
-  if (!cf_enter_and_lock(&host))
+  if (cf_leader)
+    cf_leader->reset();
+  if (cf_leader || !cf_enter_and_lock(&host))
     return;
   cf_counters_reset(cf_units_counter_count());
   cf_sampler_reset();
@@ -98,6 +156,16 @@ static void set_paused(bool is_paused) {
   cf_unlock_and_leave(&host);
 }
 
-void __cachefrag_pause(void) { set_paused(true); }
+void __cachefrag_pause(void) {
+  if (cf_leader)
+    cf_leader->pause();
+  else
+    set_paused(true);
+}
 
-void __cachefrag_resume(void) { set_paused(false); }
+void __cachefrag_resume(void) {
+  if (cf_leader)
+    cf_leader->resume();
+  else
+    set_paused(false);
+}

@@ -3,6 +3,7 @@
 #include "collect/count/units.h"
 #include "collect/heap/heap.h"
 #include "collect/lifecycle/lifecycle.h"
+#include "collect/loader/copies.h"
 
 #include <errno.h>
 
@@ -49,6 +50,10 @@ __attribute__((noinline)) static void note_allocation(uint64_t address, uint64_t
 CF_EXPORT void __cachefrag_allocated(const void *address, uint64_t size_bytes,
                                      const struct cf_abi_allocation *site,
                                      struct cf_heap_handle *heap) {
+  if (cf_leader) {
+    cf_leader->allocated(address, size_bytes, site, heap);
+    return;
+  }
   uint64_t density = cf_heap_point_density();
   if (__atomic_load_n(&heap->point_density, __ATOMIC_RELAXED) != density)
     __atomic_store_n(&heap->point_density, density, __ATOMIC_RELAXED);
@@ -57,7 +62,9 @@ CF_EXPORT void __cachefrag_allocated(const void *address, uint64_t size_bytes,
 }
 
 CF_EXPORT void __cachefrag_freeing(const void *address) {
-  if (!address)
+  if (cf_leader && cf_leader->filter[CF_FILTER_SLOT((uintptr_t)address)])
+    cf_leader->freeing(address);
+  if (cf_leader || !address)
     return;
   int error_number = errno;
   if (cf_heap_lock()) {

@@ -1,6 +1,7 @@
 #include "collect/lifecycle/lifecycle.h"
 
 #include "collect/count/units.h"
+#include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
 #include "collect/system/lock.h"
@@ -34,7 +35,9 @@ static void after_fork(void) {
 }
 
 CF_EXPORT void __cachefrag_after_raw_fork(void) {
-  if (cf_fork_page && cf_process_owner() == 0)
+  if (cf_leader)
+    cf_leader->after_raw_fork();
+  else if (cf_fork_page && cf_process_owner() == 0)
     after_fork();
 }
 

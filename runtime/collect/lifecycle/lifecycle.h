@@ -1,7 +1,7 @@
 /* The collector's top layer: what happens when the process starts, forks or exits, and when a
  * thread starts or ends. Instrumented code arrives in entry_points.c. The layers below it are, from
- * the lowest: system, store (the profile), count, sample and heap. Each has a header of its own
- * name.
+ * the lowest: system, loader, store (the profile), count, sample and heap. Each has a header of its
+ * own name.
  *
  * In go the calls of cachefrag_abi.h; out come the chunks of a profile (profile/format.h):
  *

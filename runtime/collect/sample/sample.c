@@ -8,6 +8,7 @@
 #include "collect/sample/trace.h"
 #include "collect/sample/waits.h"
 #include "collect/system/settings.h"
+#include "collect/system/spare_stack.h"
 #include "support/numbers.h"
 
 #include <errno.h>
@@ -229,27 +230,38 @@ static struct cf_thread_sampler *own_sampler(void) {
 /* The reservoir numbers functions from 1. */
 static uint32_t function_of(const struct cf_check *check) { return check->function_site + 1; }
 
-/* Each of the next three returns whether the thread can go on without the lock. */
+struct batch_end {
+  struct cf_thread_sampler *sampler;
+  const struct cf_check *check;
+  bool goes_on;
+};
 
-/* It only blocks signals. cf_enter_runtime would detach the thread, which would then need the lock
- * after every batch. */
-static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_check *check) {
-  int host_errno = errno;
-  uint64_t signal_mask = cf_block_signals(~CF_SYNCHRONOUS_SIGNALS);
+/* Signals are blocked, and no more. cf_enter_runtime would detach the thread, which would then need
+ * the lock after every batch. */
+static void end_batch_at_check(void *argument, const uint64_t *registers) {
+  struct batch_end *end = argument;
+  struct cf_thread_sampler *sampler = end->sampler;
+  const struct cf_check *check = end->check;
   /* A signal handler may have ended the burst a moment ago. */
   if (sampler->is_tracing) {
     uint64_t work = take_work(sampler);
     end_batch(sampler, work, false);
     if (!polled.has_had_threads)
       cf_attribution_note_batch(&sampler->attribution, function_of(check), work);
-    cf_stacks_note(check, cf_own_thread->number);
+    cf_stacks_note(check, cf_own_thread->number, registers);
   }
-  bool goes_on = sampler->is_tracing;
-  if (goes_on)
+  end->goes_on = sampler->is_tracing;
+  if (end->goes_on)
     resume(sampler);
-  cf_set_signal_mask(signal_mask);
-  errno = host_errno;
-  return goes_on;
+}
+
+/* Each of the next three returns whether the thread can go on without the lock. They run on the
+ * host's stack with few registers saved, so they keep to small frames, and call no memcpy. */
+
+static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_check *check) {
+  struct batch_end end = {sampler, check, false};
+  cf_run_on_spare_stack(end_batch_at_check, &end);
+  return end.goes_on;
 }
 
 /* A signal handler that interrupts this can at worst give one poll's work to the wrong function. */

@@ -29,7 +29,6 @@ static struct {
   atomic_bool is_busy; /* guards the rest */
   struct entry entries[CF_SNAPSHOT_COUNT];
   struct cf_snapshot *snapshots;
-  ucontext_t context; /* too large for the host's stack */
   uint64_t module_hashes[CF_MAX_MODULES];
   uint32_t module_count;
 } table;
@@ -52,18 +51,17 @@ static uint32_t copy_stack(char *stack_copy, char *stack) {
   return copied_bytes > 0 ? (uint32_t)copied_bytes : 0;
 }
 
-__attribute__((noinline)) static void take_snapshot(struct cf_snapshot *snapshot,
-                                                    const struct cf_check *check) {
-  getcontext(&table.context);
-  cf_copy_registers(&table.context, snapshot->registers);
-  snapshot->copied_bytes =
-      copy_stack(snapshot->stack_copy, (char *)snapshot->registers[UNW_TDEP_SP]);
+static void take_snapshot(struct cf_snapshot *snapshot, const struct cf_check *check,
+                          const uint64_t *registers) {
+  memcpy(snapshot->registers, registers, sizeof snapshot->registers);
+  snapshot->copied_bytes = copy_stack(snapshot->stack_copy, (char *)registers[CF_STACK_POINTER]);
   snapshot->thunk = (uintptr_t)check->thunk;
   snapshot->tables = check->unit->tables;
   snapshot->tables_hash = check->unit->tables->hash;
 }
 
-static void count_stack(const struct cf_check *check, const struct entry *seen) {
+static void count_stack(const struct cf_check *check, const struct entry *seen,
+                        const uint64_t *registers) {
   struct entry *set = &table.entries[cf_mix(seen->function_site) % SETS * WAYS];
   struct entry *rarest = set;
   for (struct entry *entry = set; entry < set + WAYS; entry++) {
@@ -81,22 +79,24 @@ static void count_stack(const struct cf_check *check, const struct entry *seen) 
     return;
   }
   *rarest = *seen;
-  take_snapshot(&table.snapshots[rarest - table.entries], check);
+  take_snapshot(&table.snapshots[rarest - table.entries], check, registers);
 }
 
-void cf_stacks_note(const struct cf_check *check, uint32_t thread) {
-  if (!try_take_table())
+void cf_stacks_note(const struct cf_check *check, uint32_t thread, const uint64_t *registers) {
+  if (!registers || !try_take_table())
     return;
   if (!table.snapshots)
     table.snapshots = cf_map_memory(CF_SNAPSHOT_COUNT * sizeof *table.snapshots);
   if (table.snapshots)
-    count_stack(check, &(struct entry){
-                           .stack_address = (uintptr_t)check,
-                           .function_site = check->function_site,
-                           .thread = thread,
-                           .times_seen = 1,
-                           .score = 1,
-                       });
+    count_stack(check,
+                &(struct entry){
+                    .stack_address = (uintptr_t)check,
+                    .function_site = check->function_site,
+                    .thread = thread,
+                    .times_seen = 1,
+                    .score = 1,
+                },
+                registers);
   table.is_busy = false;
 }
 
@@ -157,7 +157,7 @@ static void save_new_stacks(struct cf_arena *arena) {
   cf_unlock();
 }
 
-void cf_stacks_save(void) {
+bool cf_stacks_save(void) {
   static struct cf_arena arena; /* guarded like the table */
   jmp_buf on_exhaustion;
   /* Sleeping lets the holder run, whatever its priority. */
@@ -168,7 +168,11 @@ void cf_stacks_save(void) {
     save_new_stacks(&arena);
   cf_arena_release(&arena);
   arena.on_exhaustion = NULL;
+  bool has_copies = false;
+  for (uint32_t i = 0; i < CF_SNAPSHOT_COUNT; i++)
+    has_copies |= table.entries[i].times_seen != 0;
   table.is_busy = false;
+  return has_copies;
 }
 
 void cf_stacks_clear(void) {

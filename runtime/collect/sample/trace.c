@@ -47,6 +47,7 @@ bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_
   uint64_t now_ns = cf_monotonic_ns();
 
   trace->version++;
+  atomic_thread_fence(memory_order_release);
   header->event_count += added.event_count;
   header->encoded_bytes += added.size_bytes;
   header->traced_work += is_full ? work * added.event_count / event_count : work;

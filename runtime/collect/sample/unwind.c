@@ -6,8 +6,10 @@
 #include "support/isolated.h"
 
 #include <dlfcn.h>
+#include <libunwind.h>
 #include <link.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,7 +66,7 @@ static const void *as_pointer(uint64_t address) { return (const void *)(uintptr_
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writes,
                        void *context) {
   (void)space, (void)context;
-  uint64_t offset_bytes = address - current->registers[UNW_TDEP_SP];
+  uint64_t offset_bytes = address - current->registers[CF_STACK_POINTER];
   if (writes)
     return -UNW_EINVAL;
   if (offset_bytes < CF_STACK_COPY_BYTES && offset_bytes + sizeof *value <= current->copied_bytes)
@@ -114,7 +116,26 @@ static bool load_unwinder(void) {
          FIND(library, unw_set_caching_policy)(unwinder.space, UNW_CACHE_PER_THREAD) == 0;
 }
 
-static uint32_t number_module(struct cf_unwound *unwound, const struct dl_phdr_info *loaded) {
+/* The loader has no name for the program, and /proc/self/exe is the loader's own file where that
+ * was run to start it. A library's name may be relative to a directory that the host has left. */
+static bool find_mapped_path(uint64_t address, char *path) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  bool is_found = false;
+  for (char line[CF_PATH_BYTES]; maps && !is_found && fgets(line, sizeof line, maps);) {
+    char *rest = NULL;
+    const char *file = strchr(line, '/');
+    is_found =
+        file && strtoull(line, &rest, 16) <= address && address < strtoull(rest + 1, NULL, 16);
+    if (is_found)
+      memcpy(path, file, strcspn(file, "\n"));
+  }
+  if (maps)
+    fclose(maps);
+  return is_found;
+}
+
+static uint32_t number_module(struct cf_unwound *unwound, const struct mapping *mapping) {
+  const struct dl_phdr_info *loaded = &mapping->module;
   static const void *headers[CF_MAX_MODULES];
   for (uint32_t i = 0; i < unwound->module_count; i++)
     if (headers[i] == loaded->dlpi_phdr)
@@ -123,7 +144,7 @@ static uint32_t number_module(struct cf_unwound *unwound, const struct dl_phdr_i
     return CF_NONE;
   headers[unwound->module_count] = loaded->dlpi_phdr;
   struct cf_unwound_module *module = &unwound->modules[unwound->module_count];
-  if (!realpath(*loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe", module->path))
+  if (!find_mapped_path(mapping->start, module->path))
     strncpy(module->path, loaded->dlpi_name, sizeof module->path - 1);
   for (int i = 0; i < loaded->dlpi_phnum; i++)
     if (loaded->dlpi_phdr[i].p_type == PT_NOTE)
@@ -155,7 +176,7 @@ static void unwind_current(struct cf_unwound *unwound, struct cf_unwound_stack *
   while (stack->header.frame_count < CF_MAX_FRAMES) {
     uint64_t call = step(&cursor) - 1;
     const struct mapping *mapping = find_mapping(call);
-    uint32_t module = mapping ? number_module(unwound, &mapping->module) : CF_NONE;
+    uint32_t module = mapping ? number_module(unwound, mapping) : CF_NONE;
     if (module == CF_NONE)
       return;
     stack->frames[stack->header.frame_count++] =

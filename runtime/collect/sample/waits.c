@@ -1,7 +1,6 @@
 #include "collect/sample/waits.h"
 
 #include <stdbool.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,16 +31,16 @@ void cf_waits_update_cheaply(struct cf_waits *waits) {
 }
 
 void cf_waits_update(struct cf_waits *waits) {
-  struct rusage usage = {0};
-  bool has_waited = syscall(SYS_getrusage, RUSAGE_THREAD, &usage) != 0 || !waits->seen_ns ||
-                    usage.ru_nvcsw != waits->voluntary_switches ||
-                    usage.ru_nivcsw - waits->involuntary_switches > MAX_PREEMPTIONS;
+  const struct rusage *usage = &waits->usage;
+  bool has_waited = syscall(SYS_getrusage, RUSAGE_THREAD, &waits->usage) != 0 || !waits->seen_ns ||
+                    usage->ru_nvcsw != waits->voluntary_switches ||
+                    usage->ru_nivcsw - waits->involuntary_switches > MAX_PREEMPTIONS;
   uint64_t now_ns = cf_monotonic_ns();
-  *waits = (struct cf_waits){.seen_ns = now_ns,
-                             .ready_ns = has_waited ? now_ns : waits->seen_ns,
-                             .awake_ns = has_waited ? now_ns : waits->awake_ns,
-                             .voluntary_switches = usage.ru_nvcsw,
-                             .involuntary_switches = usage.ru_nivcsw};
+  waits->ready_ns = has_waited ? now_ns : waits->seen_ns;
+  waits->awake_ns = has_waited ? now_ns : waits->awake_ns;
+  waits->seen_ns = now_ns;
+  waits->voluntary_switches = usage->ru_nvcsw;
+  waits->involuntary_switches = usage->ru_nivcsw;
 }
 
 void cf_waits_update_after_lock(struct cf_waits *waits) {

@@ -5,6 +5,7 @@
 #define CF_COLLECT_SAMPLE_WAITS_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 /* One thread's own; it starts as all zeros. Every call may change errno. */
 struct cf_waits {
@@ -12,6 +13,7 @@ struct cf_waits {
   uint64_t ready_ns; /* the time before that, unless it has waited since */
   uint64_t awake_ns; /* when it was first seen after its last wait */
   long voluntary_switches, involuntary_switches;
+  struct rusage usage; /* scratch, since the host's stack may be tiny */
 };
 
 uint64_t cf_monotonic_ns(void);

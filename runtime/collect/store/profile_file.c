@@ -22,7 +22,7 @@ enum { WINDOW_BYTES = 32 << 20, WINDOWS_PER_ADDRESS_SPACE = 256 };
 static char path[CF_PATH_BYTES];
 static char draft_path[CF_PATH_BYTES];
 static struct cf_file_identity identity;
-static bool is_trimmed;
+static bool maps_sparingly;
 
 const char *cf_profile_file_path(void) { return path; }
 
@@ -78,7 +78,7 @@ static int create_unused_name(char *name) {
 /* 0 for no more than is needed. Under a limit on address space, nearly all is left to the host. */
 static size_t usual_window_bytes(void) {
   struct rlimit limit;
-  if (is_trimmed || getrlimit(RLIMIT_AS, &limit) != 0)
+  if (maps_sparingly || getrlimit(RLIMIT_AS, &limit) != 0)
     return 0;
   return CF_MIN(limit.rlim_cur / WINDOWS_PER_ADDRESS_SPACE, WINDOW_BYTES);
 }
@@ -129,7 +129,7 @@ bool cf_profile_file_create(bool is_forked_child, const void *first_bytes, size_
     CF_WARN("cannot write the profile ", cf_options.profile, ": Not a regular file");
     return false;
   }
-  is_trimmed = false;
+  maps_sparingly = false;
   int descriptor = create_unused_name(draft_path);
   stpcpy(path, replaces || !draft_path[0] ? cf_options.profile : draft_path);
   bool is_created = descriptor >= 0 &&
@@ -184,8 +184,10 @@ void cf_profile_file_evict(char *bytes, size_t size_bytes) {
     syscall(SYS_madvise, bytes + lead_bytes, size_bytes - lead_bytes, MADV_DONTNEED);
 }
 
+void cf_profile_file_map_sparingly(void) { maps_sparingly = true; }
+
 void cf_profile_file_trim(uint64_t size_bytes) {
-  is_trimmed = true;
+  maps_sparingly = true;
   int descriptor = reopen();
   if (descriptor < 0)
     return;

@@ -28,7 +28,10 @@ bool cf_profile_file_commit(char *pages, size_t size_bytes);
 /* The bytes stay in the file, but count as the host's memory only once they are used again. */
 void cf_profile_file_evict(char *bytes, size_t size_bytes);
 
-/* Cuts off the sparse tail. Later windows are no longer than they need to be. */
+/* From now on, windows are no longer than they need to be. */
+void cf_profile_file_map_sparingly(void);
+
+/* Cuts off the sparse tail. Later windows are mapped sparingly. */
 void cf_profile_file_trim(uint64_t size_bytes);
 
 const char *cf_profile_file_path(void);

@@ -9,6 +9,8 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { MEMORY_SEGMENT_BYTES = 1 << 20, HEADER_BYTES = sizeof(struct cf_chunk_header) };
 
@@ -190,6 +192,18 @@ void cf_store_open(bool is_forked_child) {
   store.committed_limit = window.start + cf_page_bytes();
   if (cf_options.verbosity > 0)
     CF_NOTE("saving the profile in ", cf_profile_file_path());
+}
+
+void cf_store_unmap_unused(void) {
+  if (!store.saved)
+    return;
+  close_window();
+  cf_profile_file_map_sparingly();
+}
+
+void cf_store_unlock_unused(void) {
+  if (store.saved)
+    syscall(SYS_munlock, store.newest->cursor, store.newest->limit - store.newest->cursor);
 }
 
 void cf_store_finish(void) {

@@ -32,6 +32,11 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
  * inherited stay readable. */
 void cf_store_open(bool is_forked_child);
 
+/* For a host that locks its memory. The first unmaps the file's unused room, after which the file
+ * grows only while it can be opened. The second unlocks that room. */
+void cf_store_unmap_unused(void);
+void cf_store_unlock_unused(void);
+
 /* Marks the process as exited and cuts the unused room off the file. */
 void cf_store_finish(void);
 

@@ -1,8 +1,13 @@
 /* All that the collector knows about the processor. Each one's file defines:
  *
- *   CF_UNWIND_LIBRARY       the build of libunwind that can unwind from copies of a stack
- *   CF_REGISTER_COUNT       and cf_copy_registers: a saved context, by libunwind's numbers
+ *   CF_UNWIND_LIBRARY       the build of libunwind for it, unless its stacks have frame records
+ *   CF_REGISTER_COUNT       how many registers unwinding needs, and which is CF_STACK_POINTER
+ *   CF_SWITCH_STACK         the body of cf_call_on_stack (spare_stack.h)
+ *   CF_JUMP_THROUGH         a function's body that goes on at the address in a variable
  *   CF_DEFAULT_FLOAT_STATE  and cf_swap_float_state: the floating-point modes and flags
+ *   cf_wide_registers       with its save and restore: what no thunk saves of the vector registers
+ *   cf_thread_state_offset  from the thread pointer, as CF_THREAD_OFFSET_RELOCATION gives it
+ *   cf_has_thread_pointer   and cf_set_thread_pointer, which call nothing
  */
 #ifndef CF_COLLECT_SYSTEM_CPU_H
 #define CF_COLLECT_SYSTEM_CPU_H

@@ -2,25 +2,29 @@
 #ifndef CF_COLLECT_SYSTEM_CPU_X86_64_H
 #define CF_COLLECT_SYSTEM_CPU_X86_64_H
 
-#include <libunwind.h>
+#include <asm/prctl.h>
+#include <cpuid.h>
+#include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
-#include <ucontext.h>
+#include <sys/syscall.h>
 
 #define CF_UNWIND_LIBRARY "libunwind-x86_64.so.8"
 
-enum { CF_REGISTER_COUNT = UNW_X86_64_RIP + 1 };
+/* By DWARF's numbers, which are libunwind's too. The last is the return address. */
+enum { CF_REGISTER_COUNT = 17, CF_STACK_POINTER = 7 };
 
-static inline void cf_copy_registers(const ucontext_t *context, uint64_t *registers) {
-  const greg_t *saved = context->uc_mcontext.gregs;
-  registers[UNW_X86_64_RBX] = (uint64_t)saved[REG_RBX];
-  registers[UNW_X86_64_RBP] = (uint64_t)saved[REG_RBP];
-  registers[UNW_X86_64_RSP] = (uint64_t)saved[REG_RSP];
-  registers[UNW_X86_64_R12] = (uint64_t)saved[REG_R12];
-  registers[UNW_X86_64_R13] = (uint64_t)saved[REG_R13];
-  registers[UNW_X86_64_R14] = (uint64_t)saved[REG_R14];
-  registers[UNW_X86_64_R15] = (uint64_t)saved[REG_R15];
-  registers[UNW_X86_64_RIP] = (uint64_t)saved[REG_RIP];
-}
+#define CF_SWITCH_STACK                                                                            \
+  "movq %rbx, 8*3(%rsi)\n movq %rbp, 8*6(%rsi)\n"                                                  \
+  ".irp number,12,13,14,15\n movq %r\\number, 8*\\number(%rsi)\n .endr\n"                          \
+  "leaq 8(%rsp), %rax\n movq %rax, 8*7(%rsi)\n"                                                    \
+  "movq (%rsp), %rax\n movq %rax, 8*16(%rsi)\n"                                                    \
+  "pushq %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n"                                  \
+  "movq %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"                                                 \
+  "movq %rsi, %rsp\n call *%rdx\n"                                                                 \
+  "leave\n .cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n ret\n"
+
+#define CF_JUMP_THROUGH(variable) "endbr64\n jmp *" variable "(%rip)\n"
 
 /* Rounds to nearest and traps on nothing. */
 #define CF_DEFAULT_FLOAT_STATE 0x1f80U
@@ -30,6 +34,57 @@ static inline uint32_t cf_swap_float_state(uint32_t state) {
   uint32_t previous = __builtin_ia32_stmxcsr();
   __builtin_ia32_ldmxcsr(state);
   return previous;
+}
+
+/* What AVX and AVX-512 add. A function built without them never touches these, so a caller built
+ * with them may rely on that. The runtime's own code is such a function, but memcpy is not. */
+enum { CF_XSAVE_WIDE_COMPONENTS = 0xe4, CF_XSAVE_BYTES = 2688 };
+
+struct cf_wide_registers {
+  _Alignas(64) char saved[CF_XSAVE_BYTES]; /* starts as zeros */
+  bool has_asked, has_xsave;               /* asking is slow in a virtual machine */
+};
+
+static inline void cf_save_wide_registers(struct cf_wide_registers *wide) {
+  if (!wide->has_asked) {
+    unsigned words[4];
+    __cpuid(1, words[0], words[1], words[2], words[3]);
+    wide->has_xsave = (words[2] & bit_OSXSAVE) != 0;
+    wide->has_asked = true;
+  }
+  if (wide->has_xsave)
+    __asm__ volatile("xsave %0" : "+m"(wide->saved) : "a"(CF_XSAVE_WIDE_COMPONENTS), "d"(0));
+}
+
+static inline void cf_restore_wide_registers(const struct cf_wide_registers *wide) {
+  if (wide->has_xsave)
+    __asm__ volatile("xrstor %0" : : "m"(wide->saved), "a"(CF_XSAVE_WIDE_COMPONENTS), "d"(0));
+}
+
+enum { CF_THREAD_OFFSET_RELOCATION = R_X86_64_TPOFF64 };
+
+static inline int64_t cf_thread_state_offset(void) {
+  int64_t offset_bytes;
+  __asm__ volatile("movq __cachefrag_thread@gottpoff(%%rip), %0" : "=r"(offset_bytes));
+  return offset_bytes;
+}
+
+static inline void cf_arch_prctl(long request, void *argument) {
+  long number = SYS_arch_prctl;
+  __asm__ volatile("syscall" : "+a"(number) : "D"(request), "S"(argument) : "rcx", "r11", "memory");
+}
+
+/* True unless the kernel says otherwise. */
+static inline bool cf_has_thread_pointer(void) {
+  uint64_t pointer = 1;
+  cf_arch_prctl(ARCH_GET_FS, &pointer);
+  return pointer != 0;
+}
+
+/* Code finds the pointer by reading the word that it points at. */
+static inline void cf_set_thread_pointer(void *pointer) {
+  *(void **)pointer = pointer;
+  cf_arch_prctl(ARCH_SET_FS, pointer);
 }
 
 #endif

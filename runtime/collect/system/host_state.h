@@ -1,5 +1,5 @@
 /* Entering and leaving the runtime. While a thread is inside, no signal handler runs on it, other
- * sanitizers ignore it, and host code that it calls (an instrumented memcpy, say) is not counted.
+ * sanitizers ignore it, and host code that it calls (a static program's memcpy) is not counted.
  * Leaving restores errno, the signal mask, and the floating-point modes and flags. */
 #ifndef CF_COLLECT_SYSTEM_HOST_STATE_H
 #define CF_COLLECT_SYSTEM_HOST_STATE_H
@@ -14,7 +14,7 @@ struct cf_host_state {
 };
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the ABI names it. */
-extern CF_EXPORT CF_THREAD_LOCAL struct cf_thread_state __cachefrag_thread;
+extern CF_THREAD_LOCAL struct cf_thread_state __cachefrag_thread;
 
 extern CF_THREAD_LOCAL bool cf_in_runtime;
 

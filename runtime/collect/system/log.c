@@ -17,6 +17,11 @@
 enum { HIGHEST_COPY = 1023, COPY_CHOICES = 16, LOWEST_COPY = 32 };
 enum { LINE_BYTES = 512 };
 
+/* glibc's own streams, which are never freed. A host may have set `stdout` or `stderr` to one of
+ * its own, and closed that. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-fio38-c, misc-non-copyable-objects) */
+extern CF_EXPORT FILE _IO_2_1_stdout_, _IO_2_1_stderr_;
+
 static struct cf_file_identity first_stdin, first_stderr; /* all zeros if closed */
 static int stderr_copy = -1;
 static char log_file[CF_PATH_BYTES + sizeof(struct cf_digits)]; /* empty if there is none */
@@ -72,7 +77,7 @@ static bool stdin_was_reused(void) {
 /* The stream starts unbuffered, and freopen makes it an ordinary one. */
 static bool stderr_was_reopened(void) {
   enum { GLIBC_UNBUFFERED_FLAG = 2 };
-  return (stderr->_flags & GLIBC_UNBUFFERED_FLAG) == 0;
+  return (_IO_2_1_stderr_._flags & GLIBC_UNBUFFERED_FLAG) == 0;
 }
 
 static bool looks_like_a_log(const struct cf_file_identity *file) {
@@ -90,7 +95,7 @@ static bool stderr_is_trusted(void) {
   if (cf_is_file(STDERR_FILENO, &first_stderr))
     return true;
   if (!cf_identify(STDERR_FILENO, &current) || syscall(SYS_fcntl, STDERR_FILENO, F_GETFD) != 0 ||
-      !stderr || fileno_unlocked(stderr) != STDERR_FILENO)
+      fileno_unlocked(&_IO_2_1_stderr_) != STDERR_FILENO)
     return false;
   return S_ISCHR(current.type) || (!stdin_was_reused() && looks_like_a_log(&current));
 }
@@ -162,6 +167,13 @@ void cf_log_write(const char *bytes, size_t size_bytes) {
 bool cf_log_is_terminal(void) {
   int descriptor = log_file[0] ? -1 : standard_stream();
   return descriptor >= 0 && isatty(descriptor);
+}
+
+void cf_log_flush_stdout(void) {
+  if (ftrylockfile(&_IO_2_1_stdout_) != 0)
+    return;
+  fflush_unlocked(&_IO_2_1_stdout_);
+  funlockfile(&_IO_2_1_stdout_);
 }
 
 void cf_log_line(const char *const *parts) { print_line(cf_log_write, parts); }

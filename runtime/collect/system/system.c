@@ -21,6 +21,7 @@ enum lock_state { UNLOCKED, LOCKED, CONTENDED };
 
 static char *slab_cursor;
 static size_t slab_free_bytes;
+static atomic_bool unlocks_mappings;
 
 size_t cf_page_bytes(void) { return (size_t)getpagesize(); }
 
@@ -41,8 +42,12 @@ bool cf_is_in_shared_library(const void *address) {
 static void *map(size_t size_bytes, long flags, long descriptor, uint64_t offset_bytes) {
   long address = syscall(SYS_mmap, NULL, size_bytes, (long)(PROT_READ | PROT_WRITE), flags,
                          descriptor, offset_bytes);
+  if (address != -1 && unlocks_mappings)
+    syscall(SYS_munlock, address, size_bytes);
   return address == -1 ? NULL : (void *)address;
 }
+
+void cf_leave_mappings_unlocked(void) { unlocks_mappings = true; }
 
 void *cf_map_memory(size_t size_bytes) {
   return map(size_bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -5,10 +5,10 @@
  *   cpu         one file for each processor  lock        the locks, and what a fork resets
  *   options     their table and parser       log         where messages and the report go
  *   settings    this process's options      mappings    globals and shared memory
+ *   spare_stack where the runtime's frames lie
  *
- * The calls here bypass the C library's wrappers, which a host or another sanitizer may have
- * replaced and which may act on a pending cancellation. All are safe in a signal handler, and may
- * change errno. */
+ * The calls here bypass the C library's wrappers, which may act on a pending cancellation. All are
+ * safe in a signal handler, and may change errno. */
 #ifndef CF_COLLECT_SYSTEM_H
 #define CF_COLLECT_SYSTEM_H
 
@@ -19,8 +19,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define CF_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define CF_EXPORT __attribute__((visibility("default")))
+/* cmake/LinkRuntime.cmake says why these are exported, and gives them the runtime's prefix. */
+#define CF_THREAD_LOCAL _Thread_local CF_EXPORT __attribute__((tls_model("initial-exec")))
 
 /* No machine's cache lines, nor the pairs of them that it prefetches, are longer. */
 enum { CF_LINE_PAIR_BYTES = 128 };
@@ -35,6 +36,9 @@ void *cf_map_memory(size_t size_bytes);
 /* Pages shared with the file, or null. */
 void *cf_map_file(int descriptor, uint64_t offset_bytes, size_t size_bytes);
 void cf_unmap(void *memory, size_t size_bytes);
+
+/* For a host that locks its memory: later mappings take nothing from what it may lock. */
+void cf_leave_mappings_unlocked(void);
 
 /* Zeroed memory on cache lines of its own that is never freed, or null. Needs the lock. */
 void *cf_allocate_forever(size_t size_bytes);

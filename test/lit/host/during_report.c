@@ -1,6 +1,6 @@
 // The exit report gives the host no more time to run. A thread that wakes during it waits at its
-// next access, and a timer's signal is not delivered. The program's own isatty, which the report
-// calls, marks the moment. The same probe first runs in main, to show that it can see both happen.
+// next access, and a timer's signal is not delivered. The first text that the report
+// formats marks the moment. The same probe first runs in main, to show that it can see both happen.
 // RUN: %fresh && %cc -O1 -pthread %s -o host && %profiled ./host 2> err && FileCheck %s < err
 // RUN: %counts run.* | grep 'service.requests loads=0 stores=1001;'
 // CHECK: main: the thread ran on, and the alarm rang
@@ -15,7 +15,7 @@ static struct service {
   long requests;
 } service;
 static sem_t is_ready, may_serve;
-static atomic_int worker_id, begun, served, alarms;
+static atomic_int host_id, worker_id, begun, served, alarms;
 
 __attribute__((noinline)) static void serve(void) { TOUCH(1, service, requests); }
 
@@ -52,10 +52,10 @@ static void probe(const char *moment) {
           served == served_before ? "waits" : "ran on", alarms == alarms_before ? "waits" : "rang");
 }
 
-int isatty(int descriptor) {
-  (void)descriptor;
-  probe("report");
-  return 0;
+static void probe_once(void) {
+  static atomic_flag has_probed = ATOMIC_FLAG_INIT;
+  if (getpid() == host_id && !atomic_flag_test_and_set(&has_probed))
+    probe("report");
 }
 
 static void count_alarm(int number) { alarms += number == SIGALRM; }
@@ -74,4 +74,6 @@ int main(void) {
   start_thread(work, NULL);
   sem_wait(&is_ready);
   probe("main");
+  host_id = getpid();
+  call_whenever_text_is_formatted(probe_once);
 }

@@ -1,5 +1,5 @@
 // The host brings its own instrumented malloc, memcpy and strlen. The runtime never allocates, up
-// to the end of the report, and its own calls of the others are not counted.
+// to the end of the report, and its own copying and measuring are not counted.
 // RUN: %fresh && %cc -O1 -fno-builtin -pthread %s -o host
 // RUN: %profiled ./host 2>&1 | grep SUMMARY: && %counts run.* | FileCheck %s
 // CHECK: counts:

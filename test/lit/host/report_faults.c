@@ -1,5 +1,5 @@
 // A fault in the report costs the host one warning, and not its status, output or profile. The host
-// provokes it in its own vsnprintf, which the report calls.
+// provokes it when the report first formats text.
 // RUN: %fresh && %cc -O1 -pthread %s -o shared && %cc -O1 -pthread -static-libsan %s -o static
 // RUN: for host in shared static; do \
 // RUN:   for fault in SEGV:null BUS:bus FPE:divide ILL:trap ABRT:abort SEGV:overflow; do \
@@ -12,7 +12,7 @@
 // RUN: done || exit 1
 //
 // Memory that runs out in the middle of the report is no worse.
-// RUN: env CACHEFRAG_OPTIONS=profile=run ./shared memory > out 2> err || test $? = 7
+// RUN: env CACHEFRAG_OPTIONS=profile=run:verbosity=1 ./shared memory > out 2> err || test $? = 7
 // RUN: grep 'warning: no report: Cannot allocate memory' err && test "$(cat out file)" = outputfile
 // RUN: cachefrag report --format=json run | jq -e '.processes[0].exited'
 //
@@ -31,13 +31,9 @@
 #include "Inputs/host.h"
 
 #include <cachefrag/cachefrag.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's other way in to vsnprintf. */
-int __vsnprintf_chk(char *text, size_t size, int flag, size_t room, const char *format, va_list);
 
 static struct item {
   long first, cold[30], last;
@@ -71,24 +67,17 @@ static void provoke(void) {
     abort();
   else if (is_mode("overflow"))
     zero = recurse("");
+  else if (is_mode("memory"))
+    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){0, 0}) == 0);
   else if (is_mode("sent"))
     raise(SIGSEGV);
   else if (is_mode("other_thread"))
     REQUIRE(sem_post(&may_fault) == 0 && sem_wait(&has_faulted) == 0);
 }
 
-int vsnprintf(char *text, size_t size, const char *format, va_list arguments) {
-  if (getpid() == host_id && !is_mode("memory") && atomic_exchange(&is_armed, 0))
+static void provoke_once(void) {
+  if (getpid() == host_id && atomic_exchange(&is_armed, 0))
     provoke();
-  return __vsnprintf_chk(text, size, zero, size + zero, format, arguments);
-}
-
-/* The report's arena comes from here. */
-void *mmap(void *address, size_t size, int protection, int flags, int descriptor, off_t offset) {
-  static int call_count;
-  if (is_armed && is_mode("memory") && ++call_count > 5)
-    return MAP_FAILED;
-  return (void *)syscall(SYS_mmap, address, size, protection, flags, descriptor, offset);
 }
 
 static void on_segv(int number) {
@@ -149,6 +138,7 @@ int main(int argc, char **argv) {
     REPEAT(1, item, item->first = item->last);
   }
   is_armed = 1;
+  call_whenever_text_is_formatted(provoke_once);
   if (is_mode("early"))
     cachefrag_report();
   return 7;

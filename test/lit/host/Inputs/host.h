@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <printf.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -51,6 +52,30 @@ static inline long status_kib(const char *name) {
   int descriptor = open("/proc/self/status", O_RDONLY);
   REQUIRE(read(descriptor, text, sizeof text - 1) > 0 && close(descriptor) == 0);
   return strtol(strstr(text, name) + strlen(name), NULL, 10);
+}
+
+/* The runtime calls no function of the host's, so a test that has to act in the middle of a report
+ * extends printf. Both parts of the extension then leave the work to glibc. */
+static void (*on_formatting)(void);
+
+static inline int decline_to_print(FILE *stream, const struct printf_info *format,
+                                   const void *const *arguments) {
+  (void)stream, (void)format, (void)arguments;
+  return -2;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): glibc gives the type. */
+static inline int decline_to_parse(const struct printf_info *format, size_t count, int *types,
+                                   int *sizes) {
+  (void)format, (void)count, (void)types, (void)sizes;
+  on_formatting();
+  return -1;
+}
+
+static inline void call_whenever_text_is_formatted(void (*function)(void)) {
+  on_formatting = function;
+  REQUIRE(register_printf_specifier('s', decline_to_print, decline_to_parse) == 0);
+  REQUIRE(register_printf_specifier('u', decline_to_print, decline_to_parse) == 0);
 }
 
 typedef void decode_function(long times);
