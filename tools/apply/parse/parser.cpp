@@ -15,7 +15,9 @@
 #include "clang/Tooling/ArgumentsAdjusters.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/thread.h"
 
@@ -271,9 +273,33 @@ void parse(const Job &job) {
       layout.inactive = job.facts.files[layout.key.definition.file].inactive;
 }
 
+// Whether the file is C or C++, by its name or by the command's -x.
+bool compilesCOrCxx(const tooling::CompileCommand &command) {
+  static const llvm::Regex Language(" -x ?c(\\+\\+(-module)?)? ");
+  return isMainFileName(command.Filename) ||
+         Language.match(llvm::join(command.CommandLine, " ") + " ");
+}
+
+// A command may compile several sources, and its entry stands for one of them.
+std::vector<std::string> withoutOtherSources(const tooling::CompileCommand &command,
+                                             StringRef directory) {
+  std::vector<std::string> arguments;
+  StringRef previous;
+  for (const std::string &argument : command.CommandLine) {
+    bool isSource = !StringRef(argument).starts_with("-") && !previous.ends_with("-include") &&
+                    !previous.ends_with("-imacros") && previous != "-o" && previous != "-Xclang" &&
+                    (isMainFileName(argument) || StringRef(argument).ends_with_insensitive(".s"));
+    if (!isSource || realPath(directory, argument) == realPath(directory, command.Filename))
+      arguments.push_back(argument);
+    previous = argument;
+  }
+  return arguments;
+}
+
 // The warnings of a command that may have been meant for another compiler are of no use here.
-std::vector<std::string> parsingArguments(const tooling::CompileCommand &command) {
-  std::vector<std::string> arguments = command.CommandLine;
+std::vector<std::string> parsingArguments(const tooling::CompileCommand &command,
+                                          StringRef directory) {
+  std::vector<std::string> arguments = withoutOtherSources(command, directory);
   for (const auto &adjust :
        {tooling::getClangStripOutputAdjuster(), tooling::getClangStripDependencyFileAdjuster(),
         tooling::getClangSyntaxOnlyAdjuster()})
@@ -327,9 +353,9 @@ std::string loadCompilationDatabase(const std::string &path, std::vector<Unit> &
   std::string home = llvm::sys::path::parent_path(realPath("", file)).str();
   for (const tooling::CompileCommand &command : database->getAllCompileCommands()) {
     std::string directory = realPath(home, command.Directory);
-    if (!command.CommandLine.empty() && isMainFileName(command.Filename))
+    if (!command.CommandLine.empty() && compilesCOrCxx(command))
       units.push_back(
-          {directory, realPath(directory, command.Filename), parsingArguments(command)});
+          {directory, realPath(directory, command.Filename), parsingArguments(command, directory)});
   }
   return "";
 }

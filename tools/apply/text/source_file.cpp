@@ -107,7 +107,8 @@ std::string workTreeOf(StringRef path) {
 }
 
 bool isMainFileName(StringRef path) {
-  static const std::set<std::string> extensions = {".c", ".cc", ".cpp", ".cxx", ".c++", ".cp"};
+  static const std::set<std::string> extensions = {".c",    ".cc",  ".cpp",  ".cxx",  ".c++", ".cp",
+                                                   ".cppm", ".ccm", ".cxxm", ".c++m", ".ixx"};
   return extensions.count(llvm::sys::path::extension(path).lower());
 }
 
