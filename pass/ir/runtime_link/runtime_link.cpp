@@ -367,7 +367,9 @@ void RuntimeLink::finish(const UnitTables &tables) {
                        return nullptr;
                      });
   appendToGlobalCtors(module, constructor, ConstructorPriority);
-  finishForTarget(module, to_vector(map_range(tables.arguments, [&](cf_abi_string argument) { return tables.string(argument); })));
+  finishForTarget(module, to_vector(map_range(tables.arguments, [&](cf_abi_string argument) {
+                    return tables.string(argument);
+                  })));
 }
 
 } // namespace cachefrag
