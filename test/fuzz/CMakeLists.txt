@@ -2,7 +2,7 @@
 # them for longer.
 set(fuzz_sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 get_target_property(core_sources cachefrag_core_sanitized SOURCES)
-list(FILTER core_sources EXCLUDE REGEX "/report/symbol[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/report/stacks/symbol[^/]*$")
 set(unit_dir "${PROJECT_SOURCE_DIR}/test/unit")
 
 add_library(cachefrag_core_fuzzed STATIC ${core_sources} "${unit_dir}/saved_profile.c")
