@@ -112,6 +112,26 @@ void callOnlyIfPointIsCovered(CallInst &call) {
   call.moveBefore(*end->getParent(), end->getIterator());
 }
 
+bool isReport(const CallBase &call) {
+  return call.getCalledFunction() && call.getCalledFunction()->getName() == AllocatedFunction;
+}
+
+// What the call's attributes say of the library's function does not hold for a thunk.
+void redirect(CallBase &call, Function *thunk) {
+  bool doesNotThrow = call.doesNotThrow();
+  call.setCalledFunction(thunk);
+  call.setAttributes({});
+  if (doesNotThrow)
+    call.setDoesNotThrow();
+}
+
+bool onlyReturnsAfter(const Instruction &instruction) {
+  const Instruction *next = instruction.getNextNode();
+  const BasicBlock *after =
+      next->isTerminator() ? next->getParent()->getUniqueSuccessor() : nullptr;
+  return isa<ReturnInst>(after ? &*after->getFirstInsertionPt() : next);
+}
+
 // CF_FILTER_SLOT.
 Value *emitFilterTest(IRBuilderBase &builder, Value *address) {
   Module &module = *builder.GetInsertBlock()->getModule();
@@ -233,21 +253,50 @@ Function *HeapCalls::freeingThunk(Function &callee) {
   return thunk;
 }
 
-void HeapCalls::addTests(Function &function, const TracingBody &tracing) {
-  for (CallBase *call : callsOf(function)) {
-    Function *callee = call->getCalledFunction();
-    if (callee && callee->getName() == AllocatedFunction) {
-      if (!tracing.blocks.contains(call->getParent()))
-        callOnlyIfPointIsCovered(*cast<CallInst>(call));
-    } else if (auto known = allocationFunctionOf(*call);
-               known && known->frees && call->getCallingConv() == CallingConv::C) {
-      bool doesNotThrow = call->doesNotThrow();
-      call->setCalledFunction(freeingThunk(*callee));
-      call->setAttributes({});
-      if (doesNotThrow)
-        call->setDoesNotThrow();
-    }
+// A wrapper that ends in a jump to the allocator would need a frame for our call, on all its paths.
+// So it jumps to a thunk that makes both calls.
+bool HeapCalls::moveIntoThunk(CallInst &report) {
+  auto *call = dyn_cast<CallInst>(report.getArgOperand(0));
+  if (!call || !call->isTailCall() || call->getNextNode() != &report || !onlyReturnsAfter(report) ||
+      call->getCallingConv() != CallingConv::C || !allocationFunctionOf(*call))
+    return false;
+  unsigned sizeIndex = find(call->args(), report.getArgOperand(1)) - call->arg_begin();
+  if (sizeIndex == call->arg_size())
+    return false;
+  Function *callee = call->getCalledFunction();
+  Value *row = report.getArgOperand(2);
+  std::string name = (row->getName() + "." + callee->getName() + "." + Twine(sizeIndex)).str();
+  Function *thunk = callee->getParent()->getFunction(name);
+  if (!thunk) {
+    thunk = runtime.defineFunction(
+        name, callee->getFunctionType(), [&](IRBuilderBase &body, Function &self) -> Value * {
+          SmallVector<Value *> arguments(make_pointer_range(self.args()));
+          Value *block = body.CreateCall(callee, arguments);
+          runtime.callRuntime(body, AllocatedFunction, body.getVoidTy(),
+                              {block, arguments[sizeIndex], row, handle});
+          return block;
+        });
+    if (!callee->doesNotThrow())
+      thunk->removeFnAttr(Attribute::NoUnwind);
+    addTests(*thunk, TracingBody());
   }
+  report.eraseFromParent();
+  redirect(*call, thunk);
+  return true;
+}
+
+void HeapCalls::addTests(Function &function, const TracingBody &tracing) {
+  SmallVector<CallInst *> rareCalls; // testing one splits its block, so all are listed first
+  for (CallBase *call : callsOf(function))
+    if (isReport(*call) && !moveIntoThunk(*cast<CallInst>(call)) &&
+        !tracing.blocks.contains(call->getParent()))
+      rareCalls.push_back(cast<CallInst>(call));
+  for (CallInst *call : rareCalls)
+    callOnlyIfPointIsCovered(*call);
+  for (CallBase *call : callsOf(function))
+    if (auto known = allocationFunctionOf(*call);
+        known && known->frees && call->getCallingConv() == CallingConv::C)
+      redirect(*call, freeingThunk(*call->getCalledFunction()));
 }
 
 } // namespace cachefrag

@@ -33,6 +33,7 @@ private:
   void emitCall(llvm::IRBuilderBase &builder, llvm::Value *address, llvm::Value *sizeBytes,
                 const cf_abi_allocation &site);
   cf_abi_allocation describe(llvm::CallInst &marker, uint32_t frontendSite);
+  bool moveIntoThunk(llvm::CallInst &report);
   llvm::Function *freeingThunk(llvm::Function &callee);
 
   const Session &session;

@@ -39,7 +39,7 @@ struct i_flexible {
 void *(*allocate_hook)(size_t) = malloc;
 void (*free_hook)(void *) = free;
 
-__attribute__((noinline)) static void *checked(size_t bytes) { return calloc(1, bytes); }
+__attribute__((noinline)) static void *checked(size_t bytes) { return malloc(bytes); }
 
 __attribute__((noinline)) static void *prefixed(size_t bytes) {
   return (char *)malloc(bytes + 16) + 16;
