@@ -7,7 +7,7 @@
 #include <float.h>
 
 /* Memory is surveyed in pieces of several sizes: lines, pages, and ever larger regions. */
-enum { LINES, PAGES, SCALE_COUNT = 6, PAGE_SHIFT = 12, SHIFT_PER_SCALE = 3 };
+enum { LINES = 0, PAGES = 1, SCALE_COUNT = 6, PAGE_SHIFT = 12, SHIFT_PER_SCALE = 3 };
 
 /* A piece's entry holds the last burst that met it, and below that how many did, up to 3. */
 enum { TIMES_BITS = 2, OFTEN = 3 };

@@ -23,7 +23,8 @@ struct cf_heap_block *cf_large_block_begin(uint64_t start, uint64_t end, uint32_
 
 void cf_large_block_end(struct cf_heap_block *row) {
   row->ended_ns = cf_monotonic_ns();
-  uint64_t least_life_ns = (uint64_t)LEAST_SAVED_LIFE_NS << (ended_count / ENDED_BLOCKS_PER_DOUBLING);
+  uint64_t least_life_ns = (uint64_t)LEAST_SAVED_LIFE_NS
+                           << (ended_count / ENDED_BLOCKS_PER_DOUBLING);
   if (row->ended_ns - row->born_ns >= least_life_ns) {
     ended_count++;
     return;

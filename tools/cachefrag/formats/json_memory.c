@@ -9,11 +9,11 @@ static void set_count(json_t *object, const char *key, uint64_t count) {
 static json_t *site_json(struct cf_arena *arena, const struct cf_report *report,
                          const struct cf_allocation_site *site) {
   const struct cf_place *place = &site->place;
-  return json_pack("{so so so* so ss}", "file",
-                   cf_json_text(arena, cf_report_path(report, place->file)), "line",
-                   cf_json_count(place->line), "function",
-                   *place->function ? cf_json_text(arena, place->function) : NULL, "allocator",
-                   cf_json_text(arena, site->allocator), "kind", cf_allocation_kind_name(site->kind));
+  return json_pack(
+      "{so so so* so ss}", "file", cf_json_text(arena, cf_report_path(report, place->file)), "line",
+      cf_json_count(place->line), "function",
+      *place->function ? cf_json_text(arena, place->function) : NULL, "allocator",
+      cf_json_text(arena, site->allocator), "kind", cf_allocation_kind_name(site->kind));
 }
 
 static json_t *sites_json(struct cf_arena *arena, const struct cf_report *report,
@@ -57,11 +57,10 @@ void cf_json_set_run_memory(struct cf_arena *arena, const struct cf_report *repo
     return;
   set_count(document, "peak_bytes_requested", census->peak.requested_bytes);
   set_count(document, "peak_bytes", census->peak.bytes);
-  json_object_set_new_nocheck(document, "heap",
-                              json_pack("{ss so sb}", "allocator",
-                                        cf_allocator_name(census->allocator), "error_bytes",
-                                        cf_json_count(census->peak.error_bytes), "complete",
-                                        !census->is_incomplete));
+  json_object_set_new_nocheck(
+      document, "heap",
+      json_pack("{ss so sb}", "allocator", cf_allocator_name(census->allocator), "error_bytes",
+                cf_json_count(census->peak.error_bytes), "complete", !census->is_incomplete));
   json_object_set_new_nocheck(
       document, "other_allocation_sites",
       sites_json(arena, report, census->other_sites, census->other_site_count));

@@ -1,7 +1,7 @@
 """Prints the census of some profiles for FileCheck, and checks the figures that are estimates.
 
-Each line of the file given to --expect is `PATH VALUE TOLERANCE`. A path is a struct's name or `all`,
-and then JSON keys, joined by dots. The tolerance is a share of the value.
+Each line of the file given to --expect is `PATH VALUE TOLERANCE`. A path is a struct's name or
+`all`, and then JSON keys, joined by dots. The tolerance is a share of the value.
 """
 
 import argparse
