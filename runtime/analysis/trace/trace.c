@@ -35,8 +35,8 @@ static uint32_t add_nested(const struct cf_trace *trace, const struct cf_touch *
     if (bytes && count < CF_MAX_TOUCHED_OBJECTS) {
       uint32_t start =
           cf_element_start(trace->nestings, part, (uint32_t)(offset + __builtin_ctzll(bytes)));
-      objects[count++] = (struct cf_touched_object){
-          part->struct_index, objects[outer].address + start, objects[outer].is_overlaid};
+      objects[count++] = (struct cf_touched_object){objects[outer].address + start,
+                                                    part->struct_index, objects[outer].is_overlaid};
     }
   }
   return count;
@@ -49,10 +49,10 @@ uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch 
   uint32_t count = 0;
   if (touch->owner != CF_NO_OWNER)
     objects[count++] =
-        (struct cf_touched_object){touch->owner, address - touch->offset_bytes, false};
+        (struct cf_touched_object){address - touch->offset_bytes, touch->owner, false};
   if (overlaid.struct_number)
-    objects[count++] = (struct cf_touched_object){overlaid.struct_number - 1,
-                                                  address - overlaid.offset_bytes, true};
+    objects[count++] = (struct cf_touched_object){address - overlaid.offset_bytes,
+                                                  overlaid.struct_number - 1, true};
   for (uint32_t outer = 0; outer < count; outer++)
     if (trace->nestings[objects[outer].struct_index].has_large_parts)
       count = add_nested(trace, touch, objects, outer, count);

@@ -77,8 +77,8 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
 
 /* An object, by its address as touches give it. */
 struct cf_touched_object {
-  uint32_t struct_index;
   int64_t address;
+  uint32_t struct_index;
   bool is_overlaid; /* or part of an object that is; a replay cannot move its members */
 };
 
