@@ -1,5 +1,6 @@
 #include "report/struct_text.h"
 
+#include "analysis/advice/thresholds.h"
 #include "report/field_table.h"
 #include "report/memory_text.h"
 #include "report/pin_text.h"
@@ -29,6 +30,12 @@ static bool is_wholly_pinned(const struct cf_struct *record) {
   return false;
 }
 
+/* No order is sought for such a struct. */
+static bool seldom_misses(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  return !entry->has_misses ||
+         cf_share(entry->misses, report->analysis.misses) < MIN_CANDIDATE_SHARE_OF_ALL;
+}
+
 static const char *why_to_leave(const struct cf_report *report,
                                 const struct cf_struct_analysis *entry) {
   const struct cf_struct *record = entry->record;
@@ -46,7 +53,7 @@ static const char *why_to_leave(const struct cf_report *report,
     return "its order is pinned";
   if (report->analysis.basis == CF_BASIS_CACHE_TOO_LARGE)
     return "no order was sought for so large a cache";
-  if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
+  if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry))
     return entry->is_small_part ? "its misses count for the struct around it" : "it seldom misses";
   if (entry->is_overlaid)
     return "no order is tried in a union or raw storage";
