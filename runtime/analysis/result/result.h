@@ -110,6 +110,12 @@ struct cf_affinity {
   double share;
 };
 
+/* How far into a line the object starts, in this share of the struct's visits. */
+struct cf_line_start {
+  uint32_t offset_bytes;
+  double share;
+};
+
 /* A field inside a union, as a field of the struct that holds the union: `value.text.length`. */
 struct cf_union_field {
   struct cf_field field; /* with that path, its offset in the holder, and the holder's member */
@@ -137,7 +143,8 @@ struct cf_struct_analysis {
   struct cf_finding *findings;       /* worst first */
   uint32_t miss_site_count, affinity_count, contended_field_count, finding_count;
   struct cf_union_field *union_fields; /* in order of declaration */
-  uint32_t union_field_count;
+  struct cf_line_start *line_starts;   /* the commonest first */
+  uint32_t union_field_count, line_start_count;
   bool is_overlaid;   /* it misses mostly in a union or in raw storage, where no order is tried */
   bool is_small_part; /* of other structs, which take its misses there */
   struct cf_suggestion *suggestion; /* null where no order is clearly better */

@@ -54,7 +54,9 @@ enum {
 #define HOT_SHARE_OF_HOTTEST 0.25
 /* Two fields that fewer visits use together are not worth showing. */
 #define MIN_AFFINITY_SHARE 0.05
+/* Nor is a start within a line that would round to no visits. */
+#define MIN_LINE_START_SHARE 0.005
 /* As much as a reader can take in. */
-enum { MAX_AFFINITY_FIELDS = 24, MAX_AFFINITIES = 32, MAX_MISS_SITES = 16 };
+enum { MAX_AFFINITY_FIELDS = 24, MAX_AFFINITIES = 32, MAX_MISS_SITES = 16, MAX_LINE_STARTS = 16 };
 
 #endif

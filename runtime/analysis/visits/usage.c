@@ -96,6 +96,28 @@ static void describe_visits(const struct cf_visits *visits, uint32_t line_bytes,
     analysis->used_share = used_bytes / (analysis->lines_per_visit * line_bytes);
 }
 
+static int compare_line_starts(const void *left, const void *right, const void *context) {
+  (void)context;
+  return CF_COMPARE(((const struct cf_line_start *)right)->share,
+                    ((const struct cf_line_start *)left)->share);
+}
+
+static void add_line_starts(struct cf_arena *arena, struct cf_arena *scratch,
+                            const struct cf_visits *visits, uint32_t line_bytes,
+                            struct cf_struct_analysis *analysis) {
+  struct cf_line_start *all = CF_NEW(scratch, struct cf_line_start, line_bytes);
+  double total = total_weight(visits);
+  for (uint32_t i = 0; total > 0 && i < visits->visit_count; i++) {
+    uint32_t offset_bytes = visits->visits[i].line_offset_bytes;
+    all[offset_bytes].offset_bytes = offset_bytes;
+    all[offset_bytes].share += weight_of(&visits->visits[i]) / total;
+  }
+  cf_sort(scratch, all, line_bytes, sizeof *all, compare_line_starts, NULL);
+  for (uint32_t i = 0; i < CF_MIN(line_bytes, MAX_LINE_STARTS); i++)
+    if (all[i].share >= MIN_LINE_START_SHARE)
+      CF_APPEND(arena, analysis->line_starts, analysis->line_start_count, all[i]);
+}
+
 static int compare_by_share(const void *left, const void *right, const void *context) {
   const double *shares = context;
   return CF_COMPARE(shares[*(const uint32_t *)right], shares[*(const uint32_t *)left]);
@@ -213,6 +235,7 @@ void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
   analysis->miss_sites = worst_lines(arena, trace->profile, tally, &analysis->miss_site_count);
   struct cf_arena scratch = cf_arena_scratch(arena);
   add_affinities(arena, &scratch, visits, analysis);
+  add_line_starts(arena, &scratch, visits, trace->cache.line_bytes, analysis);
   cf_arena_release(&scratch);
 }
 

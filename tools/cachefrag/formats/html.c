@@ -1,6 +1,9 @@
-/* The HTML report: the page in html/, with the JSON report inside it. */
+/* The HTML report: the page in html/, with the JSON report inside it, and a few keys that only the
+ * page needs. */
 #include "cachefrag/formats/formats.h"
+#include "report/struct_text.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -24,6 +27,62 @@ static json_t *bases_of(struct cf_arena *arena, const struct cf_struct *record) 
   return bases;
 }
 
+/* An anonymous struct or union moves as one, so its fields stand in braces. They are all listed
+ * unless it nests another. */
+static const char *member_text(struct cf_arena *arena, const struct cf_struct *record,
+                               uint32_t index) {
+  const struct cf_member *member = &record->members[index];
+  if (member->flags & CF_MEMBER_UNNAMED)
+    return cf_format(arena, ":%" PRIu64, member->size_bits);
+  if (!(member->flags & CF_MEMBER_ANONYMOUS))
+    return member->name;
+  bool is_union = member->flags & CF_MEMBER_UNION;
+  struct cf_field_range range = cf_fields_of_members(record, index, index);
+  struct cf_text names = {.arena = arena};
+  cf_text_printf(&names, "%s", member->name);
+  for (uint32_t i = range.first + 1; i < range.end; i++) {
+    if ((record->fields[i].offset_bits <= record->fields[i - 1].offset_bits) != is_union ||
+        (is_union && record->fields[i].offset_bits != member->offset_bits))
+      return cf_format(arena, "%s { %s; ... }", is_union ? "union" : "struct", member->name);
+    cf_text_printf(&names, "; %s", record->fields[i].name);
+  }
+  return cf_format(arena, "%s { %s; }", is_union ? "union" : "struct", names.bytes);
+}
+
+/* The order as it is to be declared. */
+static json_t *members_of(struct cf_arena *arena, const struct cf_struct *record,
+                          const struct cf_suggestion *suggestion) {
+  json_t *members = json_array();
+  for (uint32_t i = 0; i < record->member_count; i++) {
+    const struct cf_placement *placement = &suggestion->placements[i];
+    if (!(record->members[placement->member].flags & CF_MEMBER_BASE))
+      json_array_append_new(
+          members, json_pack("{so so so}", "text",
+                             cf_json_text(arena, member_text(arena, record, placement->member)),
+                             "offset", cf_json_count(placement->offset_bits / CHAR_BIT),
+                             "padding_before", cf_json_count(placement->padding_before_bytes)));
+  }
+  return members;
+}
+
+static void add_page_keys(struct cf_arena *arena, const struct cf_report *report,
+                          json_t *document) {
+  const struct cf_analysis *analysis = &report->analysis;
+  json_t *cache = json_object_get(document, "cache");
+  json_object_set_new(cache, "l2_size", cf_json_count(analysis->memory.l2_bytes));
+  json_object_set_new(cache, "l3_size", cf_json_count(analysis->memory.l3_bytes));
+  const struct cf_printer printer = {.arena = arena, .report = report};
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    const struct cf_struct_analysis *entry = &analysis->structs[i];
+    json_t *object = json_array_get(json_object_get(document, "structs"), i);
+    json_object_set_new(object, "bases", bases_of(arena, entry->record));
+    json_object_set_new(object, "verdict", cf_json_text(arena, cf_verdict(&printer, entry)));
+    if (entry->suggestion)
+      json_object_set_new(json_object_get(object, "suggestion"), "members",
+                          members_of(arena, entry->record, entry->suggestion));
+  }
+}
+
 /* Without a '<', nothing in the data can end its script element or open a comment in it. */
 static void append_script_data(struct cf_text *out, const char *json) {
   for (const char *bracket; (bracket = strchr(json, '<')); json = bracket + 1) {
@@ -35,10 +94,7 @@ static void append_script_data(struct cf_text *out, const char *json) {
 
 void cf_write_html(struct cf_text *out, const struct cf_report *report) {
   json_t *document = cf_report_json(out->arena, report);
-  json_t *structs = json_object_get(document, "structs");
-  for (uint32_t i = 0; i < report->analysis.struct_count; i++)
-    json_object_set_new(json_array_get(structs, i), "bases",
-                        bases_of(out->arena, report->analysis.structs[i].record));
+  add_page_keys(out->arena, report, document);
   struct cf_text json = {.arena = out->arena};
   cf_json_append(&json, document, JSON_COMPACT | JSON_REAL_PRECISION(REAL_DIGITS));
 

@@ -248,6 +248,12 @@ static void set_samples(const struct writer *writer, json_t *object,
     set_place(writer, item, &writer->profile->sites[entry->miss_sites[i].site].place);
     set_count(item, "misses", entry->miss_sites[i].misses);
   }
+  json_t *starts = add_array(object, "line_starts");
+  for (uint32_t i = 0; i < entry->line_start_count; i++) {
+    json_t *item = add_object(starts);
+    set_count(item, "offset", entry->line_starts[i].offset_bytes);
+    set_real(item, "visit_share", entry->line_starts[i].share);
+  }
   json_t *affinities = add_array(object, "used_together");
   for (uint32_t i = 0; i < entry->affinity_count; i++) {
     json_t *item = add_object(affinities);

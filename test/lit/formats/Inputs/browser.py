@@ -10,7 +10,8 @@ import tempfile
 
 # Chromium reads commands from descriptor 3 and answers on 4.
 COMMAND_DESCRIPTOR, ANSWER_DESCRIPTOR = 3, 4
-KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowUp": 38, "ArrowDown": 40}
+KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowUp": 38, "ArrowDown": 40,
+             "Backspace": 8}
 
 
 def high_pipe():
@@ -22,7 +23,7 @@ def high_pipe():
 
 
 class Browser:
-    def __init__(self, width=1440, height=900):
+    def __init__(self):
         self.folder = tempfile.mkdtemp()
         arguments = [
             "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
@@ -49,8 +50,7 @@ class Browser:
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
-                  deviceScaleFactor=1, mobile=False)
+        self.resize(1440)
 
     def __enter__(self):
         return self
@@ -83,6 +83,10 @@ class Browser:
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
+    def resize(self, width, height=900):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                  deviceScaleFactor=1, mobile=False)
+
     def open(self, path):
         self.events.clear()
         self.call("Page.navigate", url=pathlib.Path(path).resolve().as_uri())
@@ -94,6 +98,11 @@ class Browser:
                            awaitPromise=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
+
+    def change_address(self, script):
+        """Runs a script that changes the address's fragment, and waits for the page to follow."""
+        self.evaluate("new Promise(done => {"
+                      f"addEventListener('hashchange', () => done(), {{once: true}}); {script}}})")
 
     def each(self, selector, expression="node.textContent"):
         return self.evaluate(

@@ -1,36 +1,18 @@
-"""Uses the HTML report of shop.cpp in a browser, as a reader would."""
+"""Uses the HTML reports of shop.cpp and bodies.c in a browser, as a reader would."""
 
-import json
 import pathlib
 import re
 import sys
 
+import check_views as views
+import pages
 from browser import Browser
+from check_views import listed, search, selected, sort_by
 
+WIDTHS_PX = (390, 960, 1280)
 ORDER = "Order<'<'>"
 HOSTILE_PATH = "</script><!--<img src=x onerror=alert(1)> & \"it's\" #1 50%.cpp"
-DATA = re.compile(r'(?<=type="application/json">)[^<]*')
 MIN_CONTRAST = 4.5  # WCAG AA
-
-
-def listed(browser):
-    return browser.each("#rows > div > :first-child")
-
-
-def selected(browser):
-    assert browser.each("[aria-selected=true] > :first-child") == [
-        browser.each("h2")[0].split(" ", 1)[1]]
-    return browser.each("[aria-selected=true] > :first-child")[0]
-
-
-def search(browser, text):
-    browser.click("h1")
-    browser.press("/", *text)
-
-
-def sort_by(browser, title):
-    position = browser.each("#columns button").index(title) + 1
-    browser.click(f"#columns > :nth-child({position}) button")
 
 
 def box(browser, figure, field):
@@ -70,11 +52,12 @@ def check_searching(browser):
     search(browser, "QUANT")
     assert listed(browser) == [ORDER] and browser.each("#matches") == ["1 of 3 structs"]
     search(browser, ".*")
-    assert listed(browser) == [] and browser.each("main") == ["No struct matches."]
+    assert listed(browser) == [] and browser.each("#matches") == ["0 of 3 structs"]
 
 
 def check_advice(browser):
     search(browser, "order<")
+    browser.press("Enter")
     assert selected(browser) == ORDER
     assert browser.each("h2 + p") == [f"{HOSTILE_PATH}:100"]
     assert browser.evaluate("document.title").endswith("<b>") and not browser.each("img, b")
@@ -91,9 +74,11 @@ def check_advice(browser):
 
 def check_sharing_and_pins(browser):
     search(browser, "ring")
+    browser.press("Enter")
     finding = browser.each(".finding")[0]
     assert "writes Ring.produced" in finding and "writes Ring.consumed" in finding, finding
     search(browser, "wire")
+    browser.press("Enter")
     assert "its bytes pass through fwrite" in browser.each("td")
     assert browser.each("[data-field=whole].block", "node.offsetTop") != \
         browser.each("[data-field=real].block", "node.offsetTop")
@@ -120,16 +105,11 @@ def check_colors(browser):
 
 def open_with(browser, page, name, **changes):
     """Opens a copy of the page that holds other structs."""
-    text = page.read_text()
-    data = json.dumps({**json.loads(DATA.search(text)[0]), **changes}).replace("<", "\\u003c")
-    copy = page.with_suffix(f".{name}.html")
-    copy.write_text(DATA.sub(lambda _: data, text))
-    browser.open(copy)
+    browser.open(pages.write(page, name, {**pages.data_of(page), **changes}))
 
 
 def check_other_sizes(browser, page):
-    structs = json.loads(DATA.search(page.read_text())[0])["structs"]
-    ring = next(record for record in structs if record["name"] == "Ring")
+    ring = pages.named(pages.data_of(page), "Ring")
     open_with(browser, page, "large", structs=[
         {**ring, "id": f"{index:x}", "name": f"s{index}"} for index in range(5000)])
     assert len(listed(browser)) < 100
@@ -149,22 +129,79 @@ def check_other_sizes(browser, page):
     assert "cachefrag apply --unpin='a b.c:1' --unpin='a b.c:2' PROFILE" in \
         browser.each(".copy pre")
 
-    open_with(browser, page, "loose", structs=[], other_findings=ring["findings"])
-    assert browser.each("h2") == ["Outside structs"] and browser.each(".finding")
     open_with(browser, page, "empty", structs=[])
-    assert browser.each("main") == ["The program touched no struct."]
+    assert browser.each(".finding") == ["The program touched no struct."]
+
+
+def check_quiet(browser):
+    assert len(browser.seen("Network.requestWillBeSent")) == 1
+    assert not (errors := browser.seen("Runtime.exceptionThrown")), errors
+    assert not browser.seen("Log.entryAdded")
+
+
+def check_as_written(browser, page):
+    """The page as cachefrag wrote it, with whatever was measured."""
+    browser.open(page)
+    assert "Heap by type, each at its peak" in browser.each("h3")
+    assert browser.each(".quarter") and "L1" in browser.each(".cache")[0]
+    views.check_legible(browser)
+    for name in ("body", "settings"):
+        views.choose(browser, name)
+        views.check_legible(browser)
+    check_quiet(browser)
+
+
+def with_fixed_sharing(shop):
+    data = pages.data_of(shop)
+    ring = pages.named(data, "Ring")
+    for key in ("misses", "avoidable_misses"):
+        ring.pop(key, None)
+    finding = {**ring["findings"][0], "avoidable_misses": 27000000}
+    ring["findings"] = [finding]
+    side = {"thread": 0, "program": "worker", "variable": "counts", "writes": True, "stack": [],
+            "file": "worker.c", "line": 3}
+    data["other_findings"] = [{**finding, "fields": [], "scope": "separate-objects",
+                               "sides": [{**side, "pid": 7}, {**side, "pid": 8}]}]
+    return pages.write(shop, "sharing", data)
+
+
+def check_widths(browser, shop, bodies, counts):
+    data = pages.without_costs(pages.data_of(bodies))
+    # It is used often enough to have visits, and missed next to never.
+    settings = pages.named(data, "settings")
+    settings["misses"], settings["fields"][0]["visit_share"] = 7, 1
+    checks_by_page = {
+        pages.write(bodies, "plain", data): [
+            views.check_history, views.check_struct_with_advice, views.check_straddling,
+            views.check_struct_without_advice, views.check_namesakes, views.check_search_marks,
+            views.check_selection_stays, views.check_pasted_link,
+            views.check_overview_without_costs],
+        pages.write(bodies, "costs", pages.with_costs(data)):
+            [views.check_overview, views.check_every_finding],
+        with_fixed_sharing(shop): [views.check_sharing],
+        counts: [views.check_no_samples],
+    }
+    for width in WIDTHS_PX:
+        print(f"At {width} px", flush=True)
+        browser.resize(width)
+        for page, checks in checks_by_page.items():
+            browser.open(page)
+            for check in checks:
+                check(browser)
+            check_quiet(browser)
 
 
 def main():
-    page = pathlib.Path(sys.argv[1])
+    shop, bodies, counts = map(pathlib.Path, sys.argv[1:])
+    shop = pages.write(shop, "plain", pages.without_costs(pages.data_of(shop)))
     with Browser() as browser:
-        browser.open(page)
+        browser.open(shop)
         for check in (check_sorting, check_selecting, check_searching, check_advice,
-                      check_sharing_and_pins, check_colors):
+                      check_sharing_and_pins, check_colors, check_quiet):
             check(browser)
-        assert len(browser.seen("Network.requestWillBeSent")) == 1
-        assert not browser.seen("Runtime.exceptionThrown") and not browser.seen("Log.entryAdded")
-        check_other_sizes(browser, page)
+        check_other_sizes(browser, shop)
+        check_as_written(browser, bodies)
+        check_widths(browser, shop, bodies, counts)
 
 
 if __name__ == "__main__":

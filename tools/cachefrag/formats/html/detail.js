@@ -1,129 +1,192 @@
 // Shows one struct in full.
-/* global element, code, section, table, compact, exact, percent, counted, placeText */
-/* global heatScales, drawLayout, drawLegend, codeList, drawFinding, drawOrder */
-/* global drawPins, drawPinCost */
-/* exported drawStruct */
+/* global element, code, faint, section, table, numberColumn, figures, codeList, sum, drawPlace */
+/* global drawLines, compact, exact, percent, counted, bytesText, wrappable, allFields */
+/* global report, records, hasSamples, hasTime, missesOf, hasNamesake, structLink */
+/* global heatScales, linesOf, drawLayout, drawLegend, drawFinding, drawNoAdvice, drawOrder */
+/* global drawPins, drawPinCost, drawServedBy, drawWorkingSet, workingSetText */
+/* global waitColumn, missesColumn, drawAllocationSites */
+/* exported drawStruct, drawOutside */
 "use strict";
+
+// With fewer misses than either, no field of a struct is worth calling hot.
+const MIN_HOT_MISSES = 1000;
+const MIN_HOT_SHARE_OF_MISSES = 0.001;
+const SHOWN_NAMESAKES = 8;
 
 let preferredScale = "visits";
 
 const byName = fields => new Map(fields.map(field => [field.name, field]));
 
+// Where objects start within a line, as {offset, visit_share}, the commonest first.
+const startsOf = record => (record.line_starts && record.line_starts.length > 0 ?
+  record.line_starts : [{offset: 0, visit_share: 1}]);
+
+const hardlyMisses = record => hasSamples && record.findings.length === 0 &&
+  missesOf(record) < Math.max(MIN_HOT_MISSES, MIN_HOT_SHARE_OF_MISSES * report.misses);
+
 function drawFigures(record) {
   const {suggestion} = record;
-  const hasMisses = "misses" in record;
+  const hasVisits = "lines_per_visit" in record;
   const saving = suggestion && suggestion.misses_before > 0 &&
     1 - suggestion.misses_after / suggestion.misses_before;
-  const figures = [
-    ["Accesses", compact(record.count)],
-    hasMisses && ["L1 misses, estimated", compact(record.misses)],
+  return figures([
+    hasTime && ["Time waiting for it", percent(record.wait_share)],
+    missesOf(record) > 0 && ["L1 misses, estimated", compact(missesOf(record))],
     saving > 0 && ["With the new order", `\u2212${percent(saving)}`],
-    record.saving_without_pins > 0 && record.misses > 0 &&
-      ["Without its pins", `\u2212${percent(record.saving_without_pins / record.misses)}`],
-    hasMisses && ["Lines per visit (fewest)",
+    record.saving_without_pins > 0 && missesOf(record) > 0 && ["Without its pins",
+      `\u2212${percent(Math.min(record.saving_without_pins / missesOf(record), 1))}`],
+    "peak_bytes" in record && [`Heap, for ${compact(record.peak_objects)} at their peak`,
+      bytesText(record.peak_bytes)],
+    record.working_set && ["Working set", workingSetText(record.working_set)],
+    hasVisits && ["Lines per visit (fewest)",
       `${record.lines_per_visit.toFixed(1)} (${record.fewest_lines_per_visit.toFixed(1)})`],
-    hasMisses && ["Fetched bytes used", percent(record.used_share)],
-    ["Difference score", exact(record.difference_score)],
-  ];
-  return element("dl", {class: "figures"}, figures.filter(Boolean).map(([title, value]) =>
-    element("div", {}, element("dt", {}, title), element("dd", {}, value))));
+    hasVisits && ["Fetched bytes used", percent(record.used_share)],
+    ["Accesses", compact(record.count)],
+    !hasSamples && ["Difference score", compact(record.difference_score)],
+  ]);
 }
 
 function looksOf(record, scale) {
   const shareOf = scale.shares(record);
   const pinned = new Set(record.pinned.flatMap(pin => pin.fields));
+  const hottest = scale.isCost && hardlyMisses(record) ? 1 : scale.steps.length;
   return new Map(record.fields.map(field => [field.name, {
     field,
-    heat: scale.steps.filter(step => shareOf(field) >= step).length,
+    heat: Math.min(scale.steps.filter(step => shareOf(field) >= step).length, hottest),
     isPinned: pinned.has(field.name),
   }]));
 }
 
-function drawPictures(record, lineBytes) {
-  const names = Object.keys(heatScales).filter(name =>
-    name !== "visits" || record.fields.some(field => field.visit_share > 0));
-  const choice = element("select", {}, names.map(name =>
-    element("option", {value: name}, heatScales[name].title)));
-  choice.value = names.includes(preferredScale) ? preferredScale : names[0];
-  const pictures = element("div", {class: "columns"});
-  const legend = element("div", {class: "legend"}, element("label", {}, "Heat: ", choice));
-  const draw = () => {
-    const scale = heatScales[choice.value];
-    const looks = looksOf(record, scale);
-    pictures.replaceChildren(...[["Current", record], ["Suggested", record.suggestion]]
-      .filter(([, layout]) => layout)
-      .map(([title, layout]) => drawLayout(title, layout, record.bases, looks, lineBytes)));
-    [...legend.children].slice(1).forEach(key => key.remove());
-    legend.append(...drawLegend(scale).flat());
-  };
-  choice.addEventListener("change", () => {
-    preferredScale = choice.value;
-    draw();
-  });
-  draw();
-  return element("section", {"aria-label": "Cache lines"}, pictures, legend);
+// The start at which the new order saves most lines, since that shows why it is advised.
+function tellingStart(record, hotNames) {
+  const saved = ({offset}) => (record.suggestion ?
+    linesOf(record, hotNames, offset) - linesOf(record.suggestion, hotNames, offset) : 0);
+  return startsOf(record).reduce((best, start) => (saved(start) > saved(best) ? start : best));
 }
 
-function drawAffinities(record, lineBytes) {
-  const sameLine = (title, layout) => {
-    const fields = byName(layout.fields);
-    const lineOf = name => Math.floor(fields.get(name).offset / lineBytes);
-    return {title, cell: pair =>
-      (lineOf(pair.fields[0]) === lineOf(pair.fields[1]) ? "one line" : "apart")};
+function drawChoice(label, options, value) {
+  const select = element("select", {}, options.map(([key, text]) =>
+    element("option", {value: key}, text)));
+  select.value = value;
+  return {select, label: element("label", {}, label, select)};
+}
+
+function drawStraddling(record) {
+  const starts = startsOf(record);
+  const aligned = sum(starts.filter(start => start.offset === 0), start => start.visit_share);
+  return percent(aligned) !== "100%" && element("p", {class: "faint note"},
+    `In ${percent(1 - aligned)} of the visits the object starts inside a line, `,
+    "so fields that lie close together can straddle two.");
+}
+
+function drawPictures(record) {
+  const names = Object.keys(heatScales).filter(name => heatScales[name].suits(record) ||
+    (name === "visits" && hardlyMisses(record)));
+  const scale = drawChoice("Heat: ", names.map(name => [name, heatScales[name].title]),
+    names.includes(preferredScale) ? preferredScale : names[0]);
+  const hotCold = record.findings.find(finding => finding.kind === "hot-cold");
+  const hotNames = new Set(hotCold ? hotCold.fields : []);
+  const start = drawChoice("Object starts at: ", startsOf(record).map(one =>
+    [one.offset, `byte ${one.offset}, in ${percent(one.visit_share)} of visits`]),
+  tellingStart(record, hotNames).offset);
+  const pictures = element("div", {class: "columns"});
+  const keys = element("p", {class: "legend"});
+  const draw = () => {
+    const looks = looksOf(record, heatScales[scale.select.value]);
+    pictures.replaceChildren(...[["Current", record], ["Suggested", record.suggestion]]
+      .filter(([, layout]) => layout).map(([title, layout]) => drawLayout(title, layout,
+        {bases: record.bases, looks, hotNames, startBytes: Number(start.select.value)})));
+    keys.replaceChildren(...drawLegend(heatScales[scale.select.value]));
   };
+  scale.select.addEventListener("change", () => {
+    preferredScale = scale.select.value;
+    draw();
+  });
+  start.select.addEventListener("change", draw);
+  draw();
+  const straddling = drawStraddling(record);
+  return element("section", {"aria-label": "Cache lines"}, pictures, keys,
+    element("p", {class: "legend"}, scale.label, straddling && start.label), straddling,
+    hardlyMisses(record) &&
+      element("p", {class: "faint note"}, "It has too few misses for any field to be hot."));
+}
+
+function drawAffinities(record) {
+  const starts = startsOf(record);
+  const sameLine = (title, layout) => ({title, cell: pair => {
+    const names = new Set(pair.fields);
+    const [one, other] = layout.fields.filter(field => names.has(field.name));
+    const lineOf = (field, start) =>
+      Math.floor((start.offset + field.offset) / report.cache.line_size);
+    const apart = starts.filter(start => lineOf(one, start) !== lineOf(other, start));
+    const share = sum(apart, start => start.visit_share) / sum(starts, start => start.visit_share);
+    return element("span", {class: "unbroken"}, apart.length === 0 ? "one line" :
+      apart.length === starts.length ? "apart" : `${percent(share)} apart`);
+  }});
   return section("Used together", table([
     {title: "Fields", cell: pair => codeList(pair.fields)},
-    {title: "Visits", isNumber: true, cell: pair => percent(pair.visit_share)},
+    numberColumn("Visits", pair => percent(pair.visit_share)),
     sameLine("Current", record),
     record.suggestion && sameLine("Suggested", record.suggestion),
   ], record.used_together));
 }
 
-function drawLines(title, heading, key, lines) {
-  return lines.length > 0 && section(title, table([
-    {title: heading, isNumber: true, cell: line => compact(line[key])},
-    {title: "Place", cell: line => [
-      code(placeText(line)), " ", element("span", {class: "faint"}, line.function)]},
-  ], lines));
-}
-
 function drawFields(record) {
-  const number = (title, cell) => ({title, cell, isNumber: true});
-  const offset = field => `${field.offset}${field.bit_width ? `.${field.bit_offset}` : ""}`;
+  const offset = field =>
+    field && `${field.offset}${field.bit_width ? `.${field.bit_offset}` : ""}`;
   const suggested = record.suggestion && byName(record.suggestion.fields);
+  const fields = allFields(record);
+  const optional = (title, key, format) => fields.some(field => field[key] > 0) &&
+    numberColumn(title, field => key in field && format(field[key]));
   return section("Fields", table([
-    {title: "Name", cell: field => code(field.name)},
-    {title: "Type", cell: field => element("code", {class: "faint"}, field.type)},
-    number("Offset", offset),
-    suggested && number("Suggested", field => offset(suggested.get(field.name))),
-    number("Size", field => (field.bit_width ? counted(field.bit_width, "bit") : `${field.size}`)),
-    number("Loads", field => exact(field.loads)),
-    number("Stores", field => exact(field.stores)),
-    number("Address taken", field => exact(field.escapes)),
-    "misses" in record && number("Visits", field => percent(field.visit_share || 0)),
-  ], record.fields, field => ({"data-field": field.name})));
+    {title: "Name and type", cell: field => [
+      element("code", {class: "unbroken"}, field.name), " ", code(faint(wrappable(field.type)))]},
+    numberColumn("Offset", offset),
+    suggested && numberColumn("New", field => offset(suggested.get(field.name))),
+    numberColumn("Size", field =>
+      (field.bit_width ? counted(field.bit_width, "bit") : `${field.size}`)),
+    optional("Time", "wait_share", percent),
+    optional("Visits", "visit_share", percent),
+    numberColumn("Loads", field => exact(field.loads)),
+    numberColumn("Stores", field => exact(field.stores)),
+    optional("Address taken", "escapes", exact),
+  ], fields, field => ({"data-field": field.name})));
 }
 
-function drawStruct(record, lineBytes) {
-  const together = record.used_together || [];
-  return element("article", {},
-    element("h2", {}, element("span", {class: "faint"}, record.keyword), " ", record.name),
-    element("p", {class: "faint"}, code(placeText(record))),
-    drawFigures(record),
-    record.findings.map(drawFinding),
-    record.findings.length === 0 && element("p", {class: "finding"},
-      record.pinned.length ? "No order that honours its pins is clearly better." :
-        "No other order is clearly better."),
-    record.saving_without_pins > 0 && drawPinCost(record),
-    record.contended_fields.length > 0 && element("p", {class: "finding"},
-      element("strong", {}, "True sharing"), " Threads contend for ",
-      codeList(record.contended_fields), ". No layout helps with that."),
-    drawPictures(record, lineBytes),
-    record.suggestion && drawOrder(record, lineBytes),
-    record.pinned.length > 0 && drawPins(record.pinned),
-    element("div", {class: "columns"},
-      together.length > 0 && drawAffinities(record, lineBytes),
-      drawLines("Lines that miss", "Misses", "misses", record.missing_lines || [])),
-    drawFields(record),
-    drawLines("Busiest lines", "Accesses", "count", record.hottest_lines));
+function drawNamesakes(record) {
+  const others = records.filter(other => other.name === record.name && other !== record);
+  return element("p", {class: "faint note"}, "Other structs have this name: ",
+    others.slice(0, SHOWN_NAMESAKES).map((other, index) => [index > 0 && ", ", structLink(other)]),
+    others.length > SHOWN_NAMESAKES && ` and ${others.length - SHOWN_NAMESAKES} more`);
 }
+
+function drawStruct(record) {
+  return element("article", {},
+    element("h2", {}, faint(record.keyword), " ", wrappable(record.name)),
+    element("p", {class: "faint"}, drawPlace(record)),
+    hasNamesake(record) && drawNamesakes(record),
+    drawFigures(record),
+    record.findings.map(finding => drawFinding(finding, record)),
+    record.findings.length === 0 && drawNoAdvice(record),
+    record.saving_without_pins > 0 && drawPinCost(record),
+    record.contended_fields.length > 0 && element("p", {class: "finding none"},
+      element("span", {class: "kind"}, "True sharing"), " Threads contend for ",
+      codeList(record.contended_fields), ". No layout helps; give each thread a copy, or write ",
+      "less often."),
+    drawPictures(record),
+    record.suggestion && drawOrder(record),
+    record.pinned.length > 0 && drawPins(record.pinned),
+    drawFields(record),
+    element("div", {class: "columns"},
+      drawLines("Lines that wait", record.waiting_lines, [waitColumn]),
+      drawLines("Lines that miss", record.missing_lines, [missesColumn]),
+      drawWorkingSet(record.working_set),
+      drawServedBy(record.served_by),
+      drawAllocationSites("Allocated", record.allocation_sites),
+      (record.used_together || []).length > 0 && drawAffinities(record),
+      drawLines("Busiest lines", record.hottest_lines,
+        [numberColumn("Accesses", line => compact(line.count))])));
+}
+
+const drawOutside = record => element("article", {}, element("h2", {}, "Outside structs"),
+  record.findings.map(finding => drawFinding(finding, record)));

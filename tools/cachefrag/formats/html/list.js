@@ -1,43 +1,60 @@
-// The sortable, searchable list. Only the rows in view exist, so its length costs nothing.
-/* global element, compact, counted, exact */
+// The sortable, searchable list. Only the rows in view exist, so its length costs nothing. Sorting
+// and filtering never change the selection.
+/* global element, faint, compact, counted, exact, percent, bytesText, Query */
+/* global hasSamples, hasTime, hasCensus, missesOf, gainOf, hasNamesake, namesakeNote */
 /* exported StructList */
 "use strict";
 
 const ROW_HEIGHT_PX = 28; // --row-height
 const SPARE_ROWS = 10;
+const MAX_COLUMNS = 5;
 
+const keyColumn = (title, help, key, format = compact) =>
+  ({title, help, valueOf: record => record[key], format});
+
+// The first that have figures are shown.
 const listColumns = [
-  {key: "name", title: "Struct", help: "name"},
-  {key: "avoidable_misses", title: "Gain", help: "misses that can be avoided", needsSamples: true},
-  {key: "misses", title: "Misses", help: "estimated L1 misses", needsSamples: true},
-  {key: "count", title: "Count", help: "accesses"},
-  {key: "difference_score", title: "Score", help: "difference score"},
-  {key: "size", title: "Bytes", help: "size", yieldsToSamples: true},
-];
+  {title: "Struct", help: "name", valueOf: record => record.name, isName: true},
+  (hasSamples || hasCensus) && {
+    title: "Gain",
+    help: "what the advice saves: a share of the time, bytes, or misses",
+    valueOf: record => gainOf(record).rank,
+    format: (_, record) => gainOf(record).text,
+  },
+  hasTime && keyColumn("Wait", "share of the time spent waiting for it", "wait_share", percent),
+  hasCensus && keyColumn("Heap", "bytes at its peak", "peak_bytes", bytesText),
+  hasSamples && {title: "Misses", help: "estimated L1 misses", valueOf: missesOf, format: compact},
+  keyColumn("Count", "accesses", "count"),
+  keyColumn("Score", "difference score", "difference_score"),
+  keyColumn("Bytes", "size", "size"),
+].filter(Boolean).slice(0, MAX_COLUMNS);
 
 class StructList {
-  constructor(records, hasSamples, onSelect) {
-    this.entries = records.map((record, rank) => ({record, rank, words: null}));
-    this.columns = listColumns.filter(column =>
-      (hasSamples ? !column.yieldsToSamples : !column.needsSamples));
-    this.onSelect = onSelect;
+  // onChoose(record, isStep) is told of a click or a key; onSearch() of a new query.
+  constructor(records, onChoose, onSearch) {
+    this.records = records;
+    this.onChoose = onChoose;
     this.order = null; // the report's own ranking
     this.selected = null;
     for (const id of ["list", "rows", "search", "matches"]) {
       this[id] = document.getElementById(id);
     }
     this.onlyFindings = document.getElementById("only-findings");
-    this.headers = this.columns.map(column => this.drawHeader(column));
+    this.headers = listColumns.map(column => this.drawHeader(column));
     document.getElementById("columns").append(...this.headers);
 
-    this.search.addEventListener("input", () => this.update());
+    this.search.addEventListener("input", () => {
+      this.update();
+      onSearch();
+    });
     this.onlyFindings.addEventListener("change", () => this.update());
     this.list.addEventListener("scroll", () => this.drawRows());
     addEventListener("resize", () => this.drawRows());
     this.list.addEventListener("keydown", event => this.onKey(event));
     this.search.addEventListener("keydown", event => {
-      if (event.key === "Enter") {
+      if (event.key === "Enter" && this.shown.length > 0) {
         this.list.focus();
+        onChoose(this.shown[0], false);
       } else if (event.key.startsWith("Arrow")) {
         this.onKey(event);
       }
@@ -45,9 +62,10 @@ class StructList {
     this.rows.addEventListener("click", event => {
       const row = event.target.closest("[data-index]");
       if (row) {
-        this.select(this.shown[row.dataset.index]);
+        onChoose(this.shown[row.dataset.index], false);
       }
     });
+    this.update();
   }
 
   drawHeader(column) {
@@ -55,9 +73,9 @@ class StructList {
       column.title);
     const header = element("div", {role: "columnheader"}, button);
     button.addEventListener("click", () => {
-      const isAscending = this.order && this.order.key === column.key ?
-        !this.order.isAscending : column.key === "name";
-      this.order = {key: column.key, isAscending};
+      const isAscending = this.order && this.order.column === column ?
+        !this.order.isAscending : Boolean(column.isName);
+      this.order = {column, isAscending};
       this.headers.forEach(other => other.removeAttribute("aria-sort"));
       header.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
       this.update();
@@ -65,58 +83,44 @@ class StructList {
     return header;
   }
 
-  // Those that hold every word of the search; the ones that hold them in their name come first.
-  matching() {
-    const terms = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const holdsAll = text => terms.every(term => text.includes(term));
-    const named = [];
-    const others = [];
-    for (const entry of this.entries) {
-      const {name, file, fields, findings} = entry.record;
-      if (this.onlyFindings.checked && findings.length === 0) {
-        continue;
-      }
-      if (holdsAll(name.toLowerCase())) {
-        named.push(entry);
-        continue;
-      }
-      entry.words = entry.words ||
-        [name, file, ...fields.map(field => field.name)].join(" ").toLowerCase();
-      if (holdsAll(entry.words)) {
-        others.push(entry);
-      }
-    }
-    return named.concat(others);
-  }
-
-  // `wanted` is the id of a struct to select.
-  update(wanted) {
-    this.shown = this.matching();
+  // Those that hold the search in their name come first. Sorts are stable.
+  update() {
+    this.query = new Query(this.search.value);
+    const matching = this.records.filter(record =>
+      (!this.onlyFindings.checked || record.findings.length > 0) && this.query.matches(record));
+    this.shown = matching.filter(record => this.query.matchesName(record))
+      .concat(matching.filter(record => !this.query.matchesName(record)));
     if (this.order) {
-      const {key, isAscending} = this.order;
-      const compare = key === "name" ? new Intl.Collator("en", {numeric: true}).compare :
+      const {column, isAscending} = this.order;
+      const compare = column.isName ? new Intl.Collator("en", {numeric: true}).compare :
         (left, right) => (left || 0) - (right || 0);
-      this.shown.sort((left, right) => (isAscending ? 1 : -1) *
-        compare(left.record[key], right.record[key]) || left.rank - right.rank);
+      this.shown.sort((left, right) =>
+        (isAscending ? 1 : -1) * compare(column.valueOf(left), column.valueOf(right)));
     }
     this.rows.style.height = `${this.shown.length * ROW_HEIGHT_PX}px`;
     this.list.setAttribute("aria-rowcount", this.shown.length + 1);
-    const total = counted(this.entries.filter(entry => entry.record.keyword).length, "struct");
-    this.matches.textContent =
-      this.shown.length === this.entries.length ? total : `${exact(this.shown.length)} of ${total}`;
+    const countOf = records => records.filter(record => record.keyword).length;
+    const total = counted(countOf(this.records), "struct");
+    this.matches.textContent = this.shown.length === this.records.length ? total :
+      `${exact(countOf(this.shown))} of ${total}`;
     this.list.scrollTop = 0;
-    this.select(this.shown.find(entry => entry.record.id === wanted) || this.shown[0]);
+    this.drawRows();
   }
 
-  select(entry) {
-    if (entry !== this.selected) {
-      this.selected = entry;
-      this.onSelect(entry && entry.record);
+  // Lifts the filters if they hide the record, which may be null.
+  select(record) {
+    this.selected = record;
+    if (record && !this.shown.includes(record)) {
+      this.search.value = "";
+      this.onlyFindings.checked = false;
+      this.update();
     }
-    // The sticky header covers one row.
-    const top = this.shown.indexOf(entry) * ROW_HEIGHT_PX;
-    const lowest = top + 2 * ROW_HEIGHT_PX - this.list.clientHeight;
-    this.list.scrollTop = Math.min(Math.max(this.list.scrollTop, lowest), top);
+    if (record) {
+      // The sticky header covers one row.
+      const top = this.shown.indexOf(record) * ROW_HEIGHT_PX;
+      const lowest = top + 2 * ROW_HEIGHT_PX - this.list.clientHeight;
+      this.list.scrollTop = Math.min(Math.max(this.list.scrollTop, lowest), top);
+    }
     this.drawRows();
   }
 
@@ -128,23 +132,39 @@ class StructList {
     if (step && this.shown.length > 0) {
       event.preventDefault();
       const index = this.shown.indexOf(this.selected) + step;
-      this.select(this.shown[Math.min(Math.max(index, 0), this.shown.length - 1)]);
+      this.onChoose(this.shown[Math.min(Math.max(index, 0), this.shown.length - 1)], true);
     }
   }
 
-  drawRow(entry, index) {
-    const {record} = entry;
+  // Beside the name stands why the search found it, or else what tells it from its namesakes.
+  drawName(record) {
+    const fields = this.query.fieldsOf(record).map(field => field.name);
+    const reason = !this.query.matchesName(record) &&
+      (fields.length > 0 ? fields.join(", ") : record.file.split("/").pop());
+    const note = [reason, hasNamesake(record) && namesakeNote(record)].filter(Boolean).join(", ");
+    // Where room is short the scope gives way first.
+    const [, scope, own] = /^([^<]*::)?(.*)$/s.exec(record.name);
+    return element("div", {
+      role: "gridcell",
+      title: `${record.name} ${note}`.trim(),
+      class: record.findings.length ? "has-findings" : "",
+    }, element("span", {class: "name"},
+      scope && element("span", {class: "scope"}, this.query.mark(scope)),
+      element("span", {}, this.query.mark(own))),
+    note && faint(this.query.mark(note)));
+  }
+
+  drawRow(record, index) {
     const row = element("div", {
       "role": "row",
-      "id": `row-${entry.rank}`,
+      "id": `row-${index}`,
       "data-index": index,
       "aria-rowindex": index + 2,
-      "aria-selected": entry === this.selected,
-    }, this.columns.map(({key}) => (key === "name" ?
-      element("div", {
-        role: "gridcell", title: record.name, class: record.findings.length ? "has-findings" : "",
-      }, record.name) :
-      element("div", {role: "gridcell"}, record[key] ? compact(record[key]) : "\u2013"))));
+      "aria-selected": record === this.selected,
+    }, this.drawName(record), listColumns.slice(1).map(column => {
+      const value = column.valueOf(record);
+      return element("div", {role: "gridcell"}, value ? column.format(value, record) : "\u2013");
+    }));
     row.style.top = `${index * ROW_HEIGHT_PX}px`;
     return row;
   }
@@ -153,8 +173,8 @@ class StructList {
     const first = Math.max(Math.floor(this.list.scrollTop / ROW_HEIGHT_PX) - SPARE_ROWS, 0);
     const count = Math.ceil(this.list.clientHeight / ROW_HEIGHT_PX) + 2 * SPARE_ROWS;
     this.rows.replaceChildren(...this.shown.slice(first, first + count)
-      .map((entry, index) => this.drawRow(entry, first + index)));
-    this.list.setAttribute("aria-activedescendant",
-      this.selected ? `row-${this.selected.rank}` : "");
+      .map((record, index) => this.drawRow(record, first + index)));
+    const selected = this.shown.indexOf(this.selected);
+    this.list.setAttribute("aria-activedescendant", selected < 0 ? "" : `row-${selected}`);
   }
 }

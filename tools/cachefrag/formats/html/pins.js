@@ -1,6 +1,6 @@
 // Shows a struct's pins, one row for each reason, and the saving that they cost.
-/* global element, code, section, table, compact, counted, placeText */
-/* global codeList, copyable, shellWord */
+/* global element, section, table, codeList, compact, counted, placeText, drawPlace */
+/* global copyable, shellWord */
 /* exported drawPins, drawPinCost */
 "use strict";
 
@@ -40,7 +40,7 @@ function drawPinGroups(groups) {
     {title: "Rule", cell: ({pin}) => pinKinds[pin.kind]},
     {title: "Reason", cell: ({pin}) =>
       [!pin.certain && element("strong", {}, "A doubt: "), pin.reason]},
-    {title: "Place", cell: ({pin, places}) => [code(placeText(pin)), others(places)]},
+    {title: "Place", cell: ({pin, places}) => [drawPlace(pin), others(places)]},
     groups.some(({pin}) => pin.in_the_way) &&
       {title: "In the way", cell: ({pin}) => (pin.in_the_way ? "yes" : "no")},
   ], groups);
@@ -61,7 +61,7 @@ function drawPinCost(record) {
     places : [`${record.file.split("/").pop()}:${record.name}`];
   const options = values.map(value => `--unpin=${shellWord(value)}`).join(" ");
   return element("div", {class: "finding"},
-    element("p", {}, element("strong", {}, "Pins in the way"),
+    element("p", {}, element("span", {class: "kind"}, "Pins in the way"),
       ` Without them, a new layout would avoid about ${compact(record.saving_without_pins)}`,
       " misses. If the program does not depend on them, try:"),
     copyable(`cachefrag apply ${options} PROFILE`, "the command that sets them aside"));
