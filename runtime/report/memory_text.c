@@ -161,7 +161,7 @@ void cf_print_memory_list(const struct cf_printer *printer) {
         CF_MAX(name_columns,
                cf_columns(cf_shown(printer, analysis->structs[count].record->name, NAME_COLUMNS)));
   if (count)
-    cf_text_printf(printer->out, "\n%s    #  %s objects  at peak working set  allocated by%s\n",
+    cf_text_printf(printer->out, "\n%s    #  %s objects    at peak working set  allocated by%s\n",
                    printer->color.faint, cf_padded(arena, "struct", name_columns),
                    printer->color.plain);
   for (uint32_t i = 0; i < count; i++) {
@@ -169,7 +169,7 @@ void cf_print_memory_list(const struct cf_printer *printer) {
     const struct cf_struct_census *census = entry->record->census;
     struct cf_footprint_estimate size = entry->working_set.whole;
     cf_text_printf(
-        printer->out, "%5u  %s %7s %8s %11s  %s\n", i + 1,
+        printer->out, "%5u  %s %7s %10s %11s  %s\n", i + 1,
         cf_padded(arena, cf_shown(printer, entry->record->name, NAME_COLUMNS), name_columns),
         cf_rounded(arena, census->peak.objects), cf_shown_bytes(arena, census->peak.bytes),
         size.bytes ? cf_format(arena, "%s%s", size.is_lower_bound ? ">" : "",
