@@ -213,8 +213,8 @@ bool isCount(const CallExpr *call, unsigned index, unsigned sizeIndex) {
     return index + 1 == sizeIndex && call->getArg(index)->getType().getCanonicalType() ==
                                          call->getArg(sizeIndex)->getType().getCanonicalType();
   auto has = [&](StringRef word) { return name.contains_insensitive(word); };
-  return !has("size") && (name == "n" || has("count") || has("cnt") || has("num") ||
-                          has("nmemb") || has("elem") || has("item"));
+  return !has("size") && (name == "n" || has("count") || has("cnt") || has("num") || has("nmemb") ||
+                          has("elem") || has("item"));
 }
 
 // For any other function: its last argument that holds a struct's size, and a count beside that.
