@@ -6,6 +6,8 @@ enum {
   /* Only a share of the lines is looked at, by hash, so that about this many misses are left. They
    * give the size to a few percent, and keep the report at exit quick. */
   ENOUGH_MISSES = 32 * 1024,
+  /* Each of those stands for several, so a struct with fewer of them gets no figure. */
+  MIN_SAMPLED_LINES = 8,
   /* Lines come back in clumps, as where two bursts overlap in a sweep. So it takes this many bursts
    * that met earlier lines to tell how many lines none met. */
   MIN_OVERLAPPING_BURSTS = 4,

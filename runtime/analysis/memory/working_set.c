@@ -97,7 +97,9 @@ static struct reading read_scale(const struct survey *survey, uint32_t group, ui
 static struct cf_footprint_estimate estimate(const struct survey *survey, uint32_t group) {
   struct reading lines = read_scale(survey, group, LINES);
   struct reading pages = read_scale(survey, group, PAGES);
-  if (lines.met_bytes == 0)
+  uint32_t least_lines =
+      survey->lines_per_sample == 1 ? 1 : MIN_SAMPLED_LINES * survey->lines_per_sample;
+  if (lines.met_bytes < (double)least_lines * survey->trace->cache.line_bytes)
     return (struct cf_footprint_estimate){0};
   double span_bytes = DBL_MAX;
   for (uint32_t scale = PAGES; scale < SCALE_COUNT; scale++)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct cf_footprint_estimate {
-  uint64_t bytes;      /* of whole cache lines; 0 where none was sampled */
+  uint64_t bytes;      /* of whole cache lines; 0 where too few were sampled */
   bool is_lower_bound; /* the samples met too few lines twice to tell how many they missed */
 };
 
