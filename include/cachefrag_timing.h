@@ -12,6 +12,9 @@ extern "C" {
 
 /* The upper bits of cf_abi_site.flags. */
 enum cf_site_timing_flag {
+  /* Three bits from here on: see cf_site_lead. */
+  CF_SITE_LEAD_SHIFT = 8,
+  CF_SITE_LEAD_CODES = 8,
   /* No chain of loads leads to the address, so the access can start while earlier ones still wait.
    * That holds for `a[i]` and `a[i]->x` in a loop over `i`, and not for `p->next`. */
   CF_SITE_EARLY_ADDRESS = 1 << 11,
@@ -19,6 +22,12 @@ enum cf_site_timing_flag {
   CF_SITE_CYCLES_SHIFT = 12,
   CF_SITE_CYCLES_CODES = 16,
 };
+
+/* The address was known at least this many sites earlier in its function, so the access need not
+ * wait for those in between. After `a = p->a; b = p->b;`, `b->x` does not wait for `a->x`. */
+static inline uint32_t cf_site_lead(uint32_t flags) {
+  return 1U << (flags >> CF_SITE_LEAD_SHIFT) % CF_SITE_LEAD_CODES;
+}
 
 /* What the code from the previous site to this one is expected to take if nothing misses. Code 0
  * means unknown, and gives the usual figure. */
@@ -57,7 +66,8 @@ void __cachefrag_before_system_call(long number, long argument);
 /* A group's call also makes this one, with Clang's `preserve_all` convention:
  *
  *   void __cachefrag_time_loads(struct cf_event *first, struct cf_event *end, const int32_t *steps,
- *                               const char *first_base, const char *second_base); */
+ *                               const char *first_base, const char *second_base, char
+ * *trace_limit); */
 
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -67,5 +67,7 @@ if(BUILD_TESTING)
     EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
+set_source_files_properties(collect/sample/timed_loads.c PROPERTIES
+  COMPILE_OPTIONS -mgeneral-regs-only)
 set_source_files_properties(report/stacks/symbolizer.c PROPERTIES
   COMPILE_DEFINITIONS "CF_SYMBOLIZER_PATH=\"${CACHEFRAG_LLVM_BINDIR}/llvm-symbolizer\"")

@@ -19,7 +19,7 @@ _cachefrag() {
   elif [[ $option == --format ]]; then
     words='text json html sarif'
   elif [[ $option == --sort ]]; then
-    words='misses count score memory'
+    words='time misses count score memory'
   elif [[ $option == --color ]]; then
     words='auto always never'
   elif [[ $current == -* ]]; then

@@ -13,7 +13,7 @@ elif compset -P '--format='; then
 elif compset -P '--clock='; then
   compadd wall cpu
 elif compset -P '--sort='; then
-  compadd misses count score memory
+  compadd time misses count score memory
 elif compset -P '--color='; then
   compadd auto always never
 elif compset -P '--*=' || [[ $PREFIX != -* ]]; then

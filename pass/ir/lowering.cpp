@@ -209,6 +209,9 @@ private:
       } else if (call && locksAllMemory(*call)) {
         runtime.emitAfterMlockall(*call);
       }
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        runtime.announceSystemCall(*call);
     if (session.samples)
       heap.addCalls(function);
     TracingBody tracing;

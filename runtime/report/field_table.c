@@ -8,6 +8,9 @@
 
 enum { MAX_ROWS = 24, NAME_COLUMNS = 36, BAR_COLUMNS = 8, ROUNDED_COLUMNS = 6, EXACT_COLUMNS = 13 };
 
+/* A field with this much of the struct's waiting keeps its row, however seldom it is used. */
+#define KEPT_WAIT_SHARE 0.1
+
 /* A field and a hole on each side. */
 enum { MAX_LONE_ROWS = 3 };
 
@@ -20,6 +23,7 @@ struct row {
   uint64_t start_bytes, end_bytes;
   uint64_t counts[CF_USE_KIND_COUNT];
   double heat;          /* from 0 to 1 */
+  double wait_share;    /* of the struct's waiting */
   uint32_t field_count; /* that it stands for */
   bool kept;            /* it is not to be folded */
 };
@@ -31,7 +35,7 @@ struct table {
   uint64_t end_bytes;
   size_t name_columns;
   int count_columns;
-  bool has_escapes, has_visits;
+  bool has_escapes, has_visits, has_waits;
 };
 
 static void add_filler(struct table *table, const char *name, uint64_t start_bytes,
@@ -46,13 +50,15 @@ static void add_hole_before(struct table *table, uint64_t start_bytes) {
     add_filler(table, "(hole)", table->end_bytes, start_bytes);
 }
 
-static void add_field(struct table *table, const struct cf_field *field, double heat) {
+static void add_field(struct table *table, const struct cf_field *field, double heat,
+                      double wait_share) {
   const struct cf_printer *printer = table->printer;
   struct row row = {.kind = ROW_FIELD,
                     .name = cf_shown(printer, field->name, NAME_COLUMNS),
                     .type = printer->full ? cf_shown(printer, field->type, NAME_COLUMNS) : "",
                     .start_bytes = field->offset_bits / CHAR_BIT,
                     .heat = heat > 0 ? CF_MIN(heat, 1) : 0,
+                    .wait_share = wait_share,
                     .field_count = 1};
   row.end_bytes = row.start_bytes + field->size_bytes;
   memcpy(row.counts, field->counts, sizeof row.counts);
@@ -84,14 +90,16 @@ static void add_rows(struct table *table, const struct cf_struct_analysis *entry
     for (; next < record->field_count && record->fields[next].member == i; next++)
       add_field(table, &record->fields[next],
                 table->has_visits ? entry->field_visit_shares[next]
-                                  : cf_share(cf_field_count(&record->fields[next]), hottest_count));
+                                  : cf_share(cf_field_count(&record->fields[next]), hottest_count),
+                table->has_waits ? entry->waits.field_shares[next] / entry->waits.share : 0);
     for (;
          next_inner < entry->union_field_count && entry->union_fields[next_inner].field.member == i;
          next_inner++) {
       const struct cf_union_field *inner = &entry->union_fields[next_inner];
       add_field(table, &inner->field,
                 table->has_visits ? inner->visit_share
-                                  : cf_share(cf_field_count(&inner->field), hottest_count));
+                                  : cf_share(cf_field_count(&inner->field), hottest_count),
+                0);
     }
     if (next == first && (record->members[i].flags & CF_MEMBER_BASE) &&
         record->members[i].size_bits)
@@ -109,6 +117,7 @@ static struct row fold(const struct row *rows, uint32_t count) {
     sum.start_bytes = CF_MIN(sum.start_bytes, rows[i].start_bytes);
     sum.end_bytes = CF_MAX(sum.end_bytes, rows[i].end_bytes);
     sum.heat = CF_MAX(sum.heat, rows[i].heat);
+    sum.wait_share += rows[i].wait_share;
     for (int kind = 0; kind < CF_USE_KIND_COUNT; kind++)
       sum.counts[kind] = cf_add_saturating(sum.counts[kind], rows[i].counts[kind]);
   }
@@ -148,6 +157,8 @@ static int hottest_first(const void *left, const void *right, const void *contex
   const struct row *rows = context;
   const struct row *a = &rows[*(const uint32_t *)left];
   const struct row *b = &rows[*(const uint32_t *)right];
+  if (CF_MAX(a->wait_share, b->wait_share) >= KEPT_WAIT_SHARE && a->wait_share != b->wait_share)
+    return CF_COMPARE(b->wait_share, a->wait_share);
   if (a->heat != b->heat)
     return CF_COMPARE(b->heat, a->heat);
   return CF_COMPARE(b->counts[CF_USE_LOAD], a->counts[CF_USE_LOAD]);
@@ -194,7 +205,8 @@ static void print_heading(const struct table *table) {
                  "loads", table->count_columns, "stores");
   if (table->has_escapes)
     cf_text_printf(printer->out, " %*s", table->count_columns + 1, "escapes");
-  cf_text_printf(printer->out, "%s%s\n", table->has_visits ? " visits" : "", printer->color.plain);
+  cf_text_printf(printer->out, "%s%s%s\n", table->has_waits ? " waits" : "",
+                 table->has_visits ? " visits" : "", printer->color.plain);
 }
 
 static void print_counts(const struct table *table, const struct row *row) {
@@ -203,6 +215,9 @@ static void print_counts(const struct table *table, const struct row *row) {
     cf_text_printf(printer->out, " %*s", table->count_columns + (kind == CF_USE_ESCAPE),
                    printer->full ? cf_format(printer->arena, "%" PRIu64, row->counts[kind])
                                  : cf_rounded(printer->arena, row->counts[kind]));
+  if (table->has_waits)
+    cf_text_printf(printer->out, " %5s",
+                   row->wait_share > 0 ? cf_percent(printer->arena, row->wait_share) : "");
   if (table->has_visits)
     cf_text_printf(printer->out, " %6s",
                    row->heat > 0 ? cf_percent(printer->arena, row->heat) : "");
@@ -241,7 +256,9 @@ void cf_print_field_table(const struct cf_printer *printer,
   struct table table = {.printer = printer,
                         .name_columns = strlen("field"),
                         .count_columns = printer->full ? EXACT_COLUMNS : ROUNDED_COLUMNS,
-                        .has_visits = entry->has_misses && entry->field_visit_shares};
+                        .has_visits = entry->has_misses && entry->field_visit_shares,
+                        .has_waits =
+                            cf_is_waited_for(printer->report, entry) && entry->waits.field_shares};
   add_rows(&table, entry);
   if (!printer->full && printed_rows(&table, table.rows, table.row_count) > MAX_ROWS)
     shorten(&table);

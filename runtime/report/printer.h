@@ -19,7 +19,8 @@ struct cf_printer {
   const struct cf_report *report;
   struct cf_palette color;
   struct cf_evidence evidence;
-  bool full; /* nothing is folded or cut short */
+  const uint32_t *ranks; /* of the report's structs, from 1, where they are in another order */
+  bool full;             /* nothing is folded or cut short */
 };
 
 struct cf_palette cf_palette_for(bool color);

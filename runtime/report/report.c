@@ -88,6 +88,24 @@ static uint64_t peak_bytes(const struct cf_struct *record) {
   return record->census ? CF_MAX(record->census->peak.bytes, 1) : 0;
 }
 
+/* By waiting and then by memory. Among structs that are hardly waited for, advice comes first. */
+static int compare_costs(const struct cf_struct_analysis *a, const struct cf_struct_analysis *b) {
+  if (CF_MAX(a->waits.share, b->waits.share) >= CF_NOTABLE_TIME_SHARE)
+    return CF_COMPARE(b->waits.share, a->waits.share);
+  if (cf_has_advice(a) != cf_has_advice(b))
+    return cf_has_advice(a) ? -1 : 1;
+  if (cf_has_advice(a))
+    return CF_COMPARE(CF_MAX(cf_bytes_saving(b), 0), CF_MAX(cf_bytes_saving(a), 0));
+  return CF_COMPARE(peak_bytes(b->record), peak_bytes(a->record));
+}
+
+static int most_time_saved_first(const void *left, const void *right, const void *context) {
+  (void)context;
+  double a = ((const struct cf_finding *)left)->time_saving;
+  double b = ((const struct cf_finding *)right)->time_saving;
+  return CF_MAX(a, b) >= CF_NOTABLE_TIME_SHARE ? CF_COMPARE(b, a) : 0;
+}
+
 /* The sort is stable, so the analysis' own order settles ties. */
 static int worst_first(const void *left, const void *right, const void *context) {
   const struct cf_struct_analysis *a = left;
@@ -99,6 +117,9 @@ static int worst_first(const void *left, const void *right, const void *context)
     return CF_COMPARE(peak_bytes(b->record), peak_bytes(a->record));
   if (ranking == CF_RANK_SCORE)
     return CF_COMPARE(b->difference_score, a->difference_score);
+  int by_costs = ranking == CF_RANK_TIME ? compare_costs(a, b) : 0;
+  if (by_costs)
+    return by_costs;
   if (cf_has_advice(a) != cf_has_advice(b))
     return cf_has_advice(a) ? -1 : 1;
   if (a->avoidable_misses != b->avoidable_misses || cf_has_advice(a))
@@ -114,6 +135,8 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
 
   struct cf_report *report = CF_NEW(arena, struct cf_report, 1);
   *report = (struct cf_report){.analysis = *analysis, .options = *options};
+  if (options->ranking == CF_RANK_TIME && !cf_shows_time(report))
+    report->options.ranking = CF_RANK_MISSES;
   struct cf_analysis *shown = &report->analysis;
   shown->structs = CF_NEW(arena, struct cf_struct_analysis, analysis->struct_count);
   shown->struct_count = 0;
@@ -127,13 +150,16 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
     }
     if (is_unpinned_layout_suppressed(report, &entry))
       entry.unpinned_layout = NULL;
+    if (report->options.ranking == CF_RANK_TIME)
+      cf_sort(arena, entry.findings, entry.finding_count, sizeof *entry.findings,
+              most_time_saved_first, NULL);
     shown->structs[shown->struct_count++] = entry;
   }
   if (options->pattern_count)
     shown->loose_finding_count = 0;
   suppress(arena, report, NULL, &shown->loose_findings, &shown->loose_finding_count);
   cf_sort(arena, shown->structs, shown->struct_count, sizeof *shown->structs, worst_first,
-          &options->ranking);
+          &report->options.ranking);
   return report;
 }
 

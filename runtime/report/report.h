@@ -15,7 +15,11 @@
 #include "report/suppressions.h"
 #include "support/text.h"
 
-enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE, CF_RANK_MEMORY };
+/* A smaller share of the run's time is within the noise of its measurement. */
+#define CF_NOTABLE_TIME_SHARE 0.01
+
+/* Where time was not measured, a report ranks by misses instead. */
+enum cf_ranking { CF_RANK_TIME, CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE, CF_RANK_MEMORY };
 
 /* All zeros gives the default report. */
 struct cf_report_options {
@@ -45,6 +49,15 @@ struct cf_report {
 
 struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysis *analysis,
                                  const struct cf_report_options *options);
+
+static inline bool cf_shows_time(const struct cf_report *report) {
+  return report->analysis.timing == CF_TIMING_MEASURED;
+}
+
+static inline bool cf_is_waited_for(const struct cf_report *report,
+                                    const struct cf_struct_analysis *entry) {
+  return cf_shows_time(report) && entry->waits.share >= CF_NOTABLE_TIME_SHARE;
+}
 
 /* The part of `path` after the options' strip_path_prefix, or all of it. */
 const char *cf_report_path(const struct cf_report *report, const char *path);

@@ -5,11 +5,13 @@
 #include "report/proposal_text.h"
 #include "report/sharing_text.h"
 #include "report/struct_text.h"
+#include "report/time_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>
 
 #define EXPLAINED_SHARE_OF_MISSES 0.1
+#define EXPLAINED_SHARE_OF_TIME 0.05
 
 enum {
   MAX_LINES = 120, /* two screens */
@@ -164,6 +166,9 @@ static void print_list_row(const struct cf_printer *printer, uint32_t index, siz
     cf_text_printf(
         printer->out, " %6s %9s", entry->has_misses ? cf_rounded(arena, entry->misses) : "-",
         advised && entry->avoidable_misses ? cf_rounded(arena, entry->avoidable_misses) : "-");
+  if (cf_shows_time(printer->report))
+    cf_text_printf(printer->out, " %5s %5s", cf_shown_time_share(arena, entry->waits.share),
+                   cf_shown_time_share(arena, cf_time_saving(entry)));
   cf_text_printf(printer->out, "  %s%s\n", cf_verdict(printer, entry),
                  advised ? "" : printer->color.plain);
 }
@@ -171,8 +176,12 @@ static void print_list_row(const struct cf_printer *printer, uint32_t index, siz
 static void print_list(const struct cf_printer *printer, const struct totals *totals) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t most = printer->report->options.max_structs;
+  uint32_t notable_count = totals->advised_structs;
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    notable_count += !cf_has_advice(&analysis->structs[i]) &&
+                     cf_is_waited_for(printer->report, &analysis->structs[i]);
   if (!most)
-    most = CF_MIN(CF_MAX(totals->advised_structs, LISTED_AT_LEAST), LISTED_STRUCTS);
+    most = CF_MIN(CF_MAX(notable_count, LISTED_AT_LEAST), LISTED_STRUCTS);
   uint32_t count = CF_MIN(analysis->struct_count, most);
   if (count < 2)
     return;
@@ -181,12 +190,38 @@ static void print_list(const struct cf_printer *printer, const struct totals *to
     name_columns =
         CF_MAX(name_columns,
                cf_columns(cf_shown(printer, analysis->structs[i].record->name, NAME_COLUMNS)));
-  cf_text_printf(printer->out, "\n%s    #  %s  count  score%s  what to do%s\n",
+  cf_text_printf(printer->out, "\n%s    #  %s  count  score%s%s  what to do%s\n",
                  printer->color.faint, cf_padded(printer->arena, "struct", name_columns),
                  analysis->basis == CF_BASIS_SAMPLES ? " misses avoidable" : "",
-                 printer->color.plain);
+                 cf_shows_time(printer->report) ? " waits saves" : "", printer->color.plain);
   for (uint32_t i = 0; i < count; i++)
     print_list_row(printer, i, name_columns);
+}
+
+/* The list ranks by time, but where space is short the descriptions put advice first. */
+static void put_advice_first(struct cf_printer *printer) {
+  const struct cf_report *ranked = printer->report;
+  if (ranked->options.ranking != CF_RANK_TIME || ranked->options.max_structs || printer->full)
+    return;
+  uint32_t count = ranked->analysis.struct_count;
+  struct cf_report *report = CF_NEW(printer->arena, struct cf_report, 1);
+  uint32_t *ranks = CF_NEW(printer->arena, uint32_t, count);
+  *report = *ranked;
+  report->options.ranking = CF_RANK_MISSES;
+  report->analysis.structs = CF_NEW(printer->arena, struct cf_struct_analysis, count);
+  uint32_t next = 0;
+  for (int has_advice = 1; has_advice >= 0; has_advice--)
+    for (uint32_t i = 0; i < count; i++)
+      if (cf_has_advice(&ranked->analysis.structs[i]) == has_advice) {
+        report->analysis.structs[next] = ranked->analysis.structs[i];
+        ranks[next++] = i + 1;
+      }
+  printer->report = report;
+  printer->ranks = ranks;
+}
+
+static uint32_t rank_of(const struct cf_printer *printer, uint32_t index) {
+  return printer->ranks ? printer->ranks[index] : index + 1;
 }
 
 /* How many structs to describe, if they all fit. */
@@ -235,7 +270,7 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
     if (is_loose)
       print_loose_finding(printer, loose);
     else
-      cf_print_struct(printer, &analysis->structs[structs], structs + 1,
+      cf_print_struct(printer, &analysis->structs[structs], rank_of(printer, structs),
                       structs < with_evidence_count);
     if (max_lines != SIZE_MAX && structs + loose && line_count(printer->out) > max_lines) {
       printer->out->size_bytes = start_bytes;
@@ -262,11 +297,13 @@ static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t 
 }
 
 /* What a struct without advice needs explaining for: the misses that its pins cost, or all its
- * misses if they are many and changes were tried. */
+ * misses if they cost much and changes were tried. */
 static uint64_t unexplained_misses(const struct cf_analysis *analysis,
                                    const struct cf_struct_analysis *entry) {
   bool is_costly = entry->attempts[CF_FINDING_POOL].obstacle &&
-                   cf_share(entry->misses, analysis->misses) >= EXPLAINED_SHARE_OF_MISSES;
+                   (analysis->timing == CF_TIMING_MEASURED
+                        ? entry->waits.share >= EXPLAINED_SHARE_OF_TIME
+                        : cf_share(entry->misses, analysis->misses) >= EXPLAINED_SHARE_OF_MISSES);
   return is_costly && !entry->unpinned_layout ? entry->misses : cf_saving_without_pins(entry);
 }
 
@@ -298,7 +335,7 @@ static void print_structs_left(const struct cf_printer *printer, uint32_t first,
     if (indices[i] == CF_NONE || indices[i] < first)
       continue;
     size_t start_bytes = printer->out->size_bytes;
-    cf_print_struct(printer, &analysis->structs[indices[i]], indices[i] + 1, false);
+    cf_print_struct(printer, &analysis->structs[indices[i]], rank_of(printer, indices[i]), false);
     if (line_count(printer->out) > max_lines)
       printer->out->size_bytes = start_bytes;
   }
@@ -361,6 +398,7 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
   if (totals->saved_bytes >= CF_LEAST_SHOWN_BYTES)
     cf_text_printf(printer->out, ", %s to save",
                    cf_shown_bytes(arena, (uint64_t)totals->saved_bytes));
+  cf_text_printf(printer->out, "%s", cf_shown_time_saving(printer));
   if (report->suppressed_count)
     cf_text_printf(printer->out, " (%s suppressed)",
                    cf_counted(arena, report->suppressed_count, "finding"));
@@ -370,32 +408,34 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
 void cf_report_text(struct cf_text *out, const struct cf_report *report) {
   struct cf_text text = {.arena = out->arena};
   struct totals totals = add_up(&report->analysis);
-  uint32_t struct_count = wanted_structs(report, &totals);
   struct cf_printer printer = {.arena = out->arena,
                                .out = &text,
                                .report = report,
                                .color = cf_palette_for(report->options.color),
-                               .evidence =
-                                   cf_evidence_gather(out->arena, &report->analysis, struct_count,
-                                                      report->options.symbolizer),
                                .full = report->options.pattern_count != 0};
+  struct cf_printer details = printer;
+  put_advice_first(&details);
+  uint32_t struct_count = wanted_structs(details.report, &totals);
+  details.evidence = cf_evidence_gather(out->arena, &details.report->analysis, struct_count,
+                                        report->options.symbolizer);
   size_t max_lines = MAX_LINES - CLOSING_LINES;
   if (printer.full || report->options.max_structs)
     max_lines = SIZE_MAX;
   else if (!totals.advised_structs && !report->finding_count &&
-           report->options.ranking == CF_RANK_MISSES)
+           details.report->options.ranking == CF_RANK_MISSES)
     max_lines = MAX_LINES_WITHOUT_ADVICE - CLOSING_LINES;
 
   print_headline(&printer, &totals);
   print_basis(&printer);
   print_optimisation_note(&printer);
+  cf_print_run_time(&printer);
   cf_print_memory(&printer);
   if (report->options.ranking == CF_RANK_MEMORY && report->analysis.profile->census)
     cf_print_memory_list(&printer);
   else
     print_list(&printer, &totals);
   cf_print_unowned_misses(&printer);
-  uint32_t described_structs = print_structs(&printer, struct_count, max_lines);
+  uint32_t described_structs = print_structs(&details, struct_count, max_lines);
   cf_text_printf(&text, "\n");
   print_next_steps(&printer, &totals, described_structs);
   print_summary(&printer, &totals);

@@ -7,6 +7,7 @@
 #include "report/proposal_text.h"
 #include "report/sharing_text.h"
 #include "report/suggestion_text.h"
+#include "report/time_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>
@@ -124,8 +125,14 @@ static void print_source_lines(const struct cf_printer *printer,
   const struct cf_site *sites = printer->report->analysis.profile->sites;
   const struct cf_struct *record = entry->record;
   uint32_t most = printer->full ? FULLY_SHOWN_LINES : SHOWN_LINES;
+  const struct cf_waits_for *waits = &entry->waits;
+  uint32_t waiting_count =
+      cf_is_waited_for(printer->report, entry) ? CF_MIN(waits->line_count, most) : 0;
+  for (uint32_t i = 0; i < waiting_count; i++)
+    print_source_line(printer, "Waited most", i, waits->lines[i].share / waits->share,
+                      &sites[waits->lines[i].site].place);
   uint32_t missing_count = entry->has_misses ? CF_MIN(entry->miss_site_count, most) : 0;
-  for (uint32_t i = 0; i < missing_count; i++)
+  for (uint32_t i = 0; (printer->full || !waiting_count) && i < missing_count; i++)
     print_source_line(printer, "Missed most", i,
                       cf_share(entry->miss_sites[i].misses, entry->misses),
                       &sites[entry->miss_sites[i].site].place);
@@ -169,6 +176,7 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
                  printer->color.plain, cf_shown_line(printer, &record->place),
                  cf_counted(printer->arena, record->size_bytes, "byte"));
   print_advice(printer, entry);
+  cf_print_struct_time(printer, entry);
   if (with_evidence) {
     print_measures(printer, entry);
     cf_print_struct_memory(printer, entry);

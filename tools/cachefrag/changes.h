@@ -19,6 +19,7 @@ struct cf_struct_change {
   const struct cf_struct_analysis *before, *after;
   struct cf_layout_change layout;
   struct cf_cost_change cost;
+  struct cf_cost_change wait_ns;
 };
 
 struct cf_comparison {
@@ -30,6 +31,8 @@ struct cf_comparison {
   bool has_misses;
   struct cf_cost_change total;
   const struct cf_census *census_before, *census_after; /* either may be null */
+  bool is_before_timed, is_after_timed;
+  struct cf_cost_change user_ns, wait_ns; /* of the whole program */
 };
 
 #endif

@@ -11,6 +11,8 @@
 #define LEAST_SHARE_THAT_MATTERS 0.005
 /* A difference within this many standard errors may come from the sampling alone. */
 #define NOISE_STANDARD_ERRORS 3.0
+/* Two runs of one program differ by up to this share in time, and twice that in their waiting. */
+#define NOISE_SHARE_OF_TIME 0.15
 
 enum { MAX_NESTING = 64 };
 
@@ -102,6 +104,32 @@ static struct cf_cost_change for_same_work(const struct cf_comparison *compariso
       .noise = NOISE_STANDARD_ERRORS * hypot(before.standard_error, after.standard_error / ratio)};
 }
 
+static struct cf_cost_change time_change(const struct cf_comparison *comparison, double before_ns,
+                                         double after_ns, double noise_share, double run_ns) {
+  struct cf_cost_change change =
+      for_same_work(comparison, (struct cost){before_ns, 0}, (struct cost){after_ns, 0});
+  change.noise =
+      CF_MAX(noise_share * CF_MAX(change.before, change.after), LEAST_SHARE_THAT_MATTERS * run_ns);
+  return change;
+}
+
+static void compare_times(struct cf_comparison *comparison, const struct cf_analysis *before,
+                          const struct cf_analysis *after) {
+  comparison->is_before_timed = before->timing == CF_TIMING_MEASURED;
+  comparison->is_after_timed = after->timing == CF_TIMING_MEASURED;
+  double old_ns = before->user_ns;
+  double new_ns = after->user_ns;
+  comparison->user_ns = time_change(comparison, old_ns, new_ns, NOISE_SHARE_OF_TIME, old_ns);
+  comparison->wait_ns = time_change(comparison, before->waits.share * old_ns,
+                                    after->waits.share * new_ns, 2 * NOISE_SHARE_OF_TIME, old_ns);
+  for (uint32_t i = 0; i < comparison->change_count; i++) {
+    struct cf_struct_change *change = &comparison->changes[i];
+    change->wait_ns =
+        time_change(comparison, change->before->waits.share * old_ns,
+                    change->after->waits.share * new_ns, 2 * NOISE_SHARE_OF_TIME, old_ns);
+  }
+}
+
 static int largest_rise_first(const void *left, const void *right, const void *context) {
   (void)context;
   const struct cf_struct_change *a = left;
@@ -150,6 +178,7 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
                                  struct_cost(&comparison, change->before, before->cache.line_bytes),
                                  struct_cost(&comparison, change->after, after->cache.line_bytes));
   }
+  compare_times(&comparison, before, after);
   if (comparison.has_misses && comparison.work_ratio > 0)
     cf_replay_old_layouts(arena, after, &comparison);
   cf_sort(arena, comparison.changes, comparison.change_count, sizeof *comparison.changes,

@@ -1,5 +1,6 @@
 #include "comparison.h"
 #include "report/memory_text.h"
+#include "report/time_text.h"
 #include "subcommands.h"
 #include "support/numbers.h"
 
@@ -12,7 +13,7 @@
 static const char help[] =
     "Usage: cachefrag diff [OPTION]... OLD NEW\n"
     "Shows how layouts differ between the profiles of two builds, and what that did to misses\n"
-    "for the same amount of work. Both are analysed for OLD's cache.\n"
+    "and time for the same amount of work. Both are analysed for OLD's cache.\n"
     "\n"
     "Options:\n"
     "  --fail-above=PERCENT  exit with 1 if a changed layout misses over PERCENT more\n"
@@ -36,9 +37,8 @@ static const char *rounded_cost(struct cf_arena *arena, double cost) {
   return cf_rounded(arena, (uint64_t)CF_MIN(cost + 0.5, (double)INT64_MAX));
 }
 
-static const char *shown_cost(const struct cf_printer *printer,
-                              const struct cf_comparison *comparison,
-                              const struct cf_cost_change *cost) {
+static const char *shown_verdict(const struct cf_printer *printer,
+                                 const struct cf_cost_change *cost) {
   double rise = cost->after - cost->before;
   const char *verdict = "no change";
   if (rise != 0 && cost->before == 0)
@@ -51,11 +51,32 @@ static const char *shown_cost(const struct cf_printer *printer,
                   verdict, printer->color.plain);
   else if (rise != 0)
     verdict = cf_format(printer->arena, "%s, within the noise", verdict);
-  if (cost->is_replayed)
-    verdict = cf_format(printer->arena, "%s, by replay", verdict);
+  return cost->is_replayed ? cf_format(printer->arena, "%s, by replay", verdict) : verdict;
+}
+
+static const char *shown_time(const struct cf_printer *printer, const struct cf_cost_change *time) {
+  return cf_format(printer->arena, "%s -> %s (%s)", cf_shown_duration(printer->arena, time->before),
+                   cf_shown_duration(printer->arena, time->after), shown_verdict(printer, time));
+}
+
+static void print_times(const struct cf_printer *printer, const struct cf_comparison *comparison) {
+  if (comparison->is_before_timed && comparison->is_after_timed) {
+    CF_SAY(printer, "User CPU time: %s.", shown_time(printer, &comparison->user_ns));
+    CF_SAY(printer, "Waiting for memory: %s.", shown_time(printer, &comparison->wait_ns));
+    return;
+  }
+  const char *untimed = comparison->is_after_timed ? "OLD" : "either";
+  CF_SAY(printer, "Time is not compared, since it was not measured in %s.",
+         comparison->is_before_timed ? "NEW" : untimed);
+}
+
+static const char *shown_cost(const struct cf_printer *printer,
+                              const struct cf_comparison *comparison,
+                              const struct cf_cost_change *cost) {
   return cf_format(printer->arena, "%s -> %s %s (%s)", rounded_cost(printer->arena, cost->before),
                    rounded_cost(printer->arena, cost->after),
-                   comparison->has_misses ? "L1 misses" : "lines touched", verdict);
+                   comparison->has_misses ? "L1 misses" : "lines touched",
+                   shown_verdict(printer, cost));
 }
 
 static const char *shown_edit(const struct cf_printer *printer, const struct cf_field_edit *edit) {
@@ -90,6 +111,8 @@ static void print_change(const struct cf_printer *printer, const struct cf_compa
     cf_text_printf(printer->out, "%" PRIu64 " -> ", before->size_bytes);
   cf_text_printf(printer->out, "%s\n", cf_counted(printer->arena, after->size_bytes, "byte"));
   CF_SAY(printer, "%s", shown_cost(printer, comparison, &change->cost));
+  if (comparison->is_before_timed && comparison->is_after_timed)
+    CF_SAY(printer, "waiting: %s", shown_time(printer, &change->wait_ns));
   if (before->census && after->census)
     CF_SAY(printer, "memory at its peak: %s, in %s -> %s objects",
            cf_shown_memory_change(printer, &before->census->peak, &after->census->peak),
@@ -172,6 +195,7 @@ static uint32_t print_regressions(const struct cf_printer *printer,
 static uint32_t print_comparison(const struct cf_printer *printer,
                                  const struct cf_comparison *comparison, double percent) {
   print_heading(printer, comparison);
+  print_times(printer, comparison);
   for (uint32_t i = 0; i < comparison->change_count; i++)
     print_change(printer, comparison, &comparison->changes[i]);
   cf_text_printf(printer->out, "\n");

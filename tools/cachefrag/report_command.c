@@ -16,7 +16,7 @@ static const char help[] =
     "  --format=FORMAT       text (default), json, html or sarif\n"
     "  -o, --output=FILE     write to FILE\n"
     "  --struct=PATTERN      only these structs, in full: NAME, GLOB or FILE:NAME; repeatable\n"
-    "  --sort=KEY            rank by misses (avoidable ones; default), count, score or memory\n"
+    "  --sort=KEY            rank by time (default), memory, misses (avoidable), count or score\n"
     "  --top=N               describe N structs in the text, however long that makes it\n"
     "  --suppressions=FILE   leave out the findings that match a KIND:STRUCT_GLOB line; the kind\n"
     "                        'pin' sets the structs' pins aside instead\n"
@@ -79,7 +79,7 @@ static void take_option(struct cf_arena *arena, struct request *request, int opt
     request->output_path = strcmp(optarg, "-") == 0 ? NULL : optarg;
     break;
   case SORT:
-    report->ranking = (enum cf_ranking)cf_option_choice("sort", "misses|count|score|memory");
+    report->ranking = (enum cf_ranking)cf_option_choice("sort", "time|misses|count|score|memory");
     break;
   case TOP:
     report->max_structs = cf_option_number("top", 1, INT32_MAX);

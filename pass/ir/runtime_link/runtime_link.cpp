@@ -1,5 +1,6 @@
 #include "ir/runtime_link/runtime_link.h"
 
+#include "cachefrag_timing.h"
 #include "ir/common/flow_graph.h"
 #include "ir/common/llvm_versions.h"
 #include "ir/common/own_code.h"
@@ -9,6 +10,8 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
+#include <linux/prctl.h>
+
 using namespace llvm;
 
 namespace cachefrag {
@@ -16,7 +19,7 @@ namespace cachefrag {
 constexpr int ConstructorPriority = 1; // as for the other sanitizers
 
 // The layout of a TraceGroup in the unit's table of groups, in 32-bit words from the index that its
-// call passes. A step is saved as twice its offset, plus 1 if that is from the second base.
+// call passes. cachefrag_timing.h says how a step is saved.
 enum { CounterWord = -1, SiteWord, EventBytesWord, FirstStepWord };
 
 // A thunk's first argument, if it is a pointer, is passed as `nest`: in a register that holds none
@@ -213,8 +216,15 @@ Value *RuntimeLink::emitSiteNumber(IRBuilderBase &body, Value *site) {
   return body.CreateZExt(body.CreateAdd(first, site), body.getInt64Ty());
 }
 
+namespace {
+struct ReservedEvents {
+  Value *first, *end;
+  Value *limit; // of the thread's trace
+};
+} // namespace
+
 // Takes capacity in the thread's trace and gives its bounds, or returns from the thunk.
-static std::pair<Value *, Value *> reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
+static ReservedEvents reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
   Type *pointer = body.getPtrTy();
   Value *state = emitThreadStateAddress(body);
   Value *first = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_cursor));
@@ -226,7 +236,23 @@ static std::pair<Value *, Value *> reserveEvents(IRBuilderBase &body, Value *siz
   ReturnInst::Create(body.getContext(), isFull);
   body.SetInsertPoint(fits);
   storeMember(body, end, state, offsetof(cf_thread_state, trace_cursor));
-  return {first, end};
+  return {first, end, limit};
+}
+
+// The last argument is the limit, which says whether to call.
+void RuntimeLink::emitTimingCall(IRBuilderBase &body, ArrayRef<Value *> arguments) {
+  static_assert(CF_LIMIT_ASKS_FOR_TIMING == 1);
+  auto *times = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
+  auto *done = BasicBlock::Create(body.getContext(), "", times->getParent());
+  body.CreateCondBr(body.CreatePtrToInt(arguments.back(), body.getInt1Ty()), times, done,
+                    rarelyTaken(body.getContext()));
+  body.SetInsertPoint(times);
+  auto *call =
+      cast<CallInst>(callRuntime(body, "__cachefrag_time_loads", body.getVoidTy(), arguments));
+  call->setCallingConv(CallingConv::PreserveAll);
+  call->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
+  body.CreateBr(done);
+  body.SetInsertPoint(done);
 }
 
 void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool counts) {
@@ -241,7 +267,8 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
     Value *counter = body.CreateZExt(loadWord(words, CounterWord), wide);
     emitCounterAdd(body, counterAddress(body, counters, counter), body.getInt64(1));
   }
-  auto [first, end] = reserveEvents(body, body.CreateZExt(loadWord(words, EventBytesWord), wide));
+  auto [first, end, limit] =
+      reserveEvents(body, body.CreateZExt(loadWord(words, EventBytesWord), wide));
   Value *firstSite = emitSiteNumber(body, loadWord(words, SiteWord));
 
   BasicBlock *before = body.GetInsertBlock();
@@ -259,8 +286,9 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
   Value *step = body.CreateSExt(loadWord(rest, FirstStepWord), wide);
   Value *base =
       body.CreateSelect(body.CreateTrunc(step, body.getInt1Ty()), thunk.getArg(2), thunk.getArg(0));
-  storeMember(body, body.CreateGEP(body.getInt8Ty(), base, body.CreateAShr(step, 1)), event,
-              offsetof(cf_event, address));
+  storeMember(body,
+              body.CreateGEP(body.getInt8Ty(), base, body.CreateAShr(step, CF_STEP_OFFSET_SHIFT)),
+              event, offsetof(cf_event, address));
   storeMember(body, site, event, offsetof(cf_event, site));
   Value *nextEvent = memberAddress(body, event, sizeof(cf_event));
   event->addIncoming(nextEvent, loop);
@@ -269,6 +297,8 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
   auto *done = BasicBlock::Create(module.getContext(), "", &thunk);
   body.CreateCondBr(body.CreateICmpULT(nextEvent, end), loop, done);
   body.SetInsertPoint(done);
+  emitTimingCall(body, {first, end, memberAddress(body, words, FirstStepWord * sizeof(uint32_t)),
+                        thunk.getArg(0), thunk.getArg(2), limit});
 }
 
 void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
@@ -278,7 +308,9 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
   groupWords.push_back(group.firstSite);
   groupWords.push_back(group.steps.size() * sizeof(cf_event));
   for (TraceGroup::Step step : group.steps)
-    groupWords.push_back(uint32_t(step.offsetBytes) << 1 | uint32_t(step.isFromSecondBase));
+    groupWords.push_back(uint32_t(step.offsetBytes) << CF_STEP_OFFSET_SHIFT |
+                         (step.isFromSecondBase ? CF_STEP_FROM_SECOND_BASE : 0) |
+                         (step.mayBeTimed ? CF_STEP_MAY_BE_TIMED : 0));
   Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
   callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
             group.counter ? Reach::Runtime : Reach::OwnCode, builder.getVoidTy(),
@@ -323,6 +355,24 @@ Value *RuntimeLink::emitCountersCall(IRBuilderBase &builder) {
     return emitCountersAddress(builder);
   return callThunk(builder, "cachefrag.counters", Reach::Runtime, builder.getPtrTy(), {},
                    [&](IRBuilderBase &body, Function &) { return emitFreshCountersAddress(body); });
+}
+
+void RuntimeLink::announceSystemCall(CallBase &call) {
+  StringRef name = call.getCalledOperand()->getName();
+  unsigned position = name == "syscall" ? 1 : 0;
+  if ((name != "prctl" && name != "syscall") || call.arg_size() <= position ||
+      !isa<Function>(call.getCalledOperand()) || !call.getArgOperand(0)->getType()->isIntegerTy())
+    return;
+  Value *argument = call.getArgOperand(position);
+  const auto *constant = dyn_cast<ConstantInt>(argument);
+  if (!argument->getType()->isIntegerTy() || (constant && !constant->equalsInt(PR_SET_TSC)))
+    return;
+  IRBuilder<> builder(&call);
+  Type *wide = builder.getInt64Ty();
+  callRuntime(builder, "__cachefrag_before_system_call", builder.getVoidTy(),
+              {position ? builder.CreateSExtOrTrunc(call.getArgOperand(0), wide)
+                        : ConstantInt::getSigned(wide, CF_CALL_OF_PRCTL),
+               builder.CreateSExtOrTrunc(argument, wide)});
 }
 
 void RuntimeLink::emitAfterRawFork(IRBuilderBase &builder) {

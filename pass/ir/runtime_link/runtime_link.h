@@ -21,11 +21,12 @@ namespace cachefrag {
 struct TraceGroup {
   static constexpr unsigned MostBases = 2;
   static constexpr unsigned MostSteps = 64; // it is traced whole or not at all
-  static constexpr unsigned OffsetBits = 31;
+  static constexpr unsigned OffsetBits = 30;
 
   struct Step {
     int32_t offsetBytes;
     bool isFromSecondBase;
+    bool mayBeTimed; // see CF_STEP_MAY_BE_TIMED
   };
 
   uint32_t firstSite = 0;
@@ -56,6 +57,8 @@ public:
   void emitCountCall(llvm::IRBuilderBase &builder, uint32_t counter, llvm::Value *amount);
   llvm::Value *emitCountersCall(llvm::IRBuilderBase &builder);
 
+  // Before a call that may turn the processor's clock off; it leaves any other call alone.
+  void announceSystemCall(llvm::CallBase &call);
   void emitAfterRawFork(llvm::IRBuilderBase &builder);
   void emitAfterMlockall(llvm::CallInst &call);
   void emitBeforeResolverCall(llvm::Instruction &call);
@@ -88,6 +91,7 @@ private:
                                              llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
   llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
+  void emitTimingCall(llvm::IRBuilderBase &body, llvm::ArrayRef<llvm::Value *> arguments);
   void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
 
   llvm::Module &module;

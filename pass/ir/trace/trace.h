@@ -11,7 +11,8 @@
 //           }
 //
 // sites lists what is recorded, merged_accesses adds objects that optimisation hid, unseen_calls
-// adds addresses that go to untraced code, and trace_calls emits the calls that record.
+// adds addresses that go to untraced code, site_timing says how misses can overlap, and trace_calls
+// emits the calls that record.
 #ifndef CF_PASS_IR_TRACE_H
 #define CF_PASS_IR_TRACE_H
 

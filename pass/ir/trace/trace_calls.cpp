@@ -1,11 +1,35 @@
+// A load can be timed only by a call that comes before it. So once a group has a load that may
+// miss, its call stays just before that one, and the group ends at a pointer that is not known
+// there. Sites name the fast body's values, and so do the calls until the uses are repaired.
 #include "ir/trace/trace_calls.h"
 
 #include "ir/common/markers.h"
+
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace cachefrag {
 namespace {
+
+// Enough for `&a[i + 1]` with a narrow index.
+constexpr unsigned MostHoistedLevels = 3;
+
+// Reading again must change nothing, which rules out a device's registers.
+bool isPlainLoad(const Instruction &instruction) {
+  const auto *load = dyn_cast<LoadInst>(&instruction);
+  return load && load->isSimple() && !load->hasMetadata(LLVMContext::MD_nontemporal);
+}
+
+// Whether the program could tell that a later load had faulted before it.
+bool hasEffect(const Instruction &instruction) {
+  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  if (isMarker(instruction) || (intrinsic && intrinsic->isAssumeLikeIntrinsic()))
+    return false;
+  return instruction.mayHaveSideEffects() || instruction.isIntDivRem() ||
+         isa<AllocaInst>(instruction);
+}
 
 class CallGatherer {
 public:
@@ -21,15 +45,25 @@ public:
     auto [base, offsetBytes] = splitAddress(site.address, layout);
     if (!isIntN(TraceGroup::OffsetBits, offsetBytes))
       std::tie(base, offsetBytes) = std::pair(site.address, 0);
+    bool isNewBase = !is_contained(group.bases, base);
+    // Locals and single globals seldom miss, and an object's later lines overlap its first.
+    bool mayMiss = isPlainLoad(instruction) && !isa<Constant, AllocaInst>(base) &&
+                   loadedBases.insert(base).second;
     if (group.steps.size() == TraceGroup::MostSteps ||
-        (group.bases.size() == TraceGroup::MostBases && !is_contained(group.bases, base)))
+        (isNewBase && group.bases.size() == TraceGroup::MostBases) ||
+        (firstTimed && isNewBase && ((mayMiss && hasPassedEffect) || !isKnownEarly(base, 0))))
       flush();
     if (!is_contained(group.bases, base))
       group.bases.push_back(base);
     if (group.steps.empty())
       group.firstSite = site.index;
-    group.steps.push_back({int32_t(offsetBytes), base != group.bases.front()});
-    last = &instruction;
+    if (!firstTimed) {
+      place = &instruction;
+      firstTimed = mayMiss ? site.instruction : nullptr;
+      hasPassedEffect = false;
+    }
+    group.steps.push_back({int32_t(offsetBytes), base != group.bases.front(),
+                           firstTimed && !hasPassedEffect && isPlainLoad(instruction)});
   }
 
   void addCount(CountMarker marker) {
@@ -39,25 +73,63 @@ public:
       return;
     }
     group.counter = marker.index();
-    last = marker.call;
+    if (!firstTimed)
+      place = marker.call;
   }
 
+  void pass(const Instruction &instruction) { hasPassedEffect |= hasEffect(instruction); }
+
   void flush() {
-    if (!last)
+    if (!place)
       return;
-    IRBuilder<> builder(std::exchange(last, nullptr));
+    IRBuilder<> builder(std::exchange(place, nullptr));
+    for (Value *&base : group.bases)
+      base = firstTimed ? hoist(builder, base) : base;
     if (group.steps.empty())
       runtime.emitCountCall(builder, *group.counter, builder.getInt64(1));
     else
       runtime.emitTraceCall(builder, group);
     group = {};
+    firstTimed = nullptr;
   }
 
 private:
+  // Null unless the value is defined at or after the first timed load.
+  Instruction *lateDefinition(Value *value) const {
+    auto *definition = dyn_cast<Instruction>(value);
+    bool isLate = definition && definition->getParent() == firstTimed->getParent() &&
+                  !definition->comesBefore(firstTimed);
+    return isLate ? definition : nullptr;
+  }
+
+  // Whether the value exists at the call, or plain arithmetic can make it there.
+  bool isKnownEarly(Value *value, unsigned level) const {
+    const Instruction *late = lateDefinition(value);
+    if (!late)
+      return true;
+    return level < MostHoistedLevels && isa<GetElementPtrInst, CastInst, BinaryOperator>(late) &&
+           !late->isIntDivRem() && late->getType()->isIntOrPtrTy() &&
+           all_of(
+               late->operands(), [&](Value *operand) { return isKnownEarly(operand, level + 1); });
+  }
+
+  Value *hoist(IRBuilderBase &builder, Value *value) const {
+    const Instruction *late = lateDefinition(value);
+    if (!late)
+      return value;
+    Instruction *copy = late->clone();
+    for (Use &operand : copy->operands())
+      operand.set(hoist(builder, operand));
+    return builder.Insert(copy);
+  }
+
   const DataLayout &layout;
   RuntimeLink &runtime;
   TraceGroup group;
-  Instruction *last = nullptr; // of the group; every base is defined by then
+  Instruction *place = nullptr;            // in the tracing body: the call goes before it
+  const Instruction *firstTimed = nullptr; // in the fast body; null while `place` may still move
+  bool hasPassedEffect = false;            // since `place`
+  SmallPtrSet<const Value *, 8> loadedBases;
 };
 
 } // namespace
@@ -71,6 +143,7 @@ void addTraceCalls(BasicBlock &block, const SitesByInstruction &sites, const Flo
         gatherer.addSite(instruction, site);
     if (auto marker = CountMarker::match(instruction))
       gatherer.addCount(*marker);
+    gatherer.pass(instruction);
     // A callee's events come next, and a count must be made before a break.
     if (isRealCall(instruction) || breaks.breaksAt(instruction))
       gatherer.flush();

@@ -27,7 +27,7 @@ static void price_cold_miss(struct cf_miss_window *window, uint32_t touch_index,
   const struct cf_touch *touch = &trace->touches[touch_index];
   int64_t object = cf_block_address(trace, touch) - touch->offset_bytes;
   if (object != *last_object)
-    window->miss_count = 0;
+    window->slowest_ns = 0;
   *last_object = object;
   const struct cf_footprint_cost *costs = window->costs;
   window->costs = window->latencies->present_costs;

@@ -2,6 +2,7 @@
 #ifndef CF_ANALYSIS_RESULT_WAITING_H
 #define CF_ANALYSIS_RESULT_WAITING_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Whether the profile tells where the time went, or why not. */
@@ -29,5 +30,12 @@ struct cf_waits_for {
   struct cf_waiting_line *lines;    /* worst first */
   uint32_t line_count;
 };
+
+static inline bool cf_has_levels(const struct cf_waits_for *waits) {
+  for (int level = 0; level < CF_LEVEL_COUNT; level++)
+    if (waits->served_by[level] > 0)
+      return true;
+  return false;
+}
 
 #endif

@@ -11,18 +11,32 @@ static uint32_t object_of(const struct cf_trace *trace, const struct cf_touch *t
   return (uint32_t)(cf_block_address(trace, touch) - touch->offset_bytes);
 }
 
-static bool overlaps(const struct cf_miss_window *window, struct cf_moment moment, uint32_t object,
-                     bool is_early) {
-  /* Touches are not quite in the order of their first accesses. */
-  uint32_t cycles =
-      (uint32_t)(moment.cycle - window->first.cycle + WINDOW_CYCLES) % (1U << CF_MOMENT_CYCLE_BITS);
-  if (!window->miss_count || cycles > 2 * WINDOW_CYCLES)
-    return false;
-  /* A branch on one line's data hardly delays the object's next: it was fetched on the way. */
-  for (uint32_t i = 0; i < CF_MIN(window->miss_count, CF_OVERLAPPED_OBJECTS); i++)
-    if (window->objects[i] == object)
+/* Touches are not quite in the order of their first accesses, so this looks both ways. */
+static bool is_within_window(uint32_t cycle, uint32_t earlier_cycle) {
+  return (cycle - earlier_cycle + WINDOW_CYCLES) % (1U << CF_MOMENT_CYCLE_BITS) <=
+         2 * WINDOW_CYCLES;
+}
+
+/* Whether the object has just missed; if not, it has now. No branch holds such a miss up for long,
+ * since either way on mostly asks for the same object. */
+static bool has_just_missed(struct cf_miss_window *window, uint32_t object, uint32_t cycle) {
+  for (uint32_t i = 0; i < CF_MIN(window->object_count, CF_OVERLAPPED_OBJECTS); i++)
+    if (window->objects[i].address == object && is_within_window(cycle, window->objects[i].cycle))
       return true;
-  return is_early && moment.wrong_turns == window->first.wrong_turns;
+  uint32_t slot = window->object_count++ % CF_OVERLAPPED_OBJECTS;
+  window->objects[slot].address = object;
+  window->objects[slot].cycle = cycle;
+  return false;
+}
+
+static bool can_start_with_first(const struct cf_miss_window *window, struct cf_moment moment,
+                                 uint32_t site_flags) {
+  struct cf_moment first = window->first;
+  if (moment.wrong_turns != first.wrong_turns || !is_within_window(moment.cycle, first.cycle))
+    return false;
+  return (site_flags & CF_SITE_EARLY_ADDRESS) ||
+         (moment.site > first.site &&
+          (uint32_t)(moment.site - first.site) < cf_site_lead(site_flags));
 }
 
 static float exposed_ns(const struct cf_latency *latency, float factor, float hidden_ns) {
@@ -48,13 +62,11 @@ struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touc
   /* Nothing waits for a store. */
   if (site->kind != CF_SITE_STORE) {
     bool is_early = site->flags & CF_SITE_EARLY_ADDRESS;
-    uint32_t object = object_of(trace, touch);
-    if (!overlaps(window, moment, object, is_early)) {
+    if (!has_just_missed(window, object_of(trace, touch), moment.cycle) &&
+        !can_start_with_first(window, moment, site->flags)) {
       window->first = moment;
       window->slowest_ns = 0;
-      window->miss_count = 0;
     }
-    window->objects[window->miss_count++ % CF_OVERLAPPED_OBJECTS] = object;
     float own_ns =
         exposed_ns(miss.latency, cost.latency_factor, is_early ? HIDDEN_EARLY_NS : HIDDEN_LATE_NS);
     if (own_ns > window->slowest_ns) {

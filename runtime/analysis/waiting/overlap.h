@@ -2,8 +2,8 @@
  *
  * Misses overlap, and then cost the slowest one's latency, if they lie within the processor's
  * window with no mispredicted branch between them, and if their addresses are known together: they
- * are in one object, or no chain of loads leads to the later one. So a walk along a list pays once
- * for each node, however many of its lines it uses.
+ * are in one object, or the later one's does not come from the earlier, nor from a chain of loads.
+ * So a walk along a list pays once for each node, however many of its lines it uses.
  *
  * Every line also takes time to transfer, even if it was prefetched. That is summed apart, since
  * it holds the program up only where nothing else does. */
@@ -28,8 +28,11 @@ struct cf_miss_window {
   /* Of the misses that are under way together. */
   struct cf_moment first;
   float slowest_ns;
-  uint32_t miss_count;
-  uint32_t objects[CF_OVERLAPPED_OBJECTS]; /* the addresses of the latest */
+  /* The objects that missed last, in a ring, each with the cycle of its first miss. */
+  uint32_t object_count;
+  struct {
+    uint32_t address, cycle;
+  } objects[CF_OVERLAPPED_OBJECTS];
 };
 
 struct cf_priced_miss {

@@ -62,12 +62,13 @@ enum {
 
 /* ---- Fitting the model to the measured time ---- */
 
-/* The compiler's estimate of the cycles may be twice too high, so no more is set aside for them. */
+/* The compiler's estimate of the cycles may be off by a factor of two, either way. */
 #define SURE_SHARE_OF_CYCLES 0.5
-/* Code that takes up to the first of these times its lines' transfer is held up by that. From the
- * second on, something else holds it up, and hides the transfer. */
-#define BOUND_BY_TRANSFER 1.5
-#define FREE_OF_TRANSFER 3.0
+/* Code with little arithmetic that takes up to the first of these times its lines' transfer is held
+ * up by that: writes and a busy machine make it so much slower. From the second on, something else
+ * holds it up, and hides the transfer. */
+#define BOUND_BY_TRANSFER 3.0
+#define FREE_OF_TRANSFER 6.0
 /* Even a bare walk along pointers does something besides waiting. */
 #define MAX_WAIT_SHARE 0.97
 

@@ -27,13 +27,15 @@ static struct cf_burst_fit fit_burst(const struct cf_burst_time *time, struct cf
   if (delay.stall_ns > room_ns)
     fit.stall_factor = room_ns / delay.stall_ns;
   double left_ns = CF_MAX(time->least_ns - fit.stall_factor * delay.stall_ns, 0);
-  double bound_ns = BOUND_BY_TRANSFER * delay.transfer_ns;
-  double free_ns = FREE_OF_TRANSFER * delay.transfer_ns;
-  if (left_ns < bound_ns) {
-    fit.transfer_factor = left_ns / delay.transfer_ns;
-  } else if (left_ns < free_ns && busy_ns < bound_ns) {
-    fit.transfer_factor = BOUND_BY_TRANSFER;
-    fit.hidden_transfer_ns += (bound_ns - busy_ns) * (left_ns - bound_ns) / (free_ns - bound_ns);
+  double slowness = delay.transfer_ns > 0 ? left_ns / delay.transfer_ns : FREE_OF_TRANSFER;
+  if (slowness <= 1) {
+    fit.transfer_factor = slowness;
+  } else if (slowness < FREE_OF_TRANSFER && busy_ns < delay.transfer_ns) {
+    /* The arithmetic may be as much slower than expected as the transfers are. */
+    fit.transfer_factor = CF_MIN(slowness, BOUND_BY_TRANSFER);
+    double doubt = (slowness - fit.transfer_factor) / (FREE_OF_TRANSFER - BOUND_BY_TRANSFER);
+    fit.hidden_transfer_ns =
+        fit.transfer_factor * (busy_ns + doubt * (delay.transfer_ns - busy_ns));
   } else {
     fit.hidden_transfer_ns = left_ns;
   }
@@ -43,6 +45,15 @@ static struct cf_burst_fit fit_burst(const struct cf_burst_time *time, struct cf
 static double waited_ns(const struct cf_burst_fit *fit, struct cf_delay delay) {
   return fit->stall_factor * delay.stall_ns +
          CF_MAX(fit->transfer_factor * delay.transfer_ns - fit->hidden_transfer_ns, 0);
+}
+
+/* The measured time may hold the kernel's, so it counts only as far as the code explains it. */
+static double not_waited_ns(const struct cf_burst_time *time, double wait_ns) {
+  double busy_ns = time->cycles * NS_PER_CYCLE;
+  if (time->most_ns <= 0)
+    return busy_ns;
+  return CF_MIN(CF_MAX(time->least_ns - wait_ns, SURE_SHARE_OF_CYCLES * busy_ns),
+                busy_ns / SURE_SHARE_OF_CYCLES);
 }
 
 /* The user time of all processes, scaled up for those that have none; 0 if too many have none. */
@@ -81,18 +92,21 @@ struct cf_waiting *cf_waiting_new(struct cf_arena *arena, const struct cf_trace 
                                  .user_ns = measured_user_ns(trace->profile)};
   waiting->timing = timing_of(trace, waiting->user_ns);
   double wait_ns = 0;
-  double busy_ns = 1;
+  double modelled_ns = 1;
   for (uint32_t i = 0; i < trace->burst_count; i++) {
     struct cf_burst_time time = trace->timeline->bursts[i];
     if (waiting->timing != CF_TIMING_MEASURED)
       time.least_ns = time.most_ns = 0;
     waiting->fits[i] = fit_burst(&time, present_delay(waiting, &trace->bursts[i]));
-    wait_ns += trace->bursts[i].weight * waited_ns(&waiting->fits[i], waiting->fits[i].present);
-    busy_ns += trace->bursts[i].weight * time.cycles * NS_PER_CYCLE;
+    double own_wait_ns = waited_ns(&waiting->fits[i], waiting->fits[i].present);
+    wait_ns += trace->bursts[i].weight * own_wait_ns;
+    modelled_ns += trace->bursts[i].weight * (own_wait_ns + not_waited_ns(&time, own_wait_ns));
   }
   if (waiting->timing != CF_TIMING_MEASURED)
-    waiting->user_ns = wait_ns + busy_ns;
-  waiting->share_per_ns = 1 / CF_MAX(waiting->user_ns, wait_ns / MAX_WAIT_SHARE);
+    waiting->user_ns = modelled_ns;
+  /* Bursts that add up to more than the run have hit its slow phases too often. */
+  waiting->share_per_ns =
+      1 / CF_MAX(CF_MAX(waiting->user_ns, modelled_ns), wait_ns / MAX_WAIT_SHARE);
   return waiting;
 }
 

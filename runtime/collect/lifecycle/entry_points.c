@@ -1,6 +1,7 @@
 /* What instrumented code and <cachefrag/cachefrag.h> call; cachefrag_abi.h says when. A copy of
  * the runtime that does not lead (loader/copies.h) passes each call on. */
 #include "cachefrag/cachefrag.h"
+#include "cachefrag_timing.h"
 #include "collect/count/count.h"
 #include "collect/count/units.h"
 #include "collect/lifecycle/heap_calls.h"
@@ -9,6 +10,7 @@
 #include "collect/loader/libc_calls.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
+#include "collect/system/clock.h"
 #include "collect/system/log.h"
 #include "collect/system/spare_stack.h"
 
@@ -132,6 +134,18 @@ CF_EXPORT int __cachefrag_after_mlockall(int result, int flags) {
   return result;
 }
 
+/* Other threads could go on timing, but those that this one starts could not. */
+CF_EXPORT void __cachefrag_before_system_call(long number, long argument) {
+  if (cf_leader) {
+    cf_leader->before_system_call(number, argument);
+  } else if (cf_call_switches_cpu_clock(number, argument)) {
+    cf_cpu_clock_is_off = true;
+    /* Another copy of the runtime would time the rest of the batch. */
+    __atomic_fetch_and((uintptr_t *)&__cachefrag_thread.trace_limit,
+                       ~(uintptr_t)CF_LIMIT_ASKS_FOR_TIMING, __ATOMIC_RELAXED);
+  }
+}
+
 void __cachefrag_reset(void) {
   struct cf_host_state host;
   if (cf_leader)
@@ -152,6 +166,8 @@ static void set_paused(bool is_paused) {
     cf_threads_detach_below(SIZE_MAX);
     if (is_paused)
       cf_sampler_pause();
+    else
+      cf_sampler_resume();
   }
   cf_unlock_and_leave(&host);
 }

@@ -4,6 +4,7 @@
 #include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
+#include "collect/system/clock.h"
 #include "collect/system/lock.h"
 #include "collect/system/log.h"
 #include "collect/system/settings.h"
@@ -104,6 +105,8 @@ void cf_process_start(void) {
   struct cf_fork_page *page = atomic_flag_test_and_set(&is_started) ? NULL : cf_fork_page_create();
   if (page) {
     cf_settings_load();
+    if (cf_options.timing && cf_options.sampling_rate)
+      cf_check_cpu_clock();
     cf_threads_start(end_thread);
     pthread_atfork(NULL, NULL, after_fork);
     cf_fork_page = page;

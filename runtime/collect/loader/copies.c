@@ -1,6 +1,7 @@
 #include "collect/loader/copies.h"
 
 #include "cachefrag/cachefrag.h"
+#include "cachefrag_timing.h"
 #include "collect/loader/loader.h"
 #include "collect/system/cpu.h"
 #include "collect/system/system.h"
@@ -34,6 +35,7 @@ __attribute__((used, visibility("hidden"))) const struct cf_entry_points cf_own_
     .allocated = __cachefrag_allocated,
     .freeing = __cachefrag_freeing,
     .filter = __cachefrag_filter,
+    .before_system_call = __cachefrag_before_system_call,
 };
 
 const struct cf_entry_points *cf_leader;

@@ -26,6 +26,7 @@ struct cf_entry_points {
                     struct cf_heap_handle *heap);
   void (*freeing)(const void *address);
   const uint8_t *filter;
+  void (*before_system_call)(long number, long argument);
 };
 
 /* The leader's, or null if this copy leads or has not looked yet. */

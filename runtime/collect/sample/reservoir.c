@@ -230,6 +230,12 @@ void cf_reservoir_add_burst(struct cf_attribution *attribution, const struct cf_
   *attribution = (struct cf_attribution){.burst = reservoir.newest, .has_traced = true};
 }
 
+void cf_reservoir_note_pace(const struct cf_attribution *attribution, uint32_t ticks) {
+  struct cf_burst_chunk *chunk = resolve(attribution->burst);
+  if (chunk && !attribution->is_of_other_thread && !chunk->pace_after_ticks)
+    chunk->pace_after_ticks = ticks;
+}
+
 void cf_reservoir_note_thread_end(const struct cf_attribution *attribution) {
   if (!attribution->is_of_other_thread && resolve(attribution->burst))
     reservoir.last_of_ended_thread = attribution->burst;

@@ -64,6 +64,9 @@ void cf_reservoir_add_function_work(struct cf_attribution *attribution, uint32_t
 void cf_reservoir_add_burst(struct cf_attribution *attribution, const struct cf_burst_chunk *header,
                             const uint8_t *encoded);
 
+/* Gives the thread's last burst the pace that followed it, unless it has one. */
+void cf_reservoir_note_pace(const struct cf_attribution *attribution, uint32_t ticks);
+
 /* The thread's last burst will stand for later threads that trace none. */
 void cf_reservoir_note_thread_end(const struct cf_attribution *attribution);
 

@@ -4,6 +4,7 @@
 #include "collect/sample/sample.h"
 
 #include "collect/sample/regions.h"
+#include "collect/sample/run_time.h"
 #include "collect/sample/schedule.h"
 #include "collect/sample/trace.h"
 #include "collect/sample/waits.h"
@@ -36,6 +37,7 @@ struct cf_thread_sampler {
   struct cf_trace *trace; /* mapped at the first burst, and kept for good */
   struct cf_attribution attribution;
   struct cf_waits waits;
+  struct cf_pace pace;
   int64_t countdown_start; /* what the countdown, or cf_batch_work_left, was last set to */
   uint64_t pending_work, max_pending_work;
   uint64_t single_thread_poll_work;
@@ -92,6 +94,7 @@ static void close_bursts_until(uint32_t last_round) {
 }
 
 static void flush_work(struct cf_thread_sampler *sampler) {
+  cf_reservoir_note_pace(&sampler->attribution, sampler->pace.first_ticks);
   uint64_t work_left = sampler->pending_work;
   for (uint32_t i = 0; i < pending.count && !polled.has_had_threads; i++) {
     uint64_t work = CF_MIN(pending.functions[i].work, work_left);
@@ -109,6 +112,7 @@ static void flush_work(struct cf_thread_sampler *sampler) {
 static void begin_round(void) {
   cf_schedule_begin_round(&schedule, cf_options.sampling_rate);
   polled.round = schedule.round;
+  cf_user_time_run(true);
   if (schedule.round > STALE_ROUNDS)
     close_bursts_until(schedule.round - STALE_ROUNDS);
 }
@@ -120,6 +124,8 @@ static void open_burst(struct cf_thread *thread) {
   if (!sampler->trace)
     return;
   cf_trace_open(sampler->trace, thread->number, schedule.round, !polled.has_had_threads);
+  sampler->trace->header.pace_before_ticks = sampler->pace.latest_ticks;
+  sampler->pace = (struct cf_pace){0};
   sampler->is_tracing = true;
   sampler->attribution.first_function = polled.has_had_threads ? 0 : pending.last_function;
   sampler->attribution.final_function = (struct cf_function_work){0};
@@ -168,7 +174,7 @@ static void resume(struct cf_thread_sampler *sampler) {
         sampler->max_pending_work - CF_MIN(sampler->pending_work, sampler->max_pending_work);
     uint64_t poll_work =
         CF_MAX(polled.has_had_threads ? 0 : sampler->single_thread_poll_work, POLL_WORK);
-    sampler->countdown_start = (int64_t)CF_MIN(work_left, poll_work);
+    sampler->countdown_start = (int64_t)cf_pace_start(&sampler->pace, work_left, poll_work);
     stop_tracing(sampler->countdown_start);
     return;
   }
@@ -177,7 +183,7 @@ static void resume(struct cf_thread_sampler *sampler) {
   cf_batch_work_left = sampler->countdown_start;
   __cachefrag_thread.countdown = 0;
   __cachefrag_thread.trace_cursor = sampler->trace->events;
-  __cachefrag_thread.trace_limit = sampler->trace->events + CF_TRACE_EVENTS;
+  __cachefrag_thread.trace_limit = cf_trace_limit(sampler->trace);
 }
 
 /* Returns the work since `resume`. It stops the tracing, so host code that the runtime calls adds
@@ -204,8 +210,14 @@ static void note_waits(struct cf_thread_sampler *sampler) {
 
 /* Encodes the events so far. Where the burst ends here, `close_burst` is still to be called. */
 static void end_batch(struct cf_thread_sampler *sampler, uint64_t work, bool ends_burst) {
-  sampler->lifetime_work += work;
-  if (cf_trace_add(sampler->trace, __cachefrag_thread.trace_cursor, work) && !ends_burst)
+  uint64_t earlier_work = sampler->trace->header.traced_work;
+  bool goes_on = cf_trace_add(sampler->trace, __cachefrag_thread.trace_cursor, work);
+  /* Work that did not fit still counts. How much fits depends on the addresses, and the later
+   * rounds should not. */
+  uint64_t traced_work = sampler->trace->header.traced_work - earlier_work;
+  sampler->lifetime_work += traced_work;
+  sampler->pending_work += work - traced_work;
+  if (goes_on && !ends_burst)
     return;
   sampler->is_tracing = false;
   note_waits(sampler);
@@ -281,6 +293,7 @@ static bool add_pending_function_work(const struct cf_check *check, uint64_t wor
 
 static bool poll_round(struct cf_thread_sampler *sampler, const struct cf_check *check) {
   uint64_t work = take_work(sampler);
+  cf_pace_stop(&sampler->pace, work);
   if (cf_paused)
     return true;
   sampler->pending_work += work;
@@ -368,6 +381,7 @@ void cf_sampler_after_fork(void) {
   polled.round = polled.thread_count = 0;
   polled.has_had_threads = polled.shares_memory = false;
   pending.count = pending.last_function = 0;
+  cf_user_time_clear();
   cf_reservoir_after_fork();
   cf_stacks_after_fork();
   cf_regions_after_fork();
@@ -378,12 +392,17 @@ void cf_sampler_pause(void) {
   if (sampler)
     flush_own_thread(sampler);
   close_bursts_until(UINT32_MAX);
+  cf_user_time_run(false);
 }
+
+void cf_sampler_resume(void) { cf_user_time_run(!cf_paused && !report_count); }
 
 void cf_sampler_reset(void) {
   cf_sampler_pause();
   cf_reservoir_clear();
   cf_stacks_clear();
+  cf_user_time_clear();
+  cf_sampler_resume();
   schedule = (struct cf_schedule){.round = schedule.round};
   struct cf_thread_sampler *sampler = own_sampler();
   if (sampler) {
@@ -397,4 +416,7 @@ void cf_sampler_before_report(void) {
   report_count++;
 }
 
-void cf_sampler_after_report(void) { report_count--; }
+void cf_sampler_after_report(void) {
+  report_count--;
+  cf_sampler_resume();
+}

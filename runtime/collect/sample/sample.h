@@ -15,6 +15,7 @@
  *
  *   schedule   when rounds begin             reservoir  the bursts that are kept, and their weights
  *   trace      the burst under way           waits      whether a thread waited or was preempted
+ *   timed_loads  how long misses take       run_time   how long the work takes
  *   stacks     copies of call stacks         unwind     from those copies to frames
  *   regions    which addresses are globals, or shared with other processes
  */
@@ -61,10 +62,11 @@ void cf_sampler_after_fork(void);
 /* Empties the profile's samples, and samples densely again as for a new run. */
 void cf_sampler_reset(void);
 
-/* Ends the bursts that are under way. */
+/* The first ends the bursts that are under way. The time between the two is not the run's. */
 void cf_sampler_pause(void);
+void cf_sampler_resume(void);
 
-/* The same, and then keeps the profile's bursts unchanged until the second call. */
+/* Pauses, and then keeps the profile's bursts unchanged until the second call. */
 void cf_sampler_before_report(void);
 void cf_sampler_after_report(void);
 

@@ -5,6 +5,7 @@
 #define CF_COLLECT_SAMPLE_TRACE_H
 
 #include "collect/sample/reservoir.h"
+#include "collect/sample/timed_loads.h"
 #include "profile/burst_codec.h"
 
 #include <stdatomic.h>
@@ -20,8 +21,10 @@ struct cf_trace {
   atomic_bool is_open;          /* changes only under the lock */
   uint32_t room_bytes;          /* of `encoded`, for this burst */
   uint64_t start_cpu_ns;
+  uint64_t start_ticks; /* 0 where the burst is not timed */
   struct cf_codec_history history;
   struct cf_event events[CF_TRACE_EVENTS];
+  struct cf_load_timer timer; /* just after the events */
 };
 
 /* Needs the lock. A process is single-threaded until it has had a second thread. */
@@ -34,6 +37,9 @@ uint32_t cf_trace_batch_length(const struct cf_trace *trace, const struct cf_eve
 /* On the thread itself, with signals blocked: encodes the events before `cursor`, which are
  * the trace of `work`. Returns whether the burst goes on. */
 bool cf_trace_add(struct cf_trace *trace, const struct cf_event *cursor, uint64_t work);
+
+/* The thread's trace_limit for the next batch. */
+struct cf_event *cf_trace_limit(struct cf_trace *trace);
 
 /* On any thread, with the lock: ends the burst, and keeps it if it is of use. Returns its work. */
 uint64_t cf_trace_close(struct cf_trace *trace, struct cf_attribution *attribution, bool may_keep);

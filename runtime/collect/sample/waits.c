@@ -2,7 +2,6 @@
 
 #include <stdbool.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -11,16 +10,6 @@ enum {
   /* The kernel counts sched_yield as involuntary, so more than this is waiting too. */
   MAX_PREEMPTIONS = 2,
 };
-
-static uint64_t read_clock_ns(clockid_t clock) {
-  struct timespec now = {0};
-  clock_gettime(clock, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-uint64_t cf_monotonic_ns(void) { return read_clock_ns(CLOCK_MONOTONIC); }
-
-uint64_t cf_thread_cpu_ns(void) { return read_clock_ns(CLOCK_THREAD_CPUTIME_ID); }
 
 void cf_waits_update_cheaply(struct cf_waits *waits) {
   uint64_t now_ns = cf_monotonic_ns();

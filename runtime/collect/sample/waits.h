@@ -4,6 +4,8 @@
 #ifndef CF_COLLECT_SAMPLE_WAITS_H
 #define CF_COLLECT_SAMPLE_WAITS_H
 
+#include "collect/system/clock.h"
+
 #include <stdint.h>
 #include <sys/resource.h>
 
@@ -15,9 +17,6 @@ struct cf_waits {
   long voluntary_switches, involuntary_switches;
   struct rusage usage; /* scratch, since the host's stack may be tiny */
 };
-
-uint64_t cf_monotonic_ns(void);
-uint64_t cf_thread_cpu_ns(void);
 
 /* Notes that the thread is running. It asks the kernel only after a long gap. */
 void cf_waits_update_cheaply(struct cf_waits *waits);

@@ -166,6 +166,11 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
   return spans;
 }
 
+static uint32_t machine_cache_bytes(int sysconf_name) {
+  long size_bytes = sysconf(sysconf_name);
+  return size_bytes > 0 ? (uint32_t)CF_MIN(size_bytes, (long)UINT32_MAX) : 0;
+}
+
 static void describe_process(struct preamble *preamble) {
   *preamble = (struct preamble){
       .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
@@ -173,7 +178,9 @@ static void describe_process(struct preamble *preamble) {
       .process = {.pid = (uint32_t)cf_process_owner(),
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
-                  .cache_ways = cf_options.cache_ways},
+                  .cache_ways = cf_options.cache_ways,
+                  .l2_bytes = machine_cache_bytes(_SC_LEVEL2_CACHE_SIZE),
+                  .l3_bytes = machine_cache_bytes(_SC_LEVEL3_CACHE_SIZE)},
   };
   memcpy(preamble->file.magic, CF_FORMAT_MAGIC, sizeof preamble->file.magic);
   const char *name = program_invocation_short_name ? program_invocation_short_name : "";
@@ -204,6 +211,15 @@ void cf_store_unmap_unused(void) {
 void cf_store_unlock_unused(void) {
   if (store.saved)
     syscall(SYS_munlock, store.newest->cursor, store.newest->limit - store.newest->cursor);
+}
+
+void cf_store_note_time(uint64_t user_ns, uint32_t flags) {
+  store.preamble.process.user_ns = user_ns;
+  store.preamble.process.flags |= flags;
+  if (store.saved) {
+    store.saved->process.user_ns = user_ns;
+    store.saved->process.flags |= flags;
+  }
 }
 
 void cf_store_finish(void) {

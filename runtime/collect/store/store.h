@@ -37,6 +37,9 @@ void cf_store_open(bool is_forked_child);
 void cf_store_unmap_unused(void);
 void cf_store_unlock_unused(void);
 
+/* Saves the process's user CPU time, and adds to its flags (cf_process_flag). */
+void cf_store_note_time(uint64_t user_ns, uint32_t flags);
+
 /* Marks the process as exited and cuts the unused room off the file. */
 void cf_store_finish(void);
 

@@ -8,6 +8,7 @@
  *   cf_wide_registers       with its save and restore: what no thunk saves of the vector registers
  *   cf_thread_state_offset  from the thread pointer, as CF_THREAD_OFFSET_RELOCATION gives it
  *   cf_has_thread_pointer   and cf_set_thread_pointer, which call nothing
+ *   CF_HAS_CPU_CLOCK        and the three other names below, if it has a clock that can time a load
  */
 #ifndef CF_COLLECT_SYSTEM_CPU_H
 #define CF_COLLECT_SYSTEM_CPU_H
@@ -16,6 +17,16 @@
 #include "collect/system/cpu_x86_64.h"
 #else
 #error "Add a file for this processor."
+#endif
+
+#ifndef CF_HAS_CPU_CLOCK
+#define CF_HAS_CPU_CLOCK 0
+/* Has a function keep every integer register. */
+#define CF_KEEPS_REGISTERS
+/* Lets no later instruction start before the earlier ones are done. */
+static inline void cf_cpu_fence(void) {}
+/* The clock, read between two such fences. */
+static inline uint64_t cf_cpu_ticks_in_order(void) { return 0; }
 #endif
 
 #endif

@@ -26,6 +26,18 @@ enum { CF_REGISTER_COUNT = 17, CF_STACK_POINTER = 7 };
 
 #define CF_JUMP_THROUGH(variable) "endbr64\n jmp *" variable "(%rip)\n"
 
+#define CF_HAS_CPU_CLOCK 1
+#define CF_KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+
+static inline void cf_cpu_fence(void) { __asm__ volatile("lfence" : : : "memory"); }
+
+static inline uint64_t cf_cpu_ticks_in_order(void) {
+  uint32_t low = 0;
+  uint32_t high = 0;
+  __asm__ volatile("lfence\n rdtsc\n lfence" : "=a"(low), "=d"(high) : : "memory");
+  return (uint64_t)high << 32 | low;
+}
+
 /* Rounds to nearest and traps on nothing. */
 #define CF_DEFAULT_FLOAT_STATE 0x1f80U
 

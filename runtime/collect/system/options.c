@@ -51,6 +51,7 @@ static const struct option table[] = {
      .least = 1024, .most = 64 << 20, .expected = "expected a size from 1K to 64M"},
     NUMBER(cache_ways, "0", 64, "Ways of the L1 data cache; 0 means this machine's."),
     NUMBER(sampling_rate, "100", 10000, "Percent of the usual sampling rate; 0 only counts."),
+    BOOL(timing, "1", "Time some loads, to tell how long the program waits for memory."),
     NUMBER(verbosity, "0", 9, "Above 0, also say what the runtime does."),
     BOOL(help, "0", "Print this list at start-up."),
 };

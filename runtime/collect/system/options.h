@@ -17,7 +17,7 @@ struct cf_options {
   char log_path[CF_PATH_BYTES];
   char suppressions[CF_PATH_BYTES];
   char strip_path_prefix[CF_PATH_BYTES];
-  bool help, report, exitcode_all;
+  bool help, report, exitcode_all, timing;
   enum cf_color color;
   uint32_t verbosity, exitcode, top;
   uint32_t line_size, cache_size, cache_ways;

@@ -5,7 +5,7 @@
  *   cpu         one file for each processor  lock        the locks, and what a fork resets
  *   options     their table and parser       log         where messages and the report go
  *   settings    this process's options      mappings    globals and shared memory
- *   spare_stack where the runtime's frames lie
+ *   spare_stack where the runtime's frames lie   clock   the kernel's clocks
  *
  * The calls here bypass the C library's wrappers, which may act on a pending cancellation. All are
  * safe in a signal handler, and may change errno. */

@@ -3,6 +3,7 @@
 #include "cachefrag/formats/formats.h"
 #include "cachefrag/formats/json_memory.h"
 #include "cachefrag/formats/json_proposals.h"
+#include "cachefrag/formats/json_time.h"
 #include "report/stacks/evidence.h"
 
 #include <inttypes.h>
@@ -153,6 +154,7 @@ static void add_finding(const struct writer *writer, json_t *findings,
                   entry ? finding->field_count : 0);
   if (finding->avoidable_misses)
     set_count(item, "avoidable_misses", finding->avoidable_misses);
+  cf_json_set_finding_time(item, writer->report, finding);
   if (finding->kind == CF_FINDING_FALSE_SHARING) {
     set_text(writer, item, "scope", scopes[finding->scope]);
     json_t *sides = add_array(item, "sides");
@@ -304,6 +306,7 @@ static void add_struct(const struct writer *writer, json_t *structs,
                   entry->contended_field_count);
   if (entry->has_misses)
     set_samples(writer, object, entry);
+  cf_json_set_struct_time(writer->arena, object, writer->report, entry);
   cf_json_set_struct_memory(writer->arena, writer->report, object, entry);
   set_hottest_lines(writer, object, record);
 }
@@ -340,6 +343,7 @@ static void set_run(const struct writer *writer, json_t *document) {
     set_count(document, "misses", analysis->misses);
     set_unowned_misses(writer, document);
   }
+  cf_json_set_run_time(writer->arena, document, writer->report);
   set_count(document, "suppressed", writer->report->suppressed_count);
   json_t *processes = add_array(document, "processes");
   for (uint32_t i = 0; i < writer->profile->process_count; i++) {

@@ -1,0 +1,109 @@
+#include "report/time_text.h"
+
+#include "support/numbers.h"
+
+#include <inttypes.h>
+
+/* Of a struct's misses. */
+#define LEAST_SHOWN_LEVEL_SHARE 0.05
+/* Of the run's time. */
+#define LEAST_SHOWN_LINE_SHARE 0.02
+
+enum { SHOWN_LINES = 3, NAME_COLUMNS = 32 };
+
+const char *cf_shown_time_share(struct cf_arena *arena, double share) {
+  return share >= CF_NOTABLE_TIME_SHARE ? cf_percent(arena, CF_MIN(share, 1)) : "-";
+}
+
+const char *cf_shown_duration(struct cf_arena *arena, double duration_ns) {
+  if (duration_ns < 999.5e6)
+    return cf_format(arena, "%" PRIu64 " ms", cf_whole_number(duration_ns / 1e6));
+  return cf_format(arena, "%s s", cf_one_decimal(arena, duration_ns / 1e9));
+}
+
+static const char *why_not_measured(const struct cf_analysis *analysis) {
+  if (analysis->basis != CF_BASIS_SAMPLES)
+    return "that takes samples of the misses";
+  if (analysis->timing == CF_TIMING_NO_CLOCK)
+    return "the run had no usable clock";
+  if (analysis->timing == CF_TIMING_TOO_SHORT)
+    return "the run was too short";
+  return "the profile is an older one, or timing is off";
+}
+
+void cf_print_run_time(const struct cf_printer *printer) {
+  struct cf_arena *arena = printer->arena;
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  if (!cf_shows_time(printer->report)) {
+    if (analysis->struct_count)
+      CF_SAY(printer, "Waiting time was not measured: %s.", why_not_measured(analysis));
+    return;
+  }
+  const struct cf_waits_for *waits = &analysis->waits;
+  uint32_t count = 0;
+  while (!printer->full && count < CF_MIN(waits->line_count, SHOWN_LINES) &&
+         waits->lines[count].share >= LEAST_SHOWN_LINE_SHARE)
+    count++;
+  CF_SAY(printer, "Waiting for memory takes %s of the run's %s of user CPU time%s",
+         cf_percent(arena, waits->share), cf_shown_duration(arena, analysis->user_ns),
+         count ? ":" : ".");
+  for (const struct cf_waiting_line *line = waits->lines; count--; line++)
+    cf_text_printf(
+        printer->out, "   %6s in %s, %s%s\n", cf_percent(arena, line->share),
+        cf_shown_place(printer, &analysis->profile->sites[line->site].place),
+        line->struct_index == CF_NONE ? "outside any struct" : "for ",
+        line->struct_index == CF_NONE
+            ? ""
+            : cf_shown(printer, analysis->profile->structs[line->struct_index].name, NAME_COLUMNS));
+}
+
+static const char *shown_levels(struct cf_arena *arena, const struct cf_waits_for *waits) {
+  static const char *const names[CF_LEVEL_COUNT] = {[CF_LEVEL_PREFETCHED] = "prefetched",
+                                                    [CF_LEVEL_L2] = "L2",
+                                                    [CF_LEVEL_L3] = "L3",
+                                                    [CF_LEVEL_MEMORY] = "memory"};
+  struct cf_text text = {.arena = arena};
+  for (int level = 0; level < CF_LEVEL_COUNT; level++)
+    if (waits->served_by[level] >= LEAST_SHOWN_LEVEL_SHARE)
+      cf_text_printf(&text, "%s%s %s", text.size_bytes ? ", " : " Its misses: ",
+                     cf_percent(arena, waits->served_by[level]), names[level]);
+  return text.size_bytes ? cf_format(arena, "%s.", text.bytes) : "";
+}
+
+static const char *shown_gain(const struct cf_printer *printer,
+                              const struct cf_struct_analysis *entry) {
+  double saving = cf_time_saving(entry);
+  if (saving >= CF_NOTABLE_TIME_SHARE)
+    return cf_format(printer->arena, " The advice would save about %s of the time.",
+                     cf_shown_time_share(printer->arena, saving));
+  if (!entry->finding_count || !entry->avoidable_misses)
+    return "";
+  return cf_format(printer->arena, " %sThe advice saves misses but no time%s: %s.",
+                   printer->color.bold, printer->color.plain,
+                   cf_is_waited_for(printer->report, entry)
+                       ? "the program waits for the misses that would remain"
+                       : "the program hardly waits for them");
+}
+
+void cf_print_struct_time(const struct cf_printer *printer,
+                          const struct cf_struct_analysis *entry) {
+  if (cf_shows_time(printer->report) && (entry->has_misses || entry->waits.share > 0))
+    CF_SAY(printer, "Waiting for it takes %s of the time.%s%s",
+           cf_percent(printer->arena, entry->waits.share),
+           shown_levels(printer->arena, &entry->waits), shown_gain(printer, entry));
+}
+
+const char *cf_shown_time_saving(const struct cf_printer *printer) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  if (!cf_shows_time(printer->report) || !printer->report->finding_count)
+    return "";
+  double saving = 0;
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    saving += cf_time_saving(&analysis->structs[i]);
+  for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
+    saving += analysis->loose_findings[i].time_saving;
+  saving = CF_MIN(saving, analysis->waits.share);
+  if (saving < CF_NOTABLE_TIME_SHARE)
+    return "; no gain in time";
+  return cf_format(printer->arena, "; about %s less time", cf_percent(printer->arena, saving));
+}
