@@ -37,7 +37,8 @@ source_folder(runtime/analysis/advice
 source_folder(runtime/analysis/changes USES runtime/analysis/advice)
 source_folder(runtime/analysis USES runtime/analysis/memory runtime/analysis/changes)
 source_folder(runtime/report/stacks USES runtime/analysis/result)
-source_folder(runtime/report USES runtime/analysis runtime/report/stacks)
+source_folder(runtime/report/matching USES runtime/analysis/result)
+source_folder(runtime/report USES runtime/analysis runtime/report/stacks runtime/report/matching)
 
 # The report at exit.
 source_folder(runtime/hook USES runtime/collect/lifecycle runtime/profile/read runtime/report)

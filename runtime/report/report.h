@@ -1,7 +1,7 @@
 /* From an analysis to what a user reads. This file selects and ranks the structs and leaves out the
  * suppressed findings, for every format. The rest of the folder writes the text format:
  *
- *   pattern.h, suppressions.h   how users name structs and accepted findings
+ *   matching/                   how users name structs and accepted findings
  *   stacks/                     function names and lines for the stacks that will be shown
  *   printer.h                   colours, numbers and wrapped lines
  *   field_table.h, *_text.h     one part of the text each; report_text.h is the whole
