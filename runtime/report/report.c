@@ -2,7 +2,7 @@
 
 #include "analysis/layout/layout.h"
 #include "profile/census.h"
-#include "report/pattern.h"
+#include "report/matching/pattern.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 

@@ -11,8 +11,8 @@
 #define CF_REPORT_REPORT_H
 
 #include "analysis/result/result.h"
+#include "report/matching/suppressions.h"
 #include "report/stacks/symbolizer.h"
-#include "report/suppressions.h"
 #include "support/text.h"
 
 /* A smaller share of the run's time is within the noise of its measurement. */

@@ -1,6 +1,6 @@
 /* Any bytes as CACHEFRAG_OPTIONS, and as a suppressions file. */
 #include "collect/system/options.h"
-#include "report/suppressions.h"
+#include "report/matching/suppressions.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Suppression files, and the patterns that they share with --struct. */
-#include "report/pattern.h"
-#include "report/suppressions.h"
+#include "report/matching/pattern.h"
+#include "report/matching/suppressions.h"
 #include "unit.h"
 
 #include <string.h>

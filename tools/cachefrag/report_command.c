@@ -1,5 +1,5 @@
 #include "cachefrag/formats/formats.h"
-#include "report/pattern.h"
+#include "report/matching/pattern.h"
 #include "report/report_text.h"
 #include "subcommands.h"
 #include "support/numbers.h"

@@ -167,9 +167,7 @@ uint32_t nearestCyclesCode(uint32_t quarters) {
 
 // A block's last site also takes what follows it. Blocks without a site go uncounted, since the
 // trace does not show whether they ran.
-void addTimingFlags(ArrayRef<Site> sites, UnitTables &tables) {
-  if (sites.empty())
-    return;
+void addTimingFlags(ArrayRef<Site> sites, SiteFinder &siteFinder) {
   AddressOrigins origins(sites);
   const Instruction *next = nullptr; // the first of its block that no site has taken
   for (size_t index = 0; index < sites.size(); index++) {
@@ -182,7 +180,7 @@ void addTimingFlags(ArrayRef<Site> sites, UnitTables &tables) {
     for (const Instruction *end = isLast ? nullptr : own->getNextNode(); next != end;
          next = next->getNextNode())
       quarters += quarterCyclesOf(*next);
-    tables.sites[sites[index].index].flags |=
+    siteFinder.rowOf(sites[index]).flags |=
         nearestCyclesCode(quarters) << CF_SITE_CYCLES_SHIFT |
         origins.leadCode(sites[index].address, index) << CF_SITE_LEAD_SHIFT |
         (origins.isEarly(sites[index].address) ? CF_SITE_EARLY_ADDRESS : 0);

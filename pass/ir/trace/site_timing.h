@@ -8,7 +8,8 @@
 namespace cachefrag {
 
 // Adds the flags of cachefrag_timing.h to the rows of one function's sites, which are in order.
-void addTimingFlags(llvm::ArrayRef<Site> sites, UnitTables &tables);
+// There is at least one.
+void addTimingFlags(llvm::ArrayRef<Site> sites, SiteFinder &siteFinder);
 
 } // namespace cachefrag
 

@@ -2,7 +2,6 @@
 
 #include "ir/intake/field_tags.h"
 #include "ir/intake/unannotated_uses.h"
-#include "ir/trace/site_timing.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -161,7 +160,6 @@ std::vector<Site> SiteFinder::addSites(Function &function) {
     if (!instruction.hasMetadata(LLVMContext::MD_nosanitize))
       addSitesOf(instruction);
   }
-  addTimingFlags(found, tables);
   return std::exchange(found, {});
 }
 

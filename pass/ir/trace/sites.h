@@ -25,6 +25,8 @@ public:
   // Adds the function's sites to the tables.
   std::vector<Site> addSites(llvm::Function &function);
 
+  cf_abi_site &rowOf(const Site &site) { return tables.sites[site.index]; }
+
   // Adds the instruction's source line to the tables.
   uint32_t placeOf(const llvm::Instruction &instruction);
 

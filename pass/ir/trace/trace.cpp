@@ -5,6 +5,7 @@
 #include "ir/common/markers.h"
 #include "ir/common/own_code.h"
 #include "ir/runtime_link/target.h"
+#include "ir/trace/site_timing.h"
 #include "ir/trace/trace_calls.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -317,6 +318,7 @@ TracingBody addTracingBody(Function &function, SiteFinder &siteFinder, const Flo
   std::vector<Site> sites = siteFinder.addSites(function);
   if (sites.empty())
     return TracingBody();
+  addTimingFlags(sites, siteFinder);
   return TracingBodyBuilder(function, sites, breaks, runtime).run();
 }
 

@@ -1,4 +1,4 @@
-#include "report/pattern.h"
+#include "report/matching/pattern.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "report/suppressions.h"
+#include "report/matching/suppressions.h"
 
 #include "analysis/result/pins.h"
-#include "report/pattern.h"
+#include "report/matching/pattern.h"
 #include "support/printable.h"
 #include "support/text.h"
 

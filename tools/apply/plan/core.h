@@ -8,7 +8,7 @@ extern "C" {
 #include "common/command.h"
 #include "common/output.h"
 #include "pins/pins.h"
-#include "report/pattern.h"
+#include "report/matching/pattern.h"
 #include "report/printer.h"
 #include "report/report.h"
 #include "support/printable.h"
