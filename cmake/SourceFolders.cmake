@@ -77,8 +77,11 @@ source_folder(tools/cachefrag USES tools/cachefrag/tune)
 # The program behind `cachefrag apply`.
 source_folder(tools/apply/text)
 source_folder(tools/apply/parse USES tools/apply/text pass/frontend)
+source_folder(tools/apply/uses USES tools/apply/parse)
 source_folder(tools/apply/fields USES tools/apply/parse runtime/analysis/layout)
 source_folder(tools/apply/initialisers USES tools/apply/fields)
 source_folder(tools/apply/search USES tools/apply/text)
-source_folder(tools/apply/plan USES tools/apply/initialisers tools/apply/search tools/common)
-source_folder(tools/apply USES tools/apply/plan)
+source_folder(tools/apply/plan
+  USES tools/apply/initialisers tools/apply/search tools/apply/uses tools/common)
+source_folder(tools/apply/storage USES tools/apply/plan)
+source_folder(tools/apply USES tools/apply/storage)

@@ -6,13 +6,16 @@
 // Each folder uses only those before it, and says what it does at the top of its main header:
 //   text/edit.h                   files, tokens, edits and diffs
 //   parse/parser.h                what Clang knows of the structs and their initialisers
+//   uses/uses.h                   where their objects are allocated, copied and freed
 //   fields/body.h                 a struct's body in a new order
 //   initialisers/initialisers.h   lists that keep their meaning under that order
 //   search/name_index.h           what text that cannot be parsed may hold
 //   plan/planner.h                which order each struct gets, and the check of the result
+//   storage/storage.h             pools, splits, alignment and padded elements
 #include "messages.h"
 #include "options.h"
 #include "plan/planner.h"
+#include "storage/storage.h"
 #include "text/diff.h"
 #include "text/write.h"
 
@@ -65,7 +68,8 @@ int main(int argc, char **argv) {
   Advisor advisor(arena, options);
   std::vector<Target> targets = advisor.chooseTargets();
   Project project(advisor.profile(), std::move(databaseUnits));
-  Draft draft = plan(project, advisor, targets, options.assertLines);
+  StorageChanges storage(project, advisor);
+  Draft draft = plan(project, advisor, targets, options.assertLines, storage);
   advisor.remarkOnUnpinning(project, targets);
 
   Messages messages(arena);
@@ -82,7 +86,7 @@ int main(int argc, char **argv) {
   else
     printDiff(draft.changes, messages);
   messages.tellOfEditsByHand(targets);
-  bool hasRefusal =
-      llvm::any_of(targets, [](const Target &target) { return !target.refusal.empty(); });
+  bool hasRefusal = llvm::any_of(
+      targets, [](const Target &target) { return !target.refusal.empty() && !target.isReplaced; });
   return hasRefusal ? CF_EXIT_GATE_FAILED : CF_EXIT_DONE;
 }

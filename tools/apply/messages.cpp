@@ -16,7 +16,25 @@ std::string savingOf(const cf_suggestion *order) {
                                          static_cast<double>(order->misses_before));
 }
 
+const char *whatWasRefused(const Target &target) {
+  switch (target.change.kind) {
+  case Change::Pool:
+    return "a pool for ";
+  case Change::Align:
+    return "to align ";
+  case Change::Split:
+    return "to split ";
+  case Change::PadElements:
+    return "to pad the arrays of ";
+  case Change::Order:
+    break;
+  }
+  return "";
+}
+
 std::string summarise(const Target &target, const Draft &draft) {
+  if (target.change.kind != Change::Order)
+    return target.summary;
   const cf_suggestion &order = *target.suggestion;
   std::string text = "new order";
   std::string saving = savingOf(&order);
@@ -37,17 +55,20 @@ std::string summarise(const Target &target, const Draft &draft) {
 } // namespace
 
 void Messages::tell(const Target &target, const Draft &draft) const {
+  if (target.isReplaced)
+    return;
   std::string name = target.title();
   const std::string &refusal =
       target.sharesOrderOf ? target.sharesOrderOf->refusal : target.refusal;
   if (!refusal.empty()) {
-    say("refused " + name + ": " + refusal);
+    say(std::string("refused ") + whatWasRefused(target) + name + ": " + refusal);
     if (std::string promised = savingOf(target.reported); !promised.empty())
       print("  ", "so the " + promised + " of its misses that the report's order saves remain");
     return;
   }
   if (target.sharesOrderOf) {
-    say(name + ": shares its definition, and so its order, with " +
+    say(name + ": shares its definition, and so its " +
+        (target.change.kind == Change::Order ? "order" : "change") + ", with " +
         target.sharesOrderOf->record->name);
     return;
   }

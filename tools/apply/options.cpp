@@ -14,7 +14,11 @@ constexpr const char *Help =
     "Options:\n"
     "  --write               edit the files in place, all of them or none\n"
     "  --allow=KIND,...      also make these changes: pool, align, split, or all\n"
-    "  --only=KIND:PATTERN   make just this change, such as shrink:order; repeatable\n"
+    "  --only=KIND:PATTERN   make just this change, such as pool:node; repeatable\n"
+    "  --only=split:NAME=FIELD,...\n"
+    "                        move these fields of NAME out, in place of the report's choice\n"
+    "  --only=false-sharing:NAME=FIELD,...\n"
+    "                        give each element of these arrays in NAME its own cache line\n"
     "  --struct=PATTERN      only these structs: NAME, GLOB or FILE:NAME; repeatable\n"
     "  -p, --build-dir=DIR   also search every unit in DIR/compile_commands.json; repeatable\n"
     "  --static-assert       add assertions that keep the hot fields on their cache lines\n"
@@ -35,6 +39,7 @@ constexpr const char *Help =
     "  cachefrag apply app.profile > layout.diff\n"
     "  cachefrag apply --write -p build app.*.profile\n"
     "  cachefrag apply --struct=order --static-assert app.profile\n"
+    "  cachefrag apply --allow=pool,split app.profile\n"
     "  cachefrag apply --unpin=pool.c:41 app.profile\n"
     "  cachefrag apply --order=order=price,quantity app.profile\n";
 
@@ -95,7 +100,15 @@ NamedChange parseChange(llvm::StringRef text) {
   auto [kind, pattern] = text.split(':');
   if (pattern.empty())
     cf_fail("--only takes KIND:STRUCT, not '%s'", optarg);
-  return {parseKind("--only", kind), pattern.str(), {}};
+  NamedChange change = {parseKind("--only", kind), pattern.str(), {}};
+  if ((change.kind != CF_FINDING_SPLIT && change.kind != CF_FINDING_FALSE_SHARING) ||
+      !pattern.contains('='))
+    return change;
+  auto [name, fields] = pattern.rsplit('=');
+  change.pattern = name.str();
+  for (llvm::StringRef field : llvm::split(fields, ','))
+    change.fields.push_back(field.trim().str());
+  return change;
 }
 
 void takeOption(cf_arena &arena, int code, Options &options) {

@@ -1,5 +1,7 @@
 #include "fields/assertions.h"
 
+#include "fields/statements.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -43,15 +45,10 @@ std::vector<std::string> wrapInFunction(const Layout &layout, ArrayRef<std::stri
 }
 
 std::optional<Edit> insertAfterDefinition(const Layout &layout, std::vector<std::string> lines) {
-  if (layout.outermostClosingBrace == NoOffset)
-    return std::nullopt;
   const SourceFile &file = *layout.key.definition.file;
-  const Token *end = file.tokenAt(layout.outermostClosingBrace);
-  for (int depth = 0; !end->is(";") || depth > 0; depth += end->nesting())
-    if (end = file.nextCode(end); end->empty())
-      return std::nullopt;
-  while (end[1].kind == Token::Comment && !file.lineBreaks({end->end, end[1].begin}))
-    end++;
+  const Token *end = endOfDefinition(layout);
+  if (!end)
+    return std::nullopt;
   if (layout.dialect.c && layout.isInHeader) {
     lines.insert(lines.begin(), "#ifndef __cplusplus");
     lines.emplace_back("#endif");

@@ -23,8 +23,10 @@ struct Written {
   const cf_placement *placement = nullptr; // of its first member
 };
 
-// Nothing if the order would break up an item.
-std::optional<std::vector<Run>> findRuns(ArrayRef<Item> items, ArrayRef<cf_placement> placements) {
+// Nothing if the order would break up an item. No run crosses the edge of the nest.
+std::optional<std::vector<Run>> findRuns(ArrayRef<Item> items, ArrayRef<cf_placement> placements,
+                                         const Nest *nest) {
+  auto isNested = [&](const cf_placement &one) { return nest && nest->members.count(one.member); };
   std::map<uint32_t, size_t> homes;
   for (size_t item = 0; item < items.size(); item++)
     for (uint32_t member : items[item].members)
@@ -37,6 +39,7 @@ std::optional<std::vector<Run>> findRuns(ArrayRef<Item> items, ArrayRef<cf_place
     const Item &item = items[home->second];
     Run *last = runs.empty() ? nullptr : &runs.back();
     if (last && last->item == home->second && last->placements.end() == &placement &&
+        isNested(last->placements.back()) == isNested(placement) &&
         (item.branch || (last->placements.back().member + 1 == placement.member &&
                          !placement.padding_before_bytes)))
       last->placements = {last->placements.begin(), &placement + 1};
@@ -77,6 +80,8 @@ public:
     if (uint32_t sizeBytes = request.suggestion.padding_after_bytes;
         sizeBytes && last != written.rend())
       written.insert(last.base(), padding(sizeBytes, last->entry.accessAfter, body.begin));
+    if (request.nest)
+      written = nest(written, *request.nest);
     for (const std::string &line : request.lastLines)
       written.push_back({lineEntry(line, items.back().accessAfter), {}});
     std::vector<Entry> entries = takeEntries(written, result.parts);
@@ -96,9 +101,56 @@ private:
     return entries;
   }
 
+  // The nested struct stands where the last of its members would, below all that they need.
+  std::vector<Written> nest(ArrayRef<Written> written, const Nest &nest) {
+    auto isNested = [&](const Written &one) {
+      return one.placement && nest.members.count(one.placement->member);
+    };
+    const Written &last = *llvm::find_if(llvm::reverse(written), isNested);
+    Access access = last.entry.accessAfter;
+    nestedIndentation = nest.indentation + nest.step;
+    std::vector<Written> result;
+    auto addLines = [&](ArrayRef<std::string> lines) {
+      for (const std::string &line : lines) {
+        result.push_back({lineEntry(line, access), {}});
+        result.back().entry.indentation = nest.indentation;
+      }
+    };
+    for (const Written &one : written) {
+      if (!isNested(one))
+        result.push_back(one);
+      if (&one != &last)
+        continue;
+      addLines(nest.linesBefore);
+      for (Written inner : llvm::make_filter_range(written, isNested)) {
+        Entry entry = lineEntry("", access);
+        entry.text = indented(inner.entry.text, nest.step);
+        entry.indentation = nestedIndentation;
+        result.push_back({std::move(entry), std::move(inner.parts)});
+      }
+      addLines(nest.linesAfter);
+    }
+    return result;
+  }
+
+  // All lines but the first move right.
+  Text indented(const Text &text, StringRef step) const {
+    Text result;
+    for (Text::Piece piece : text.pieces) {
+      result.write(piece.written + (StringRef(piece.written).contains('\n') ? step : ""));
+      Range &rest = piece.copied;
+      for (size_t length = 0; (length = file.slice(rest).find('\n') + 1); rest.begin += length) {
+        result.copy({rest.begin, static_cast<unsigned>(rest.begin + length)});
+        result.write(step);
+      }
+      result.copy(rest);
+    }
+    return result;
+  }
+
   // The items of the body, or of a branch, with their fields in the new order.
   std::vector<Written> arrange(std::vector<Item> items, unsigned begin) {
-    std::optional<std::vector<Run>> runs = findRuns(items, placements);
+    std::optional<std::vector<Run>> runs = findRuns(items, placements, request.nest);
     std::optional<std::vector<size_t>> places;
     if (runs && !items.empty())
       places = placeGroups(items, groupsOf(items, *runs), items.front().accessBefore);
@@ -343,8 +395,7 @@ private:
     std::string line = std::string(access == Access::Private ? "__attribute__((unused)) " : "") +
                        "char " + name + "[" + std::to_string(sizeBytes) + "]" +
                        (needsValue ? " = {}; " : "; ");
-    line += request.padsAgainstSharing ? "/* against false sharing between threads */"
-                                       : "/* keeps the size and pinned offsets */";
+    line += "/* " + request.paddingReason.str() + " */";
     return {lineEntry(line, access), {{BodyPart::Padding, {offset, offset}}}};
   }
 
@@ -355,7 +406,8 @@ private:
     bool hasAlignas = !layout.dialect.c && layout.dialect.cxx11 && layout.keyword != NoOffset;
     const Token *token = file.tokenAt(hasAlignas ? layout.keyword : layout.closingBrace);
     std::string bytes = std::to_string(request.suggestion.align_bytes);
-    Edit edit = {&file, {token->end, token->end}, {}};
+    Edit edit = {&file, *token, {}};
+    edit.text.write(token->text);
     edit.text.write(hasAlignas ? " alignas(" + bytes + ")"
                                : " __attribute__((aligned(" + bytes + ")))");
     result.edits.push_back(std::move(edit));
@@ -365,6 +417,7 @@ private:
   const SourceFile &file;
   ArrayRef<cf_placement> placements;
   unsigned paddingCount = 0;
+  std::string nestedIndentation;
   bool isPossible = true;
   NewBody result;
 };

@@ -24,12 +24,20 @@ extern "C" {
 
 namespace cachefrag {
 
+// Members that are neighbours in the new order, and go into a struct within the body.
+struct Nest {
+  std::set<uint32_t> members;
+  std::vector<std::string> linesBefore, linesAfter;
+  std::string indentation, step; // of those lines, and what the members get on top of it
+};
+
 struct BodyRequest {
   const Layout &layout;
   const Outline &outline;
   const cf_suggestion &suggestion; // honours the outline's constraints
-  bool padsAgainstSharing;
+  StringRef paddingReason;
   std::vector<std::string> lastLines; // to declare after all else
+  const Nest *nest;                   // or null
 };
 
 struct NewBody {

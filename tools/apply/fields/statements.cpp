@@ -180,6 +180,19 @@ bool isTested(const SourceFile &file, Range range, StringRef macro) {
   });
 }
 
+const Token *endOfDefinition(const Layout &layout) {
+  if (layout.outermostClosingBrace == NoOffset)
+    return nullptr;
+  const SourceFile &file = *layout.key.definition.file;
+  const Token *end = file.tokenAt(layout.outermostClosingBrace);
+  for (int depth = 0; !end->is(";") || depth > 0; depth += end->nesting())
+    if (end = file.nextCode(end); end->empty())
+      return nullptr;
+  while (end[1].kind == Token::Comment && !file.lineBreaks({end->end, end[1].begin}))
+    end++;
+  return end;
+}
+
 std::vector<uint32_t> membersIn(const Layout &layout, Range range) {
   std::vector<uint32_t> members;
   for (uint32_t index = 0; index < layout.members.size(); index++)

@@ -20,6 +20,10 @@ std::optional<std::vector<Statement>> cutStatements(const Layout &layout, Range 
 // Whether the condition of an #if or #elif in the range names the macro.
 bool isTested(const SourceFile &file, Range range, StringRef macro);
 
+// The semicolon after the struct and any around it, or the comment beside that. Null if a macro
+// holds it.
+const Token *endOfDefinition(const Layout &layout);
+
 std::vector<uint32_t> membersIn(const Layout &layout, Range range);
 
 inline Range bodyOf(const Layout &layout) {

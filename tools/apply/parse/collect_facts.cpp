@@ -108,6 +108,8 @@ void collectFacts(ASTContext &context, const WantedStructs &wanted, Locator &loc
     reader.readConstructor(constructor);
   for (auto [type, list] : found.unresolved)
     reader.readUnresolved(type, list);
+  if (wanted.readUses)
+    facts.uses = wanted.readUses(context, locator, definitions);
 }
 
 } // namespace cachefrag

@@ -5,6 +5,8 @@
 #include "parse/locator.h"
 #include "records/record_description.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace clang {
 class QualType;
 } // namespace clang
@@ -20,6 +22,7 @@ public:
 
   void consider(const clang::RecordDecl *record, const WantedStructs &wanted);
 
+  auto records() const { return llvm::make_first_range(indices); }
   // Null unless it is wanted. A template stands for its first instantiation.
   Layout *find(const clang::RecordDecl *record) const;
   // The wanted structs that are this type or lie inside it.

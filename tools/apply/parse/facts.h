@@ -7,9 +7,19 @@
 #include "cachefrag_abi.h"
 #include "text/source_file.h"
 
+#include <functional>
+#include <memory>
 #include <set>
 
+namespace clang {
+class ASTContext;
+} // namespace clang
+
 namespace cachefrag {
+
+class Definitions;
+class Locator;
+struct UnitUses; // see uses/uses.h
 
 // The start of the name of each padding member that is added.
 constexpr llvm::StringLiteral PaddingPrefix = "cachefrag_padding";
@@ -176,12 +186,17 @@ struct UnitFacts {
   std::vector<DiscardedArgument> discardedArguments;
   std::vector<Value> values;
   std::map<const SourceFile *, FileUse> files; // but system headers
+  std::shared_ptr<const UnitUses> uses;        // only where WantedStructs::readUses is set
 };
+
+using UseReader =
+    std::function<std::shared_ptr<const UnitUses>(clang::ASTContext &, Locator &, Definitions &)>;
 
 // Which structs to report on. It may take in too many.
 struct WantedStructs {
   std::set<std::string> names;                      // without scopes and template arguments
   std::set<std::pair<std::string, unsigned>> lines; // with the file's own name
+  UseReader readUses;                               // for changes beyond an order
 };
 
 } // namespace cachefrag

@@ -1,4 +1,4 @@
-// Runs Clang on translation units, several at a time. No other folder sees a syntax tree.
+// Runs Clang on translation units, several at a time. Only it and uses/ see a syntax tree.
 //
 // In: compiler commands, and the names of the wanted structs.
 // Out: plain data for each unit (facts.h).

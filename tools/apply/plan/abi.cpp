@@ -6,7 +6,9 @@
 
 namespace cachefrag {
 
-void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {
+std::map<const Target *, std::string> findOutsideUsers(Project &project,
+                                                       ArrayRef<Target *> targets) {
+  std::map<const Target *, std::string> signs;
   std::set<std::string> folders;
   for (const Target *target : targets) {
     for (const Layout *layout : target->definitions)
@@ -17,11 +19,10 @@ void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {
   InstallRules rules(folders, project.files);
   std::map<const SourceFile *, std::optional<Place>> ruleOf;
   for (Target *target : targets) {
-    const std::string warning = "changes an ABI, so all that uses it must be rebuilt: ";
     if (const cf_export *symbol = target->record->exported_by) {
-      target->note(warning + "a shared library exports " + symbol->name + " (" +
-                   Place{symbol->place.file, symbol->place.line}.describe() +
-                   "), which reaches it");
+      signs.emplace(target, std::string("a shared library exports ") + symbol->name + " (" +
+                                Place{symbol->place.file, symbol->place.line}.describe() +
+                                "), which reaches it");
       continue;
     }
     for (const Layout *layout : target->definitions) {
@@ -29,10 +30,18 @@ void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {
       if (layout->isInHeader && !ruleOf.count(header))
         ruleOf[header] = rules.findRuleFor(header->path);
       if (std::optional<Place> rule = ruleOf[header])
-        target->note(warning + displayPath(header->path) + " is installed (" + rule->describe() +
-                     ")");
+        signs.emplace(target,
+                      displayPath(header->path) + " is installed (" + rule->describe() + ")");
     }
   }
+  return signs;
+}
+
+void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {
+  std::map<const Target *, std::string> signs = findOutsideUsers(project, targets);
+  for (Target *target : targets)
+    if (auto sign = signs.find(target); sign != signs.end())
+      target->note("changes an ABI, so all that uses it must be rebuilt: " + sign->second);
 }
 
 } // namespace cachefrag

@@ -6,7 +6,11 @@
 
 namespace cachefrag {
 
-// Adds a note to each target that a shared library exports, or whose header is installed.
+// For each target that a shared library exports, or whose header is installed, a line that says so.
+std::map<const Target *, std::string> findOutsideUsers(Project &project,
+                                                       ArrayRef<Target *> targets);
+
+// Adds a note to each of those.
 void noteAbiChanges(Project &project, ArrayRef<Target *> targets);
 
 } // namespace cachefrag

@@ -1,7 +1,6 @@
 #include "plan/draft.h"
 
 #include "fields/assertions.h"
-#include "fields/body.h"
 #include "plan/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -28,10 +27,19 @@ std::vector<GuardedField> guardedFields(const Target &target, uint32_t lineBytes
   return guarded;
 }
 
+StringRef whyPadded(const Target &target) {
+  if (target.change.kind == Change::Align)
+    return "so that no object straddles a cache line";
+  return target.padsAgainstSharing ? "against false sharing between threads"
+                                   : "keeps the size and pinned offsets";
+}
+
 class Drafter {
 public:
-  Drafter(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes)
-      : project(project), targets(targets), assertedLineBytes(assertedLineBytes) {}
+  Drafter(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes,
+          const FurtherEdits &further)
+      : project(project), targets(targets), assertedLineBytes(assertedLineBytes),
+        nests(further.nests), edits(further.edits) {}
 
   Draft run() {
     for (Target *target : targets)
@@ -61,8 +69,10 @@ private:
       assertions = {{}, {}, "its definition has several layouts"};
     if (!assertions.obstacle.empty())
       draft.assertionObstacles[&target] = assertions.obstacle;
-    std::optional<NewBody> body = rewriteBody(
-        {layout, outline, *target.suggestion, target.padsAgainstSharing, assertions.lastLines});
+    auto nest = nests.find(&target);
+    std::optional<NewBody> body =
+        rewriteBody({layout, outline, *target.suggestion, whyPadded(target), assertions.lastLines,
+                     nest == nests.end() ? nullptr : &nest->second});
     if (!body)
       return refuse(target, layout);
     llvm::append_range(edits, body->edits);
@@ -119,6 +129,7 @@ private:
   Project &project;
   ArrayRef<Target *> targets;
   uint32_t assertedLineBytes;
+  const std::map<const Target *, Nest> &nests;
   ListRewriter lists;
   std::map<LayoutKey, Target *> owners;
   std::vector<Edit> edits;
@@ -127,8 +138,9 @@ private:
 
 } // namespace
 
-Draft draftEdits(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes) {
-  return Drafter(project, targets, assertedLineBytes).run();
+Draft draftEdits(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes,
+                 const FurtherEdits &further) {
+  return Drafter(project, targets, assertedLineBytes, further).run();
 }
 
 } // namespace cachefrag

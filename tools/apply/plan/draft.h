@@ -2,6 +2,7 @@
 #ifndef CF_APPLY_PLAN_DRAFT_H
 #define CF_APPLY_PLAN_DRAFT_H
 
+#include "fields/body.h"
 #include "plan/target.h"
 
 namespace cachefrag {
@@ -15,8 +16,15 @@ struct Draft {
   bool isComplete = true;
 };
 
+// What the changes beyond an order add to a draft.
+struct FurtherEdits {
+  std::vector<Edit> edits;
+  std::map<const Target *, Nest> nests;
+};
+
 // `assertedLineBytes` is the size of a cache line if assertions are wanted, and else 0.
-Draft draftEdits(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes);
+Draft draftEdits(Project &project, ArrayRef<Target *> targets, uint32_t assertedLineBytes,
+                 const FurtherEdits &further = {});
 
 } // namespace cachefrag
 

@@ -5,6 +5,7 @@
 #include "plan/constraints.h"
 #include "plan/unseen_code.h"
 #include "plan/verify.h"
+#include "uses/uses.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -14,19 +15,21 @@ namespace {
 
 class Planner {
 public:
-  Planner(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines)
-      : project(project), advisor(advisor), targets(targets),
+  Planner(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines,
+          StorageSteps &storage)
+      : project(project), advisor(advisor), targets(targets), storage(storage),
         assertedLineBytes(assertLines ? advisor.lineBytes() : 0) {}
 
   Draft run() {
     for (Target *target : toEdit())
       start(*target);
+    requestUses();
     parseReaders();
     UnseenCode unseen(project, toEdit());
     unseen.parseWhatMatters();
     Draft draft = findCheckedDraft();
     unseen.noteTheRest();
-    noteAbiChanges(project, toEdit());
+    noteAbiChanges(project, toReorder());
     return draft;
   }
 
@@ -38,9 +41,16 @@ private:
       parseReaders();
       for (Target *target : toEdit())
         gatherConstraints(*target);
+      markReplaced();
+      if (!storage.prepare(toEdit()))
+        continue;
+      markReplaced();
       if (!honourConstraints())
         continue;
-      Draft draft = draftEdits(project, toEdit(), assertedLineBytes);
+      auto redraft = [&](const FurtherEdits &further) {
+        return draftEdits(project, toReorder(), assertedLineBytes, further);
+      };
+      Draft draft = redraft({});
       if (!draft.isComplete)
         continue;
       Project::Units readers;
@@ -49,19 +59,20 @@ private:
       if (project.parse(readers))
         continue;
       std::vector<Fault> faults = findFaults(readers, draft);
-      if (faults.empty())
+      if (!faults.empty())
+        resolveFaults(faults);
+      else if (storage.finish(redraft, draft))
         return draft;
-      resolveFaults(faults);
     }
   }
 
   // Units that had a fault are mended one by one, before all are parsed again.
   std::vector<Fault> findFaults(const Project::Units &readers, const Draft &draft) {
     for (; !faultyUnits.empty(); faultyUnits.erase(faultyUnits.begin()))
-      if (std::vector<Fault> faults = verify(project, {*faultyUnits.begin()}, toEdit(), draft);
+      if (std::vector<Fault> faults = verify(project, {*faultyUnits.begin()}, toReorder(), draft);
           !faults.empty())
         return faults;
-    std::vector<Fault> faults = verify(project, readers, toEdit(), draft);
+    std::vector<Fault> faults = verify(project, readers, toReorder(), draft);
     // An error in a header shows in every unit that reads it.
     std::set<StringRef> reasons;
     for (const Fault &fault : faults)
@@ -76,6 +87,35 @@ private:
       if (target.isToEdit())
         result.push_back(&target);
     return result;
+  }
+
+  std::vector<Target *> toReorder() {
+    std::vector<Target *> result = toEdit();
+    llvm::erase_if(result, [](const Target *target) { return !target->isToReorder(); });
+    return result;
+  }
+
+  // A split takes the place of the struct's order, pool and alignment. An alignment that changes
+  // the layout includes the order.
+  void markReplaced() {
+    for (Target &target : targets)
+      target.isReplaced = llvm::any_of(targets, [&](const Target &other) {
+        if (&other == &target || other.record != target.record || !other.isToEdit())
+          return false;
+        if (other.change.kind == Change::Split)
+          return target.change.kind != Change::PadElements;
+        return other.suggestion && target.change.kind == Change::Order;
+      });
+  }
+
+  void requestUses() {
+    UseRequest request;
+    for (const Target *target : toEdit())
+      if (target->change.kind != Change::Order)
+        request[simpleName(target->record->name)].insert(target->change.fields.begin(),
+                                                         target->change.fields.end());
+    if (!request.empty())
+      project.wanted.readUses = makeUseReader(std::move(request));
   }
 
   // What can be refused without parsing is, since a generated file is often huge.
@@ -134,7 +174,8 @@ private:
 
   void shareOrderOfEarlier(Target &target) {
     for (const Target *earlier = targets.data(); earlier != &target; earlier++)
-      if (earlier->isToEdit() && llvm::any_of(target.definitions, [&](const Layout *layout) {
+      if (earlier->isToEdit() && earlier->change.kind == target.change.kind &&
+          llvm::any_of(target.definitions, [&](const Layout *layout) {
             return layout->obstacle.empty() && earlier->has(layout->key);
           }))
         target.sharesOrderOf = earlier;
@@ -192,13 +233,15 @@ private:
   bool honourConstraints() {
     std::vector<Target *> broken;
     std::vector<std::string> reasons;
-    for (Target *target : toEdit()) {
+    bool hasRefusal = false;
+    for (Target *target : toReorder()) {
       std::vector<Constraint> unmet =
           findBroken(*target->record, *target->suggestion, target->constraints);
       if (unmet.empty())
         continue;
       if (target->hasUserOrder) {
         target->refuse("the order is not safe: " + describeObstacles(*target->record, unmet));
+        hasRefusal = true;
         continue;
       }
       for (const std::string &reason : describeByReason(unmet))
@@ -209,7 +252,7 @@ private:
       reasons.push_back(describeObstacles(*target->record, unmet));
     }
     if (broken.empty())
-      return true;
+      return !hasRefusal;
     advisor.reconsider(broken);
     for (auto [target, reason] : llvm::zip(broken, reasons))
       if (!target->suggestion ||
@@ -221,10 +264,10 @@ private:
   // Finds whose edits a fault is due to, by halving the targets that are tried on the unit.
   std::pair<Target *, std::string> blame(const Fault &fault) {
     std::vector<Target *> suspects;
-    llvm::copy_if(toEdit(), std::back_inserter(suspects),
+    llvm::copy_if(toReorder(), std::back_inserter(suspects),
                   [&](const Target *target) { return target->units.count(fault.unit); });
     if (suspects.empty())
-      suspects = toEdit();
+      suspects = toReorder();
     size_t cleanCount = 0;
     size_t faultyCount = suspects.size();
     std::string reason = fault.reason;
@@ -257,14 +300,16 @@ private:
   Project &project;
   Advisor &advisor;
   std::vector<Target> &targets;
+  StorageSteps &storage;
   uint32_t assertedLineBytes;
   Project::Units faultyUnits;
 };
 
 } // namespace
 
-Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines) {
-  return Planner(project, advisor, targets, assertLines).run();
+Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines,
+           StorageSteps &storage) {
+  return Planner(project, advisor, targets, assertLines, storage).run();
 }
 
 } // namespace cachefrag

@@ -10,6 +10,7 @@
 //   program_pins.h   the pins that bind it          unseen_code.h   code that was not compiled
 //   constraints.h    which of them an order breaks  coverage.h      which code that is
 //   request.h        the user's options             abi.h           signs of a changed ABI
+//   storage_targets.h   what a pool, an alignment or a split asks of the struct's layout
 #ifndef CF_APPLY_PLAN_PLANNER_H
 #define CF_APPLY_PLAN_PLANNER_H
 
@@ -17,8 +18,22 @@
 
 namespace cachefrag {
 
+// What takes care of the changes beyond an order. Both steps return false after a refusal, or once
+// they have parsed more, and the plan is then made again.
+class StorageSteps {
+public:
+  // Before the orders are written. It gives a suggestion to each target that needs one.
+  virtual bool prepare(ArrayRef<Target *> targets) = 0;
+  // Once they have passed their check. `redraft` gives their draft with further edits.
+  virtual bool finish(llvm::function_ref<Draft(const FurtherEdits &)> redraft, Draft &draft) = 0;
+
+protected:
+  ~StorageSteps() = default;
+};
+
 // The draft holds the edits of the targets that are still live afterwards.
-Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines);
+Draft plan(Project &project, Advisor &advisor, std::vector<Target> &targets, bool assertLines,
+           StorageSteps &storage);
 
 } // namespace cachefrag
 

@@ -36,6 +36,7 @@ public:
   bool hasSavedFacts(size_t unit) const {
     return isProfiled(unit) && profile.units[unit].facts.size_bytes;
   }
+  cf_facts savedFacts(size_t unit) const { return profile.units[unit].facts; }
   bool isListAt(Position anchor) const { return sites.count(anchor) || otherLists.count(anchor); }
   // Every file that a unit of the profile, or one of the database that can be parsed, is known to
   // read.

@@ -28,6 +28,13 @@ ArrayRef<cf_struct_analysis> entriesOf(const cf_report &report) {
   return {report.analysis.structs, report.analysis.struct_count};
 }
 
+const cf_field &findField(const char *option, const cf_struct &record, const std::string &name) {
+  for (const cf_field &field : ArrayRef(record.fields, record.field_count))
+    if (field.name == name)
+      return field;
+  cf_fail("%s: %s has no field '%s'", option, describe(record).c_str(), name.c_str());
+}
+
 // The named fields' members, then the others as they were. Bases stay first.
 std::vector<uint32_t> orderMembers(const cf_struct &record, const UserOrder &order,
                                    std::set<uint32_t> &namedFields) {
@@ -35,13 +42,9 @@ std::vector<uint32_t> orderMembers(const cf_struct &record, const UserOrder &ord
   while (members.size() < record.member_count &&
          record.members[members.size()].flags & CF_MEMBER_BASE)
     members.push_back(members.size());
-  ArrayRef<cf_field> fields(record.fields, record.field_count);
   for (const std::string &name : order.fields) {
-    const cf_field *field =
-        llvm::find_if(fields, [&](const cf_field &known) { return known.name == name; });
-    if (field == fields.end())
-      cf_fail("--order: %s has no field '%s'", describe(record).c_str(), name.c_str());
-    if (!namedFields.insert(field - fields.begin()).second)
+    const cf_field *field = &findField("--order", record, name);
+    if (!namedFields.insert(field - record.fields).second)
       cf_fail("--order names the field '%s' twice", name.c_str());
     if (!llvm::is_contained(members, field->member))
       members.push_back(field->member);
@@ -102,6 +105,40 @@ UserOrder tightOrder(const cf_struct &record, const std::string &pattern) {
   for (const cf_field *field : fields)
     order.fields.emplace_back(field->name);
   return order;
+}
+
+Target makeTarget(cf_struct &record, Change change) {
+  Target target;
+  target.record = &record;
+  target.change = std::move(change);
+  target.hasUserOrder = true;
+  return target;
+}
+
+const Target *findTarget(ArrayRef<Target> targets, const cf_struct &record, Change::Kind kind) {
+  const Target *found = llvm::find_if(targets, [&](const Target &target) {
+    return target.record == &record && target.change.kind == kind;
+  });
+  return found == targets.end() ? nullptr : found;
+}
+
+const cf_suggestion *findOrder(ArrayRef<Target> targets, const cf_struct &record) {
+  const Target *target = findTarget(targets, record, Change::Order);
+  return target && target->refusal.empty() ? target->suggestion : nullptr;
+}
+
+// The arrays whose neighbouring elements belong to different threads.
+Change planElementPadding(const cf_struct_analysis &entry) {
+  Change change;
+  change.kind = Change::PadElements;
+  for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count))
+    for (uint32_t index : ArrayRef(finding.fields, finding.field_count))
+      if (const cf_field &field = entry.record->fields[index];
+          finding.padded_element_bytes && StringRef(field.type).ends_with("]")) {
+        change.fields.insert(field.name);
+        change.elementBytes = std::max(change.elementBytes, finding.padded_element_bytes);
+      }
+  return change;
 }
 
 } // namespace
@@ -235,21 +272,75 @@ void Advisor::addAdvised(const cf_struct_analysis &entry, std::vector<Target> &t
   target.reported = target.suggestion;
   if (target.suggestion) {
     targets.push_back(std::move(target));
-  } else if (options.shared.report.pattern_count && !entry.unpinned_layout) {
+  } else if (options.shared.report.pattern_count && options.only.empty() &&
+             !entry.unpinned_layout) {
     std::vector<Constraint> pins = constraintsOf(*entry.record);
     remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
                       (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
   }
 }
 
+void Advisor::addStorageChanges(const cf_struct_analysis &entry, std::vector<Target> &targets) {
+  cf_struct &record = loaded->structs[entry.record - loaded->structs];
+  Kinds kinds = chooseKinds(entry);
+  auto find = [&](cf_finding_kind kind) {
+    return kinds.count(kind) ? cf_find_finding(&entry, kind) : nullptr;
+  };
+  auto add = [&](Change change) {
+    if (!findTarget(targets, record, change.kind))
+      targets.push_back(makeTarget(record, std::move(change)));
+  };
+  if (const cf_finding *finding = find(CF_FINDING_SPLIT); finding && finding->split)
+    add(planSplit(arena, record, {finding->split->hot_members, finding->split->hot_member_count},
+                  {finding->split->cold_members, finding->split->cold_member_count}));
+  if (find(CF_FINDING_POOL))
+    add(planPool());
+  if (const cf_finding *finding = find(CF_FINDING_ALIGN))
+    add(planAlignment(arena, record, findOrder(targets, record), finding->align, lineBytes()));
+  if (Change padding = planElementPadding(entry);
+      find(CF_FINDING_FALSE_SHARING) && !padding.fields.empty())
+    add(std::move(padding));
+}
+
+Target Advisor::takeUserChange(const NamedChange &named, ArrayRef<Target> others) {
+  cf_struct &record = findStruct("--only", named.pattern, named.fields);
+  if (named.kind == CF_FINDING_POOL)
+    return makeTarget(record, planPool());
+  if (named.kind == CF_FINDING_ALIGN)
+    return makeTarget(
+        record, planAlignment(arena, record, findOrder(others, record), nullptr, lineBytes()));
+  std::set<uint32_t> namedMembers;
+  for (const std::string &name : named.fields)
+    namedMembers.insert(findField("--only", record, name).member);
+  if (named.kind == CF_FINDING_FALSE_SHARING) {
+    Change change;
+    change.kind = Change::PadElements;
+    change.fields.insert(named.fields.begin(), named.fields.end());
+    return makeTarget(record, std::move(change));
+  }
+  std::vector<uint32_t> hot;
+  std::vector<uint32_t> cold;
+  for (uint32_t member = 0; member < record.member_count; member++)
+    (namedMembers.count(member) ? cold : hot).push_back(member);
+  return makeTarget(record, planSplit(arena, record, hot, cold));
+}
+
 // A change that needs no figures from a run can be made on the user's word.
 void Advisor::addUnadvised(const NamedChange &change, std::vector<Target> &targets) {
-  if (change.kind == CF_FINDING_SHRINK && !StringRef(change.pattern).ends_with("*")) {
+  bool namesOne = !StringRef(change.pattern).ends_with("*");
+  if (!change.fields.empty() ||
+      (namesOne && (change.kind == CF_FINDING_POOL || change.kind == CF_FINDING_ALIGN))) {
+    Target target = takeUserChange(change, targets);
+    if (!findTarget(targets, *target.record, target.change.kind))
+      targets.push_back(std::move(target));
+    return;
+  }
+  if (change.kind == CF_FINDING_SHRINK && namesOne) {
     const cf_struct &record = findStruct("--only", change.pattern, {});
     Target target = takeUserOrder(tightOrder(record, change.pattern));
     if (target.suggestion && target.suggestion->size_bytes >= record.size_bytes)
       remarks.push_back(describe(record) + ": no order makes it smaller");
-    else
+    else if (!findTarget(targets, record, Change::Order))
       targets.push_back(std::move(target));
     return;
   }
@@ -265,18 +356,20 @@ std::vector<Target> Advisor::chooseTargets() {
     targets.push_back(takeUserOrder(order));
   for (const char *pattern : patterns)
     requireMatch(pattern);
-  for (const NamedChange &change : options.only)
-    if (llvm::none_of(entriesOf(*report),
-                      [&](const cf_struct_analysis &entry) { return isAdvised(change, entry); }))
-      addUnadvised(change, targets);
   if (options.only.empty()) {
     if (!options.orders.empty() && patterns.empty())
       return targets;
     remarkOnPinCosts();
   }
-  for (const cf_struct_analysis &entry : entriesOf(*report))
-    if (llvm::none_of(targets, [&](const Target &known) { return known.record == entry.record; }))
+  for (const cf_struct_analysis &entry : entriesOf(*report)) {
+    if (!findTarget(targets, *entry.record, Change::Order))
       addAdvised(entry, targets);
+    addStorageChanges(entry, targets);
+  }
+  for (const NamedChange &change : options.only)
+    if (llvm::none_of(entriesOf(*report),
+                      [&](const cf_struct_analysis &entry) { return isAdvised(change, entry); }))
+      addUnadvised(change, targets);
   return targets;
 }
 

@@ -1,17 +1,26 @@
-// A target is a struct that is to get a new order. The advisor finds those orders.
+// A target is one change to one struct, most often a new order. The advisor chooses the targets.
 #ifndef CF_APPLY_PLAN_TARGET_H
 #define CF_APPLY_PLAN_TARGET_H
 
 #include "fields/outline.h"
 #include "plan/program_pins.h"
+#include "plan/storage_targets.h"
 
 namespace cachefrag {
 
+// A word in code that could not be parsed, and the file or #if branch around it.
+struct UnparsedWord {
+  Position position;
+  Range stretch;
+  bool isVariable; // of a function that was parsed otherwise
+};
+
 struct Target {
   cf_struct *record = nullptr;
-  const cf_suggestion *suggestion = nullptr;
+  Change change;
+  const cf_suggestion *suggestion = nullptr; // null where the change leaves the layout alone
   const cf_suggestion *reported = nullptr; // the report's, before any constraint that is found here
-  bool hasUserOrder = false;               // by --order, so no other will do
+  bool hasUserOrder = false;               // or one that the change needs: no other will do
   Kinds answered;                          // the findings that the order is for
   bool padsAgainstSharing = false;
   std::set<uint32_t> hotFields;
@@ -25,11 +34,16 @@ struct Target {
 
   std::string refusal;
   const Target *sharesOrderOf = nullptr; // another layout of its definition
+  bool isReplaced = false;               // by a larger change to the struct, unless that is refused
+  std::string summary;                   // of a change beyond an order
   std::vector<std::string> notes;
   std::set<std::string> unparsedFiles;  // that name it in code which could not be parsed
   std::set<Position> listsToEditByHand; // in such code
+  std::vector<UnparsedWord>
+      unparsedWords; // that may lead to an object, for a change beyond an order
 
   bool isToEdit() const { return refusal.empty() && !sharesOrderOf; }
+  bool isToReorder() const { return isToEdit() && !isReplaced && suggestion; }
   bool has(const LayoutKey &key) const;
   // Such as "struct order (book.h:12)".
   std::string title() const;
@@ -46,7 +60,7 @@ public:
   ProgramPins &pins() { return programPins; }
   uint32_t lineBytes() const { return report->analysis.cache.line_bytes; }
 
-  // The structs that the options select and that have a new order, worst first. Exits if an option
+  // The structs that the options select and that have a change, worst first. Exits if an option
   // names none.
   std::vector<Target> chooseTargets();
   // Gives each the best order under its constraints, or none.
@@ -66,9 +80,11 @@ private:
   cf_struct &findStruct(const char *option, const std::string &text,
                         ArrayRef<std::string> fields) const;
   Target takeUserOrder(const UserOrder &order);
+  Target takeUserChange(const NamedChange &change, ArrayRef<Target> others);
   bool isAdvised(const NamedChange &change, const cf_struct_analysis &entry) const;
   Kinds chooseKinds(const cf_struct_analysis &entry) const;
   void addAdvised(const cf_struct_analysis &entry, std::vector<Target> &targets);
+  void addStorageChanges(const cf_struct_analysis &entry, std::vector<Target> &targets);
   void addUnadvised(const NamedChange &change, std::vector<Target> &targets);
   void requireMatch(const char *pattern) const;
 

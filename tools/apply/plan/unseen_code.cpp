@@ -6,6 +6,7 @@
 #include "search/source_tree.h"
 #include "text/conditions.h"
 #include "text/directives.h"
+#include "uses/uses.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -169,6 +170,25 @@ void findListsAfter(const Mention &mention, std::vector<const SourceFile *> home
         findListsInMacros(*file, [&](StringRef macro) { return token->is(macro); }, lists);
 }
 
+std::vector<const Uses *> usesOf(const Project &project, const Target &target) {
+  std::vector<const Uses *> found;
+  for (const auto &[index, facts] : project.facts)
+    if (facts.uses)
+      for (const auto &[key, uses] : facts.uses->structs)
+        if (target.has(key))
+          found.push_back(&uses);
+  return found;
+}
+
+std::vector<Position> findWords(const SourceFile &file, Range range,
+                                const std::set<std::string> &words) {
+  std::vector<Position> found;
+  for (const Token &token : file.tokens(range))
+    if (token.kind == Token::Word && words.count(token.text.str()))
+      found.push_back({&file, token.begin});
+  return found;
+}
+
 // The work tree, or else the folder that holds the definitions and the units that use them.
 std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> targets) {
   if (targets.empty())
@@ -208,7 +228,42 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
     searches.push_back({target, index.findMentions(namesOf(*target), definingFiles(*target),
                                                    target->definitions.front()->isAggregate)});
     dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions);
+    if (target->change.kind != Change::Order)
+      addStorageMentions(searches.back(), coverage);
   }
+}
+
+// Code can free an object, or use a field, without naming the struct. It then names a variable, a
+// field or a function that leads there.
+void UnseenCode::addStorageMentions(Search &search, const Coverage &coverage) {
+  const Target &target = *search.target;
+  std::set<std::string> words = target.change.fields;
+  for (const Uses *uses : usesOf(project, target)) {
+    words.insert(uses->handles.begin(), uses->handles.end());
+    for (const auto &[span, variables] : uses->scopes)
+      for (Range branch : coverage.findInactiveBranches(*span.file, span.range))
+        for (Position word : findWords(*span.file, branch, variables))
+          if (search.variables.insert(word).second)
+            search.mentions.push_back({word, Relation::Object});
+  }
+  std::vector<const SourceFile *> homes = definingFiles(target);
+  std::set<const SourceFile *> reached(homes.begin(), homes.end());
+  for (const SourceFile *file : tree) {
+    std::set<const SourceFile *> included = includes.findIncluded(*file).files;
+    if (llvm::any_of(homes, [&](const SourceFile *home) { return included.count(home); }))
+      reached.insert(file);
+  }
+  for (const SourceFile *file : tree) {
+    if (!reached.count(file) || (coverage.isBuilt(*file) && !coverage.isRead(*file)))
+      continue;
+    for (Position word : findWords(*file, {0, NoOffset}, words))
+      if (!coverage.isRead(*file) || coverage.isInactive(word))
+        search.mentions.push_back({word, Relation::Object});
+  }
+  for (size_t unit : target.units)
+    if (!target.change.fields.empty() &&
+        llvm::is_contained(project.units[unit].arguments, "NDEBUG"))
+      guessMacros(unit, {"-UNDEBUG"});
 }
 
 void UnseenCode::guessFile(const Target &target, const SourceFile &file) {
@@ -345,6 +400,26 @@ void UnseenCode::parseWhatMatters() {
     for (const Search &search : searches)
       guessBranches(search, coverage);
   } while (parseGuesses());
+  Coverage coverage(project);
+  for (const Search &search : searches)
+    if (search.target->change.kind != Change::Order)
+      listUnparsedWords(search, coverage);
+}
+
+void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage) const {
+  for (auto [position, relation] : search.mentions) {
+    const SourceFile &file = *position.file;
+    if (coverage.isRead(file) ? !coverage.isInactive(position) : coverage.isBuilt(file))
+      continue;
+    Range stretch = {0, static_cast<unsigned>(file.text.size())};
+    for (const Branch &branch : branchesAround(position))
+      if (coverage.isInactive({&file, branch.text().end - 1})) {
+        stretch = branch.text();
+        break;
+      }
+    search.target->unparsedWords.push_back(
+        {position, stretch, search.variables.count(position) > 0});
+  }
 }
 
 void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const {
@@ -390,7 +465,7 @@ void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const
 void UnseenCode::noteTheRest() const {
   Coverage coverage(project);
   for (const Search &search : searches) {
-    if (!search.target->isToEdit())
+    if (!search.target->isToReorder())
       continue;
     noteLists(search, coverage);
     for (const auto &[key, layout] : project.layouts)

@@ -16,7 +16,8 @@ public:
   // The targets' definitions have been parsed.
   UnseenCode(Project &project, ArrayRef<Target *> targets);
 
-  // Adds the units to the project, where they count like any other.
+  // Adds the units to the project, where they count like any other. For a change beyond an
+  // order, it lists what is left in Target::unparsedWords.
   void parseWhatMatters();
   // Tells each target that is still to be edited what could not be parsed.
   void noteTheRest() const;
@@ -25,6 +26,7 @@ private:
   struct Search {
     Target *target;
     std::vector<Mention> mentions;
+    std::set<Position> variables = {}; // those mentions that name one
   };
 
   void guessFile(const Target &target, const SourceFile &file);
@@ -33,7 +35,9 @@ private:
   void guessBranches(const Search &search, const Coverage &coverage);
   void guessBodyBranches(const Search &search);
   void guessDiscarded(const Search &search);
+  void addStorageMentions(Search &search, const Coverage &coverage);
   bool parseGuesses();
+  void listUnparsedWords(const Search &search, const Coverage &coverage) const;
   void noteLists(const Search &search, const Coverage &coverage) const;
 
   Project &project;

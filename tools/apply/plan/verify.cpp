@@ -133,14 +133,6 @@ private:
   bool keepsSizes = true;
 };
 
-std::string findNewError(const UnitFacts &before, const UnitFacts &after) {
-  if (after.isParsed && after.errors.size() <= before.errors.size())
-    return "";
-  auto isNew = [&](const std::string &error) { return !llvm::is_contained(before.errors, error); };
-  auto error = llvm::find_if(after.errors, isNew);
-  return "the edited source would not compile" + (error == after.errors.end() ? "" : ": " + *error);
-}
-
 std::string findLostValue(const UnitFacts &before, const UnitFacts &after) {
   std::unordered_set<uint64_t> kept;
   for (const Value &value : after.values)
@@ -175,27 +167,45 @@ std::vector<Fault> checkUnit(size_t unit, const UnitFacts &before, const UnitFac
 
 } // namespace
 
-std::vector<Fault> verify(const Project &project, const Project::Units &units,
-                          ArrayRef<Target *> targets, const Draft &draft) {
+std::string findNewError(const UnitFacts &before, const UnitFacts &after) {
+  if (after.isParsed && after.errors.size() <= before.errors.size())
+    return "";
+  auto isNew = [&](const std::string &error) { return !llvm::is_contained(before.errors, error); };
+  auto error = llvm::find_if(after.errors, isNew);
+  return "the edited source would not compile" + (error == after.errors.end() ? "" : ": " + *error);
+}
+
+std::map<size_t, UnitFacts> parseEdited(const Project &project, const Project::Units &units,
+                                        const Draft &draft, const WantedStructs &wanted,
+                                        bool needsPinFacts, SourceFiles &editedFiles) {
   Overlay overlay;
   for (const FileChange &change : draft.changes)
     overlay[change.file->path] = change.text;
-  WantedStructs wanted;
-  for (const Target *target : targets)
-    for (const Layout *layout : target->layouts)
-      wanted.names.insert(simpleName(layout->name));
   std::vector<size_t> indices;
   std::vector<Unit> parsed;
   for (size_t index : units)
     if (project.facts.at(index).isParsed) {
       indices.push_back(index);
       parsed.push_back(project.units[index]);
+      parsed.back().needsPinFacts = needsPinFacts;
     }
-
-  SourceFiles editedFiles;
   std::vector<UnitFacts> results = parseUnits(parsed, wanted, overlay, editedFiles);
-  std::vector<Fault> faults;
+  std::map<size_t, UnitFacts> byUnit;
   for (auto [index, after] : llvm::zip(indices, results))
+    byUnit.emplace(index, std::move(after));
+  return byUnit;
+}
+
+std::vector<Fault> verify(const Project &project, const Project::Units &units,
+                          ArrayRef<Target *> targets, const Draft &draft) {
+  WantedStructs wanted;
+  for (const Target *target : targets)
+    for (const Layout *layout : target->layouts)
+      wanted.names.insert(simpleName(layout->name));
+  SourceFiles editedFiles;
+  std::vector<Fault> faults;
+  for (const auto &[index, after] :
+       parseEdited(project, units, draft, wanted, /*needsPinFacts=*/false, editedFiles))
     llvm::append_range(faults, checkUnit(index, project.facts.at(index), after, targets, draft));
   return faults;
 }

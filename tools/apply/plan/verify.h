@@ -12,6 +12,14 @@ struct Fault {
   std::string reason;
 };
 
+// Parses the units with the draft's text, but for those that could not be parsed before it.
+std::map<size_t, UnitFacts> parseEdited(const Project &project, const Project::Units &units,
+                                        const Draft &draft, const WantedStructs &wanted,
+                                        bool needsPinFacts, SourceFiles &editedFiles);
+
+// A reason, or nothing.
+std::string findNewError(const UnitFacts &before, const UnitFacts &after);
+
 // The units have been parsed before.
 std::vector<Fault> verify(const Project &project, const Project::Units &units,
                           ArrayRef<Target *> targets, const Draft &draft);

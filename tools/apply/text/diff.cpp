@@ -70,7 +70,7 @@ std::vector<Line> markLines(const FileChange &change) {
       stretch.end = std::min(file.text.find('\n', next.range.end), file.text.size() - 1) + 1;
       growth += static_cast<int64_t>(next.text.size()) - (next.range.end - next.range.begin);
       rest = rest.drop_front();
-    } while (!rest.empty() && rest.front().range.begin <= stretch.end - 1);
+    } while (!rest.empty() && file.lineStart(rest.front().range.begin) <= stretch.end);
     mark(' ', splitLines(file.slice({done, stretch.begin})), lines);
     StringRef after =
         StringRef(change.text)

@@ -43,19 +43,33 @@ def roundtrip(clang, sources, flags, arguments, samples=False):
     return applied, after
 
 
+def check_again(compiler, sources, flags, expected):
+    """A sanitizer's report ends the program with an error, and so fails the test."""
+    if build_and_run(compiler, sources, flags).stdout != expected:
+        sys.exit(f"The output changed under {shlex.join(compiler)}")
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False,
+                                     fromfile_prefix_chars="@")
     parser.add_argument("sources", nargs="+")
     parser.add_argument("--clang", required=True)
     parser.add_argument("--flags", default="")
     parser.add_argument("--samples", action="store_true")
     parser.add_argument("--status", type=int, default=0, help="that `apply` must end with")
+    parser.add_argument("--sanitize", action="append", default=[], help="also runs it under this")
+    parser.add_argument("--gcc", action="store_true", help="also builds it with GCC")
     options, arguments = parser.parse_known_args()
-    applied, _ = roundtrip(options.clang, options.sources, shlex.split(options.flags), arguments,
-                           options.samples)
+    flags = shlex.split(options.flags)
+    applied, after = roundtrip(options.clang, options.sources, flags, arguments, options.samples)
     sys.stdout.buffer.write(applied.stderr)
     if applied.returncode != options.status:
         sys.exit(f"apply ended with {applied.returncode}:\n{applied.stderr.decode()}")
+    for sanitizer in options.sanitize:
+        check_again([options.clang, f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all"],
+                    options.sources, flags, after.stdout)
+    if options.gcc:
+        check_again(["gcc", "-O2"], options.sources, flags, after.stdout)
 
 
 if __name__ == "__main__":

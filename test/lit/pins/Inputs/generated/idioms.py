@@ -204,3 +204,66 @@ HARMLESS_CXX = [
           first=("std::vector<int> items",), last=("std::unique_ptr<long> extra",),
           methods="S(std::vector<int> v) : items(std::move(v)), a(1), extra(new long(2)) {}"),
 ]
+
+# For changes.py: the kinds of change that must be accepted, those that must be refused, and idioms.
+ALL_KINDS = ("pool", "split", "align")
+
+OWNERSHIP = [
+    (ALL_KINDS, (), [
+        Idiom("freed with its type", "show(p); free(p);"),
+        Idiom("freed with its type after a detour", "show(p); drop_(POINTER(p));",
+              ("void drop_(void *any) { S *object = (S *)any; free(object); }",)),
+        Idiom("freed through a wrapper", "show(p); release_(p);",
+              ("void release_(void *block) { if (block) free(block); }",)),
+        Idiom("freed and allocated again", "free(p); p = (S *)allocate(sizeof(S)); show(p);"),
+        Idiom("cleared", "memset(p, 0, sizeof *p); p->b++; show(p);"),
+        Idiom("beside a sorted array", "S *v = (S *)calloc(3, sizeof *v); fill(&v[0]); v[2].b = 5;"
+              "qsort(v, 3, sizeof *v, compare_); show(v + 1); show(v + 2); free(v); free(p);",
+              ("int compare_(const void *x, const void *y) "
+               "{ return (int)(((const S *)x)->b - ((const S *)y)->b); }",)),
+    ]),
+    ((), ("pool", "split"), [
+        Idiom("freed as void *", "show(p); void *any = POINTER(p); free(any);"),
+        Idiom("freed by a helper", "show(p); drop_(POINTER(p), 0);",
+              ("void drop_(void *any, int how) { free(any); }",)),
+        Idiom("freed by a container", "struct pile all = {0}; pile_push(&all, POINTER(p));"
+              "free(pile_pop(&all));"),
+        Idiom("freed by a callback", "end_(free, POINTER(p));",
+              ("void end_(void (*destroy)(void *), void *any) { destroy(any); }",)),
+        Idiom("freed through a pointer to it", "zap_((void **)POINTER(&p));",
+              ("void zap_(void **place) { free(*place); *place = NULL; }",)),
+        Idiom("freed as a handle", "close_((struct handle_ *)POINTER(p));",
+              ("void close_(struct handle_ *handle) { free(handle); }",),
+              types="struct handle_ { int unused; };"),
+        Idiom("freed from a member", "free((char *)POINTER(&p->c) - offsetof(S, c));"),
+        Idiom("reallocated", "p = (S *)realloc(POINTER(p), 999); show(p);"),
+    ]),
+    ((), ("split",), [
+        Idiom("assigned", "S *q = (S *)allocate(sizeof *q); *q = *p; p->b++; show(q);"),
+        Idiom("duplicated", "S *q = (S *)duplicate(POINTER(p), SIZE(sizeof *p)); p->b++; show(q);"),
+        Idiom("cleared by a helper", "memset(POINTER(p), 0, SIZE(sizeof *p)); show(p);"),
+        Idiom("made in other memory", "S *q = (S *)POINTER(allocate(999)); fill(q); show(q);"),
+    ]),
+]
+
+BUILT = "S() : b(next_number()) {}"
+
+OWNERSHIP_CXX = [
+    (("pool", "split"), (), [
+        Idiom("made and deleted", "S *q = new S; fill(q); delete q; q = new S; show(q); delete q;",
+              methods=BUILT),
+        Idiom("deleted after a detour", "S *q = new S; show(q); delete (S *)POINTER(q);",
+              methods=BUILT),
+        Idiom("owned by unique_ptr", "auto q = std::make_unique<S>(); S r; show(q.get());"
+              "show(&r);", methods=BUILT),
+    ]),
+    ((), ("pool", "split"), [
+        Idiom("released as void *", "S *q = new S; show(q); ::operator delete(POINTER(q));",
+              methods=BUILT),
+        Idiom("released by ::delete", "S *q = new S; show(q); ::delete q;", methods=BUILT),
+    ]),
+    (("pool",), ("split",), [
+        Idiom("copied by a vector", "S *q = new S; std::vector<S> v(2, *q); q->b++; show(&v[1]);",
+              methods=BUILT),
+    ]),
+]

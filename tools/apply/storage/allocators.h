@@ -1,0 +1,30 @@
+// What a function that is called like malloc or free really does, through any wrappers.
+#ifndef CF_APPLY_STORAGE_ALLOCATORS_H
+#define CF_APPLY_STORAGE_ALLOCATORS_H
+
+#include "plan/project.h"
+#include "uses/uses.h"
+
+namespace cachefrag {
+
+struct Allocator {
+  enum Role { Other, Allocates, Releases };
+
+  Role role = Other;
+  bool clears = false;
+  std::string whyOther; // such as "zmalloc (zmalloc.c:90) does more than call malloc or free"
+};
+
+// As that unit calls it. It may parse the units that define wrappers.
+Allocator findAllocator(Project &project, size_t unit, const Callee &callee);
+
+// These search the words of all the build's files, so they may find too much.
+std::optional<Place> findCall(Project &project, std::initializer_list<StringRef> functions);
+std::optional<Place> findOwnDefinition(Project &project,
+                                       std::initializer_list<StringRef> functions);
+
+std::vector<const SourceFile *> builtFiles(Project &project);
+
+} // namespace cachefrag
+
+#endif

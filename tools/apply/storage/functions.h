@@ -1,0 +1,22 @@
+// Writes the functions that take the place of malloc, free and memset, and rewrites their calls.
+#ifndef CF_APPLY_STORAGE_FUNCTIONS_H
+#define CF_APPLY_STORAGE_FUNCTIONS_H
+
+#include "storage/additions.h"
+#include "storage/survey.h"
+
+namespace cachefrag {
+
+// Single objects come from a pool, unless there is an alignment.
+struct FunctionRequest {
+  std::vector<Call> calls;          // of plain allocators, with text that can be replaced
+  std::string coldTag, coldPointer; // for a split
+  uint32_t alignBytes = 0;
+};
+
+// False after a refusal.
+bool writeFunctions(const Survey &survey, const FunctionRequest &request, Rewrite &rewrite);
+
+} // namespace cachefrag
+
+#endif

@@ -1,0 +1,249 @@
+#include "storage/members.h"
+
+#include "parse/definitions.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cachefrag {
+namespace {
+
+// Objects that another module's copy of the pool gave out do no harm on this one's list.
+constexpr const char *PoolMembers = R"(
+public:
+  // The objects are allocated side by side. Those of a larger derived class are not.
+  static void *operator new(std::size_t $bytes) {
+    return $bytes == sizeof($class) ? $pool().take() : ::operator new($bytes);
+  }
+  static void operator delete(void *$object, std::size_t $bytes) {
+    if ($object && $bytes == sizeof($class))
+      $pool().give($object);
+    else
+      ::operator delete($object);
+  }
+
+private:
+  struct $Pool {
+    void *take() {
+      std::lock_guard<std::mutex> guard(lock);
+      if (void *$object = spare) {
+        std::memcpy(&spare, $object, sizeof spare);
+        return $object;
+      }
+      if (unused == limit) {
+        char *block = static_cast<char *>(::operator new($line + 1024 * sizeof($class)));
+        std::memcpy(block, &blocks, sizeof blocks);
+        blocks = block;
+        unused = block + $line - reinterpret_cast<std::size_t>(block) % $line;
+        limit = unused + 1024 * sizeof($class);
+      }
+      unused += sizeof($class);
+      return unused - sizeof($class);
+    }
+    void give(void *$object) {
+      std::lock_guard<std::mutex> guard(lock);
+      std::memcpy($object, &spare, sizeof spare);
+      spare = $object;
+    }
+    std::mutex lock;
+    void *blocks = nullptr, *spare = nullptr; // both are chained through their first bytes
+    char *unused = nullptr, *limit = nullptr;
+  };
+  static $Pool &$pool() {
+    static $Pool instance;
+    return instance;
+  }
+)";
+
+constexpr const char *Accessor = "$Cold &$cold() { return *$pointer; }";
+constexpr const char *ConstAccessor = "const $Cold &$cold() const { return *$pointer; }";
+
+// Of the first such declaration that starts a line.
+std::optional<StringRef> findIndentation(const Layout &layout, Declaration::Kind kind) {
+  const SourceFile &file = *layout.key.definition.file;
+  for (const Declaration &declaration : layout.declarations)
+    if (declaration.kind == kind && file.startsLine(declaration.first))
+      return file.indentation(declaration.first);
+  return std::nullopt;
+}
+
+std::string fieldIndentation(const Layout &layout) {
+  const SourceFile &file = *layout.key.definition.file;
+  std::optional<StringRef> own = findIndentation(layout, Declaration::Field);
+  return own ? own->str()
+             : file.indentation(layout.key.definition.offset).str() + indentationStep(file);
+}
+
+// Types are named like the class itself, with or without a capital.
+std::string nameType(const Survey &survey, const char *capitalised, const char *plain) {
+  char initial = simpleName(survey.layout.name).front();
+  return unusedName(llvm::toUpper(initial) == initial ? capitalised : plain,
+                    filesWithFields(survey));
+}
+
+std::string poolCode(const Survey &survey, Rewrite &rewrite) {
+  const Layout &layout = survey.layout;
+  // A parameter that hides a member draws a warning.
+  auto local = [&](const std::string &name) {
+    return llvm::any_of(layout.declarations,
+                        [&](const Declaration &one) { return llvm::is_contained(one.names, name); })
+               ? "the_" + name
+               : name;
+  };
+  rewrite.pool = Rewrite::InPlaceOfNew;
+  rewrite.bases = survey.uses.bases;
+  rewrite.additions.include(layout.key.definition, {"<cstring>", "<mutex>"});
+  return fillIn(PoolMembers, {{"class", simpleName(layout.name)},
+                              {"Pool", nameType(survey, "ObjectPool", "pool_state")},
+                              {"pool", unusedName("object_pool", &survey.home())},
+                              {"line", std::to_string(survey.lineBytes)},
+                              {"bytes", local("bytes")},
+                              {"object", local("object")}});
+}
+
+// The code starts with a label, which is left out where it would change nothing.
+void appendToBody(const Survey &survey, StringRef code, Rewrite &rewrite) {
+  const Layout &layout = survey.layout;
+  const SourceFile &file = survey.home();
+  StringRef outer = file.indentation(layout.key.definition.offset);
+  std::optional<StringRef> ownLabel = findIndentation(layout, Declaration::Label);
+  std::string step = indentationStep(file);
+  std::string newline = file.newline(layout.closingBrace).str();
+  bool hasLabels = llvm::any_of(layout.declarations, [](const Declaration &declaration) {
+    return declaration.kind == Declaration::Label;
+  });
+  StringRef access = layout.isClass ? "private:" : "public:";
+  access = hasLabels ? "" : access;
+  bool startsLine = file.startsLine(layout.closingBrace);
+  std::string text = newline;
+  for (const std::string &styled : restyle(code, file)) {
+    StringRef line = styled;
+    if (line.consume_front(step))
+      text += fieldIndentation(layout) + line.str() + newline;
+    else if (line.empty())
+      text += newline;
+    else if (access != line)
+      text += ownLabel.value_or(outer).str() + line.str() + newline;
+    for (StringRef label : {"public:", "protected:", "private:"})
+      access = styled == label ? label : access;
+  }
+  const Token *brace = file.tokenAt(layout.closingBrace);
+  // A new order writes the space before the brace itself.
+  bool isReordered =
+      survey.target.suggestion || survey.isAlsoTo(Change::Order) || survey.isAlsoTo(Change::Align);
+  unsigned begin = isReordered ? brace->begin : brace[-1].end;
+  begin = startsLine ? file.lineStart(brace->begin) : begin;
+  rewrite.edits.push_back(replace(file, {begin, brace->end}, text + outer + brace->text));
+}
+
+std::string namePointer(const Survey &survey) {
+  bool hasPrefix = llvm::any_of(survey.layout.members, [](const Member &member) {
+    return StringRef(member.name).starts_with("m_");
+  });
+  return unusedName(hasPrefix ? "m_cold" : "cold_", filesWithFields(survey));
+}
+
+// `a(1), b(2)` becomes `cold_(new Cold{1, 2})`. The order has made them neighbours, so the commas
+// between them stay.
+bool rewriteConstructor(const Survey &survey, const Constructor &constructor,
+                        ArrayRef<std::string> fields, const std::string &opening,
+                        Rewrite &rewrite) {
+  auto isGiven = [&](const std::string &field) { return constructor.values.count(field) > 0; };
+  if (llvm::none_of(fields, isGiven))
+    return true;
+  if (llvm::any_of(fields, [&](const std::string &one) { return !survey.uses.fields.count(one); }))
+    return survey.refuse("a constructor would have to name an anonymous member", constructor.place);
+  while (!isGiven(fields.back()) && survey.uses.fields.at(fields.back()).hasDefault)
+    fields = fields.drop_back();
+  std::vector<Edit> edits;
+  std::vector<std::string> omitted;
+  for (const std::string &field : fields) {
+    if (!isGiven(field)) {
+      if (omitted.emplace_back(survey.uses.fields.at(field).omittedValue).empty())
+        return survey.refuse("a constructor would have to repeat the default value of " + field,
+                             constructor.place);
+      continue;
+    }
+    const MemberValue &value = constructor.values.at(field);
+    if (!survey.canEdit(value.whole.start()))
+      return false;
+    omitted.push_back(value.before);
+    Edit edit =
+        replace(*value.whole.file, value.whole.range,
+                (edits.empty() ? opening : "") + llvm::join(std::exchange(omitted, {}), ", "));
+    edit.text.copy(value.arguments);
+    edit.text.write(value.after);
+    edits.push_back(std::move(edit));
+  }
+  for (const std::string &value : omitted)
+    edits.back().text.write(", " + value);
+  edits.back().text.write("})");
+  llvm::append_range(rewrite.edits, edits);
+  rewrite.useCount += edits.size();
+  return true;
+}
+
+} // namespace
+
+Nest startNest(const Survey &survey) {
+  return {survey.target.change.members,
+          {},
+          {},
+          fieldIndentation(survey.layout),
+          indentationStep(survey.home())};
+}
+
+void writePoolMembers(const Survey &survey, Rewrite &rewrite) {
+  appendToBody(survey, poolCode(survey, rewrite), rewrite);
+}
+
+std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewrite) {
+  const Layout &layout = survey.layout;
+  std::vector<std::string> fields;
+  std::set<Access> accesses;
+  for (const cf_placement &placement :
+       ArrayRef(survey.target.suggestion->placements, layout.members.size()))
+    if (survey.target.change.members.count(placement.member)) {
+      fields.push_back(layout.members[placement.member].name);
+      accesses.insert(layout.members[placement.member].access);
+    }
+  constexpr const char *Labels[] = {"public", "protected", "private"};
+  Words words = {{"access", Labels[static_cast<int>(*accesses.begin())]},
+                 {"Cold", nameType(survey, "Cold", "cold_part")},
+                 {"cold", unusedName("cold", filesWithFields(survey))},
+                 {"pointer", namePointer(survey)}};
+  std::set<Position> done;
+  for (const Constructor &constructor : survey.uses.constructors)
+    if (done.insert(constructor.values.begin()->second.whole.start()).second &&
+        !rewriteConstructor(survey, constructor, fields, fillIn("$pointer(new $Cold{", words),
+                            rewrite))
+      return "";
+  rewrite.nest = startNest(survey);
+  rewrite.nest->linesBefore = {"// Rarely used, and kept apart so that the objects are small.",
+                               fillIn("struct $Cold {", words)};
+  rewrite.nest->linesAfter = {"};",
+                              fillIn("const std::unique_ptr<$Cold> $pointer{new $Cold()};", words)};
+  rewrite.additions.include(layout.key.definition, {"<memory>"});
+  // The accessors need the widest access that any of the fields had.
+  std::string lastCode = accesses.size() > 1 ? fillIn("\n$access:\n", words) : "";
+  for (const char *accessor : {Accessor, ConstAccessor})
+    if (accesses.size() > 1)
+      lastCode += "  " + fillIn(accessor, words) + "\n";
+    else
+      rewrite.nest->linesAfter.push_back(fillIn(accessor, words));
+  if (withPool)
+    lastCode += poolCode(survey, rewrite);
+  if (!lastCode.empty())
+    appendToBody(survey, lastCode, rewrite);
+  return fillIn("$cold().", words);
+}
+
+std::vector<const SourceFile *> filesWithFields(const Survey &survey) {
+  std::vector<const SourceFile *> files = {&survey.home()};
+  for (const FieldUse &use : survey.uses.fieldUses)
+    if (!llvm::is_contained(files, use.name.file))
+      files.push_back(use.name.file);
+  return files;
+}
+
+} // namespace cachefrag

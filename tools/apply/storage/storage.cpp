@@ -1,0 +1,127 @@
+#include "storage/storage.h"
+
+#include "parse/definitions.h"
+#include "plan/verify.h"
+#include "storage/allocators.h"
+#include "storage/changes.h"
+#include "storage/escapes.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace cachefrag {
+namespace {
+
+std::string describeNewSize(const Target &target, const std::map<size_t, UnitFacts> &edited) {
+  const Layout &before = *target.definitions.front();
+  for (const auto &[unit, facts] : edited)
+    for (const Layout &after : facts.layouts)
+      if (after.name == before.name && after.place.path == before.place.path)
+        return after.sizeBytes == before.sizeBytes
+                   ? ""
+                   : ", " + std::to_string(after.sizeBytes) + " bytes for " +
+                         std::to_string(before.sizeBytes);
+  return "";
+}
+
+} // namespace
+
+bool StorageChanges::prepare(ArrayRef<Target *> targets) {
+  planned.clear();
+  for (Target *target : targets) {
+    if (target->change.kind == Change::Order || target->isReplaced)
+      continue;
+    Survey survey(project, *target, targets, advisor.lineBytes());
+    Rewrite rewrite;
+    if (!writeChange(survey, rewrite))
+      return false;
+    planned.emplace_back(target, std::move(rewrite));
+  }
+  return true;
+}
+
+FurtherEdits StorageChanges::combine(ArrayRef<Planned> some) {
+  FurtherEdits further;
+  Additions additions;
+  for (const auto &[target, rewrite] : some) {
+    llvm::append_range(further.edits, rewrite.edits);
+    additions.merge(rewrite.additions);
+    if (rewrite.nest)
+      further.nests.emplace(target, *rewrite.nest);
+  }
+  llvm::append_range(further.edits, additions.toEdits());
+  return further;
+}
+
+// The first change with which the unit no longer compiles.
+void StorageChanges::blame(size_t unit, const std::string &error,
+                           llvm::function_ref<Draft(const FurtherEdits &)> redraft) {
+  for (size_t count = 1; count < planned.size(); count++) {
+    SourceFiles files;
+    std::map<size_t, UnitFacts> after =
+        parseEdited(project, {unit}, redraft(combine(ArrayRef(planned).take_front(count))), {},
+                    /*needsPinFacts=*/false, files);
+    if (std::string own = findNewError(project.facts.at(unit), after.at(unit)); !own.empty())
+      return planned[count - 1].first->refuse(own);
+  }
+  planned.back().first->refuse(error);
+}
+
+bool StorageChanges::followAddresses(const std::map<size_t, UnitFacts> &edited,
+                                     const Draft &draft) {
+  if (llvm::none_of(planned, [](const Planned &one) {
+        return one.second.pool != Rewrite::NoPool || one.second.needsOwnMemory;
+      }))
+    return true;
+  bool hasThreadKeys = findCall(project, {"pthread_key_create", "tss_create"}).has_value();
+  bool hasGuesses = llvm::any_of(project.facts, [&](const auto &entry) {
+    return project.units[entry.first].origin != Unit::Built && entry.second.isParsed;
+  });
+  bool isSafe = true;
+  for (bool withGuesses : {false, true}) {
+    if (withGuesses && !hasGuesses)
+      break;
+    EditedProgram program(project, edited, draft.changes, withGuesses);
+    for (auto &[target, rewrite] : planned) {
+      std::string name = simpleName(target->record->name);
+      if (rewrite.pool != Rewrite::NoPool)
+        target->refuse(program.findRelease(name, rewrite.bases, hasThreadKeys));
+      if (rewrite.pool == Rewrite::InPlaceOfMalloc && !withGuesses)
+        target->refuse(program.findUntypedHolder(name, advisor.profile()));
+      if (rewrite.needsOwnMemory && !withGuesses)
+        target->refuse(program.findForeignMemory(name));
+      isSafe &= target->isToEdit();
+    }
+  }
+  return isSafe;
+}
+
+bool StorageChanges::finish(llvm::function_ref<Draft(const FurtherEdits &)> redraft, Draft &draft) {
+  if (planned.empty())
+    return true;
+  draft = redraft(combine(planned));
+  Project::Units readers;
+  for (const FileChange &change : draft.changes)
+    readers.merge(project.unitsReading(change.file));
+  if (project.parse(readers))
+    return false;
+  WantedStructs wanted;
+  wanted.names = project.wanted.names;
+  SourceFiles files;
+  std::map<size_t, UnitFacts> edited =
+      parseEdited(project, readers, draft, wanted, /*needsPinFacts=*/true, files);
+  for (const auto &[unit, after] : edited)
+    if (std::string error = findNewError(project.facts.at(unit), after); !error.empty()) {
+      blame(unit, error, redraft);
+      return false;
+    }
+  if (!followAddresses(edited, draft))
+    return false;
+  for (const auto &[target, rewrite] : planned) {
+    target->summary = rewrite.outcome + describeNewSize(*target, edited) + rewrite.describeCounts();
+    for (const std::string &note : rewrite.notes)
+      target->note(note);
+  }
+  return true;
+}
+
+} // namespace cachefrag

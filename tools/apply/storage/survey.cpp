@@ -1,0 +1,215 @@
+#include "storage/survey.h"
+
+#include "plan/abi.h"
+#include "plan/constraints.h"
+#include "plan/coverage.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace cachefrag {
+namespace {
+
+template <typename Container> void addAll(Container &to, const Container &from) {
+  to.insert(from.begin(), from.end());
+}
+
+bool isSame(const Place &left, const Place &right) {
+  return left.line == right.line && left.path == right.path;
+}
+
+} // namespace
+
+Survey::Survey(Project &project, Target &target, ArrayRef<Target *> all, uint32_t lineBytes)
+    : project(project), target(target), layout(*target.definitions.front()), lineBytes(lineBytes),
+      all(all) {
+  std::map<Position, std::set<std::string>> measuredTypes;
+  for (const auto &[unit, facts] : project.facts) {
+    if (!facts.uses)
+      continue;
+    for (const auto &[key, more] : facts.uses->structs)
+      if (target.has(key))
+        merge(unit, more);
+    for (const auto &[position, types] : facts.uses->measuredTypes)
+      addAll(measuredTypes[position], types);
+  }
+  for (Call &call : uses.calls)
+    if (call.kind != Call::Releases && measuredTypes[call.whole.start()].size() > 1)
+      call.whole.file = nullptr;
+}
+
+void Survey::mergeCall(size_t unit, Call call) {
+  call.unit = unit;
+  auto known = llvm::find_if(uses.calls, [&](const Call &other) {
+    return call.whole.file ? other.whole.start() == call.whole.start()
+                           : !other.whole.file && isSame(other.place, call.place);
+  });
+  if (known != uses.calls.end() && known->kind == call.kind &&
+      known->callee.name == call.callee.name)
+    return;
+  // Under other macros the same text calls something else.
+  if (known != uses.calls.end())
+    known->whole.file = call.whole.file = nullptr;
+  uses.calls.push_back(std::move(call));
+}
+
+void Survey::merge(size_t unit, const Uses &more) {
+  const std::set<std::string> &fields = target.change.fields;
+  for (const Obstacle &obstacle : more.obstacles)
+    if (obstacle.field.empty() || fields.count(obstacle.field))
+      uses.obstacles.push_back(obstacle);
+  for (const Call &call : more.calls)
+    mergeCall(unit, call);
+  llvm::copy_if(more.fieldUses, std::back_inserter(uses.fieldUses),
+                [&](const FieldUse &use) { return fields.count(use.field); });
+  llvm::append_range(uses.constructors, more.constructors);
+  llvm::append_range(uses.scopes, more.scopes);
+  addAll(uses.fields, more.fields);
+  addAll(uses.namesakes, more.namesakes);
+  addAll(uses.otherMentions, more.otherMentions);
+  addAll(uses.staticArrays, more.staticArrays);
+  addAll(uses.handles, more.handles);
+  addAll(uses.bases, more.bases);
+  addAll(uses.typedParameters, more.typedParameters);
+  addAll(uses.untypedArguments, more.untypedArguments);
+  addAll(uses.keptAddresses, more.keptAddresses);
+  uses.sorting = uses.sorting ? uses.sorting : more.sorting;
+  uses.needsFieldsFirst |= more.needsFieldsFirst;
+  uses.newCount += more.newCount;
+  uses.isConstructed |= more.isConstructed;
+  uses.isGlobal &= more.isGlobal;
+}
+
+bool Survey::refuse(const std::string &reason, const Place &place) const {
+  target.refuse(place.path.empty() ? reason : reason + " (" + place.describe() + ")");
+  return false;
+}
+
+bool Survey::allows(unsigned forms) const {
+  const Obstacle *clearest = nullptr;
+  for (const Obstacle &obstacle : uses.obstacles)
+    if (obstacle.forms & forms &&
+        (!clearest || (clearest->isInSystemHeader && !obstacle.isInSystemHeader)))
+      clearest = &obstacle;
+  return !clearest || refuse(clearest->reason, clearest->place);
+}
+
+bool Survey::isFreeOfLayoutPins() const {
+  std::vector<Constraint> pins = target.constraints;
+  llvm::erase_if(pins, [](const Constraint &pin) {
+    return pin.origin == Constraint::Text || pin.kind == CF_PIN_ORDER;
+  });
+  return pins.empty() || refuse("it is pinned: " + describeObstacles(*target.record, pins));
+}
+
+bool Survey::isFreeOfDoubts() const {
+  std::vector<Constraint> doubts = target.constraints;
+  llvm::erase_if(doubts, [](const Constraint &pin) {
+    return pin.origin != Constraint::Doubt || pin.kind != CF_PIN_PREFIX;
+  });
+  return doubts.empty() || refuse(describeObstacles(*target.record, doubts));
+}
+
+bool Survey::isPrivateToBuild() const {
+  std::map<const Target *, std::string> signs = findOutsideUsers(project, &target);
+  return signs.empty() ||
+         refuse("code outside the build may allocate or free it: " + signs.begin()->second);
+}
+
+bool Survey::hasOneLayout() const {
+  if (layout.isTemplate)
+    return refuse("it is a template", layout.place);
+  return llvm::none_of(all,
+                       [&](const Target *other) {
+                         return other->record != target.record && other->has(layout.key);
+                       }) ||
+         refuse("its definition has another layout that changes too", layout.place);
+}
+
+bool Survey::isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,
+                           bool variablesMatter) const {
+  std::set<Position> searched;
+  for (const auto &[word, stretch, isVariable] : target.unparsedWords) {
+    const char *reason = "code that could not be parsed may use it";
+    if (isVariable && variablesMatter)
+      return refuse(reason, word.place());
+    if (!searched.insert({word.file, stretch.begin}).second)
+      continue;
+    for (const Token &token : word.file->tokens(stretch))
+      if (token.kind == Token::Word && matters(token.text))
+        return refuse(reason, word.file->place(token.begin));
+  }
+  return true;
+}
+
+// Such as in an argument that a macro drops, or in a macro that nothing uses.
+bool Survey::mayMeanField(Position word) const {
+  const SourceFile &file = *word.file;
+  const Token *token = file.tokenAt(word.offset);
+  const Token *previous = file.previousCode(token);
+  bool isSelected = previous->isOneOf({".", "->"});
+  if (token->kind != Token::Word)
+    return false;
+  if (token->inDirective)
+    return isSelected && &file == &home();
+  return (isSelected && uses.handles.count(file.previousCode(previous)->text.str())) ||
+         llvm::any_of(uses.scopes, [&](const Scope &scope) {
+           return scope.span.file == &file && scope.span.range.contains(word.offset) &&
+                  (isSelected || scope.variables.count("this"));
+         });
+}
+
+bool Survey::seesAllFieldUses() const {
+  std::set<Position> parsed = uses.otherMentions;
+  addAll(parsed, uses.namesakes);
+  for (const FieldUse &use : uses.fieldUses) {
+    if (uses.namesakes.count(use.name))
+      return refuse("one word means both its field " + use.field + " and something else",
+                    use.name.place());
+    parsed.insert(use.name);
+  }
+  std::set<Position> starts;
+  for (size_t unit : target.units)
+    for (const auto &[file, use] : project.facts.at(unit).files)
+      starts.insert({file, 0});
+  Coverage coverage(project);
+  for (auto [file, start] : starts)
+    for (const std::string &field : target.change.fields)
+      for (unsigned offset : findWord(file->text, field))
+        if (Position word = {file, offset};
+            !parsed.count(word) && mayMeanField(word) && !coverage.isInactive(word))
+          return refuse(field + " is named in code that was not compiled", word.place());
+  return true;
+}
+
+std::string Survey::whyUneditable(Span span) const {
+  if (!span.file)
+    return "a macro or a template holds the call";
+  if (std::string reason = project.whyUneditable(*span.file); !reason.empty())
+    return reason;
+  StringRef word = span.file->tokenAt(span.range.begin)->text;
+  for (const auto &[unit, facts] : project.facts)
+    if (facts.uses)
+      for (const auto &[call, text] : facts.uses->quotations)
+        if (call.file == span.file && call.range.contains(span.range.begin) &&
+            StringRef(text).contains(word))
+          return "a macro makes a string of the code";
+  return "";
+}
+
+bool Survey::canEdit(Position word) const {
+  std::string reason = whyUneditable({word.file, {word.offset, word.offset}});
+  return reason.empty() || refuse(reason, word.place());
+}
+
+bool Survey::hasCall(std::initializer_list<Call::Kind> kinds) const {
+  return llvm::any_of(uses.calls,
+                      [&](const Call &call) { return llvm::is_contained(kinds, call.kind); });
+}
+
+bool Survey::isAlsoTo(Change::Kind kind) const {
+  return llvm::any_of(all, [&](const Target *other) {
+    return other->record == target.record && other->change.kind == kind && !other->isReplaced;
+  });
+}
+
+} // namespace cachefrag

@@ -1,0 +1,130 @@
+#include "uses/elements.h"
+
+#include "clang/AST/ParentMap.h"
+
+using namespace clang;
+
+namespace cachefrag {
+namespace {
+
+// How many variables and calls an element's address is followed through.
+constexpr unsigned MaxHandovers = 4;
+
+bool staysAtElement(const Expr *address, const FunctionDecl *function, unsigned handovers);
+
+bool staysAtElement(const VarDecl *pointer, const FunctionDecl *function, unsigned handovers) {
+  return handovers < MaxHandovers && pointer->hasLocalStorage() &&
+         !hasPart(
+             function->getBody(),
+             [&](const Stmt *part) {
+               const auto *reference = dyn_cast<DeclRefExpr>(part);
+               return reference && reference->getDecl() == pointer &&
+                      !staysAtElement(reference, function, handovers + 1);
+             });
+}
+
+bool staysAtElementIn(const CallExpr *call, const Expr *address, unsigned handovers) {
+  unsigned index = 0;
+  while (index < call->getNumArgs() &&
+         call->getArg(index)->IgnoreParenCasts() != address->IgnoreParenCasts())
+    index++;
+  const FunctionDecl *callee = call->getDirectCallee();
+  StringRef library = libraryCallee(call);
+  if (library == "pthread_create" && index == 3 && call->getNumArgs() == 4) {
+    const auto *name = dyn_cast<DeclRefExpr>(call->getArg(2)->IgnoreParenCasts());
+    callee = name ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
+    index = 0;
+  } else if (!library.empty()) {
+    return library.contains("atomic_") || library.starts_with("__sync_") ||
+           library.starts_with("pthread_mutex_") || library.starts_with("pthread_spin_");
+  }
+  callee = callee && !isa<CXXMethodDecl>(callee) ? callee->getDefinition() : nullptr;
+  return callee && index < callee->getNumParams() &&
+         staysAtElement(callee->getParamDecl(index), callee, handovers);
+}
+
+// Whether the address is only ever followed, and never stepped from.
+bool staysAtElement(const Expr *address, const FunctionDecl *function, unsigned handovers) {
+  if (!function || !function->getBody())
+    return false;
+  ParentMap parents(function->getBody());
+  const Stmt *user = parents.getParentIgnoreParenCasts(address);
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user)) {
+    const auto *outer = dyn_cast_or_null<UnaryOperator>(parents.getParentIgnoreParens(unary));
+    return unary->getOpcode() == UO_Deref && !(outer && outer->getOpcode() == UO_AddrOf);
+  }
+  if (const auto *call = dyn_cast_or_null<CallExpr>(user))
+    return staysAtElementIn(call, address, handovers);
+  if (const auto *declarations = dyn_cast_or_null<DeclStmt>(user))
+    return llvm::all_of(declarations->decls(), [&](const Decl *declaration) {
+      const auto *variable = dyn_cast<VarDecl>(declaration);
+      return !variable || !variable->getInit() ||
+             variable->getInit()->IgnoreParenCasts() != address ||
+             staysAtElement(variable, function, handovers);
+    });
+  return isa_and_nonnull<AtomicExpr, MemberExpr>(user);
+}
+
+bool isArray(const Expr *expression, const MemberExpr *array) {
+  const auto *member =
+      dyn_cast_or_null<MemberExpr>(expression ? expression->IgnoreParenCasts() : nullptr);
+  return member && member->getMemberDecl() == array->getMemberDecl();
+}
+
+const Expr *measured(const Expr *size) {
+  const auto *measure = dyn_cast<UnaryExprOrTypeTraitExpr>(size->IgnoreParenCasts());
+  return measure && measure->getKind() == UETT_SizeOf && !measure->isArgumentType()
+             ? measure->getArgumentExpr()->IgnoreParens()
+             : nullptr;
+}
+
+// `sizeof a / sizeof a[0]` and `memset(a, 0, sizeof a)`.
+bool treatsAllAlike(const ASTContext &ast, const Stmt *node, const MemberExpr *array) {
+  if (const auto *quotient = dyn_cast<BinaryOperator>(node)) {
+    const Expr *element = measured(quotient->getRHS());
+    return quotient->getOpcode() == BO_Div && isArray(measured(quotient->getLHS()), array) &&
+           isa_and_nonnull<ArraySubscriptExpr, UnaryOperator>(element) &&
+           isArray(cast<Expr>(*element->child_begin()), array);
+  }
+  const auto *call = dyn_cast<CallExpr>(node);
+  return libraryCallee(call) == "memset" && call->getNumArgs() == 3 &&
+         isArray(call->getArg(0), array) && pins::constantValue(ast, call->getArg(1)) == 0 &&
+         isArray(measured(call->getArg(2)), array);
+}
+
+} // namespace
+
+Position readElementUse(UseContext &context, const Subject &subject, const MemberExpr *array) {
+  if (llvm::any_of(context.path,
+                   [&](const Stmt *node) { return treatsAllAlike(context.ast, node, array); }))
+    return {};
+  StringRef field = array->getMemberDecl()->getName();
+  const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(context.parentOf(array));
+  Position bracket = element && element->getLHS()->IgnoreParenImpCasts() == array
+                         ? context.locator.spelling(element->getRBracketLoc())
+                         : Position();
+  if (!bracket.file) {
+    context.bar(subject, PaddedElements, field + " is used as a whole", array->getMemberLoc(),
+                field);
+    return {};
+  }
+  const auto *address = dyn_cast_or_null<UnaryOperator>(context.parentOf(element));
+  if (address && address->getOpcode() == UO_AddrOf && !staysAtElement(address, context.function, 0))
+    context.bar(subject, PaddedElements,
+                "the address of an element of " + field + " may be used to reach others",
+                array->getMemberLoc(), field);
+  return bracket;
+}
+
+bool givesNoValues(const ASTContext &ast, const Expr *initialiser) {
+  initialiser = initialiser->IgnoreImplicit();
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(initialiser))
+    return construction->getNumArgs() == 0;
+  if (const auto *list = dyn_cast<InitListExpr>(initialiser))
+    return list->getNumInits() == 0 ||
+           (list->getNumInits() == 1 &&
+            pins::constantValue(ast, list->getInit(0)->IgnoreParenImpCasts()) == 0);
+  return isa<ImplicitValueInitExpr, CXXDefaultInitExpr>(initialiser);
+}
+
+} // namespace cachefrag

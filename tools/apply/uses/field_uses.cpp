@@ -1,0 +1,263 @@
+#include "uses/field_uses.h"
+
+#include "parse/expressions.h"
+#include "uses/elements.h"
+
+using namespace clang;
+
+namespace cachefrag {
+namespace {
+
+constexpr const char *ValuesReason = "an initialiser gives values to the elements";
+
+void noteWord(UseContext &context, StringRef name, SourceLocation location,
+              std::set<Position> Uses::*words) {
+  for (const Subject &subject : context.subjects)
+    if (!name.empty() && subject.fields->count(name.str()))
+      (subject.uses->*words).insert(context.locator.spelling(location));
+}
+
+bool isThis(const Stmt *node) { return isa<CXXThisExpr>(node); }
+
+// Whether the field's address, or one inside it, may be kept after the expression.
+bool mayKeepAddress(const UseContext &context, const Expr *place) {
+  for (bool isAddress = false;;) {
+    isAddress |= place->getType()->isArrayType();
+    const Stmt *user = context.parentOf(place);
+    const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
+    if (unary && unary->getOpcode() == UO_AddrOf)
+      isAddress = true;
+    else if (isa_and_nonnull<ArraySubscriptExpr, MemberExpr>(user) ||
+             (unary && unary->getOpcode() == UO_Deref))
+      isAddress = false;
+    else if (const auto *call = dyn_cast_or_null<CallExpr>(user);
+             call && !libraryCallee(call).empty())
+      return isAddress && call->getType()->isPointerType() &&
+             !isa_and_nonnull<CompoundStmt, ForStmt, WhileStmt>(context.parentOf(call));
+    else
+      return isAddress && !isa_and_nonnull<UnaryExprOrTypeTraitExpr>(user);
+    place = cast<Expr>(user);
+  }
+}
+
+void readMember(UseContext &context, const MemberExpr *member) {
+  const Subject *subject = context.ownerOf(member->getMemberDecl());
+  StringRef field = pins::identifierOf(member->getMemberDecl());
+  SourceLocation location = member->getMemberLoc();
+  const FunctionDecl *function = context.function;
+  if (function && (function->isDefaulted() || function->isImplicit())) {
+    if (subject && !isa<CXXConstructorDecl>(function) &&
+        function->getOverloadedOperator() != OO_Equal)
+      context.bar(*subject, AnySplit | PaddedElements, "a defaulted comparison reads " + field,
+                  function->getLocation(), field);
+    return;
+  }
+  for (const Subject &other : context.subjects)
+    if (&other != subject && other.fields->count(field.str()))
+      other.uses->namesakes.insert(context.locator.spelling(location));
+  if (!subject)
+    return;
+  FieldUse use = {field.str(), context.locator.spelling(location), {}};
+  if (!use.name.file || !StringRef(use.name.file->text).substr(use.name.offset).starts_with(field))
+    return context.bar(*subject, AnySplit | PaddedElements,
+                       field + " is used where its name cannot be edited", location, field);
+  const Expr *base = member->getBase();
+  if ((member->isArrow() ? base->getType()->getPointeeType() : base->getType())
+          .isVolatileQualified())
+    context.bar(*subject, AnySplit, "it is used as volatile", location, field);
+  if (const Expr *bare = base->IgnoreParenCasts();
+      !context.isInSizeof() &&
+      (bare->getType()->isIntegerType() || isa<CXXNullPtrLiteralExpr>(bare)))
+    context.bar(*subject, AnySplit, "the offset of " + field + " is used", location, field);
+  if (!context.isInSizeof() && mayKeepAddress(context, member))
+    subject->uses->keptAddresses.try_emplace(use.field, context.locator.place(location));
+  if (member->getType()->isArrayType())
+    use.bracket = readElementUse(context, *subject, member);
+  subject->uses->fieldUses.push_back(std::move(use));
+}
+
+void readOffset(UseContext &context, const OffsetOfExpr *offset) {
+  for (unsigned index = 0; index < offset->getNumComponents(); index++) {
+    const OffsetOfNode &part = offset->getComponent(index);
+    if (part.getKind() != OffsetOfNode::Field)
+      continue;
+    StringRef field = pins::identifierOf(part.getField());
+    noteWord(context, field, part.getEndLoc(), &Uses::namesakes);
+    if (const Subject *subject = context.ownerOf(part.getField()))
+      context.bar(*subject, AnySplit | PaddedElements, "the offset of " + field + " is used",
+                  offset->getExprLoc(), field);
+  }
+}
+
+void readField(UseContext &context, const Subject &subject, const FieldDecl *field) {
+  NamedField &named = subject.uses->fields[field->getNameAsString()];
+  if (const ConstantArrayType *array = context.ast.getAsConstantArrayType(field->getType());
+      array && !array->getElementType()->isArrayType()) {
+    named.elementBytes = pins::sizeBytes(context.ast, array->getElementType());
+    named.elementAlignBytes =
+        context.ast.getTypeAlignInChars(array->getElementType()).getQuantity();
+  }
+  const Expr *value = field->getInClassInitializer();
+  named.hasDefault = field->hasInClassInitializer();
+  named.omittedValue = named.hasDefault ? "" : "{}";
+  if (!value)
+    return;
+  if (hasPart(value, isThis))
+    context.bar(subject, SplitByMembers,
+                "the default value of " + field->getName() + " uses the object",
+                field->getLocation(), field->getName());
+  if (!givesNoValues(context.ast, value))
+    context.bar(subject, PaddedElements, ValuesReason, field->getLocation(), field->getName());
+  // In a constructor, a name might mean a parameter.
+  const auto *construction = dyn_cast<CXXConstructExpr>(value->IgnoreImplicit());
+  Span text = context.spanOf(construction && construction->isListInitialization() &&
+                                     !isa<CXXTemporaryObjectExpr>(construction)
+                                 ? construction->getParenOrBraceRange()
+                                 : value->getSourceRange());
+  if (text.file && text.range.begin > context.locator.spelling(field->getLocation()).offset &&
+      !hasPart(value, [](const Stmt *part) { return isa<DeclRefExpr>(part); }))
+    named.omittedValue = text.file->slice(text.range).str();
+}
+
+// Whether the value uses the object, other than by naming fields that stay in it.
+bool needsColdPart(const UseContext &context, const Stmt *value) {
+  if (const auto *member = dyn_cast_or_null<MemberExpr>(value);
+      member && isThis(member->getBase()->IgnoreParenImpCasts()))
+    return !isa<FieldDecl>(member->getMemberDecl()) || context.ownerOf(member->getMemberDecl()) ||
+           !member->getMemberDecl()->getIdentifier();
+  return value && (isThis(value) || llvm::any_of(value->children(), [&](const Stmt *part) {
+                     return needsColdPart(context, part);
+                   }));
+}
+
+// A value in a braced list is copied and may not narrow, where `name(value)` is direct and may.
+void chooseBrackets(const ASTContext &ast, const CXXCtorInitializer *initialiser, bool hasBraces,
+                    MemberValue &result) {
+  QualType type = initialiser->getMember()->getType();
+  std::string spelling = type.getUnqualifiedType().getAsString(ast.getPrintingPolicy());
+  const Expr *value = initialiser->getInit()->IgnoreImplicit();
+  auto enclose = [&](std::string before, const char *after) {
+    result.before = std::move(before);
+    result.after = after;
+  };
+  if (type->isArrayType() || result.whole.file->slice(result.arguments).trim().empty()) {
+    enclose("{", "}");
+  } else if (type->isRecordType()) {
+    const auto *made = dyn_cast<CXXConstructExpr>(value);
+    if (hasBraces)
+      enclose(spelling + "{", "}");
+    else if (!made || !made->getConstructor()->isCopyOrMoveConstructor() ||
+             made->getConstructor()->isExplicit() ||
+             !ast.hasSameUnqualifiedType(made->getArg(0)->IgnoreUnlessSpelledInSource()->getType(),
+                                         type))
+      enclose(spelling + "(", ")");
+  } else if (!hasBraces && !type->isReferenceType() &&
+             !ast.hasSameUnqualifiedType(value->getType(), type) &&
+             !isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(value)) {
+    enclose("static_cast<" + spelling + ">(", ")");
+  }
+}
+
+void readValue(UseContext &context, const Subject &subject, const CXXCtorInitializer *initialiser,
+               Constructor &constructor) {
+  StringRef field = initialiser->getAnyMember()->getName();
+  SourceLocation location = initialiser->getMemberLocation();
+  if (!givesNoValues(context.ast, initialiser->getInit()))
+    context.bar(subject, PaddedElements, ValuesReason, location, field);
+  if (needsColdPart(context, initialiser->getInit()))
+    return context.bar(subject, SplitByMembers, "the value of " + field + " uses the object",
+                       location, field);
+  SourceLocation open = initialiser->getLParenLoc();
+  SourceLocation close = initialiser->getRParenLoc();
+  MemberValue value = {context.spanOf({location, close}), {}, {}, {}};
+  if (!value.whole.file || !location.isFileID() || open.isInvalid() || !open.isFileID() ||
+      !close.isFileID() || !initialiser->getMember() || context.function->isTemplated())
+    return context.bar(subject, SplitByMembers, "the value of " + field + " cannot be rewritten",
+                       location, field);
+  value.arguments = {context.locator.spelling(open).offset + 1, value.whole.range.end - 1};
+  chooseBrackets(context.ast, initialiser, value.whole.file->text[value.arguments.end] == '}',
+                 value);
+  constructor.values.emplace(field, std::move(value));
+}
+
+void noteEarlyUse(UseContext &context, const Subject &owner,
+                  const CXXCtorInitializer *initialiser) {
+  owner.uses->needsFieldsFirst = true;
+  if (!initialiser->isAnyMemberInitializer())
+    context.bar(owner, SplitByMembers, "a constructor hands the object on before its members exist",
+                initialiser->getSourceLocation());
+}
+
+void readOtherField(UseContext &context, const FieldDecl *field) {
+  if (const Subject *owner = context.find(owningRecord(field)))
+    owner->uses->needsFieldsFirst |= field->getType().isDestructedType() ||
+                                     needsColdPart(context, field->getInClassInitializer());
+}
+
+void readConstructor(UseContext &context, const CXXConstructorDecl *definition) {
+  const Subject *owner = context.find(definition->getParent());
+  Constructor constructor = {context.locator.place(definition->getLocation()), {}};
+  int lastOrder = -1;
+  for (const CXXCtorInitializer *initialiser : definition->inits()) {
+    if (!initialiser->isWritten())
+      continue;
+    noteWord(context, pins::identifierOf(initialiser->getAnyMember()),
+             initialiser->getMemberLocation(), &Uses::otherMentions);
+    int order = initialiser->getSourceOrder();
+    if (std::exchange(lastOrder, order) > order && owner)
+      context.bar(*owner, SplitByMembers, "a constructor lists the members out of order",
+                  definition->getLocation());
+    if (const Subject *subject = context.ownerOf(initialiser->getAnyMember()))
+      readValue(context, *subject, initialiser, constructor);
+    else if (owner && needsColdPart(context, initialiser->getInit()))
+      noteEarlyUse(context, *owner, initialiser);
+  }
+  if (owner && !constructor.values.empty())
+    owner->uses->constructors.push_back(std::move(constructor));
+}
+
+} // namespace
+
+void readFieldUses(UseContext &context, const Decl *declaration) {
+  if (const auto *named = dyn_cast<NamedDecl>(declaration))
+    noteWord(context, pins::identifierOf(named), named->getLocation(), &Uses::otherMentions);
+  if (const Subject *subject = context.ownerOf(declaration))
+    readField(context, *subject, cast<FieldDecl>(declaration));
+  else if (const auto *field = dyn_cast<FieldDecl>(declaration))
+    readOtherField(context, field);
+  else if (const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration))
+    readConstructor(context, constructor);
+}
+
+void readFieldUses(UseContext &context, const Expr *expression) {
+  if (const auto *member = dyn_cast<MemberExpr>(expression)) {
+    readMember(context, member);
+  } else if (const auto *reference = dyn_cast<DeclRefExpr>(expression)) {
+    StringRef name = pins::identifierOf(reference->getDecl());
+    noteWord(context, name, reference->getLocation(), &Uses::namesakes);
+    if (const Subject *subject = context.ownerOf(reference->getDecl()))
+      context.bar(*subject, AnySplit | PaddedElements, name + " is named without an object",
+                  reference->getLocation(), name);
+  } else if (const auto *offset = dyn_cast<OffsetOfExpr>(expression)) {
+    readOffset(context, offset);
+  } else if (const auto *unknown = dyn_cast<CXXDependentScopeMemberExpr>(expression)) {
+    noteWord(context, unknown->getMember().getAsString(), unknown->getMemberLoc(),
+             &Uses::otherMentions);
+  } else if (const auto *overloads = dyn_cast<OverloadExpr>(expression)) {
+    noteWord(context, overloads->getName().getAsString(), overloads->getNameLoc(),
+             &Uses::namesakes);
+  } else if (const auto *designated = dyn_cast<DesignatedInitExpr>(expression)) {
+    for (const DesignatedInitExpr::Designator &step : designated->designators())
+      if (step.isFieldDesignator())
+        noteWord(context, step.getFieldName()->getName(), step.getFieldLoc(), &Uses::namesakes);
+  } else if (const auto *list = dyn_cast<InitListExpr>(expression);
+             list && list->isSemanticForm() && !context.within(list->getType()).empty()) {
+    for (const Part &part : partsOf(list))
+      if (const Subject *subject = context.ownerOf(part.field);
+          subject && !givesNoValues(context.ast, part.value))
+        context.bar(*subject, PaddedElements, ValuesReason, list->getExprLoc(),
+                    part.field->getName());
+  }
+}
+
+} // namespace cachefrag
