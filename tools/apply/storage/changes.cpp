@@ -3,9 +3,11 @@
 #include "parse/definitions.h"
 #include "plan/abi.h"
 #include "plan/constraints.h"
+#include "plan/coverage.h"
 #include "storage/allocators.h"
 #include "storage/functions.h"
 #include "storage/members.h"
+#include "text/directives.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,6 +21,23 @@ constexpr const char *UnpredictableReason =
 bool mayRelease(StringRef word) {
   return word.contains_insensitive("free") || word.contains_insensitive("realloc") ||
          word == "delete";
+}
+
+// Those with a definition that no unit compiled, and in which a word passes the test.
+std::set<StringRef> findInactiveMacros(Project &project, llvm::function_ref<bool(StringRef)> test) {
+  std::set<StringRef> macros;
+  Coverage coverage(project);
+  for (const SourceFile *file : builtFiles(project))
+    for (const Token &token : file->tokens())
+      if (StringRef macro = definedName(*file, token);
+          !macro.empty() &&
+          llvm::any_of(file->tokens(withDirective(&token)),
+                       [&](const Token &word) {
+                         return word.kind == Token::Word && !word.is(macro) && test(word.text);
+                       }) &&
+          coverage.isInactive({file, token.begin}))
+        macros.insert(macro);
+  return macros;
 }
 
 class ChangeWriter {
@@ -243,9 +262,15 @@ private:
         return survey.refuse("it is passed to a function without a prototype", place);
     std::set<StringRef> wrappers;
     for (const Call &call : uses.calls) {
-      if (call.kind != Call::Releases ||
-          findAllocator(project, call.unit, call.callee).role != Allocator::Releases)
+      if (call.kind != Call::Releases)
         continue;
+      if (Allocator callee = findAllocator(project, call.unit, call.callee);
+          callee.role != Allocator::Releases) {
+        // Under other macros it may free what it now leaves alone.
+        if (mayRelease(call.callee.name))
+          return survey.refuse(callee.whyOther, call.place);
+        continue;
+      }
       if (std::string reason = survey.whyUneditable(call.whole); !reason.empty())
         return survey.refuse("a release cannot be rewritten: " + reason, call.place);
       wrappers.insert(call.callee.name);
@@ -253,8 +278,25 @@ private:
     }
     rewrite.pool = Rewrite::InPlaceOfMalloc;
     rewrite.bases = uses.bases;
-    return survey.isParsedWhere(
-        [&](StringRef word) { return mayRelease(word) || wrappers.count(word); });
+    auto releases = [&](StringRef word) { return mayRelease(word) || wrappers.count(word); };
+    return survey.isParsedWhere(releases) && reachesNoInactiveMacro(releases);
+  }
+
+  // As in `#ifdef TIDY / #define DROP(p) free(p) / #else / #define DROP(p)`.
+  bool reachesNoInactiveMacro(llvm::function_ref<bool(StringRef)> releases) const {
+    std::set<StringRef> macros = findInactiveMacros(project, releases);
+    for (const auto &[span, variables] : uses.scopes)
+      for (const Token &name : span.file->tokens(span.range)) {
+        const Token *open = span.file->nextCode(&name);
+        if (!macros.count(name.text) || !open->is("("))
+          continue;
+        for (const Token *word = open, *end = closingBracket(*span.file, open); word < end; word++)
+          if (word[1].isOneOf({",", ")"}) &&
+              (variables.count(word->text.str()) || uses.handles.count(word->text.str())))
+            return survey.refuse("under other macros, " + name.text.str() + " may free it",
+                                 span.file->place(name.begin));
+      }
+    return true;
   }
 
   bool canAddMembers() const {
