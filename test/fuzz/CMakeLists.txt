@@ -28,5 +28,12 @@ function(add_fuzzer name runs)
     "${seed_dir}/${name}")
 endfunction()
 add_fuzzer(profile 1000)
-file(COPY "${PROJECT_SOURCE_DIR}/test/profiles/version1.profile" DESTINATION "${seed_dir}/profile")
+file(COPY "${PROJECT_SOURCE_DIR}/test/profiles/" DESTINATION "${seed_dir}/profile"
+  FILES_MATCHING PATTERN "*.profile")
 add_fuzzer(options 20000)
+add_fuzzer(arguments 20000)
+set(driver_dir "${PROJECT_SOURCE_DIR}/tools/driver")
+target_sources(arguments_fuzzer PRIVATE "${driver_dir}/arguments.c" "${driver_dir}/system.c")
+target_include_directories(arguments_fuzzer PRIVATE "${driver_dir}")
+file(COPY "${PROJECT_SOURCE_DIR}/test/lit/driver/Inputs/quoted.rsp"
+  DESTINATION "${seed_dir}/arguments")
