@@ -7,6 +7,7 @@ project(cachefrag VERSION 0.1.0 DESCRIPTION "Cache-fragmentation sanitizer for C
 include(BuildSettings)
 include(ClangLibraries)
 include(PrecompiledHeaders)
+include(CrossTarget)
 include(FolderTargets)
 include(TestTools)
 

@@ -6,6 +6,7 @@ set(CPACK_PACKAGE_DESCRIPTION
 waste cache lines or cause false sharing, and writes the patch that fixes them.
 This build is for Clang ${CACHEFRAG_CLANG_MAJOR}.")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 

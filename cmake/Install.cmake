@@ -5,6 +5,12 @@ set(private_parts cachefrag_plugin cachefrag_shared cachefrag_static cachefrag-a
 install(TARGETS ${programs} DESTINATION bin)
 install(TARGETS ${private_parts} DESTINATION lib/cachefrag)
 install(PROGRAMS "${CACHEFRAG_PRIVATE_DIR}/instrument" DESTINATION lib/cachefrag)
+if(CACHEFRAG_CROSS_TARGET)
+  # The Debian package leaves them out, since it could not name the libraries that they need.
+  install(TARGETS cross_shared cross_static DESTINATION "lib/cachefrag/${CACHEFRAG_CROSS_TARGET}"
+    COMPONENT cross)
+  list(APPEND private_parts cross_shared cross_static)
+endif()
 install(DIRECTORY "${CACHEFRAG_PRIVATE_DIR}/bin" "${CACHEFRAG_PRIVATE_DIR}/include"
   DESTINATION lib/cachefrag)
 install(DIRECTORY include/cachefrag DESTINATION include)

@@ -1,6 +1,12 @@
 # Valgrind 3.19 aborts on Clang's DWARF 5.
 add_compile_options(-gdwarf-4 -ffunction-sections -fdata-sections)
 
+# The analysis must round as on x86-64, and the runtime needs nothing of the compiler's library.
+set(aarch64_options -ffp-contract=off -mno-outline-atomics)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(${aarch64_options})
+endif()
+
 # The core is free of the host, so the commands and the tests link it too.
 add_folder_targets(folders "^runtime/")
 set(host_folders ${folders})
@@ -37,6 +43,20 @@ endfunction()
 
 add_runtime_libraries(cachefrag "${CACHEFRAG_PRIVATE_DIR}" ""
   "${host_objects};$<TARGET_FILE:cachefrag_core>" ${host_folders} cachefrag_core)
+
+if(CACHEFRAG_CROSS_TARGET)
+  set(cross_sources "")
+  foreach(folder IN LISTS host_folders folders)
+    get_target_property(sources "${folder}" SOURCES)
+    list(APPEND cross_sources ${sources})
+  endforeach()
+  add_library(cross_objects OBJECT ${cross_sources})
+  target_compile_options(cross_objects PRIVATE "--target=${CACHEFRAG_CROSS_TARGET}"
+    ${aarch64_options})
+  set_target_properties(cross_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_runtime_libraries(cross "${CACHEFRAG_PRIVATE_DIR}/${CACHEFRAG_CROSS_TARGET}"
+    "--target=${CACHEFRAG_CROSS_TARGET}" "$<TARGET_OBJECTS:cross_objects>" cross_objects)
+endif()
 
 # Where thunks save only the narrow vector registers, the collector must leave the rest alone.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

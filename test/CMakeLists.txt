@@ -20,6 +20,11 @@ endforeach()
 set_tests_properties(lit.install PROPERTIES COST 1000)
 set_tests_properties(lit.sharing PROPERTIES RUN_SERIAL ON)
 
+find_program(CACHEFRAG_QEMU qemu-aarch64)
+if(CACHEFRAG_CROSS_TARGET AND CACHEFRAG_QEMU)
+  add_subdirectory(aarch64)
+endif()
+
 # A plugin fits one Clang, so each of the others gets a build of its own. The first has no
 # precompiled header, which would hide a missing #include.
 set(without_precompiled_header ON)

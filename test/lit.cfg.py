@@ -21,6 +21,15 @@ config.environment["PATH"] = os.pathsep.join([
     os.path.dirname(os.path.realpath(config.filecheck)),
 ])
 
+runtime_dir = f"{config.build_dir}/lib/cachefrag"
+if "aarch64" in globals()["lit_config"].params:  # see aarch64/compiler
+    config.test_exec_root += "/aarch64"
+    config.environment["CACHEFRAG_BIN_DIR"] = f"{config.build_dir}/bin"
+    config.environment["LLVM_BIN_DIR"] = config.llvm_bin_dir
+    config.llvm_bin_dir = f"{config.test_exec_root}/bin"
+    config.environment["PATH"] = config.llvm_bin_dir + os.pathsep + config.environment["PATH"]
+    runtime_dir += "/aarch64-linux-gnu"
+
 inputs = shlex.quote(f"{config.test_source_root}/Inputs")
 python = shlex.quote(config.python)
 config.substitutions += [
@@ -34,6 +43,6 @@ config.substitutions += [
     ("%python", python),
     ("%inputs", inputs),
     ("%build", shlex.quote(config.build_dir)),
-    ("%runtime", shlex.quote(f"{config.build_dir}/lib/cachefrag")),
+    ("%runtime", shlex.quote(runtime_dir)),
     ("%root", shlex.quote(config.source_dir)),
 ]

@@ -64,7 +64,11 @@ bool cf_input_is_header(const char *path, const char *language) {
   return extension && is_among(extension, ".H .h .hh .hpp .hxx ");
 }
 
-bool cf_is_runtime_target(const char *triple) {
-  return starts_with(triple, CACHEFRAG_ARCHITECTURE "-") && strstr(triple, "-linux") &&
-         !strstr(triple, "-android") && !strstr(triple, "-musl") && !strstr(triple, "x32");
+const char *cf_runtime_folder_for(const char *triple) {
+  if (!strstr(triple, "-linux") || strstr(triple, "-android") || strstr(triple, "-musl") ||
+      strstr(triple, "x32") || strstr(triple, "ilp32"))
+    return NULL;
+  if (starts_with(triple, CACHEFRAG_ARCHITECTURE "-"))
+    return "";
+  return starts_with(triple, "aarch64-") ? "aarch64-linux-gnu" : NULL;
 }

@@ -19,7 +19,8 @@ bool cf_linker_option_is_dynamic(const char *option);
 /* Clang precompiles a header, and does not link it. `language` is that of `-x`, or null. */
 bool cf_input_is_header(const char *path, const char *language);
 
-/* Whether code for this target triple can use the runtime. */
-bool cf_is_runtime_target(const char *triple);
+/* Where the runtime for this target triple would lie: "" for the machine's own, or the name of a
+ * subfolder. Null if there can be none. */
+const char *cf_runtime_folder_for(const char *triple);
 
 #endif

@@ -9,15 +9,17 @@
 #include <string.h>
 #include <unistd.h>
 
-struct cf_installation cf_installation_find(struct cf_arena *arena) {
+struct cf_installation cf_installation_find(struct cf_arena *arena, const char *runtime_folder) {
   char *driver = cf_program_path(arena, "self");
   if (!driver)
     cf_driver_fail("cannot find its own path in /proc: %s", strerror(errno));
   const char *directory = cf_format(arena, "%s/lib/cachefrag", dirname(dirname(driver)));
+  const char *runtime =
+      *runtime_folder ? cf_format(arena, "%s/%s", directory, runtime_folder) : directory;
   return (struct cf_installation){
       .plugin = cf_format(arena, "%s/cachefrag-plugin.so", directory),
-      .shared_runtime = cf_format(arena, "%s/libcachefrag.so", directory),
-      .static_runtime = cf_format(arena, "%s/libcachefrag.a", directory),
+      .shared_runtime = cf_format(arena, "%s/libcachefrag.so", runtime),
+      .static_runtime = cf_format(arena, "%s/libcachefrag.a", runtime),
       .include_directory = cf_format(arena, "%s/include", directory),
   };
 }

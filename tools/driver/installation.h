@@ -14,7 +14,8 @@ struct cf_installation {
   const char *include_directory; /* holds the public header and nothing else */
 };
 
-struct cf_installation cf_installation_find(struct cf_arena *arena);
+/* `runtime_folder` is the subfolder for another processor, or empty. */
+struct cf_installation cf_installation_find(struct cf_arena *arena, const char *runtime_folder);
 
 /* Ends the process with a message unless Clang can load the plugin. Returns the plugin's hash. */
 uint64_t cf_installation_check_plugin(struct cf_arena *arena,

@@ -6,6 +6,7 @@
 #include "system.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Makes the object depend on a file in what -MD writes. */
 static void add_dependency(struct cf_arguments *command, const char *path) {
@@ -35,6 +36,18 @@ static bool may_need_runtime(const struct cf_request *request) {
   return request->links && !request->foreign_target && (request->instruments || !is_freestanding);
 }
 
+/* The runtime for another processor is optional, and a plain link must not miss it. */
+static bool has_runtime(const struct cf_request *request,
+                        const struct cf_installation *installation) {
+  if (!*request->runtime_folder || access(installation->shared_runtime, F_OK) == 0)
+    return true;
+  if (request->instruments)
+    cf_driver_fail("cachefrag was built without its runtime for %s (%s is missing); install the "
+                   "cross toolchain and build cachefrag again",
+                   request->runtime_folder, installation->shared_runtime);
+  return false;
+}
+
 /* The linker takes the runtime only if an object refers to it. The shared one has no soname, so the
  * program records its full path and needs no rpath. */
 static void add_runtime(struct cf_arguments *command, const struct cf_request *request,
@@ -58,10 +71,11 @@ static void add_runtime(struct cf_arguments *command, const struct cf_request *r
 
 static struct cf_arguments clang_command(struct cf_arena *arena, const struct cf_request *request) {
   if (request->instruments && request->foreign_target)
-    cf_driver_fail("-fsanitize=cachefrag does not support '%s': its runtime is for 64-bit %s "
-                   "Linux with glibc",
-                   request->foreign_target, CACHEFRAG_ARCHITECTURE);
-  struct cf_installation installation = cf_installation_find(arena);
+    cf_driver_fail("-fsanitize=cachefrag does not support '%s': its runtime is for 64-bit Linux "
+                   "with glibc, on this machine's processor or AArch64",
+                   request->foreign_target);
+  struct cf_installation installation =
+      cf_installation_find(arena, request->foreign_target ? "" : request->runtime_folder);
   uint64_t plugin_hash =
       request->instruments ? cf_installation_check_plugin(arena, &installation) : 0;
   bool is_cached = request->instruments && cf_is_run_by_ccache(arena);
@@ -77,7 +91,7 @@ static struct cf_arguments clang_command(struct cf_arena *arena, const struct cf
   cf_arguments_add(&command, "--end-no-unused-arguments");
 
   cf_arguments_add_all(&command, &request->for_clang);
-  if (may_need_runtime(request))
+  if (may_need_runtime(request) && has_runtime(request, &installation))
     add_runtime(&command, request, &installation);
   if (is_cached && request->preprocesses_only)
     cf_add_ccache_key(&command, CACHEFRAG_CLANG, request, plugin_hash);

@@ -11,7 +11,7 @@
 struct parser {
   struct cf_request request;
   const char *language; /* of the latest -x; null if file names decide */
-  const char *foreign_width, *foreign_triple;
+  const char *foreign_width, *triple;
   bool has_linker_input;
   bool stops_before_link;
   bool changes_flags;       /* Clang is not to see some flag as it was given */
@@ -111,7 +111,7 @@ static const char *value_of(const char *short_name, const char *long_name, const
 static void note_target(struct parser *parser, const char *flag, const char *next) {
   const char *triple = value_of("-target", "--target", flag, next);
   if (triple)
-    parser->foreign_triple = cf_is_runtime_target(triple) ? NULL : triple;
+    parser->triple = triple;
   else if (equals(flag, "-m16") || equals(flag, "-m32") || equals(flag, "-mx32"))
     parser->foreign_width = flag;
   else if (equals(flag, "-m64"))
@@ -272,7 +272,8 @@ struct cf_request cf_request_parse(const struct cf_arguments *arguments, const c
   if (parser.request.instruments && !parser.has_other_sanitizer)
     hide_lists_with_byte_order_mark(&parser.request.for_clang);
   parser.request.links = parser.has_linker_input && !parser.stops_before_link;
+  parser.request.runtime_folder = parser.triple ? cf_runtime_folder_for(parser.triple) : "";
   parser.request.foreign_target =
-      parser.foreign_width ? parser.foreign_width : parser.foreign_triple;
+      parser.request.runtime_folder ? parser.foreign_width : parser.triple;
   return parser.request;
 }

@@ -24,6 +24,7 @@ struct cf_request {
   bool omits_libc;            /* -nostdlib, or another flag that leaves it out */
   bool names_libc;            /* -lc */
   const char *foreign_target; /* as the user named it, if the runtime cannot serve it */
+  const char *runtime_folder; /* otherwise, as cf_runtime_folder_for gives it */
 };
 
 /* `clang` is the path of the compiler, beside which it looks for configuration files. */

@@ -6,7 +6,6 @@
 #include "support/isolated.h"
 
 #include <dlfcn.h>
-#include <libunwind.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,18 +14,7 @@
 
 enum { TIMEOUT_MS = 3000, MAX_RUNTIME_FRAMES = 8 };
 
-/* The library's header turns each name into one for this processor. */
-#define QUOTE(text) #text
-#define FIND(library, name) ((__typeof__(&(name)))dlsym(library, QUOTE(name)))
-
-static struct {
-  __typeof__(unw_init_remote) *init_remote;
-  __typeof__(unw_step) *step;
-  __typeof__(unw_get_reg) *get_reg;
-  unw_addr_space_t space;
-} unwinder;
-
-/* The library also passes its own arguments to the accessors, so they cannot carry this. */
+/* libunwind also passes its own arguments to the accessors, so they cannot carry this. */
 static const struct cf_snapshot *current;
 
 struct mapping {
@@ -62,6 +50,22 @@ static const struct mapping *find_mapping(uint64_t address) {
 }
 
 static const void *as_pointer(uint64_t address) { return (const void *)(uintptr_t)address; }
+
+#ifdef CF_UNWIND_LIBRARY
+#include <libunwind.h>
+
+/* The library's header turns each name into one for this processor. */
+#define QUOTE(text) #text
+#define FIND(library, name) ((__typeof__(&(name)))dlsym(library, QUOTE(name)))
+
+static struct {
+  __typeof__(unw_init_remote) *init_remote;
+  __typeof__(unw_step) *step;
+  __typeof__(unw_get_reg) *get_reg;
+  unw_addr_space_t space;
+} unwinder;
+
+typedef unw_cursor_t stack_cursor;
 
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writes,
                        void *context) {
@@ -116,6 +120,43 @@ static bool load_unwinder(void) {
          FIND(library, unw_set_caching_policy)(unwinder.space, UNW_CACHE_PER_THREAD) == 0;
 }
 
+static bool start(stack_cursor *cursor) {
+  return unwinder.init_remote(cursor, unwinder.space, NULL) == 0;
+}
+
+/* The caller's return address, or 0 at the end of the stack or of its copy. */
+static uint64_t step(stack_cursor *cursor) {
+  unw_word_t address = 0;
+  if (unwinder.step(cursor) <= 0 || unwinder.get_reg(cursor, UNW_REG_IP, &address) != 0)
+    return 0;
+  return address;
+}
+
+#else /* The same three steps, along the chain of frame records. */
+
+typedef uint64_t stack_cursor; /* the address of the next record */
+
+static bool load_unwinder(void) { return true; }
+
+static bool start(stack_cursor *cursor) {
+  *cursor = current->registers[CF_FRAME_POINTER];
+  return true;
+}
+
+static uint64_t step(stack_cursor *cursor) {
+  struct {
+    uint64_t next, return_address;
+  } record;
+  uint64_t offset_bytes = *cursor - current->registers[CF_STACK_POINTER];
+  if (offset_bytes >= CF_STACK_COPY_BYTES || offset_bytes + sizeof record > current->copied_bytes)
+    return 0;
+  memcpy(&record, current->stack_copy + offset_bytes, sizeof record);
+  *cursor = record.next > *cursor ? record.next : 0;
+  return cf_without_signature(record.return_address);
+}
+
+#endif
+
 /* The loader has no name for the program, and /proc/self/exe is the loader's own file where that
  * was run to start it. A library's name may be relative to a directory that the host has left. */
 static bool find_mapped_path(uint64_t address, char *path) {
@@ -153,15 +194,7 @@ static uint32_t number_module(struct cf_unwound *unwound, const struct mapping *
   return unwound->module_count++;
 }
 
-/* The caller's return address, or 0 at the end of the stack or of its copy. */
-static uint64_t step(unw_cursor_t *cursor) {
-  unw_word_t address = 0;
-  if (unwinder.step(cursor) <= 0 || unwinder.get_reg(cursor, UNW_REG_IP, &address) != 0)
-    return 0;
-  return address;
-}
-
-static bool skip_runtime_frames(unw_cursor_t *cursor) {
+static bool skip_runtime_frames(stack_cursor *cursor) {
   for (int i = 0; i < MAX_RUNTIME_FRAMES; i++)
     if (step(cursor) == current->thunk)
       return true;
@@ -169,9 +202,9 @@ static bool skip_runtime_frames(unw_cursor_t *cursor) {
 }
 
 static void unwind_current(struct cf_unwound *unwound, struct cf_unwound_stack *stack) {
-  unw_cursor_t cursor;
+  stack_cursor cursor;
   if (!find_mapping((uintptr_t)current->tables) || current->tables->hash != current->tables_hash ||
-      unwinder.init_remote(&cursor, unwinder.space, NULL) != 0 || !skip_runtime_frames(&cursor))
+      !start(&cursor) || !skip_runtime_frames(&cursor))
     return;
   while (stack->header.frame_count < CF_MAX_FRAMES) {
     uint64_t call = step(&cursor) - 1;

@@ -1,6 +1,7 @@
 /* All that the collector knows about the processor. Each one's file defines:
  *
- *   CF_UNWIND_LIBRARY       the build of libunwind for it, unless its stacks have frame records
+ *   CF_UNWIND_LIBRARY       the build of libunwind for it. Where stacks have frame records instead,
+ *                           CF_FRAME_POINTER and cf_without_signature.
  *   CF_REGISTER_COUNT       how many registers unwinding needs, and which is CF_STACK_POINTER
  *   CF_SWITCH_STACK         the body of cf_call_on_stack (spare_stack.h)
  *   CF_JUMP_THROUGH         a function's body that goes on at the address in a variable
@@ -15,6 +16,8 @@
 
 #if defined(__x86_64__)
 #include "collect/system/cpu_x86_64.h"
+#elif defined(__aarch64__)
+#include "collect/system/cpu_aarch64.h"
 #else
 #error "Add a file for this processor."
 #endif

@@ -42,9 +42,9 @@ static inline uint64_t cf_cpu_ticks_in_order(void) {
 #define CF_DEFAULT_FLOAT_STATE 0x1f80U
 
 /* Returns the state as it was. fesetenv would bring libm into the host. */
-static inline uint32_t cf_swap_float_state(uint32_t state) {
+static inline uint64_t cf_swap_float_state(uint64_t state) {
   uint32_t previous = __builtin_ia32_stmxcsr();
-  __builtin_ia32_ldmxcsr(state);
+  __builtin_ia32_ldmxcsr((uint32_t)state);
   return previous;
 }
 

@@ -9,7 +9,7 @@
 
 struct cf_host_state {
   uint64_t signal_mask;
-  uint32_t float_state;
+  uint64_t float_state;
   int error_number;
 };
 

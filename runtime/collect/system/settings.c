@@ -5,6 +5,7 @@
 #include "profile/cache_geometry.h"
 #include "support/numbers.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -52,10 +53,28 @@ static void make_absolute(char *path) {
   memcpy(path, directory, directory_bytes);
 }
 
-static void default_to_machine(uint32_t *value, int sysconf_name, uint32_t usual) {
+#define CACHE_FILE(name) "/sys/devices/system/cpu/cpu0/cache/index0/" name
+
+/* The number on a file's one line, or 0. */
+static uint32_t read_number(const char *path) {
+  char text[sizeof(struct cf_digits) + 1];
+  int descriptor = cf_open(path, O_RDONLY);
+  if (descriptor < 0)
+    return 0;
+  long size_bytes = syscall(SYS_read, descriptor, text, sizeof text);
+  cf_close(descriptor);
+  uint32_t number = 0;
+  return size_bytes > 1 && cf_parse_number(text, (size_t)size_bytes - 1, &number) ? number : 0;
+}
+
+/* On AArch64 the C library knows only the size of a line. */
+static void default_to_machine(uint32_t *value, int sysconf_name, const char *path,
+                               uint32_t usual) {
   if (*value != 0)
     return;
   long detected = sysconf(sysconf_name);
+  if (detected <= 0)
+    detected = read_number(path);
   *value = detected > 0 ? (uint32_t)detected : usual;
 }
 
@@ -81,9 +100,12 @@ void cf_settings_load(void) {
   make_absolute(cf_options.suppressions);
   if (strcmp(cf_options.log_path, "stdout") != 0 && strcmp(cf_options.log_path, "stderr") != 0)
     make_absolute(cf_options.log_path);
-  default_to_machine(&cf_options.line_size, _SC_LEVEL1_DCACHE_LINESIZE, CF_USUAL_LINE_BYTES);
-  default_to_machine(&cf_options.cache_size, _SC_LEVEL1_DCACHE_SIZE, CF_USUAL_CACHE_BYTES);
-  default_to_machine(&cf_options.cache_ways, _SC_LEVEL1_DCACHE_ASSOC, CF_USUAL_CACHE_WAYS);
+  default_to_machine(&cf_options.line_size, _SC_LEVEL1_DCACHE_LINESIZE,
+                     CACHE_FILE("coherency_line_size"), CF_USUAL_LINE_BYTES);
+  default_to_machine(&cf_options.cache_size, _SC_LEVEL1_DCACHE_SIZE, CACHE_FILE("size"),
+                     CF_USUAL_CACHE_BYTES);
+  default_to_machine(&cf_options.cache_ways, _SC_LEVEL1_DCACHE_ASSOC,
+                     CACHE_FILE("ways_of_associativity"), CF_USUAL_CACHE_WAYS);
 
   /* Only now is it known where warnings go, so a second pass finds them. */
   static struct cf_options ignored;

@@ -8,7 +8,6 @@
 #include "Inputs/host.h"
 
 #include <stdatomic.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 
@@ -40,7 +39,7 @@ static void *worker(void *unused) {
 
 static void *first_count_on_small_stack(void *unused) {
   size_t page_bytes = (size_t)getpagesize();
-  stack_t stack = {NULL, 0, getauxval(AT_MINSIGSTKSZ) + 4096};
+  stack_t stack = {NULL, 0, (size_t)sysconf(_SC_MINSIGSTKSZ) + 4096};
   char *guard = mmap(NULL, page_bytes + stack.ss_size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(guard, page_bytes, PROT_NONE);
