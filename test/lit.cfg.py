@@ -38,7 +38,7 @@ config.substitutions += [
     ("%plain_cc", f"{config.llvm_bin_dir}/clang -I{inputs}"),
     ("%plain_cxx", f"{config.llvm_bin_dir}/clang++ -I{inputs}"),
     ("%expect", f"{python} {inputs}/expect.py --clang={config.llvm_bin_dir}/clang"),
-    # For CACHEFRAG_OPTIONS, wherever advice is checked: it must not follow the machine's cache or clock.
+    # For CACHEFRAG_OPTIONS, wherever advice is checked: it must not follow the machine.
     ("%fixed_cache", "line_size=64:cache_size=32K:cache_ways=8:timing=0"),
     ("%python", python),
     ("%inputs", inputs),
