@@ -4,6 +4,7 @@
 #include "ir/common/own_code.h"
 #include "ir/count/count.h"
 #include "ir/count/reloads.h"
+#include "ir/heap/heap.h"
 #include "ir/runtime_link/target.h"
 #include "ir/trace/merged_accesses.h"
 #include "ir/trace/trace.h"
@@ -69,6 +70,18 @@ void forgetInferredEffects(Function &function) {
 bool skipsForkHandlers(const CallInst &call) {
   StringRef name = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
   return (name == "_Fork" || name == "clone" || name == "syscall") && !call.isMustTailCall();
+}
+
+bool locksAllMemory(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->getName() == "mlockall" && callee->isDeclaration() &&
+         call.getType()->isIntegerTy(32) && call.arg_size() == 1 &&
+         call.getArgOperand(0)->getType() == call.getType() && !call.isMustTailCall();
+}
+
+// Names that begin with two underscores are the compiler's and the C library's.
+bool mayBeInstrumented(const Function *callee) {
+  return !callee || !callee->getName().starts_with("__");
 }
 
 // Whether it has no locals in memory, and no calls but those that are likely to become jumps.
@@ -152,11 +165,12 @@ public:
     }
     listTracedFunctions(module, traced, tables);
     RuntimeLink runtime(module, tables.counterCount);
+    HeapCalls heap(session, tables, siteFinder, runtime);
     for (Function *function : functions) {
       if (startup.contains(function))
         lowerStartupFunction(*function, runtime);
       else
-        lowerFunction(*function, runtime);
+        lowerFunction(*function, runtime, heap);
       forgetInferredEffects(*function);
     }
     eraseMarkerDeclarations(module);
@@ -164,20 +178,42 @@ public:
   }
 
 private:
-  static void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
+  void lowerStartupFunction(Function &function, RuntimeLink &runtime) {
     eraseObjectMarkers(function);
+    for (AllocationMarker marker : markersOf<AllocationMarker>(function))
+      marker.call->eraseFromParent();
     for (CountMarker marker : markersOf<CountMarker>(function))
       addToCounter(marker, [&](IRBuilderBase &) { return runtime.spareCounters(); });
+    SmallVector<Instruction *> callsOut;
+    for (Instruction &instruction : instructions(function))
+      if (isRealCall(instruction))
+        if (Function *callee = cast<CallBase>(instruction).getCalledFunction();
+            !startup.contains(callee) && mayBeInstrumented(callee))
+          callsOut.push_back(&instruction);
+    for (Instruction *call : callsOut)
+      runtime.emitBeforeResolverCall(*call);
   }
 
-  void lowerFunction(Function &function, RuntimeLink &runtime) {
-    runtime.useCalls(session.goesStraightToCodeGen ? RegisterSavingCalls::suitedTo(function)
-                                                   : std::nullopt);
+  void lowerFunction(Function &function, RuntimeLink &runtime, HeapCalls &heap) {
+    bool savesRegisters = session.goesStraightToCodeGen;
+    if (!savesRegisters && RegisterSavingCalls::areNeededBy(function)) {
+      function.removeFnAttr(Attribute::AlwaysInline);
+      function.addFnAttr(Attribute::NoInline);
+      savesRegisters = true;
+    }
+    runtime.useCalls(savesRegisters ? RegisterSavingCalls::suitedTo(function) : std::nullopt);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallInst>(&instruction); call && skipsForkHandlers(*call)) {
         IRBuilder<> builder(call->getNextNode());
         runtime.emitAfterRawFork(builder);
+      } else if (call && locksAllMemory(*call)) {
+        runtime.emitAfterMlockall(*call);
       }
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        runtime.announceSystemCall(*call);
+    if (session.samples)
+      heap.addCalls(function);
     TracingBody tracing;
     if (traced.contains(&function))
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
@@ -203,6 +239,8 @@ private:
                                          stateFromCheck(*builder.GetInsertPoint(), tracing));
     };
     placeReloads(function, counterUses, switchesThread, loadCounters);
+    if (session.samples)
+      heap.addTests(function, tracing);
 
     if (session.goesStraightToCodeGen && needsNoFrame(function))
       hideThunkCalls(function);

@@ -5,11 +5,14 @@
  *   layout/   where members would lie in another order, and what the pins allow
  *   cache/    a simulated L1 data cache
  *   trace/    which object each sampled access belongs to, and which accesses miss
+ *   memory/   how much memory the run goes through
  *   visits/   which members of a struct are used together
  *   search/   the order in which those visits would fetch the fewest lines
+ *   waiting/  what the misses cost in time
  *   replay/   what that order saves when the trace is simulated again
  *   sharing/  which members different threads use at the same time
  *   advice/   which of the savings are worth an edit
+ *   changes/  what else would help: a smaller struct, a split, a pool, alignment, embedding
  *
  * Take `node->key`, at offset 72 of a node whose `next` is at offset 0. trace/ finds that the load
  * belongs to a node and misses. visits/ finds that it comes with a load of `next`. search/ finds

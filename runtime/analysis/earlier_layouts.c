@@ -54,7 +54,7 @@ static struct cf_saving undo(struct cf_arena *arena, const struct cf_trace *trac
     old_layout.stride_bytes = cf_regular_stride(trace, old_layout.struct_index);
   if (old_layout.stride_bytes)
     old_layout.new_stride_bytes =
-        cf_resized_stride(after, old_layout.stride_bytes, before->size_bytes);
+        cf_resized_stride(trace->profile, after, old_layout.stride_bytes, before->size_bytes);
   struct cf_saving saving = cf_replay_try(replay, &old_layout);
   cf_replay_keep(replay);
   return saving;
@@ -66,7 +66,7 @@ void cf_replay_earlier_layouts(struct cf_arena *arena, const struct cf_analysis 
   const struct cf_trace *trace =
       cf_trace_new(&scratch, analysis->profile, cf_nesting_new(&scratch, analysis->profile),
                    &analysis->cache, effort);
-  struct cf_replay *replay = cf_replay_new(&scratch, trace, count, UINT32_MAX);
+  struct cf_replay *replay = cf_replay_new(&scratch, trace, NULL, count, UINT32_MAX);
   for (uint32_t i = 0; i < count; i++) {
     struct cf_saving saving = undo(&scratch, trace, replay, &layouts[i]);
     layouts[i].saved_misses = saving.misses;

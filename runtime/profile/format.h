@@ -8,6 +8,7 @@
 #define CF_PROFILE_FORMAT_H
 
 #include "cachefrag_abi.h"
+#include "profile/census_format.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +34,12 @@ enum cf_chunk_kind {
   CF_CHUNK_MODULE,    /* cf_module_chunk, then the NUL-terminated path */
   CF_CHUNK_STACK,     /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
   CF_CHUNK_TABLES,    /* cf_abi_tables; it serves every later process of the file too */
+  /* The census of the heap. */
+  CF_CHUNK_HEAP,        /* cf_heap_chunk */
+  CF_CHUNK_HEAP_STRUCT, /* cf_heap_struct_chunk */
+  CF_CHUNK_HEAP_SITE,   /* cf_heap_site_chunk, after the tables that it names */
+  CF_CHUNK_HEAP_BLOCKS, /* cf_heap_block[] */
+  CF_CHUNK_REGION,      /* cf_region_chunk */
   CF_CHUNK_KIND_COUNT
 };
 
@@ -66,6 +73,7 @@ struct cf_tables_v1 {
 enum cf_process_flag {
   CF_PROCESS_EXITED = 1 << 0,     /* it reached the exit hook: not killed, and not still running */
   CF_PROCESS_INCOMPLETE = 1 << 1, /* the file could not grow, so some counts are missing from it */
+  CF_PROCESS_NO_CLOCK = 1 << 2,   /* it could not time loads, or not to its end */
 };
 
 struct cf_process_chunk {
@@ -74,7 +82,9 @@ struct cf_process_chunk {
   /* The L1 data cache of the profiled machine, or as the options set it. */
   uint32_t line_bytes, cache_bytes, cache_ways;
   uint32_t reserved;
-  char program[64]; /* NUL-terminated */
+  char program[64];            /* NUL-terminated */
+  uint32_t l2_bytes, l3_bytes; /* of the profiled machine; 0 where unknown */
+  uint64_t user_ns; /* the user CPU time of the sampled work so far; 0 where loads are not timed */
 };
 
 enum cf_unit_flag { CF_UNIT_IN_SHARED_LIBRARY = 1 << 0 };
@@ -102,7 +112,14 @@ struct cf_burst_chunk {
   uint32_t round;            /* bursts of one round were asked of all threads at one moment */
   uint32_t event_count;
   uint32_t encoded_bytes;
+  /* Ticks of the processor's clock from start_ns to end_ns, or 0. If it is set, some events of
+   * sites with a fixed size carry a timing in place of their size (cachefrag_timing.h). */
+  uint64_t clock_ticks;
+  /* What CF_PACE_WORK took at full speed, just before the burst and just after; 0 where unknown. */
+  uint32_t pace_before_ticks, pace_after_ticks;
 };
+
+enum { CF_PACE_WORK = 1024 };
 
 /* No more threads than this give a burst in one round. */
 enum { CF_MAX_THREADS_PER_ROUND = 16 };
@@ -131,6 +148,20 @@ struct cf_stack_frame {
   uint32_t reserved;
 };
 
+enum cf_region_kind {
+  CF_REGION_STATIC, /* the main program's writable globals */
+  CF_REGION_SHARED, /* a mapping that other processes may have too, and that traced code used */
+};
+
+/* Some of a process's addresses. Only a shared region has more than its kind, start and end. */
+struct cf_region_chunk {
+  uint32_t kind; /* cf_region_kind */
+  uint32_t reserved;
+  uint64_t start, end;
+  uint64_t device, inode, offset_bytes; /* of the file behind it */
+  uint64_t first_seen_ns, last_seen_ns;
+};
+
 #ifndef __cplusplus
 /* The header that this version writes before a payload. */
 static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind,
@@ -141,6 +172,10 @@ static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind
       [CF_CHUNK_BURST] = sizeof(struct cf_burst_chunk),
       [CF_CHUNK_MODULE] = sizeof(struct cf_module_chunk),
       [CF_CHUNK_STACK] = sizeof(struct cf_stack_chunk),
+      [CF_CHUNK_REGION] = sizeof(struct cf_region_chunk),
+      [CF_CHUNK_HEAP] = sizeof(struct cf_heap_chunk),
+      [CF_CHUNK_HEAP_STRUCT] = sizeof(struct cf_heap_struct_chunk),
+      [CF_CHUNK_HEAP_SITE] = sizeof(struct cf_heap_site_chunk),
   };
   return (struct cf_chunk_header){kind, head_bytes[kind], payload_bytes};
 }

@@ -79,7 +79,8 @@ struct cf_struct {
   /* Orders that are safe, but that `cachefrag apply` cannot write. They bind no suggestion. */
   struct cf_pin *edit_limits;
   uint32_t edit_limit_count;
-  const struct cf_export *exported_by; /* or null */
+  const struct cf_export *exported_by;   /* or null */
+  const struct cf_struct_census *census; /* or null; see census.h */
 };
 
 struct cf_source {
@@ -96,6 +97,7 @@ struct cf_unit {
   uint64_t *struct_ids; /* the structs that it describes */
   struct cf_facts facts;
   uint32_t argument_count, source_count, struct_count;
+  uint64_t use_count; /* how often its code used any field */
 };
 
 /* See cf_abi_site. Its indices are into the profile's arrays. */
@@ -103,6 +105,7 @@ struct cf_site {
   uint32_t struct_index; /* or CF_NONE */
   uint32_t offset_bytes, size_bytes;
   uint32_t function_site;
+  uint32_t unit; /* a relative place.file starts at its directory */
   uint16_t kind, flags;
   const char *variable;
   struct cf_place place;
@@ -117,6 +120,8 @@ struct cf_process {
   struct cf_process_chunk header;
   struct cf_site_range *site_ranges; /* by first_own_site */
   uint32_t site_range_count;
+  struct cf_region_chunk *regions;
+  uint32_t region_count;
 };
 
 /* Addresses and thread numbers compare only within one process. */
@@ -150,6 +155,7 @@ struct cf_profile {
   uint32_t struct_count, unit_count, site_count, process_count, burst_count;
   uint32_t module_count, stack_count;
   struct cf_map structs_by_id;
+  const struct cf_census *census; /* or null; see census.h */
 };
 
 /* One line without a newline; it names the file where there is one. */
@@ -168,6 +174,10 @@ struct cf_reading_progress {
  */
 uint32_t cf_burst_events(const struct cf_profile *profile, const struct cf_burst *burst,
                          struct cf_event *events);
+
+/* The same, and gives each event its timing (cachefrag_timing.h), or 0. `timings` may be null. */
+uint32_t cf_burst_timed_events(const struct cf_profile *profile, const struct cf_burst *burst,
+                               struct cf_event *events, uint32_t *timings);
 
 /* The process's own site number as an index of the profile's sites, or CF_NONE. */
 uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);

@@ -1,9 +1,8 @@
 /* From an analysis to what a user reads. This file selects and ranks the structs and leaves out the
  * suppressed findings, for every format. The rest of the folder writes the text format:
  *
- *   pattern.h, suppressions.h   how users name structs and accepted findings
- *   symbolizer.h, symbols.h     function names and lines for a stack's addresses
- *   evidence.h                  the named stacks of the findings that will be shown
+ *   matching/                   how users name structs and accepted findings
+ *   stacks/                     function names and lines for the stacks that will be shown
  *   printer.h                   colours, numbers and wrapped lines
  *   field_table.h, *_text.h     one part of the text each; report_text.h is the whole
  *
@@ -12,11 +11,15 @@
 #define CF_REPORT_REPORT_H
 
 #include "analysis/result/result.h"
-#include "report/suppressions.h"
-#include "report/symbolizer.h"
+#include "report/matching/suppressions.h"
+#include "report/stacks/symbolizer.h"
 #include "support/text.h"
 
-enum cf_ranking { CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE };
+/* A smaller share of the run's time is within the noise of its measurement. */
+#define CF_NOTABLE_TIME_SHARE 0.01
+
+/* Where time was not measured, a report ranks by misses instead. */
+enum cf_ranking { CF_RANK_TIME, CF_RANK_MISSES, CF_RANK_COUNT, CF_RANK_SCORE, CF_RANK_MEMORY };
 
 /* All zeros gives the default report. */
 struct cf_report_options {
@@ -39,12 +42,22 @@ struct cf_report {
   struct cf_analysis analysis;
   struct cf_report_options options;
   uint32_t finding_count; /* of every kind, those outside structs included */
+  uint32_t failing_count; /* those of them that fail a run by default */
   uint32_t suppressed_count;
   struct cf_map suppressed_structs; /* the set of their ids */
 };
 
 struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysis *analysis,
                                  const struct cf_report_options *options);
+
+static inline bool cf_shows_time(const struct cf_report *report) {
+  return report->analysis.timing == CF_TIMING_MEASURED;
+}
+
+static inline bool cf_is_waited_for(const struct cf_report *report,
+                                    const struct cf_struct_analysis *entry) {
+  return cf_shows_time(report) && entry->waits.share >= CF_NOTABLE_TIME_SHARE;
+}
 
 /* The part of `path` after the options' strip_path_prefix, or all of it. */
 const char *cf_report_path(const struct cf_report *report, const char *path);

@@ -1,9 +1,13 @@
 #include "report/struct_text.h"
 
+#include "analysis/advice/thresholds.h"
 #include "report/field_table.h"
+#include "report/memory_text.h"
 #include "report/pin_text.h"
+#include "report/proposal_text.h"
 #include "report/sharing_text.h"
 #include "report/suggestion_text.h"
+#include "report/time_text.h"
 #include "support/numbers.h"
 
 #include <inttypes.h>
@@ -15,16 +19,7 @@ enum {
   FULLY_SHOWN_LINES = 20,
   SHOWN_SHARING = 2,
   SHOWN_FIELDS = 4,
-  SHOWN_COLD_FIELDS = 12,
 };
-
-static const struct cf_finding *find(const struct cf_struct_analysis *entry,
-                                     enum cf_finding_kind kind) {
-  for (uint32_t i = 0; i < entry->finding_count; i++)
-    if (entry->findings[i].kind == kind)
-      return &entry->findings[i];
-  return NULL;
-}
 
 static bool is_wholly_pinned(const struct cf_struct *record) {
   for (uint32_t i = 0; i < record->pin_count; i++) {
@@ -34,6 +29,12 @@ static bool is_wholly_pinned(const struct cf_struct *record) {
       return true;
   }
   return false;
+}
+
+/* No order is sought for such a struct. */
+static bool seldom_misses(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  return !entry->has_misses ||
+         cf_share(entry->misses, report->analysis.misses) < MIN_CANDIDATE_SHARE_OF_ALL;
 }
 
 static const char *why_to_leave(const struct cf_report *report,
@@ -51,21 +52,22 @@ static const char *why_to_leave(const struct cf_report *report,
     return "pins forbid a better order";
   if (is_wholly_pinned(record))
     return "its order is pinned";
-  if (report->analysis.basis == CF_BASIS_SAMPLES && !entry->has_misses)
-    return "it seldom misses";
+  if (report->analysis.basis == CF_BASIS_CACHE_TOO_LARGE)
+    return "no order was sought for so large a cache";
+  if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry))
+    return entry->is_small_part ? "its misses count for the struct around it" : "it seldom misses";
+  if (entry->is_overlaid)
+    return "no order is tried in a union or raw storage";
   for (uint32_t i = 0; i < record->pin_count; i++)
     if (record->pins[i].kind != CF_PIN_LAST && record->pins[i].kind != CF_PIN_SIZE)
       return "its pins allow no clearly better order";
-  return "no order is clearly better";
+  return entry->attempts[CF_FINDING_SPLIT].obstacle ? "no change is clearly better"
+                                                    : "no order is clearly better";
 }
 
 const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
-  const struct cf_finding *worst = entry->finding_count ? entry->findings : NULL;
-  if (worst && worst->kind == CF_FINDING_FALSE_SHARING)
-    return worst->scope == CF_SHARING_ONE_OBJECT ? "keep apart what different threads write"
-                                                 : "give each object its own cache line";
-  if (worst && worst->kind == CF_FINDING_SPLIT)
-    return "move its cold fields out";
+  if (entry->finding_count)
+    return cf_remedies(printer->arena, entry);
   if (cf_has_advice(entry))
     return "reorder its fields";
   return cf_format(printer->arena, "leave it: %s", why_to_leave(printer->report, entry));
@@ -76,7 +78,11 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
   char *verdict = cf_arena_string(arena, cf_verdict(printer, entry));
   verdict[0] += 'A' - 'a';
   const char *gain = "";
-  if (cf_has_advice(entry) && entry->avoidable_misses)
+  if (cf_bytes_saving(entry) > 0 &&
+      cf_share(entry->avoidable_misses, printer->report->analysis.misses) < LEAST_SHOWN_SHARE)
+    gain = cf_format(arena, " to save %s at the heap's peak",
+                     cf_shown_bytes(arena, (uint64_t)cf_bytes_saving(entry)));
+  else if (cf_has_advice(entry) && entry->avoidable_misses)
     gain = cf_format(
         arena, " to avoid %s of its %s L1 misses (%s of the program's)",
         cf_rounded(arena, entry->avoidable_misses),
@@ -119,8 +125,14 @@ static void print_source_lines(const struct cf_printer *printer,
   const struct cf_site *sites = printer->report->analysis.profile->sites;
   const struct cf_struct *record = entry->record;
   uint32_t most = printer->full ? FULLY_SHOWN_LINES : SHOWN_LINES;
+  const struct cf_waits_for *waits = &entry->waits;
+  uint32_t waiting_count =
+      cf_is_waited_for(printer->report, entry) ? CF_MIN(waits->line_count, most) : 0;
+  for (uint32_t i = 0; i < waiting_count; i++)
+    print_source_line(printer, "Waited most", i, waits->lines[i].share / waits->share,
+                      &sites[waits->lines[i].site].place);
   uint32_t missing_count = entry->has_misses ? CF_MIN(entry->miss_site_count, most) : 0;
-  for (uint32_t i = 0; i < missing_count; i++)
+  for (uint32_t i = 0; (printer->full || !waiting_count) && i < missing_count; i++)
     print_source_line(printer, "Missed most", i,
                       cf_share(entry->miss_sites[i].misses, entry->misses),
                       &sites[entry->miss_sites[i].site].place);
@@ -128,29 +140,15 @@ static void print_source_lines(const struct cf_printer *printer,
        i++)
     print_source_line(printer, "Used most", i, cf_share(record->lines[i].count, entry->count),
                       &record->lines[i].place);
+  cf_print_allocation_sites(printer, record);
 
-  const struct cf_finding *finding = find(entry, CF_FINDING_HOT_COLD);
+  const struct cf_finding *finding = cf_find_finding(entry, CF_FINDING_HOT_COLD);
   const struct cf_named_stack *stack =
       finding ? cf_evidence_of_misses(&printer->evidence, entry, finding) : NULL;
   if (stack && stack->frame_count > 1) {
     CF_SAY(printer, "Hottest missing stack:");
     cf_print_stack(printer, stack);
   }
-}
-
-static void print_split(const struct cf_printer *printer, const struct cf_struct *record,
-                        const struct cf_finding *finding) {
-  uint64_t size_bytes = 0;
-  for (uint32_t i = 0; i < finding->field_count; i++)
-    size_bytes += record->fields[finding->fields[i]].size_bytes;
-  const char *gain = finding->avoidable_misses
-                         ? cf_format(printer->arena, ", to avoid %s misses",
-                                     cf_rounded(printer->arena, finding->avoidable_misses))
-                         : "";
-  CF_SAY(
-      printer, "%sSplit%s off these cold fields (%s)%s: %s.", printer->color.good,
-      printer->color.plain, cf_counted(printer->arena, size_bytes, "byte"), gain,
-      cf_shown_fields(printer, record, finding->fields, finding->field_count, SHOWN_COLD_FIELDS));
 }
 
 static void print_sharing(const struct cf_printer *printer,
@@ -178,20 +176,22 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
                  printer->color.plain, cf_shown_line(printer, &record->place),
                  cf_counted(printer->arena, record->size_bytes, "byte"));
   print_advice(printer, entry);
+  cf_print_struct_time(printer, entry);
   if (with_evidence) {
     print_measures(printer, entry);
+    cf_print_struct_memory(printer, entry);
     cf_text_printf(printer->out, "\n");
     cf_print_field_table(printer, entry);
     cf_text_printf(printer->out, "\n");
   }
   print_sharing(printer, entry);
-  if (with_evidence &&
-      (printer->full || !find(entry, CF_FINDING_FALSE_SHARING) || find(entry, CF_FINDING_HOT_COLD)))
+  if (with_evidence && (printer->full || !cf_find_finding(entry, CF_FINDING_FALSE_SHARING) ||
+                        cf_find_finding(entry, CF_FINDING_HOT_COLD)))
     print_source_lines(printer, entry);
   cf_print_pins(printer, entry);
-  const struct cf_finding *split = find(entry, CF_FINDING_SPLIT);
-  if (split)
-    print_split(printer, record, split);
   if (entry->suggestion)
     cf_print_suggestion(printer, entry);
+  cf_print_proposals(printer, entry, !with_evidence);
+  if (printer->full || !cf_has_advice(entry))
+    cf_print_attempts(printer, entry);
 }

@@ -36,6 +36,7 @@ struct workload {
   struct cf_event *events; /* of the burst under way */
   uint32_t event_count;
   uint64_t random;
+  struct cf_process_chunk process;
 };
 
 uint32_t add_struct(struct workload *workload, const struct member_shape *shapes, uint32_t count);
@@ -75,5 +76,18 @@ const struct cf_struct_analysis *analysis_of(const struct cf_analysis *analysis,
 
 /* In bytes. */
 uint64_t new_offset(const struct cf_struct_analysis *analysis, uint32_t member);
+
+/* For a file that includes unit.h. */
+#define WORKLOAD_TEST(name)                                                                        \
+  static void name##_body(struct workload *workload);                                              \
+  TEST(name) {                                                                                     \
+    struct workload workload = {0};                                                                \
+    name##_body(&workload);                                                                        \
+    cf_arena_release(&workload.arena);                                                             \
+  }                                                                                                \
+  static void name##_body(struct workload *workload)
+
+#define assert_near(value, expected)                                                               \
+  assert_float_equal((float)(value), (float)(expected), (float)(0.04 * (expected)))
 
 #endif

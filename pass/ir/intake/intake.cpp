@@ -2,8 +2,10 @@
 
 #include "handoff.h"
 #include "ir/common/markers.h"
+#include "ir/intake/allocation_marks.h"
 #include "ir/intake/field_tags.h"
 #include "ir/intake/marker_merging.h"
+#include "ir/intake/unannotated_uses.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -48,20 +50,13 @@ std::optional<uint32_t> markedRun(Instruction &instruction) {
   return run;
 }
 
-void eraseMark(Instruction *mark) {
-  for (User *user : make_early_inc_range(mark->users()))
-    if (auto *assumption = dyn_cast<AssumeInst>(user))
-      assumption->eraseFromParent();
-  if (!mark->use_empty()) // UBSan checks what is assumed
-    mark->replaceAllUsesWith(ConstantInt::getTrue(mark->getType()));
-  mark->eraseFromParent();
-}
-
-void replaceMarks(Function &function, Session &session) {
-  SmallVector<std::pair<Instruction *, uint32_t>> marks;
+void replaceMarks(Function &function, Session &session, FieldTagger &tagger) {
+  SmallVector<Mark> marks;
   for (Instruction &instruction : instructions(function))
     if (std::optional<uint32_t> run = markedRun(instruction))
       marks.emplace_back(&instruction, *run);
+  if (session.samples)
+    nameUnannotatedUses(marks, session, tagger);
   for (auto [mark, run] : marks) {
     if (run == handoff::IgnoredFunction) {
       function.addFnAttr(IgnoredAttribute);
@@ -77,7 +72,7 @@ void replaceMarks(Function &function, Session &session) {
 
 void eraseLeftovers(Module &module) {
   for (Function &function : make_early_inc_range(module))
-    if (isMarkFunction(&function))
+    if (isMarkFunction(&function) || isAllocationMarkFunction(function))
       function.eraseFromParent();
   for (GlobalVariable &text : make_early_inc_range(module.globals()))
     if (text.getSection() == "llvm.metadata" && text.hasPrivateLinkage() && text.use_empty())
@@ -121,7 +116,8 @@ std::optional<Session> takeHandoff(Module &module) {
   for (Function &function : module) {
     if (function.isDeclaration())
       continue;
-    replaceMarks(function, *session);
+    replaceAllocationMarks(function);
+    replaceMarks(function, *session, tagger);
     tagger.consumeAnnotations(function);
     if (session->samples && function.getSubprogram())
       session->symbolNames[function.getSubprogram()] = function.getName().str();

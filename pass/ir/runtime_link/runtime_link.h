@@ -21,11 +21,12 @@ namespace cachefrag {
 struct TraceGroup {
   static constexpr unsigned MostBases = 2;
   static constexpr unsigned MostSteps = 64; // it is traced whole or not at all
-  static constexpr unsigned OffsetBits = 31;
+  static constexpr unsigned OffsetBits = 30;
 
   struct Step {
     int32_t offsetBytes;
     bool isFromSecondBase;
+    bool mayBeTimed; // see CF_STEP_MAY_BE_TIMED
   };
 
   uint32_t firstSite = 0;
@@ -56,15 +57,27 @@ public:
   void emitCountCall(llvm::IRBuilderBase &builder, uint32_t counter, llvm::Value *amount);
   llvm::Value *emitCountersCall(llvm::IRBuilderBase &builder);
 
+  // Before a call that may turn the processor's clock off; it leaves any other call alone.
+  void announceSystemCall(llvm::CallBase &call);
   void emitAfterRawFork(llvm::IRBuilderBase &builder);
+  void emitAfterMlockall(llvm::CallInst &call);
+  void emitBeforeResolverCall(llvm::Instruction &call);
   llvm::Value *spareCounters() const;
+
+  // For the calls that heap/ puts together itself.
+  using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
+  llvm::GlobalVariable *unitHandle() const { return handle; }
+  llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
+                                 BodyWriter writeBody);
+  llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                           llvm::ArrayRef<llvm::Value *> arguments);
+  llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
+  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
 
   // Emits the tables and the constructor that registers them.
   void finish(const UnitTables &tables);
 
 private:
-  using BodyWriter = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, llvm::Function &)>;
-
   // What a thunk may go on to call, and so which registers it has to save.
   enum class Reach { OwnCode, Runtime };
 
@@ -74,16 +87,11 @@ private:
   llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
                             llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
                             BodyWriter writeBody);
-  llvm::Function *defineFunction(llvm::StringRef name, llvm::FunctionType *type,
-                                 BodyWriter writeBody);
-  llvm::Value *callRuntime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
-                           llvm::ArrayRef<llvm::Value *> arguments);
-  llvm::GlobalVariable *defineGlobal(llvm::StringRef name, llvm::Constant *value);
-  llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
   llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
                                              llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
   llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
+  void emitTimingCall(llvm::IRBuilderBase &body, llvm::ArrayRef<llvm::Value *> arguments);
   void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
 
   llvm::Module &module;

@@ -15,6 +15,9 @@ enum {
   /* The room that a burst is sure of stays between these, however small or large the cache. */
   MIN_BURST_TOUCHES = 2400,
   ENOUGH_BURST_TOUCHES = 8192,
+  /* At most half of a burst warms the cache. What a larger cache holds depends on the accesses
+   * between bursts, which nobody saw. */
+  MAX_MODELLED_BLOCKS = ENOUGH_BURST_TOUCHES / 2,
   /* A burst is never cut shorter than this, so that it shows more than one inner loop. */
   MIN_BURST_EVENTS = 12000,
   /* More than the sampler records in a burst, so these bound only what a damaged profile costs. */
@@ -40,6 +43,8 @@ enum {
 enum {
   /* One access registers a large object only this far around itself, which bounds its time. */
   REGISTERED_RADIUS_BYTES = 2048,
+  /* Of a longer struct in a union, only this much is told from the other alternatives. */
+  MAX_OVERLAID_BYTES = 1024,
   /* Memory may be reused unseen between bursts. So an earlier burst's objects are trusted only
    * while this many of their struct are seen again for each one that ends. */
   SURVIVORS_PER_ENDING = 8,
@@ -55,12 +60,28 @@ enum {
   MAX_UNSEEN_ARRAY_BYTES = 32,
 };
 
+/* ---- Time ---- */
+enum {
+  /* What a mispredicted branch costs. */
+  WRONG_TURN_CYCLES = 15,
+  /* A branch is predicted from the last 32 / this many jumps, about as a processor does it. */
+  PATH_BITS_PER_JUMP = 4,
+  /* Reading a real clock twice takes about 25 ns. One that is far slower is emulated. */
+  MAX_TIMED_HIT_NS = 150,
+  /* A load that took longer met an interrupt or a page fault. */
+  MAX_TIMED_MISS_NS = 1200,
+  /* A slower clock could not tell the levels apart. */
+  MAX_NS_PER_TICK = 5,
+};
+
 /* ---- Strides ---- */
 enum {
   /* Below all, since a walk also steps from one array or run of allocations to another. */
   MIN_REGULAR_STEPS_PERCENT = 85,
   /* A few steps from every burst show the spacing as well as all would. */
   STRIDE_TOUCHES_PER_BURST = 256,
+  /* In shorter arrays too many of an object's neighbours are something else. */
+  MIN_LONG_ARRAY_OBJECTS = 8,
 };
 
 #endif

@@ -36,17 +36,41 @@ static bool uses(const struct cf_visit *visit, struct piece_range range) {
   return false;
 }
 
+static double weight_using(const struct cf_visits *visits, const struct cf_field *field) {
+  struct piece_range range = pieces_of(visits, field);
+  double weight = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++)
+    if (uses(&visits->visits[i], range))
+      weight += weight_of(&visits->visits[i]);
+  return weight;
+}
+
+/* Visits know only bytes, which the alternatives share. But a field is in no more visits than it
+ * has uses, nor in more than its own alternative's. */
+void cf_describe_union_fields(const struct cf_profile *profile, const struct cf_visits *visits,
+                              struct cf_struct_analysis *analysis) {
+  const struct cf_visits *own = &visits[analysis->record - profile->structs];
+  double total = analysis->union_field_count ? total_weight(own) : 0;
+  for (uint32_t i = 0; total > 0 && i < analysis->union_field_count; i++) {
+    struct cf_union_field *inner = &analysis->union_fields[i];
+    double weight = weight_using(own, &inner->field);
+    weight = CF_MIN(weight, (double)cf_field_count(&inner->field));
+    if (inner->alternative != CF_NONE && visits[inner->alternative].visit_count) {
+      struct cf_field field = inner->field;
+      field.offset_bits -= inner->alternative_offset_bits;
+      double alternative_weight = weight_using(&visits[inner->alternative], &field);
+      weight = CF_MIN(weight, alternative_weight);
+    }
+    inner->visit_share = weight / total;
+  }
+}
+
 double *cf_field_shares(struct cf_arena *arena, const struct cf_visits *visits) {
   const struct cf_struct *record = visits->record;
   double *shares = CF_NEW(arena, double, record->field_count);
   double total = total_weight(visits);
-  for (uint32_t field = 0; total > 0 && field < record->field_count; field++) {
-    struct piece_range range = pieces_of(visits, &record->fields[field]);
-    for (uint32_t i = 0; i < visits->visit_count; i++)
-      if (uses(&visits->visits[i], range))
-        shares[field] += weight_of(&visits->visits[i]);
-    shares[field] /= total;
-  }
+  for (uint32_t field = 0; total > 0 && field < record->field_count; field++)
+    shares[field] = weight_using(visits, &record->fields[field]) / total;
   return shares;
 }
 
@@ -70,6 +94,28 @@ static void describe_visits(const struct cf_visits *visits, uint32_t line_bytes,
     analysis->used_share = CF_MIN(fetched_used_bytes / fetched_bytes, 1.0);
   else if (analysis->lines_per_visit > 0)
     analysis->used_share = used_bytes / (analysis->lines_per_visit * line_bytes);
+}
+
+static int compare_line_starts(const void *left, const void *right, const void *context) {
+  (void)context;
+  return CF_COMPARE(((const struct cf_line_start *)right)->share,
+                    ((const struct cf_line_start *)left)->share);
+}
+
+static void add_line_starts(struct cf_arena *arena, struct cf_arena *scratch,
+                            const struct cf_visits *visits, uint32_t line_bytes,
+                            struct cf_struct_analysis *analysis) {
+  struct cf_line_start *all = CF_NEW(scratch, struct cf_line_start, line_bytes);
+  double total = total_weight(visits);
+  for (uint32_t i = 0; total > 0 && i < visits->visit_count; i++) {
+    uint32_t offset_bytes = visits->visits[i].line_offset_bytes;
+    all[offset_bytes].offset_bytes = offset_bytes;
+    all[offset_bytes].share += weight_of(&visits->visits[i]) / total;
+  }
+  cf_sort(scratch, all, line_bytes, sizeof *all, compare_line_starts, NULL);
+  for (uint32_t i = 0; i < CF_MIN(line_bytes, MAX_LINE_STARTS); i++)
+    if (all[i].share >= MIN_LINE_START_SHARE)
+      CF_APPEND(arena, analysis->line_starts, analysis->line_start_count, all[i]);
 }
 
 static int compare_by_share(const void *left, const void *right, const void *context) {
@@ -147,9 +193,9 @@ static int compare_by_misses(const void *left, const void *right, const void *co
                     ((const struct cf_site_tally *)left)->misses);
 }
 
-static void add_miss_sites(struct cf_arena *arena, const struct cf_profile *profile,
-                           const struct cf_struct_tally *tally,
-                           struct cf_struct_analysis *analysis) {
+static struct cf_site_misses *worst_lines(struct cf_arena *arena, const struct cf_profile *profile,
+                                          const struct cf_struct_tally *tally,
+                                          uint32_t *line_count) {
   struct cf_site_tally *sites = tally->sites;
   /* The sorts are stable, so each line's worst site comes first and stands for it. */
   cf_sort(arena, sites, tally->site_count, sizeof *sites, compare_by_misses, NULL);
@@ -161,11 +207,18 @@ static void add_miss_sites(struct cf_arena *arena, const struct cf_profile *prof
     else
       sites[count++] = sites[i];
   cf_sort(arena, sites, count, sizeof *sites, compare_by_misses, NULL);
-  analysis->miss_site_count = CF_MIN(count, MAX_MISS_SITES);
-  analysis->miss_sites = CF_NEW(arena, struct cf_site_misses, analysis->miss_site_count);
-  for (uint32_t i = 0; i < analysis->miss_site_count; i++)
-    analysis->miss_sites[i] =
-        (struct cf_site_misses){sites[i].site, cf_whole_number(sites[i].misses)};
+  *line_count = CF_MIN(count, MAX_MISS_SITES);
+  struct cf_site_misses *lines = CF_NEW(arena, struct cf_site_misses, *line_count);
+  for (uint32_t i = 0; i < *line_count; i++)
+    lines[i] = (struct cf_site_misses){sites[i].site, cf_whole_number(sites[i].misses)};
+  return lines;
+}
+
+void cf_describe_unowned(struct cf_arena *arena, const struct cf_trace *trace,
+                         struct cf_analysis *analysis) {
+  analysis->unowned_misses = cf_whole_number(trace->unowned.misses);
+  analysis->unowned_sites =
+      worst_lines(arena, trace->profile, &trace->unowned, &analysis->unowned_site_count);
 }
 
 void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
@@ -178,9 +231,11 @@ void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
   analysis->has_misses = true;
   analysis->field_visit_shares = cf_field_shares(arena, visits);
   describe_visits(visits, trace->cache.line_bytes, analysis);
-  add_miss_sites(arena, trace->profile, tally, analysis);
+  analysis->is_overlaid = tally->overlaid_misses > tally->misses / 2;
+  analysis->miss_sites = worst_lines(arena, trace->profile, tally, &analysis->miss_site_count);
   struct cf_arena scratch = cf_arena_scratch(arena);
   add_affinities(arena, &scratch, visits, analysis);
+  add_line_starts(arena, &scratch, visits, trace->cache.line_bytes, analysis);
   cf_arena_release(&scratch);
 }
 

@@ -1,8 +1,10 @@
 #include "collect/lifecycle/lifecycle.h"
 
 #include "collect/count/units.h"
+#include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
+#include "collect/system/clock.h"
 #include "collect/system/lock.h"
 #include "collect/system/log.h"
 #include "collect/system/settings.h"
@@ -34,7 +36,9 @@ static void after_fork(void) {
 }
 
 CF_EXPORT void __cachefrag_after_raw_fork(void) {
-  if (cf_fork_page && cf_process_owner() == 0)
+  if (cf_leader)
+    cf_leader->after_raw_fork();
+  else if (cf_fork_page && cf_process_owner() == 0)
     after_fork();
 }
 
@@ -101,6 +105,8 @@ void cf_process_start(void) {
   struct cf_fork_page *page = atomic_flag_test_and_set(&is_started) ? NULL : cf_fork_page_create();
   if (page) {
     cf_settings_load();
+    if (cf_options.timing && cf_options.sampling_rate)
+      cf_check_cpu_clock();
     cf_threads_start(end_thread);
     pthread_atfork(NULL, NULL, after_fork);
     cf_fork_page = page;

@@ -3,10 +3,13 @@
  * adds it to the weights of the kept bursts. */
 #include "collect/sample/sample.h"
 
+#include "collect/sample/regions.h"
+#include "collect/sample/run_time.h"
 #include "collect/sample/schedule.h"
 #include "collect/sample/trace.h"
 #include "collect/sample/waits.h"
 #include "collect/system/settings.h"
+#include "collect/system/spare_stack.h"
 #include "support/numbers.h"
 
 #include <errno.h>
@@ -34,6 +37,7 @@ struct cf_thread_sampler {
   struct cf_trace *trace; /* mapped at the first burst, and kept for good */
   struct cf_attribution attribution;
   struct cf_waits waits;
+  struct cf_pace pace;
   int64_t countdown_start; /* what the countdown, or cf_batch_work_left, was last set to */
   uint64_t pending_work, max_pending_work;
   uint64_t single_thread_poll_work;
@@ -59,8 +63,12 @@ static uint32_t report_count; /* of reports under way, which read the kept burst
 static struct {
   _Alignas(CF_LINE_PAIR_BYTES) atomic_uint round;
   atomic_uint thread_count;
-  atomic_bool has_had_threads; /* until then nothing asks the kernel about waits */
+  atomic_bool has_had_threads;
+  atomic_bool shares_memory;
 } polled;
+
+/* Only a thread that could share a line with another asks the kernel about its waits. */
+static bool watches_waits(void) { return polled.has_had_threads || polled.shares_memory; }
 
 /* ---- With the lock ---- */
 
@@ -86,6 +94,7 @@ static void close_bursts_until(uint32_t last_round) {
 }
 
 static void flush_work(struct cf_thread_sampler *sampler) {
+  cf_reservoir_note_pace(&sampler->attribution, sampler->pace.first_ticks);
   uint64_t work_left = sampler->pending_work;
   for (uint32_t i = 0; i < pending.count && !polled.has_had_threads; i++) {
     uint64_t work = CF_MIN(pending.functions[i].work, work_left);
@@ -103,6 +112,7 @@ static void flush_work(struct cf_thread_sampler *sampler) {
 static void begin_round(void) {
   cf_schedule_begin_round(&schedule, cf_options.sampling_rate);
   polled.round = schedule.round;
+  cf_user_time_run(true);
   if (schedule.round > STALE_ROUNDS)
     close_bursts_until(schedule.round - STALE_ROUNDS);
 }
@@ -114,6 +124,8 @@ static void open_burst(struct cf_thread *thread) {
   if (!sampler->trace)
     return;
   cf_trace_open(sampler->trace, thread->number, schedule.round, !polled.has_had_threads);
+  sampler->trace->header.pace_before_ticks = sampler->pace.latest_ticks;
+  sampler->pace = (struct cf_pace){0};
   sampler->is_tracing = true;
   sampler->attribution.first_function = polled.has_had_threads ? 0 : pending.last_function;
   sampler->attribution.final_function = (struct cf_function_work){0};
@@ -125,6 +137,9 @@ static void open_burst(struct cf_thread *thread) {
 /* Also begins a round, if one is due. */
 static void flush_and_join_round(struct cf_thread *thread) {
   struct cf_thread_sampler *sampler = thread->sampler;
+  if (sampler->trace && sampler->trace->is_open && !report_count &&
+      cf_regions_note(sampler->trace, __cachefrag_thread.trace_cursor))
+    polled.shares_memory = true;
   close_burst(sampler);
   flush_work(sampler);
   bool is_new_thread = sampler->is_new_thread;
@@ -159,7 +174,7 @@ static void resume(struct cf_thread_sampler *sampler) {
         sampler->max_pending_work - CF_MIN(sampler->pending_work, sampler->max_pending_work);
     uint64_t poll_work =
         CF_MAX(polled.has_had_threads ? 0 : sampler->single_thread_poll_work, POLL_WORK);
-    sampler->countdown_start = (int64_t)CF_MIN(work_left, poll_work);
+    sampler->countdown_start = (int64_t)cf_pace_start(&sampler->pace, work_left, poll_work);
     stop_tracing(sampler->countdown_start);
     return;
   }
@@ -168,7 +183,7 @@ static void resume(struct cf_thread_sampler *sampler) {
   cf_batch_work_left = sampler->countdown_start;
   __cachefrag_thread.countdown = 0;
   __cachefrag_thread.trace_cursor = sampler->trace->events;
-  __cachefrag_thread.trace_limit = sampler->trace->events + CF_TRACE_EVENTS;
+  __cachefrag_thread.trace_limit = cf_trace_limit(sampler->trace);
 }
 
 /* Returns the work since `resume`. It stops the tracing, so host code that the runtime calls adds
@@ -181,7 +196,7 @@ static uint64_t take_work(struct cf_thread_sampler *sampler) {
 }
 
 static void note_waits(struct cf_thread_sampler *sampler) {
-  if (!polled.has_had_threads)
+  if (!watches_waits())
     return;
   cf_waits_update(&sampler->waits);
   struct cf_trace *trace = sampler->trace;
@@ -195,8 +210,14 @@ static void note_waits(struct cf_thread_sampler *sampler) {
 
 /* Encodes the events so far. Where the burst ends here, `close_burst` is still to be called. */
 static void end_batch(struct cf_thread_sampler *sampler, uint64_t work, bool ends_burst) {
-  sampler->lifetime_work += work;
-  if (cf_trace_add(sampler->trace, __cachefrag_thread.trace_cursor, work) && !ends_burst)
+  uint64_t earlier_work = sampler->trace->header.traced_work;
+  bool goes_on = cf_trace_add(sampler->trace, __cachefrag_thread.trace_cursor, work);
+  /* Work that did not fit still counts. How much fits depends on the addresses, and the later
+   * rounds should not. */
+  uint64_t traced_work = sampler->trace->header.traced_work - earlier_work;
+  sampler->lifetime_work += traced_work;
+  sampler->pending_work += work - traced_work;
+  if (goes_on && !ends_burst)
     return;
   sampler->is_tracing = false;
   note_waits(sampler);
@@ -221,27 +242,38 @@ static struct cf_thread_sampler *own_sampler(void) {
 /* The reservoir numbers functions from 1. */
 static uint32_t function_of(const struct cf_check *check) { return check->function_site + 1; }
 
-/* Each of the next three returns whether the thread can go on without the lock. */
+struct batch_end {
+  struct cf_thread_sampler *sampler;
+  const struct cf_check *check;
+  bool goes_on;
+};
 
-/* It only blocks signals. cf_enter_runtime would detach the thread, which would then need the lock
- * after every batch. */
-static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_check *check) {
-  int host_errno = errno;
-  uint64_t signal_mask = cf_block_signals(~CF_SYNCHRONOUS_SIGNALS);
+/* Signals are blocked, and no more. cf_enter_runtime would detach the thread, which would then need
+ * the lock after every batch. */
+static void end_batch_at_check(void *argument, const uint64_t *registers) {
+  struct batch_end *end = argument;
+  struct cf_thread_sampler *sampler = end->sampler;
+  const struct cf_check *check = end->check;
   /* A signal handler may have ended the burst a moment ago. */
   if (sampler->is_tracing) {
     uint64_t work = take_work(sampler);
     end_batch(sampler, work, false);
     if (!polled.has_had_threads)
       cf_attribution_note_batch(&sampler->attribution, function_of(check), work);
-    cf_stacks_note(check, cf_own_thread->number);
+    cf_stacks_note(check, cf_own_thread->number, registers);
   }
-  bool goes_on = sampler->is_tracing;
-  if (goes_on)
+  end->goes_on = sampler->is_tracing;
+  if (end->goes_on)
     resume(sampler);
-  cf_set_signal_mask(signal_mask);
-  errno = host_errno;
-  return goes_on;
+}
+
+/* Each of the next three returns whether the thread can go on without the lock. They run on the
+ * host's stack with few registers saved, so they keep to small frames, and call no memcpy. */
+
+static bool continue_burst(struct cf_thread_sampler *sampler, const struct cf_check *check) {
+  struct batch_end end = {sampler, check, false};
+  cf_run_on_spare_stack(end_batch_at_check, &end);
+  return end.goes_on;
 }
 
 /* A signal handler that interrupts this can at worst give one poll's work to the wrong function. */
@@ -261,21 +293,22 @@ static bool add_pending_function_work(const struct cf_check *check, uint64_t wor
 
 static bool poll_round(struct cf_thread_sampler *sampler, const struct cf_check *check) {
   uint64_t work = take_work(sampler);
+  cf_pace_stop(&sampler->pace, work);
   if (cf_paused)
     return true;
   sampler->pending_work += work;
   bool goes_on =
       sampler->seen_round == polled.round && sampler->pending_work < sampler->max_pending_work;
-  if (polled.has_had_threads) {
+  if (watches_waits()) {
     int host_errno = errno;
     if (goes_on)
       cf_waits_update_cheaply(&sampler->waits);
     else
       cf_waits_update(&sampler->waits);
     errno = host_errno;
-  } else if (!add_pending_function_work(check, work)) {
-    goes_on = false;
   }
+  if (!polled.has_had_threads && !add_pending_function_work(check, work))
+    goes_on = false;
   /* A signal handler may have opened a burst a moment ago. */
   if (goes_on && !sampler->is_tracing)
     resume(sampler);
@@ -294,7 +327,7 @@ void cf_sampler_step_locked(struct cf_thread *thread) {
     stop_tracing(MAX_POLL_WORK);
   } else if (!sampler->is_tracing) {
     flush_and_join_round(thread);
-    if (polled.has_had_threads)
+    if (watches_waits())
       cf_waits_update_after_lock(&sampler->waits);
     resume(sampler);
   }
@@ -346,10 +379,12 @@ void cf_sampler_after_fork(void) {
   schedule = (struct cf_schedule){0};
   report_count = 0;
   polled.round = polled.thread_count = 0;
-  polled.has_had_threads = false;
+  polled.has_had_threads = polled.shares_memory = false;
   pending.count = pending.last_function = 0;
+  cf_user_time_clear();
   cf_reservoir_after_fork();
   cf_stacks_after_fork();
+  cf_regions_after_fork();
 }
 
 void cf_sampler_pause(void) {
@@ -357,12 +392,17 @@ void cf_sampler_pause(void) {
   if (sampler)
     flush_own_thread(sampler);
   close_bursts_until(UINT32_MAX);
+  cf_user_time_run(false);
 }
+
+void cf_sampler_resume(void) { cf_user_time_run(!cf_paused && !report_count); }
 
 void cf_sampler_reset(void) {
   cf_sampler_pause();
   cf_reservoir_clear();
   cf_stacks_clear();
+  cf_user_time_clear();
+  cf_sampler_resume();
   schedule = (struct cf_schedule){.round = schedule.round};
   struct cf_thread_sampler *sampler = own_sampler();
   if (sampler) {
@@ -376,4 +416,7 @@ void cf_sampler_before_report(void) {
   report_count++;
 }
 
-void cf_sampler_after_report(void) { report_count--; }
+void cf_sampler_after_report(void) {
+  report_count--;
+  cf_sampler_resume();
+}

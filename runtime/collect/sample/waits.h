@@ -4,7 +4,10 @@
 #ifndef CF_COLLECT_SAMPLE_WAITS_H
 #define CF_COLLECT_SAMPLE_WAITS_H
 
+#include "collect/system/clock.h"
+
 #include <stdint.h>
+#include <sys/resource.h>
 
 /* One thread's own; it starts as all zeros. Every call may change errno. */
 struct cf_waits {
@@ -12,10 +15,8 @@ struct cf_waits {
   uint64_t ready_ns; /* the time before that, unless it has waited since */
   uint64_t awake_ns; /* when it was first seen after its last wait */
   long voluntary_switches, involuntary_switches;
+  struct rusage usage; /* scratch, since the host's stack may be tiny */
 };
-
-uint64_t cf_monotonic_ns(void);
-uint64_t cf_thread_cpu_ns(void);
 
 /* Notes that the thread is running. It asks the kernel only after a long gap. */
 void cf_waits_update_cheaply(struct cf_waits *waits);

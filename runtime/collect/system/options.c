@@ -39,6 +39,7 @@ static const struct option table[] = {
     BOOL(report, "1", "Print the report at exit."),
     NUMBER(top, "0", 1000000, "How many structs the report describes; 0 fits two screens."),
     NUMBER(exitcode, "0", 255, "Exit status if there are findings; 0 keeps the program's own."),
+    BOOL(exitcode_all, "0", "Exit so for shrink, pool, align, embed and any split too."),
     TEXT(suppressions, "A file of KIND:STRUCT_GLOB lines that silence findings."),
     TEXT(log_path, "Print to this file, with .PID added, or to stdout or stderr."),
     {OPTION(color, TYPE_COLOR, "auto", "Colour the report: always, never, or auto on a terminal."),
@@ -50,6 +51,7 @@ static const struct option table[] = {
      .least = 1024, .most = 64 << 20, .expected = "expected a size from 1K to 64M"},
     NUMBER(cache_ways, "0", 64, "Ways of the L1 data cache; 0 means this machine's."),
     NUMBER(sampling_rate, "100", 10000, "Percent of the usual sampling rate; 0 only counts."),
+    BOOL(timing, "1", "Time some loads, to tell how long the program waits for memory."),
     NUMBER(verbosity, "0", 9, "Above 0, also say what the runtime does."),
     BOOL(help, "0", "Print this list at start-up."),
 };

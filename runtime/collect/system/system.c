@@ -21,6 +21,7 @@ enum lock_state { UNLOCKED, LOCKED, CONTENDED };
 
 static char *slab_cursor;
 static size_t slab_free_bytes;
+static atomic_bool unlocks_mappings;
 
 size_t cf_page_bytes(void) { return (size_t)getpagesize(); }
 
@@ -41,8 +42,12 @@ bool cf_is_in_shared_library(const void *address) {
 static void *map(size_t size_bytes, long flags, long descriptor, uint64_t offset_bytes) {
   long address = syscall(SYS_mmap, NULL, size_bytes, (long)(PROT_READ | PROT_WRITE), flags,
                          descriptor, offset_bytes);
+  if (address != -1 && unlocks_mappings)
+    syscall(SYS_munlock, address, size_bytes);
   return address == -1 ? NULL : (void *)address;
 }
+
+void cf_leave_mappings_unlocked(void) { unlocks_mappings = true; }
 
 void *cf_map_memory(size_t size_bytes) {
   return map(size_bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -152,6 +157,27 @@ void cf_word_lock(atomic_uint *word) {
     return;
   while (atomic_exchange(word, CONTENDED) != UNLOCKED)
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, NULL);
+}
+
+bool cf_word_lock_or_give_up(atomic_uint *word, atomic_bool *is_stuck) {
+  enum { SPINS = 1000, WAITS = 50, WAIT_NS = 2000 * 1000 };
+  bool was_stuck = atomic_load_explicit(is_stuck, memory_order_relaxed);
+  for (int spins = was_stuck ? 1 : SPINS; spins > 0; spins--) {
+    unsigned expected = UNLOCKED;
+    if (atomic_load_explicit(word, memory_order_relaxed) == UNLOCKED &&
+        atomic_compare_exchange_strong(word, &expected, LOCKED)) {
+      if (was_stuck)
+        *is_stuck = false;
+      return true;
+    }
+  }
+  for (int waits = was_stuck ? 0 : WAITS; waits > 0; waits--) {
+    if (atomic_exchange(word, CONTENDED) == UNLOCKED)
+      return true;
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, CONTENDED, &(struct timespec){.tv_nsec = WAIT_NS});
+  }
+  *is_stuck = true;
+  return false;
 }
 
 void cf_word_unlock(atomic_uint *word) {

@@ -193,6 +193,48 @@ static bool read_stack(struct cf_process_reader *reader, const struct cf_chunk *
   return pass_on(reader, chunk, chunk->body_bytes);
 }
 
+static bool read_census(struct cf_process_reader *reader, const struct cf_chunk *chunk,
+                        uint32_t kind) {
+  struct cf_arena *arena = &reader->process_arena;
+  struct cf_saved_census *census = &reader->process->census;
+  if (kind == CF_CHUNK_HEAP) {
+    census->heap = CF_NEW(arena, struct cf_heap_chunk, 1);
+    cf_chunk_read_head(chunk, census->heap, sizeof *census->heap);
+  } else if (kind == CF_CHUNK_HEAP_STRUCT) {
+    struct cf_heap_struct_chunk head;
+    cf_chunk_read_head(chunk, &head, sizeof head);
+    CF_APPEND(arena, census->structs, census->struct_count, head);
+  } else {
+    struct cf_heap_site_chunk head;
+    cf_chunk_read_head(chunk, &head, sizeof head);
+    CF_APPEND(arena, census->sites, census->site_count, head);
+  }
+  return pass_on(reader, chunk, chunk->body_bytes);
+}
+
+static bool read_large_blocks(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
+  struct cf_saved_census *census = &reader->process->census;
+  const struct cf_heap_block *rows = (const void *)chunk->body;
+  size_t used_count = 0;
+  for (size_t i = 0; i < chunk->body_bytes / sizeof *rows; i++) {
+    struct cf_heap_block row = rows[i];
+    if (row.start < row.end && census->block_count < CF_MAX_LARGE_BLOCKS) {
+      CF_APPEND(&reader->process_arena, census->blocks, census->block_count, row);
+      used_count = i + 1;
+    }
+  }
+  return pass_on(reader, chunk, used_count * sizeof *rows);
+}
+
+static bool read_region(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
+  struct cf_saved_process *process = reader->process;
+  struct cf_region_chunk region;
+  cf_chunk_read_head(chunk, &region, sizeof region);
+  if (process->region_count < CF_MAX_REGIONS)
+    CF_APPEND(&reader->process_arena, process->regions, process->region_count, region);
+  return pass_on(reader, chunk, chunk->body_bytes);
+}
+
 static bool read_chunk_of_process(struct cf_process_reader *reader, const struct cf_chunk *chunk,
                                   uint32_t kind) {
   if (!reader->process)
@@ -208,6 +250,14 @@ static bool read_chunk_of_process(struct cf_process_reader *reader, const struct
     return read_module(reader, chunk);
   case CF_CHUNK_STACK:
     return read_stack(reader, chunk);
+  case CF_CHUNK_REGION:
+    return read_region(reader, chunk);
+  case CF_CHUNK_HEAP:
+  case CF_CHUNK_HEAP_STRUCT:
+  case CF_CHUNK_HEAP_SITE:
+    return read_census(reader, chunk, kind);
+  case CF_CHUNK_HEAP_BLOCKS:
+    return read_large_blocks(reader, chunk);
   default:
     return pass_on(reader, chunk, chunk->body_bytes);
   }

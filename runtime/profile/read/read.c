@@ -3,6 +3,7 @@
 #include "profile/read/read.h"
 
 #include "profile/read/burst_budget.h"
+#include "profile/read/census_builder.h"
 #include "profile/read/input_limits.h"
 #include "profile/read/process_reader.h"
 #include "profile/read/struct_builder.h"
@@ -23,6 +24,7 @@ struct loader {
   struct cf_process_reader reader;
   struct cf_struct_builder structs;
   struct cf_burst_budget bursts;
+  struct cf_census_builder census;
   struct unit_totals *totals;
   uint32_t totals_count;
   struct cf_map modules;          /* by path and build id */
@@ -164,6 +166,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   struct cf_process process = {.header = saved->header};
   if (!add_new_units(loader) || (saved->burst_count && !map_sites(loader, saved, &process)))
     return false;
+  if (!cf_census_add_process(&loader->census, reader, saved, profile->process_count))
+    return cf_chunks_damaged(&reader->stream, "bad allocation site");
   for (uint32_t i = 0; i < saved->unit_count; i++) {
     const struct cf_saved_unit *unit = &saved->units[i];
     add_counts(loader, saved, unit);
@@ -173,6 +177,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
   cf_budget_add(&loader->bursts, profile->process_count, saved->bursts, saved->burst_count,
                 &reader->burst_arena);
   add_stacks(loader, saved, &process);
+  for (uint32_t i = 0; i < saved->region_count; i++)
+    CF_APPEND(loader->arena, process.regions, process.region_count, saved->regions[i]);
   CF_APPEND(loader->arena, profile->processes, profile->process_count, process);
   return true;
 }
@@ -185,9 +191,10 @@ static bool calls_traced_function(const struct loader *loader, const struct cf_t
                                          CF_HASHED_SYMBOL_BYTES)) != CF_MAP_ABSENT;
 }
 
-static void describe_sites(const struct loader *loader, const struct cf_tables *tables,
-                           uint32_t first_site) {
+static void describe_sites(const struct loader *loader, uint32_t unit) {
   struct cf_profile *profile = loader->profile;
+  const struct cf_tables *tables = &loader->reader.tables[unit];
+  uint32_t first_site = loader->totals[unit].first_site;
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_SITES]; i++) {
     const struct cf_abi_site *row = &tables->sites[i];
     uint32_t struct_index = row->struct_index;
@@ -198,12 +205,24 @@ static void describe_sites(const struct loader *loader, const struct cf_tables *
         .offset_bytes = row->offset_bytes,
         .size_bytes = row->size_bytes,
         .function_site = first_site + row->function_site,
+        .unit = unit,
         .kind = row->kind,
         .flags =
             row->flags | (calls_traced_function(loader, tables, row) ? CF_SITE_TRACED_CALLEE : 0),
         .variable = tables->strings + row->variable,
         .place = cf_tables_place(tables, row->place)};
   }
+}
+
+static uint64_t count_uses(const struct cf_tables *tables, const uint64_t *run_counts) {
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {
+    const struct cf_abi_run *run = &tables->runs[i];
+    for (uint32_t use = 0; run_counts[i] && use < run->use_count; use++)
+      count = cf_add_saturating(
+          count, cf_multiply_saturating(run_counts[i], tables->uses[run->first_use + use].times));
+  }
+  return count;
 }
 
 static void start(struct loader *loader, struct cf_arena *arena) {
@@ -214,6 +233,7 @@ static void start(struct loader *loader, struct cf_arena *arena) {
       .profile = profile,
       .reader = {.arena = arena, .take = add_process, .context = loader},
       .bursts = {.scratch = &loader->scratch, .limit_bytes = CF_MAX_KEPT_BURST_BYTES},
+      .census = {.arena = arena, .scratch = &loader->scratch},
       .structs = {.arena = arena, .scratch = &loader->scratch, .profile = profile}};
 }
 
@@ -225,13 +245,15 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
     for (uint32_t i = 0; i < loader->totals_count; i++) {
       const struct cf_tables *tables = &loader->reader.tables[i];
       cf_structs_add_unit(&loader->structs, tables, loader->totals[i].run_counts);
+      profile->units[i].use_count = count_uses(tables, loader->totals[i].run_counts);
       cf_structs_add_edit_limits(&loader->structs, tables);
       if (loader->totals[i].is_in_shared_library)
         cf_structs_add_exports(&loader->structs, tables);
       if (loader->totals[i].first_site != CF_NONE)
-        describe_sites(loader, tables, loader->totals[i].first_site);
+        describe_sites(loader, i);
     }
     cf_structs_finish(&loader->structs);
+    cf_census_finish(&loader->census, profile);
   }
   cf_arena_release(&loader->scratch);
   return profile;

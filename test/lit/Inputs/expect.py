@@ -67,6 +67,10 @@ class Outcome:
     def struct(self, name, *pairs):
         return self._values(self._named(name)[0], pairs)
 
+    def between(self, name, key, low, high):
+        found = self._named(name)[0][key]
+        return found, min(max(found, float(low)), float(high))
+
     def tallies(self, name):
         """The program prints `tally FIELD KEY=VALUE...` for each field of the struct."""
         tallies = [line.split()[1:] for line in self._stdout.splitlines() if line[:6] == "tally "]
@@ -162,7 +166,7 @@ class Case:
         misses_before = self.misses()
         self.build("cachefrag-cc", "cachefrag-c++", ["-fsanitize=cachefrag", *flags])
         options = ":".join(["profile=run.%p.cachefrag", f"line_size={LINE_BYTES}",
-                            f"cache_size={CACHE_BYTES}", f"cache_ways={CACHE_WAYS}",
+                            f"cache_size={CACHE_BYTES}", f"cache_ways={CACHE_WAYS}", "timing=0",
                             *self.words("options")])
         done = run(["./program"], self.folder, check=False, CACHEFRAG_OPTIONS=options)
         if (done.returncode, done.stdout) != plain:

@@ -28,6 +28,13 @@ ArrayRef<cf_struct_analysis> entriesOf(const cf_report &report) {
   return {report.analysis.structs, report.analysis.struct_count};
 }
 
+const cf_field &findField(const char *option, const cf_struct &record, const std::string &name) {
+  for (const cf_field &field : ArrayRef(record.fields, record.field_count))
+    if (field.name == name)
+      return field;
+  cf_fail("%s: %s has no field '%s'", option, describe(record).c_str(), name.c_str());
+}
+
 // The named fields' members, then the others as they were. Bases stay first.
 std::vector<uint32_t> orderMembers(const cf_struct &record, const UserOrder &order,
                                    std::set<uint32_t> &namedFields) {
@@ -35,13 +42,9 @@ std::vector<uint32_t> orderMembers(const cf_struct &record, const UserOrder &ord
   while (members.size() < record.member_count &&
          record.members[members.size()].flags & CF_MEMBER_BASE)
     members.push_back(members.size());
-  ArrayRef<cf_field> fields(record.fields, record.field_count);
   for (const std::string &name : order.fields) {
-    const cf_field *field =
-        llvm::find_if(fields, [&](const cf_field &known) { return known.name == name; });
-    if (field == fields.end())
-      cf_fail("--order: %s has no field '%s'", describe(record).c_str(), name.c_str());
-    if (!namedFields.insert(field - fields.begin()).second)
+    const cf_field *field = &findField("--order", record, name);
+    if (!namedFields.insert(field - record.fields).second)
       cf_fail("--order names the field '%s' twice", name.c_str());
     if (!llvm::is_contained(members, field->member))
       members.push_back(field->member);
@@ -63,6 +66,79 @@ void padToLines(const cf_struct &record, const UserOrder &order, uint32_t lineBy
     }
     endBytes = std::max(endBytes, llvm::divideCeil(placement.offset_bits + member.size_bits, 8));
   }
+}
+
+bool isAnsweredByOrder(const cf_finding &finding) {
+  return finding.kind == CF_FINDING_HOT_COLD || finding.kind == CF_FINDING_FALSE_SHARING ||
+         (finding.kind == CF_FINDING_SHRINK && finding.order);
+}
+
+// The struct's suggestion answers all its findings. One that is asked for alone has its own order.
+const cf_suggestion *orderFor(const cf_struct_analysis &entry, const Kinds &kinds) {
+  const cf_suggestion *own = nullptr;
+  size_t wantedCount = 0;
+  bool leavesOne = false;
+  for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count)) {
+    if (!isAnsweredByOrder(finding))
+      continue;
+    bool isWanted = kinds.count(finding.kind);
+    leavesOne |= !isWanted;
+    wantedCount += isWanted;
+    own = isWanted && finding.order ? finding.order : own;
+  }
+  if (leavesOne && !wantedCount)
+    return nullptr;
+  return own && (!entry.suggestion || (leavesOne && wantedCount == 1)) ? own : entry.suggestion;
+}
+
+// The most aligned fields first, which leaves no holes between them.
+UserOrder tightOrder(const cf_struct &record, const std::string &pattern) {
+  std::vector<const cf_field *> fields;
+  for (const cf_field &field : ArrayRef(record.fields, record.field_count))
+    if (!(record.members[field.member].flags & CF_MEMBER_FLEXIBLE))
+      fields.push_back(&field);
+  llvm::sort(fields, [&](const cf_field *left, const cf_field *right) {
+    return std::pair(record.members[left->member].align_bytes, right) >
+           std::pair(record.members[right->member].align_bytes, left);
+  });
+  UserOrder order = {pattern, {}, {}};
+  for (const cf_field *field : fields)
+    order.fields.emplace_back(field->name);
+  return order;
+}
+
+Target makeTarget(cf_struct &record, Change change) {
+  Target target;
+  target.record = &record;
+  target.change = std::move(change);
+  target.hasUserOrder = true;
+  return target;
+}
+
+const Target *findTarget(ArrayRef<Target> targets, const cf_struct &record, Change::Kind kind) {
+  const Target *found = llvm::find_if(targets, [&](const Target &target) {
+    return target.record == &record && target.change.kind == kind;
+  });
+  return found == targets.end() ? nullptr : found;
+}
+
+const cf_suggestion *findOrder(ArrayRef<Target> targets, const cf_struct &record) {
+  const Target *target = findTarget(targets, record, Change::Order);
+  return target && target->refusal.empty() ? target->suggestion : nullptr;
+}
+
+// The arrays whose neighbouring elements belong to different threads.
+Change planElementPadding(const cf_struct_analysis &entry) {
+  Change change;
+  change.kind = Change::PadElements;
+  for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count))
+    for (uint32_t index : ArrayRef(finding.fields, finding.field_count))
+      if (const cf_field &field = entry.record->fields[index];
+          finding.padded_element_bytes && StringRef(field.type).ends_with("]")) {
+        change.fields.insert(field.name);
+        change.elementBytes = std::max(change.elementBytes, finding.padded_element_bytes);
+      }
+  return change;
 }
 
 } // namespace
@@ -101,11 +177,11 @@ void Advisor::takeAdvice(Target &target) const {
   for (const cf_struct_analysis &entry : entriesOf(*report)) {
     if (entry.record != target.record)
       continue;
-    target.suggestion = entry.suggestion;
+    target.suggestion = orderFor(entry, target.answered);
     target.hotFields.clear();
     for (const cf_finding &finding : ArrayRef(entry.findings, entry.finding_count)) {
       target.padsAgainstSharing |= finding.kind == CF_FINDING_FALSE_SHARING;
-      if (finding.kind != CF_FINDING_SPLIT)
+      if (finding.kind == CF_FINDING_HOT_COLD || finding.kind == CF_FINDING_FALSE_SHARING)
         target.hotFields.insert(finding.fields, finding.fields + finding.field_count);
     }
   }
@@ -118,16 +194,17 @@ void Advisor::requireMatch(const char *pattern) const {
     cf_fail("no struct that the program touched matches '%s'", pattern);
 }
 
-// Of several that match, those with the order's fields come first, and then the touched ones.
-cf_struct &Advisor::findStruct(const UserOrder &order) const {
+// Of several that match, those with the fields come first, and then the touched ones.
+cf_struct &Advisor::findStruct(const char *option, const std::string &text,
+                               ArrayRef<std::string> fields) const {
   auto rank = [&](const cf_struct &record) {
-    bool hasFields = llvm::all_of(order.fields, [&](const std::string &name) {
+    bool hasFields = llvm::all_of(fields, [&](const std::string &name) {
       return llvm::any_of(ArrayRef(record.fields, record.field_count),
                           [&](const cf_field &field) { return field.name == name; });
     });
     return std::pair(hasFields, cf_struct_count(&record) > 0);
   };
-  cf_pattern pattern = cf_pattern_parse(&arena, order.pattern.c_str());
+  cf_pattern pattern = cf_pattern_parse(&arena, text.c_str());
   std::vector<cf_struct *> best;
   for (cf_struct &record : llvm::MutableArrayRef(loaded->structs, loaded->struct_count)) {
     if (!cf_pattern_matches(&pattern, record.place.file, record.name))
@@ -138,20 +215,20 @@ cf_struct &Advisor::findStruct(const UserOrder &order) const {
       best.push_back(&record);
   }
   if (best.empty())
-    cf_fail("--order: no struct in the profile matches '%s'", order.pattern.c_str());
+    cf_fail("%s: no struct in the profile matches '%s'", option, text.c_str());
   auto pathOf = [&](const cf_struct &record) {
     return realPath(loaded->units[record.unit].directory, record.place.file);
   };
   for (const cf_struct *other : best)
     if (other->place.line != best.front()->place.line || pathOf(*other) != pathOf(*best.front()))
-      cf_fail("--order: '%s' matches both %s and %s; write FILE:NAME", order.pattern.c_str(),
+      cf_fail("%s: '%s' matches both %s and %s; write FILE:NAME", option, text.c_str(),
               describe(*best.front()).c_str(), describe(*other).c_str());
   return *best.front();
 }
 
 Target Advisor::takeUserOrder(const UserOrder &order) {
   Target target;
-  target.record = &findStruct(order);
+  target.record = &findStruct("--order", order.pattern, order.fields);
   target.hasUserOrder = true;
   std::vector<uint32_t> members = orderMembers(*target.record, order, target.hotFields);
   if (!cf_layout_is_advisable(target.record)) {
@@ -172,6 +249,106 @@ Target Advisor::takeUserOrder(const UserOrder &order) {
   return target;
 }
 
+bool Advisor::isAdvised(const NamedChange &change, const cf_struct_analysis &entry) const {
+  return change.fields.empty() && cf_find_finding(&entry, change.kind) &&
+         matches(arena, change.pattern.c_str(), *entry.record);
+}
+
+Kinds Advisor::chooseKinds(const cf_struct_analysis &entry) const {
+  Kinds kinds = options.only.empty() ? options.allowed : Kinds();
+  for (const NamedChange &change : options.only)
+    if (isAdvised(change, entry))
+      kinds.insert(change.kind);
+  return kinds;
+}
+
+void Advisor::addAdvised(const cf_struct_analysis &entry, std::vector<Target> &targets) {
+  Target target;
+  target.record = &loaded->structs[entry.record - loaded->structs];
+  target.answered = chooseKinds(entry);
+  if (target.answered.empty())
+    return;
+  takeAdvice(target);
+  target.reported = target.suggestion;
+  if (target.suggestion) {
+    targets.push_back(std::move(target));
+  } else if (options.shared.report.pattern_count && options.only.empty() &&
+             !entry.unpinned_layout) {
+    std::vector<Constraint> pins = constraintsOf(*entry.record);
+    remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
+                      (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
+  }
+}
+
+void Advisor::addStorageChanges(const cf_struct_analysis &entry, std::vector<Target> &targets) {
+  cf_struct &record = loaded->structs[entry.record - loaded->structs];
+  Kinds kinds = chooseKinds(entry);
+  auto find = [&](cf_finding_kind kind) {
+    return kinds.count(kind) ? cf_find_finding(&entry, kind) : nullptr;
+  };
+  auto add = [&](Change change) {
+    if (!findTarget(targets, record, change.kind))
+      targets.push_back(makeTarget(record, std::move(change)));
+  };
+  if (const cf_finding *finding = find(CF_FINDING_SPLIT); finding && finding->split)
+    add(planSplit(arena, record, {finding->split->hot_members, finding->split->hot_member_count},
+                  {finding->split->cold_members, finding->split->cold_member_count}));
+  if (find(CF_FINDING_POOL))
+    add(planPool());
+  if (const cf_finding *finding = find(CF_FINDING_ALIGN))
+    add(planAlignment(arena, record, findOrder(targets, record), finding->align, lineBytes()));
+  if (Change padding = planElementPadding(entry);
+      find(CF_FINDING_FALSE_SHARING) && !padding.fields.empty())
+    add(std::move(padding));
+}
+
+Target Advisor::takeUserChange(const NamedChange &named, ArrayRef<Target> others) {
+  cf_struct &record = findStruct("--only", named.pattern, named.fields);
+  if (named.kind == CF_FINDING_POOL)
+    return makeTarget(record, planPool());
+  if (named.kind == CF_FINDING_ALIGN)
+    return makeTarget(
+        record, planAlignment(arena, record, findOrder(others, record), nullptr, lineBytes()));
+  std::set<uint32_t> namedMembers;
+  for (const std::string &name : named.fields)
+    namedMembers.insert(findField("--only", record, name).member);
+  if (named.kind == CF_FINDING_FALSE_SHARING) {
+    Change change;
+    change.kind = Change::PadElements;
+    change.fields.insert(named.fields.begin(), named.fields.end());
+    return makeTarget(record, std::move(change));
+  }
+  std::vector<uint32_t> hot;
+  std::vector<uint32_t> cold;
+  for (uint32_t member = 0; member < record.member_count; member++)
+    (namedMembers.count(member) ? cold : hot).push_back(member);
+  return makeTarget(record, planSplit(arena, record, hot, cold));
+}
+
+// A change that needs no figures from a run can be made on the user's word.
+void Advisor::addUnadvised(const NamedChange &change, std::vector<Target> &targets) {
+  bool namesOne = !StringRef(change.pattern).ends_with("*");
+  if (!change.fields.empty() ||
+      (namesOne && (change.kind == CF_FINDING_POOL || change.kind == CF_FINDING_ALIGN))) {
+    Target target = takeUserChange(change, targets);
+    if (!findTarget(targets, *target.record, target.change.kind))
+      targets.push_back(std::move(target));
+    return;
+  }
+  if (change.kind == CF_FINDING_SHRINK && namesOne) {
+    const cf_struct &record = findStruct("--only", change.pattern, {});
+    Target target = takeUserOrder(tightOrder(record, change.pattern));
+    if (target.suggestion && target.suggestion->size_bytes >= record.size_bytes)
+      remarks.push_back(describe(record) + ": no order makes it smaller");
+    else if (!findTarget(targets, record, Change::Order))
+      targets.push_back(std::move(target));
+    return;
+  }
+  requireMatch(change.pattern.c_str());
+  remarks.push_back(std::string("the report has no finding of the kind ") +
+                    cf_finding_kind_name(change.kind) + " for '" + change.pattern + "'");
+}
+
 std::vector<Target> Advisor::chooseTargets() {
   llvm::ArrayRef patterns(options.shared.report.patterns, options.shared.report.pattern_count);
   std::vector<Target> targets;
@@ -179,22 +356,20 @@ std::vector<Target> Advisor::chooseTargets() {
     targets.push_back(takeUserOrder(order));
   for (const char *pattern : patterns)
     requireMatch(pattern);
-  if (!options.orders.empty() && patterns.empty())
-    return targets;
-  remarkOnPinCosts();
-  for (const cf_struct_analysis &entry : entriesOf(*report)) {
-    if (llvm::any_of(targets, [&](const Target &known) { return known.record == entry.record; }))
-      continue;
-    if (entry.suggestion) {
-      targets.emplace_back().record = &loaded->structs[entry.record - loaded->structs];
-      takeAdvice(targets.back());
-      targets.back().reported = entry.suggestion;
-    } else if (!patterns.empty() && !entry.unpinned_layout) {
-      std::vector<Constraint> pins = constraintsOf(*entry.record);
-      remarks.push_back(describe(*entry.record) + ": the report suggests no new order" +
-                        (pins.empty() ? "" : "; it is pinned: " + describeByReason(pins).front()));
-    }
+  if (options.only.empty()) {
+    if (!options.orders.empty() && patterns.empty())
+      return targets;
+    remarkOnPinCosts();
   }
+  for (const cf_struct_analysis &entry : entriesOf(*report)) {
+    if (!findTarget(targets, *entry.record, Change::Order))
+      addAdvised(entry, targets);
+    addStorageChanges(entry, targets);
+  }
+  for (const NamedChange &change : options.only)
+    if (llvm::none_of(entriesOf(*report),
+                      [&](const cf_struct_analysis &entry) { return isAdvised(change, entry); }))
+      addUnadvised(change, targets);
   return targets;
 }
 

@@ -1,7 +1,10 @@
 /* The JSON report. Its keys are described in docs/reports.md, and are kept for ever. */
 #include "analysis/layout/layout.h"
 #include "cachefrag/formats/formats.h"
-#include "report/evidence.h"
+#include "cachefrag/formats/json_memory.h"
+#include "cachefrag/formats/json_proposals.h"
+#include "cachefrag/formats/json_time.h"
+#include "report/stacks/evidence.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -71,21 +74,32 @@ static void set_position(json_t *object, const struct cf_field *field, uint64_t 
   }
 }
 
+static json_t *add_field(const struct writer *writer, json_t *fields,
+                         const struct cf_field *field) {
+  json_t *item = add_object(fields);
+  set_text(writer, item, "name", field->name);
+  set_text(writer, item, "type", field->type);
+  set_position(item, field, field->offset_bits);
+  set_count(item, "loads", field->counts[CF_USE_LOAD]);
+  set_count(item, "stores", field->counts[CF_USE_STORE]);
+  set_count(item, "escapes", field->counts[CF_USE_ESCAPE]);
+  set_count(item, "line", field->line);
+  return item;
+}
+
 static void set_fields(const struct writer *writer, json_t *object,
                        const struct cf_struct_analysis *entry) {
   json_t *fields = add_array(object, "fields");
   for (uint32_t i = 0; i < entry->record->field_count; i++) {
-    const struct cf_field *field = &entry->record->fields[i];
-    json_t *item = add_object(fields);
-    set_text(writer, item, "name", field->name);
-    set_text(writer, item, "type", field->type);
-    set_position(item, field, field->offset_bits);
-    set_count(item, "loads", field->counts[CF_USE_LOAD]);
-    set_count(item, "stores", field->counts[CF_USE_STORE]);
-    set_count(item, "escapes", field->counts[CF_USE_ESCAPE]);
-    set_count(item, "line", field->line);
+    json_t *item = add_field(writer, fields, &entry->record->fields[i]);
     if (entry->field_visit_shares)
       set_real(item, "visit_share", entry->field_visit_shares[i]);
+  }
+  fields = entry->union_field_count ? add_array(object, "union_fields") : NULL;
+  for (uint32_t i = 0; i < entry->union_field_count; i++) {
+    json_t *item = add_field(writer, fields, &entry->union_fields[i].field);
+    if (entry->field_visit_shares)
+      set_real(item, "visit_share", entry->union_fields[i].visit_share);
   }
 }
 
@@ -103,8 +117,8 @@ static void set_stack(const struct writer *writer, json_t *object,
   }
 }
 
-static void add_side(const struct writer *writer, json_t *sides,
-                     const struct cf_sharing_side *side) {
+static void add_side(const struct writer *writer, json_t *sides, const struct cf_sharing_side *side,
+                     bool is_across_processes) {
   json_t *item = add_object(sides);
   const struct cf_site *site = &writer->profile->sites[side->site];
   if (side->struct_index != CF_NONE) {
@@ -115,9 +129,16 @@ static void add_side(const struct writer *writer, json_t *sides,
   }
   if (*site->variable)
     set_text(writer, item, "variable", site->variable);
+  if (is_across_processes) {
+    const struct cf_process_chunk *process = &writer->profile->processes[side->process].header;
+    set_count(item, "pid", process->pid);
+    set_text(writer, item, "program", process->program);
+  }
   set_count(item, "thread", side->thread);
   set(item, "writes", json_boolean(side->writes));
   set_place(writer, item, &site->place);
+  if (site->unit < writer->profile->unit_count)
+    set_text(writer, item, "directory", writer->profile->units[site->unit].directory);
   set_stack(writer, item, cf_evidence_of_side(&writer->evidence, side));
 }
 
@@ -133,14 +154,17 @@ static void add_finding(const struct writer *writer, json_t *findings,
                   entry ? finding->field_count : 0);
   if (finding->avoidable_misses)
     set_count(item, "avoidable_misses", finding->avoidable_misses);
+  cf_json_set_finding_time(item, writer->report, finding);
   if (finding->kind == CF_FINDING_FALSE_SHARING) {
     set_text(writer, item, "scope", scopes[finding->scope]);
     json_t *sides = add_array(item, "sides");
-    add_side(writer, sides, &finding->sides[0]);
-    add_side(writer, sides, &finding->sides[1]);
+    bool is_across_processes = finding->sides[0].process != finding->sides[1].process;
+    add_side(writer, sides, &finding->sides[0], is_across_processes);
+    add_side(writer, sides, &finding->sides[1], is_across_processes);
   } else if (finding->kind == CF_FINDING_HOT_COLD) {
     set_stack(writer, item, cf_evidence_of_misses(&writer->evidence, entry, finding));
   }
+  cf_json_set_proposal(writer->arena, item, writer->profile, entry, finding);
 }
 
 static void set_pins(const struct writer *writer, json_t *object,
@@ -226,6 +250,12 @@ static void set_samples(const struct writer *writer, json_t *object,
     set_place(writer, item, &writer->profile->sites[entry->miss_sites[i].site].place);
     set_count(item, "misses", entry->miss_sites[i].misses);
   }
+  json_t *starts = add_array(object, "line_starts");
+  for (uint32_t i = 0; i < entry->line_start_count; i++) {
+    json_t *item = add_object(starts);
+    set_count(item, "offset", entry->line_starts[i].offset_bytes);
+    set_real(item, "visit_share", entry->line_starts[i].share);
+  }
   json_t *affinities = add_array(object, "used_together");
   for (uint32_t i = 0; i < entry->affinity_count; i++) {
     json_t *item = add_object(affinities);
@@ -263,6 +293,7 @@ static void add_struct(const struct writer *writer, json_t *structs,
   json_t *findings = add_array(object, "findings");
   for (uint32_t i = 0; i < entry->finding_count; i++)
     add_finding(writer, findings, entry, &entry->findings[i]);
+  cf_json_set_outcome(writer->arena, object, writer->profile, entry);
   set_pins(writer, object, entry);
   set(object, "suggestion", entry->suggestion ? suggestion_json(writer, entry) : json_null());
   if (record->exported_by) {
@@ -275,13 +306,30 @@ static void add_struct(const struct writer *writer, json_t *structs,
                   entry->contended_field_count);
   if (entry->has_misses)
     set_samples(writer, object, entry);
+  cf_json_set_struct_time(writer->arena, object, writer->report, entry);
+  cf_json_set_struct_memory(writer->arena, writer->report, object, entry);
   set_hottest_lines(writer, object, record);
+}
+
+static void set_unowned_misses(const struct writer *writer, json_t *document) {
+  const struct cf_analysis *analysis = &writer->report->analysis;
+  set_count(document, "other_misses", analysis->unowned_misses);
+  json_t *lines = add_array(document, "other_missing_lines");
+  for (uint32_t i = 0; i < analysis->unowned_site_count; i++) {
+    const struct cf_site *site = &writer->profile->sites[analysis->unowned_sites[i].site];
+    json_t *item = add_object(lines);
+    set_place(writer, item, &site->place);
+    if (*site->variable && site->kind != CF_SITE_ARGUMENT)
+      set_text(writer, item, "variable", site->variable);
+    set_count(item, "misses", analysis->unowned_sites[i].misses);
+  }
 }
 
 static void set_run(const struct writer *writer, json_t *document) {
   static const char *const bases[] = {[CF_BASIS_SAMPLES] = "samples",
                                       [CF_BASIS_TOO_FEW_SAMPLES] = "too-few-samples",
-                                      [CF_BASIS_NO_SAMPLES] = "no-samples"};
+                                      [CF_BASIS_NO_SAMPLES] = "no-samples",
+                                      [CF_BASIS_CACHE_TOO_LARGE] = "cache-too-large"};
   const struct cf_analysis *analysis = &writer->report->analysis;
   set_text(writer, document, "basis", bases[analysis->basis]);
   json_t *cache = json_object();
@@ -293,7 +341,9 @@ static void set_run(const struct writer *writer, json_t *document) {
   if (analysis->basis == CF_BASIS_SAMPLES) {
     set_count(document, "accesses", analysis->accesses);
     set_count(document, "misses", analysis->misses);
+    set_unowned_misses(writer, document);
   }
+  cf_json_set_run_time(writer->arena, document, writer->report);
   set_count(document, "suppressed", writer->report->suppressed_count);
   json_t *processes = add_array(document, "processes");
   for (uint32_t i = 0; i < writer->profile->process_count; i++) {
@@ -313,6 +363,7 @@ json_t *cf_report_json(struct cf_arena *arena, const struct cf_report *report) {
   json_t *document = json_object();
   set_count(document, "version", JSON_FORMAT_VERSION);
   set_run(&writer, document);
+  cf_json_set_run_memory(arena, report, document);
   json_t *structs = add_array(document, "structs");
   for (uint32_t i = 0; i < analysis->struct_count; i++)
     add_struct(&writer, structs, &analysis->structs[i]);
