@@ -78,7 +78,8 @@ static void charge_miss(struct ledger *ledger, uint32_t touch_index,
       continue;
     charge_line(ledger, &ledger->lines, waits,
                 (struct cf_waiting_line){moment.site, objects[i].struct_index, share});
-    charge_field(ledger, objects[i], cf_block_address(trace, touch) + moment.first_byte, share);
+    charge_field(ledger, objects[i], cf_block_address(trace, touch) + (int)moment.first_byte,
+                 share);
   }
 }
 

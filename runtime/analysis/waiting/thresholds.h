@@ -48,8 +48,8 @@ enum {
 };
 /* Other work hides this much of a miss: about half the window if its address is known early, and
  * else only an L2 hit's worth, since what follows mostly depends on it. */
-#define HIDDEN_EARLY_NS 12.0
-#define HIDDEN_LATE_NS 1.5
+#define HIDDEN_EARLY_NS 12.0F
+#define HIDDEN_LATE_NS 1.5F
 
 /* ---- Timings ---- */
 
