@@ -39,7 +39,7 @@ config.substitutions += [
     ("%plain_cxx", f"{config.llvm_bin_dir}/clang++ -I{inputs}"),
     ("%expect", f"{python} {inputs}/expect.py --clang={config.llvm_bin_dir}/clang"),
     # For CACHEFRAG_OPTIONS, wherever advice is checked: it must not follow the machine.
-    ("%fixed_cache", "line_size=64:cache_size=32K:cache_ways=8:timing=0"),
+    ("%fixed_cache", "line_size=64:cache_size=32K:cache_ways=8:l2_size=1M:l3_size=8M:timing=0"),
     ("%python", python),
     ("%inputs", inputs),
     ("%build", shlex.quote(config.build_dir)),

@@ -166,8 +166,8 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
   return spans;
 }
 
-static uint32_t machine_cache_bytes(int sysconf_name) {
-  long size_bytes = sysconf(sysconf_name);
+static uint32_t cache_bytes(uint32_t given_bytes, int sysconf_name) {
+  long size_bytes = given_bytes ? given_bytes : sysconf(sysconf_name);
   return size_bytes > 0 ? (uint32_t)CF_MIN(size_bytes, (long)UINT32_MAX) : 0;
 }
 
@@ -179,8 +179,8 @@ static void describe_process(struct preamble *preamble) {
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways,
-                  .l2_bytes = machine_cache_bytes(_SC_LEVEL2_CACHE_SIZE),
-                  .l3_bytes = machine_cache_bytes(_SC_LEVEL3_CACHE_SIZE)},
+                  .l2_bytes = cache_bytes(cf_options.l2_size, _SC_LEVEL2_CACHE_SIZE),
+                  .l3_bytes = cache_bytes(cf_options.l3_size, _SC_LEVEL3_CACHE_SIZE)},
   };
   memcpy(preamble->file.magic, CF_FORMAT_MAGIC, sizeof preamble->file.magic);
   const char *name = program_invocation_short_name ? program_invocation_short_name : "";

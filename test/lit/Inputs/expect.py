@@ -167,6 +167,7 @@ class Case:
         self.build("cachefrag-cc", "cachefrag-c++", ["-fsanitize=cachefrag", *flags])
         options = ":".join(["profile=run.%p.cachefrag", f"line_size={LINE_BYTES}",
                             f"cache_size={CACHE_BYTES}", f"cache_ways={CACHE_WAYS}", "timing=0",
+                            "l2_size=1M", "l3_size=8M",
                             *self.words("options")])
         done = run(["./program"], self.folder, check=False, CACHEFRAG_OPTIONS=options)
         if (done.returncode, done.stdout) != plain:

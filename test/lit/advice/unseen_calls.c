@@ -24,7 +24,8 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { COUNT = 4000, VISITS = 100000 };
+// Each loop must run long enough to be sampled.
+enum { COUNT = 4000, VISITS = 400000 };
 
 void ignore(void *address);
 void keep(void *address);
