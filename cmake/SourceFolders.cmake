@@ -38,7 +38,9 @@ source_folder(runtime/analysis/changes USES runtime/analysis/advice)
 source_folder(runtime/analysis USES runtime/analysis/memory runtime/analysis/changes)
 source_folder(runtime/report/stacks USES runtime/analysis/result)
 source_folder(runtime/report/matching USES runtime/analysis/result)
-source_folder(runtime/report USES runtime/analysis runtime/report/stacks runtime/report/matching)
+source_folder(runtime/report/spelling USES runtime/profile)
+source_folder(runtime/report USES runtime/analysis runtime/report/stacks runtime/report/matching
+  runtime/report/spelling)
 
 # The report at exit.
 source_folder(runtime/hook USES runtime/collect/lifecycle runtime/profile/read runtime/report)

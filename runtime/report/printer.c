@@ -1,11 +1,19 @@
 #include "report/printer.h"
 
+#include "report/spelling/names.h"
+#include "report/spelling/paths.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 
 #include <inttypes.h>
 
-enum { LARGEST_EXACT_COUNT = 9999, NAME_COLUMNS = 40, PATH_COLUMNS = 200, ESCAPE = '\033' };
+enum {
+  LARGEST_EXACT_COUNT = 9999,
+  NAME_COLUMNS = 40,
+  FUNCTION_COLUMNS = 60,
+  PATH_COLUMNS = 200,
+  ESCAPE = '\033'
+};
 
 struct cf_palette cf_palette_for(bool color) {
   if (!color)
@@ -70,6 +78,8 @@ const char *cf_padded(struct cf_arena *arena, const char *text, size_t columns) 
 /* Both ends are kept: qualified names and paths differ mostly at the end. */
 const char *cf_shown(const struct cf_printer *printer, const char *text, size_t columns) {
   text = cf_printable(printer->arena, text);
+  if (!printer->full)
+    text = cf_short_name(printer->arena, text, columns);
   if (printer->full || cf_columns(text) <= columns)
     return text;
   size_t half_bytes = (columns - strlen("...")) / 2;
@@ -83,14 +93,16 @@ const char *cf_shown(const struct cf_printer *printer, const char *text, size_t 
 }
 
 const char *cf_shown_line(const struct cf_printer *printer, const struct cf_place *place) {
-  const char *file = cf_shown(printer, cf_report_path(printer->report, place->file), PATH_COLUMNS);
+  const char *prefix = printer->report->options.strip_path_prefix;
+  const char *file =
+      cf_shown(printer, cf_short_path(printer->arena, prefix, place->file), PATH_COLUMNS);
   if (!*file)
     return "(unknown line)";
   return place->line ? cf_format(printer->arena, "%s:%u", file, place->line) : file;
 }
 
 const char *cf_shown_place(const struct cf_printer *printer, const struct cf_place *place) {
-  return cf_format(printer->arena, "%s%s%s", cf_shown(printer, place->function, CF_PAGE_COLUMNS),
+  return cf_format(printer->arena, "%s%s%s", cf_shown(printer, place->function, FUNCTION_COLUMNS),
                    *place->function ? " " : "", cf_shown_line(printer, place));
 }
 

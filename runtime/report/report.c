@@ -3,6 +3,7 @@
 #include "analysis/layout/layout.h"
 #include "profile/census.h"
 #include "report/matching/pattern.h"
+#include "report/spelling/paths.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -164,9 +165,7 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
 }
 
 const char *cf_report_path(const struct cf_report *report, const char *path) {
-  const char *prefix = report->options.strip_path_prefix;
-  const char *found = prefix && *prefix ? strstr(path, prefix) : NULL;
-  return found ? found + strlen(prefix) : path;
+  return cf_path_after(report->options.strip_path_prefix, path);
 }
 
 const char *cf_struct_keyword(const struct cf_struct *record) {

@@ -22,12 +22,11 @@ void cf_print_stack(const struct cf_printer *printer, const struct cf_named_stac
     if (*frame->place.file || !*frame->module)
       cf_text_printf(printer->out, "%s\n", cf_shown_place(printer, &frame->place));
     else
-      cf_text_printf(
-          printer->out, "%s%s(%s+0x%" PRIx64 ")\n",
-          cf_shown(printer, frame->place.function, CF_PAGE_COLUMNS),
-          *frame->place.function ? " " : "",
-          cf_shown(printer, cf_report_path(printer->report, frame->module), CF_PAGE_COLUMNS),
-          frame->offset_bytes);
+      cf_text_printf(printer->out, "%s%s(%s+0x%" PRIx64 ")\n",
+                     cf_shown(printer, frame->place.function, CF_PAGE_COLUMNS),
+                     *frame->place.function ? " " : "",
+                     cf_shown_line(printer, &(struct cf_place){.file = frame->module}),
+                     frame->offset_bytes);
   }
 }
 
