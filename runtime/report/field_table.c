@@ -1,5 +1,6 @@
 #include "report/field_table.h"
 
+#include "profile/score.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -10,6 +11,12 @@ enum { MAX_ROWS = 24, NAME_COLUMNS = 36, BAR_COLUMNS = 8, ROUNDED_COLUMNS = 6, E
 
 /* A field with this much of the struct's waiting keeps its row, however seldom it is used. */
 #define KEPT_WAIT_SHARE 0.1
+
+/* A boundary is marked if its hotter side has this much of the hottest field's count. The others
+ * lie between cold fields and add little to the score, so only a full table marks them. */
+#define HOT_SHARE_OF_HOTTEST 0.1
+
+#define BOUNDARY_HEADING "vs. previous"
 
 /* A field and a hole on each side. */
 enum { MAX_LONE_ROWS = 3 };
@@ -25,6 +32,7 @@ struct row {
   double heat;          /* from 0 to 1 */
   double wait_share;    /* of the struct's waiting */
   uint32_t field_count; /* that it stands for */
+  int32_t doublings;    /* of the boundary before its first field, or 0 */
   bool kept;            /* it is not to be folded */
 };
 
@@ -35,7 +43,7 @@ struct table {
   uint64_t end_bytes;
   size_t name_columns;
   int count_columns;
-  bool has_escapes, has_visits, has_waits;
+  bool has_escapes, has_visits, has_waits, has_boundaries;
 };
 
 static void add_filler(struct table *table, const char *name, uint64_t start_bytes,
@@ -51,7 +59,7 @@ static void add_hole_before(struct table *table, uint64_t start_bytes) {
 }
 
 static void add_field(struct table *table, const struct cf_field *field, double heat,
-                      double wait_share) {
+                      double wait_share, int32_t doublings) {
   const struct cf_printer *printer = table->printer;
   struct row row = {.kind = ROW_FIELD,
                     .name = cf_shown(printer, field->name, NAME_COLUMNS),
@@ -59,7 +67,8 @@ static void add_field(struct table *table, const struct cf_field *field, double 
                     .start_bytes = field->offset_bits / CHAR_BIT,
                     .heat = heat > 0 ? CF_MIN(heat, 1) : 0,
                     .wait_share = wait_share,
-                    .field_count = 1};
+                    .field_count = 1,
+                    .doublings = doublings};
   row.end_bytes = row.start_bytes + field->size_bytes;
   memcpy(row.counts, field->counts, sizeof row.counts);
   if (field->bit_width)
@@ -78,11 +87,18 @@ static void add_base(struct table *table, const struct cf_member *member) {
              start_bytes, start_bytes + member->size_bits / CHAR_BIT);
 }
 
+static int32_t marked_doublings(const struct table *table, struct cf_boundary boundary,
+                                uint64_t hottest_count) {
+  bool is_hot = cf_share(boundary.higher_count, hottest_count) >= HOT_SHARE_OF_HOTTEST;
+  return is_hot || table->printer->full ? boundary.doublings : 0;
+}
+
 static void add_rows(struct table *table, const struct cf_struct_analysis *entry) {
   const struct cf_struct *record = entry->record;
   uint64_t hottest_count = 0;
   for (uint32_t i = 0; i < record->field_count; i++)
     hottest_count = CF_MAX(hottest_count, cf_field_count(&record->fields[i]));
+  const struct cf_boundary *boundaries = cf_find_boundaries(table->printer->arena, record);
   uint32_t next = 0;
   uint32_t next_inner = 0;
   for (uint32_t i = 0; i < record->member_count; i++) {
@@ -91,7 +107,8 @@ static void add_rows(struct table *table, const struct cf_struct_analysis *entry
       add_field(table, &record->fields[next],
                 table->has_visits ? entry->field_visit_shares[next]
                                   : cf_share(cf_field_count(&record->fields[next]), hottest_count),
-                table->has_waits ? entry->waits.field_shares[next] / entry->waits.share : 0);
+                table->has_waits ? entry->waits.field_shares[next] / entry->waits.share : 0,
+                marked_doublings(table, boundaries[next], hottest_count));
     for (;
          next_inner < entry->union_field_count && entry->union_fields[next_inner].field.member == i;
          next_inner++) {
@@ -99,7 +116,7 @@ static void add_rows(struct table *table, const struct cf_struct_analysis *entry
       add_field(table, &inner->field,
                 table->has_visits ? inner->visit_share
                                   : cf_share(cf_field_count(&inner->field), hottest_count),
-                0);
+                0, 0);
     }
     if (next == first && (record->members[i].flags & CF_MEMBER_BASE) &&
         record->members[i].size_bits)
@@ -111,8 +128,10 @@ static void add_rows(struct table *table, const struct cf_struct_analysis *entry
 static struct row fold(const struct row *rows, uint32_t count) {
   struct row sum = {.kind = ROW_FOLD, .type = "", .start_bytes = rows->start_bytes};
   for (uint32_t i = 0; i < count; i++) {
-    if (!sum.field_count)
+    if (!sum.field_count) {
       sum.name = rows[i].name;
+      sum.doublings = rows[i].doublings;
+    }
     sum.field_count += rows[i].field_count;
     sum.start_bytes = CF_MIN(sum.start_bytes, rows[i].start_bytes);
     sum.end_bytes = CF_MAX(sum.end_bytes, rows[i].end_bytes);
@@ -205,8 +224,17 @@ static void print_heading(const struct table *table) {
                  "loads", table->count_columns, "stores");
   if (table->has_escapes)
     cf_text_printf(printer->out, " %*s", table->count_columns + 1, "escapes");
-  cf_text_printf(printer->out, "%s%s%s\n", table->has_waits ? " waits" : "",
-                 table->has_visits ? " visits" : "", printer->color.plain);
+  cf_text_printf(printer->out, "%s%s", table->has_waits ? " waits" : "",
+                 table->has_visits ? " visits" : "");
+  if (table->has_boundaries)
+    cf_text_printf(printer->out, "  %*s  %s", BAR_COLUMNS, "", BOUNDARY_HEADING);
+  cf_text_printf(printer->out, "%s\n", printer->color.plain);
+}
+
+static const char *shown_boundary(struct cf_arena *arena, int32_t doublings) {
+  if (doublings > 0)
+    return cf_format(arena, "2^%-2d hotter", doublings);
+  return doublings ? cf_format(arena, "2^%-2d colder", -doublings) : "";
 }
 
 static void print_counts(const struct table *table, const struct row *row) {
@@ -222,11 +250,15 @@ static void print_counts(const struct table *table, const struct row *row) {
     cf_text_printf(printer->out, " %6s",
                    row->heat > 0 ? cf_percent(printer->arena, row->heat) : "");
   int bar_columns = (int)(row->heat * BAR_COLUMNS + 0.5);
+  cf_text_printf(printer->out, "  ");
   if (bar_columns)
-    cf_text_printf(printer->out, "  %s%-*.*s%s", printer->color.hot, printer->full * BAR_COLUMNS,
-                   bar_columns, "########", printer->color.plain);
-  if (*row->type)
-    cf_text_printf(printer->out, "%*s  %s", bar_columns ? 0 : BAR_COLUMNS + 2, "", row->type);
+    cf_text_printf(printer->out, "%s%.*s%s", printer->color.hot, bar_columns, "########",
+                   printer->color.plain);
+  cf_text_printf(printer->out, "%*s", BAR_COLUMNS - bar_columns, "");
+  if (table->has_boundaries)
+    cf_text_printf(printer->out, "  %-*s", (int)strlen(BOUNDARY_HEADING),
+                   shown_boundary(printer->arena, row->doublings));
+  cf_text_printf(printer->out, "  %s", row->type);
 }
 
 static void print_row(const struct table *table, const struct row *row) {
@@ -262,9 +294,11 @@ void cf_print_field_table(const struct cf_printer *printer,
   add_rows(&table, entry);
   if (!printer->full && printed_rows(&table, table.rows, table.row_count) > MAX_ROWS)
     shorten(&table);
-  for (uint32_t i = 0; i < table.row_count; i++)
+  for (uint32_t i = 0; i < table.row_count; i++) {
     table.name_columns = CF_MAX(table.name_columns,
                                 CF_MIN(cf_columns(table.rows[i].name), 2 * (size_t)NAME_COLUMNS));
+    table.has_boundaries |= table.rows[i].doublings != 0;
+  }
   print_heading(&table);
   for (uint32_t i = 0; i < table.row_count; i++) {
     if (starts_line(&table, table.rows, i))
