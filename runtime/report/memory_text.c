@@ -112,11 +112,14 @@ void cf_print_memory(const struct cf_printer *printer) {
     CF_SAY(printer, "Memory was not measured: that needs sampling, and a build newer than 0.1.");
     return;
   }
+  const char *requested = cf_shown_bytes(printer->arena, census->peak.requested_bytes);
+  const char *taken = cf_shown_bytes(printer->arena, census->peak.bytes);
   if (census->peak.requested_bytes)
-    CF_SAY(printer, "%s heap peaks at %s, or %s with %s's overhead.%s",
-           analysis->profile->process_count > 1 ? "The largest" : "The",
-           cf_shown_bytes(printer->arena, census->peak.requested_bytes),
-           cf_shown_bytes(printer->arena, census->peak.bytes), cf_allocator_name(census->allocator),
+    CF_SAY(printer, "%s heap peaks at %s%s.%s",
+           analysis->profile->process_count > 1 ? "The largest" : "The", requested,
+           strcmp(requested, taken) == 0 ? ""
+                                         : cf_format(printer->arena, ", or %s with %s's overhead",
+                                                     taken, cf_allocator_name(census->allocator)),
            census->is_incomplete ? " Many allocations could not be noted, so it may be far off."
                                  : "");
   const struct cf_working_set *set = &analysis->memory.working_set;
@@ -185,7 +188,6 @@ static void print_unowned_lines(const struct cf_printer *printer) {
   double share = cf_share(analysis->unowned_misses, analysis->misses);
   if (share < LEAST_LISTED_SHARE_OF_MISSES || printer->full)
     return;
-  cf_text_printf(printer->out, "\n");
   CF_SAY(printer, "%s misses (%s of the program's) are on memory of no known struct:",
          cf_rounded(printer->arena, analysis->unowned_misses), cf_percent(printer->arena, share));
   for (uint32_t i = 0; i < CF_MIN(analysis->unowned_site_count, SHOWN_OTHER_SITES); i++) {

@@ -2,6 +2,7 @@
 
 #include "analysis/layout/layout.h"
 #include "analysis/result/pins.h"
+#include "report/spelling/paths.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 
@@ -34,10 +35,12 @@ static const char *shown_effect(const struct cf_printer *printer, const struct c
 static void print_group(const struct cf_printer *printer, const struct cf_struct *record,
                         const struct cf_pin_group *group) {
   const struct cf_pin *pin = group->pin;
+  const char *reason =
+      cf_with_short_path(printer->arena, printer->report->options.strip_path_prefix, pin->reason);
   CF_SAY(printer, "Pinned %s; %s%s", shown_effect(printer, record, pin),
          pin->is_doubt ? "a doubt: " : "",
          cf_describe_pin_group(printer->arena, group,
-                               cf_shown(printer, pin->reason, (size_t)2 * CF_PAGE_COLUMNS),
+                               cf_shown(printer, reason, (size_t)2 * CF_PAGE_COLUMNS),
                                cf_shown_line(printer, &pin->place)));
 }
 
@@ -77,6 +80,13 @@ static void print_other_pins(const struct cf_printer *printer, const struct cf_s
            printer->full ? ", which --format=json lists" : "");
 }
 
+/* `--unpin` matches the end of a path, which an absolute one never has as `../`. */
+static const char *path_to_unpin(const struct cf_printer *printer, const char *file) {
+  const char *path =
+      cf_short_path(printer->arena, printer->report->options.strip_path_prefix, file);
+  return *file == '/' && strncmp(path, "../", strlen("../")) == 0 ? path + strlen("../") : path;
+}
+
 static void print_cost(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                        struct pin_list in_the_way) {
   struct cf_arena *arena = printer->arena;
@@ -90,10 +100,11 @@ static void print_cost(const struct cf_printer *printer, const struct cf_struct_
     CF_SAY(printer, "%s %s in the way.", cf_counted(arena, left_count, "more pin"),
            left_count == 1 ? "is" : "are");
   for (uint32_t i = 0; i < in_the_way.count; i++)
-    in_the_way.pins[i].place.file = cf_report_path(printer->report, in_the_way.pins[i].place.file);
-  CF_SAY(printer, "If the program does not depend on them, try `cachefrag apply %s PROFILE`.",
-         cf_printable(arena,
-                      cf_unpin_options(arena, entry->record, in_the_way.pins, in_the_way.count)));
+    in_the_way.pins[i].place.file = path_to_unpin(printer, in_the_way.pins[i].place.file);
+  CF_SAY(printer, "If the program does not depend on them, try:");
+  cf_text_printf(printer->out, "       cachefrag apply %s PROFILE\n",
+                 cf_printable(arena, cf_unpin_options(arena, entry->record, in_the_way.pins,
+                                                      in_the_way.count)));
 }
 
 void cf_print_pins(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {

@@ -1,12 +1,15 @@
 #include "report/report_text.h"
 
 #include "analysis/trace/trace.h"
+#include "report/answer_text.h"
 #include "report/memory_text.h"
 #include "report/proposal_text.h"
 #include "report/sharing_text.h"
+#include "report/spelling/paths.h"
 #include "report/struct_text.h"
 #include "report/time_text.h"
 #include "support/numbers.h"
+#include "support/sort.h"
 
 #include <inttypes.h>
 
@@ -15,14 +18,13 @@
 
 enum {
   MAX_LINES = 120, /* two screens */
-  MAX_LINES_WITHOUT_ADVICE = 60,
-  CLOSING_LINES = 5,
+  MAX_LINES_WITHOUT_ADVICE = 80,
   LISTED_STRUCTS = 10,
   LISTED_AT_LEAST = 5,
   DESCRIBED_STRUCTS = 5,
   DESCRIBED_LOOSE_FINDINGS = 2,
   DESCRIBED_STRUCTS_LEFT = 2,
-  NAME_COLUMNS = 32,
+  NAME_COLUMNS = 36,
   NOTED_UNOPTIMISED_PERCENT = 25, /* less, as in a test's harness, hardly changes the advice */
 };
 
@@ -30,8 +32,6 @@ struct totals {
   uint32_t advised_structs;
   uint64_t avoidable_misses;
   int64_t saved_bytes;
-  bool has_suggestion;
-  bool has_larger_edit; /* one that `apply` makes only where it is allowed to */
 };
 
 static struct totals add_up(const struct cf_analysis *analysis) {
@@ -42,12 +42,7 @@ static struct totals add_up(const struct cf_analysis *analysis) {
       continue;
     totals.advised_structs++;
     totals.avoidable_misses = cf_add_saturating(totals.avoidable_misses, entry->avoidable_misses);
-    totals.has_suggestion |= entry->suggestion != NULL;
     totals.saved_bytes += cf_bytes_saving(entry);
-    for (uint32_t k = 0; k < entry->finding_count; k++) {
-      const struct cf_finding *finding = &entry->findings[k];
-      totals.has_larger_edit |= finding->pool || finding->align || finding->split;
-    }
   }
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     totals.avoidable_misses =
@@ -82,6 +77,16 @@ static void print_headline(const struct cf_printer *printer, const struct totals
   cf_text_printf(printer->out, "%s\n", printer->color.plain);
 }
 
+static void print_misses(const struct cf_printer *printer) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  if (analysis->struct_count && analysis->basis == CF_BASIS_SAMPLES)
+    CF_SAY(printer, "About %s of %s accesses miss an L1 cache of %u KiB with %u-byte lines.",
+           cf_rounded(printer->arena, analysis->misses),
+           cf_rounded(printer->arena, CF_MAX(analysis->accesses, analysis->misses)),
+           analysis->cache.size_bytes >> 10, analysis->cache.line_bytes);
+}
+
+/* What would make the answer less than sure. */
 static void print_basis(const struct cf_printer *printer) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t unfinished = 0;
@@ -90,11 +95,6 @@ static void print_basis(const struct cf_printer *printer) {
     unfinished += !(analysis->profile->processes[i].header.flags & CF_PROCESS_EXITED);
     incomplete += !!(analysis->profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
   }
-  if (analysis->struct_count && analysis->basis == CF_BASIS_SAMPLES)
-    CF_SAY(printer, "About %s of %s accesses miss an L1 cache of %u KiB with %u-byte lines.",
-           cf_rounded(printer->arena, analysis->misses),
-           cf_rounded(printer->arena, CF_MAX(analysis->accesses, analysis->misses)),
-           analysis->cache.size_bytes >> 10, analysis->cache.line_bytes);
   if (analysis->struct_count && analysis->basis == CF_BASIS_TOO_FEW_SAMPLES)
     CF_SAY(printer, "Too few samples to estimate misses, so this rests on counts. A longer run "
                     "gives better advice.");
@@ -154,68 +154,118 @@ static void print_optimisation_note(const struct cf_printer *printer) {
          low_level_of(busiest));
 }
 
-static void print_list_row(const struct cf_printer *printer, uint32_t index, size_t name_columns) {
+/* The list has only the columns that its ranking or its advice rests on. */
+struct list {
+  uint32_t *indices;
+  uint32_t count;
+  size_t name_columns;
+  bool has_counts, has_scores, has_misses, has_bytes;
+};
+
+static bool ranks_by_cost(const struct cf_report *report) {
+  return report->options.ranking == CF_RANK_TIME || report->options.ranking == CF_RANK_MISSES;
+}
+
+/* It would only be in the way: nobody can edit it, and nobody needs to. */
+static bool is_left_out(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  return (entry->record->flags & CF_STRUCT_SYSTEM) && cf_costs_nothing(report, entry) &&
+         ranks_by_cost(report) && !report->options.max_structs && !report->options.pattern_count;
+}
+
+static struct list make_list(const struct cf_printer *printer) {
+  const struct cf_report *report = printer->report;
+  const struct cf_analysis *analysis = &report->analysis;
+  struct list list = {.name_columns = strlen("struct"),
+                      .has_counts = analysis->basis != CF_BASIS_SAMPLES || !ranks_by_cost(report),
+                      .has_scores = report->options.ranking == CF_RANK_SCORE,
+                      .has_misses = analysis->basis == CF_BASIS_SAMPLES};
+  uint32_t most = report->options.max_structs ? report->options.max_structs : LISTED_STRUCTS;
+  uint32_t advised_left = 0;
+  for (uint32_t i = 0; i < analysis->struct_count; i++)
+    advised_left += cf_has_advice(&analysis->structs[i]);
+  for (uint32_t i = 0; i < analysis->struct_count && list.count < most; i++) {
+    const struct cf_struct_analysis *entry = &analysis->structs[i];
+    bool is_advised = cf_has_advice(entry);
+    bool is_notable = is_advised || cf_is_waited_for(report, entry) || list.count < LISTED_AT_LEAST;
+    /* Advice is sure of its place, however many structs rank above it. */
+    bool takes_kept_place =
+        !is_advised && ranks_by_cost(report) && list.count + advised_left >= most;
+    advised_left -= is_advised;
+    if (!report->options.max_structs &&
+        (!is_notable || takes_kept_place || is_left_out(report, entry)))
+      continue;
+    CF_APPEND(printer->arena, list.indices, list.count, i);
+    list.name_columns =
+        CF_MAX(list.name_columns, cf_columns(cf_shown(printer, entry->record->name, NAME_COLUMNS)));
+    list.has_bytes |= cf_bytes_saving(entry) >= CF_LEAST_SHOWN_BYTES;
+  }
+  return list;
+}
+
+static void print_list_row(const struct cf_printer *printer, const struct list *list,
+                           uint32_t index) {
   struct cf_arena *arena = printer->arena;
   const struct cf_struct_analysis *entry = &printer->report->analysis.structs[index];
   bool advised = cf_has_advice(entry);
+  int64_t saved_bytes = cf_bytes_saving(entry);
   cf_text_printf(
-      printer->out, "%s%5u  %s %6s %6s", advised ? "" : printer->color.faint, index + 1,
-      cf_padded(arena, cf_shown(printer, entry->record->name, NAME_COLUMNS), name_columns),
-      cf_rounded(arena, entry->count), cf_rounded(arena, entry->difference_score));
-  if (printer->report->analysis.basis == CF_BASIS_SAMPLES)
-    cf_text_printf(
-        printer->out, " %6s %9s", entry->has_misses ? cf_rounded(arena, entry->misses) : "-",
-        advised && entry->avoidable_misses ? cf_rounded(arena, entry->avoidable_misses) : "-");
+      printer->out, "%s%5u  %s", advised ? "" : printer->color.faint, index + 1,
+      cf_padded(arena, cf_shown(printer, entry->record->name, NAME_COLUMNS), list->name_columns));
+  if (list->has_counts)
+    cf_text_printf(printer->out, " %6s", cf_rounded(arena, entry->count));
+  if (list->has_scores)
+    cf_text_printf(printer->out, " %6s", cf_rounded(arena, entry->difference_score));
   if (cf_shows_time(printer->report))
     cf_text_printf(printer->out, " %5s %5s", cf_shown_time_share(arena, entry->waits.share),
                    cf_shown_time_share(arena, cf_time_saving(entry)));
+  if (list->has_misses)
+    cf_text_printf(
+        printer->out, " %6s %9s", entry->has_misses ? cf_rounded(arena, entry->misses) : "-",
+        advised && entry->avoidable_misses ? cf_rounded(arena, entry->avoidable_misses) : "-");
+  if (list->has_bytes)
+    cf_text_printf(
+        printer->out, " %8s",
+        saved_bytes >= CF_LEAST_SHOWN_BYTES ? cf_shown_bytes(arena, (uint64_t)saved_bytes) : "-");
   cf_text_printf(printer->out, "  %s%s\n", cf_verdict(printer, entry),
                  advised ? "" : printer->color.plain);
 }
 
-static void print_list(const struct cf_printer *printer, const struct totals *totals) {
-  const struct cf_analysis *analysis = &printer->report->analysis;
-  uint32_t most = printer->report->options.max_structs;
-  uint32_t notable_count = totals->advised_structs;
-  for (uint32_t i = 0; i < analysis->struct_count; i++)
-    notable_count += !cf_has_advice(&analysis->structs[i]) &&
-                     cf_is_waited_for(printer->report, &analysis->structs[i]);
-  if (!most)
-    most = CF_MIN(CF_MAX(notable_count, LISTED_AT_LEAST), LISTED_STRUCTS);
-  uint32_t count = CF_MIN(analysis->struct_count, most);
-  if (count < 2)
+static void print_list(const struct cf_printer *printer) {
+  struct list list = make_list(printer);
+  if (list.count < 2)
     return;
-  size_t name_columns = strlen("struct");
-  for (uint32_t i = 0; i < count; i++)
-    name_columns =
-        CF_MAX(name_columns,
-               cf_columns(cf_shown(printer, analysis->structs[i].record->name, NAME_COLUMNS)));
-  cf_text_printf(printer->out, "\n%s    #  %s  count  score%s%s  what to do%s\n",
-                 printer->color.faint, cf_padded(printer->arena, "struct", name_columns),
-                 analysis->basis == CF_BASIS_SAMPLES ? " misses avoidable" : "",
-                 cf_shows_time(printer->report) ? " waits saves" : "", printer->color.plain);
-  for (uint32_t i = 0; i < count; i++)
-    print_list_row(printer, i, name_columns);
+  cf_text_printf(printer->out, "\n%s    #  %s%s%s%s%s%s  what to do%s\n", printer->color.faint,
+                 cf_padded(printer->arena, "struct", list.name_columns),
+                 list.has_counts ? "  count" : "", list.has_scores ? "  score" : "",
+                 cf_shows_time(printer->report) ? " waits saves" : "",
+                 list.has_misses ? " misses avoidable" : "", list.has_bytes ? "    frees" : "",
+                 printer->color.plain);
+  for (uint32_t i = 0; i < list.count; i++)
+    print_list_row(printer, &list, list.indices[i]);
 }
 
-/* The list ranks by time, but where space is short the descriptions put advice first. */
+static int best_rank_first(const void *left, const void *right, const void *context) {
+  const struct cf_struct_analysis *structs = ((const struct cf_report *)context)->analysis.structs;
+  return cf_best_advice_first(&structs[*(const uint32_t *)left - 1],
+                              &structs[*(const uint32_t *)right - 1], context);
+}
+
+/* The list ranks by cost, but where space is short the descriptions put the best advice first. */
 static void put_advice_first(struct cf_printer *printer) {
   const struct cf_report *ranked = printer->report;
   if (ranked->options.ranking != CF_RANK_TIME || ranked->options.max_structs || printer->full)
     return;
   uint32_t count = ranked->analysis.struct_count;
-  struct cf_report *report = CF_NEW(printer->arena, struct cf_report, 1);
   uint32_t *ranks = CF_NEW(printer->arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++)
+    ranks[i] = i + 1;
+  cf_sort(printer->arena, ranks, count, sizeof *ranks, best_rank_first, ranked);
+  struct cf_report *report = CF_NEW(printer->arena, struct cf_report, 1);
   *report = *ranked;
   report->options.ranking = CF_RANK_MISSES;
   report->analysis.structs = CF_NEW(printer->arena, struct cf_struct_analysis, count);
-  uint32_t next = 0;
-  for (int has_advice = 1; has_advice >= 0; has_advice--)
-    for (uint32_t i = 0; i < count; i++)
-      if (cf_has_advice(&ranked->analysis.structs[i]) == has_advice) {
-        report->analysis.structs[next] = ranked->analysis.structs[i];
-        ranks[next++] = i + 1;
-      }
+  for (uint32_t i = 0; i < count; i++)
+    report->analysis.structs[i] = ranked->analysis.structs[ranks[i] - 1];
   printer->report = report;
   printer->ranks = ranks;
 }
@@ -232,7 +282,7 @@ static uint32_t wanted_structs(const struct cf_report *report, const struct tota
   if (report->options.pattern_count)
     return count;
   if (report->options.ranking == CF_RANK_MISSES &&
-      (report->finding_count || totals->has_suggestion))
+      (report->finding_count || totals->advised_structs))
     count = totals->advised_structs;
   return CF_MIN(count, DESCRIBED_STRUCTS);
 }
@@ -252,10 +302,17 @@ static size_t line_count(const struct cf_text *text) {
   return count;
 }
 
+/* Where there is neither advice nor a table, the list has said all there is to say. */
+static bool is_described(const struct cf_report *report, uint32_t index) {
+  const struct cf_struct_analysis *entry = &report->analysis.structs[index];
+  return index == 0 || report->options.max_structs || cf_has_advice(entry) ||
+         cf_deserves_table(report, entry);
+}
+
 /* Prints structs and loose findings, worst first, while they fit; returns how many structs did.
- * Only the first `with_evidence_count` structs come with their fields and source lines. */
+ * Only the first `table_count` structs come with their tables. */
 static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_count,
-                              uint32_t with_evidence_count, size_t max_lines) {
+                              uint32_t table_count, size_t max_lines) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t loose_count = analysis->loose_finding_count;
   if (max_lines != SIZE_MAX)
@@ -269,9 +326,9 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
                                                     analysis->structs[structs].avoidable_misses);
     if (is_loose)
       print_loose_finding(printer, loose);
-    else
+    else if (is_described(printer->report, structs))
       cf_print_struct(printer, &analysis->structs[structs], rank_of(printer, structs),
-                      structs < with_evidence_count);
+                      structs < table_count);
     if (max_lines != SIZE_MAX && structs + loose && line_count(printer->out) > max_lines) {
       printer->out->size_bytes = start_bytes;
       break;
@@ -282,16 +339,17 @@ static uint32_t print_details(const struct cf_printer *printer, uint32_t struct_
   return structs;
 }
 
-/* Later structs give up their evidence so that more advice fits. */
+/* Later structs give up their tables so that more advice fits. The first does only if it must. */
 static uint32_t print_details_to_fit(const struct cf_printer *printer, uint32_t struct_count,
                                      size_t max_lines) {
   const struct cf_struct_analysis *structs = printer->report->analysis.structs;
   size_t start_bytes = printer->out->size_bytes;
-  for (uint32_t with_evidence_count = struct_count;; with_evidence_count--) {
+  for (uint32_t table_count = struct_count;; table_count--) {
     printer->out->size_bytes = start_bytes;
-    uint32_t count = print_details(printer, struct_count, with_evidence_count, max_lines);
-    if (count == struct_count || with_evidence_count == 1 || !cf_has_advice(&structs[count]) ||
-        printer->report->options.ranking != CF_RANK_MISSES)
+    uint32_t count = print_details(printer, struct_count, table_count, max_lines);
+    bool wants_room = count < struct_count && table_count > 1 && cf_has_advice(&structs[count]) &&
+                      printer->report->options.ranking == CF_RANK_MISSES;
+    if (!table_count || (!wants_room && line_count(printer->out) <= max_lines))
       return count;
   }
 }
@@ -317,7 +375,8 @@ static uint32_t find_costliest_left(const struct cf_analysis *analysis, const ui
     uint64_t misses = unexplained_misses(analysis, &analysis->structs[i]);
     for (uint32_t k = 0; k < taken_count; k++)
       misses = taken[k] == i ? 0 : misses;
-    if (misses > most_misses && !cf_has_advice(&analysis->structs[i])) {
+    if (misses > most_misses && !cf_has_advice(&analysis->structs[i]) &&
+        !(analysis->structs[i].record->flags & CF_STRUCT_SYSTEM)) {
       found = i;
       most_misses = misses;
     }
@@ -341,38 +400,49 @@ static void print_structs_left(const struct cf_printer *printer, uint32_t first,
   }
 }
 
-/* Returns how many of the first structs it describes. */
-static uint32_t print_structs(const struct cf_printer *printer, uint32_t struct_count,
-                              size_t max_lines) {
-  if (max_lines == SIZE_MAX)
-    return print_details_to_fit(printer, struct_count, max_lines);
+static void print_structs(const struct cf_printer *printer, uint32_t struct_count,
+                          size_t max_lines) {
+  if (max_lines == SIZE_MAX) {
+    print_details(printer, struct_count, struct_count, max_lines);
+    return;
+  }
   struct cf_printer trial = *printer;
   trial.out = &(struct cf_text){.arena = printer->arena};
-  print_structs_left(&trial, 0, max_lines / 2);
+  print_structs_left(&trial, 0, max_lines / 4);
   uint32_t count = print_details_to_fit(printer, struct_count, max_lines - line_count(trial.out));
   print_structs_left(printer, count, max_lines);
-  return count;
 }
 
-static void print_step(const struct cf_printer *printer, const char *step) {
-  cf_text_printf(printer->out, "%s%s%s\n", printer->color.faint, step, printer->color.plain);
+static void print_whole_run(const struct cf_printer *printer) {
+  size_t start_bytes = printer->out->size_bytes;
+  cf_text_printf(printer->out, "\n%sThe whole run%s\n", printer->color.bold, printer->color.plain);
+  size_t heading_end_bytes = printer->out->size_bytes;
+  cf_print_waiting_lines(printer);
+  if (cf_shows_time(printer->report))
+    print_misses(printer);
+  cf_print_unowned_misses(printer);
+  cf_print_memory(printer);
+  if (printer->out->size_bytes == heading_end_bytes)
+    printer->out->size_bytes = start_bytes;
 }
 
-static void print_next_steps(const struct cf_printer *printer, const struct totals *totals,
-                             uint32_t described_structs) {
+static void print_hint(const struct cf_printer *printer, const char *hint) {
+  cf_text_printf(printer->out, "%s%s%s\n", printer->color.faint, hint, printer->color.plain);
+}
+
+static void print_hints(const struct cf_printer *printer, const char *project_folder) {
+  const struct cf_report_options *options = &printer->report->options;
+  if (!printer->report->analysis.struct_count)
+    return;
+  if (project_folder &&
+      cf_all_paths_start_at(printer->arena, printer->report->analysis.profile, project_folder))
+    print_hint(printer, cf_format(printer->arena, "Paths start at %s",
+                                  cf_shown(printer, project_folder, CF_PAGE_COLUMNS)));
   if (printer->full)
     return;
-  const struct cf_report_options *options = &printer->report->options;
-  bool has_more = described_structs < printer->report->analysis.struct_count;
-  if ((totals->has_suggestion || totals->has_larger_edit || has_more) && options->pid &&
-      !options->has_profile)
-    print_step(printer, "CACHEFRAG_OPTIONS=profile=PROFILE saves a profile.");
-  if (totals->has_larger_edit)
-    print_step(printer, "`cachefrag apply --allow=all PROFILE` makes the patch, as far as it can.");
-  else if (totals->has_suggestion)
-    print_step(printer, "`cachefrag apply PROFILE` makes the patch.");
-  if (has_more)
-    print_step(printer, "`cachefrag report --struct=NAME PROFILE` shows any struct in full.");
+  if (options->pid && !options->has_profile)
+    print_hint(printer, "CACHEFRAG_OPTIONS=profile=PROFILE saves a profile.");
+  print_hint(printer, "`cachefrag report --struct=NAME PROFILE` shows any struct in full.");
 }
 
 static void print_summary(const struct cf_printer *printer, const struct totals *totals) {
@@ -405,39 +475,58 @@ static void print_summary(const struct cf_printer *printer, const struct totals 
   cf_text_printf(printer->out, "\n");
 }
 
+static void print_opening(const struct cf_printer *printer, const struct totals *totals) {
+  print_headline(printer, totals);
+  print_basis(printer);
+  print_optimisation_note(printer);
+  if (!cf_shows_time(printer->report))
+    print_misses(printer);
+  cf_print_run_time(printer);
+  cf_print_answer(printer);
+}
+
+/* For all that stands before the ending. */
+static size_t room_in_lines(const struct cf_report *report, const struct totals *totals,
+                            const struct cf_text *ending) {
+  if (report->options.pattern_count || report->options.max_structs)
+    return SIZE_MAX;
+  bool is_brief = !totals->advised_structs && !report->finding_count && ranks_by_cost(report);
+  return (is_brief ? MAX_LINES_WITHOUT_ADVICE : MAX_LINES) - line_count(ending);
+}
+
 void cf_report_text(struct cf_text *out, const struct cf_report *report) {
-  struct cf_text text = {.arena = out->arena};
+  struct cf_arena *arena = out->arena;
+  struct cf_report relative = *report;
+  const char *project_folder =
+      report->options.strip_path_prefix ? NULL : cf_project_folder(arena, report->analysis.profile);
+  if (project_folder)
+    relative.options.strip_path_prefix = cf_anchored_prefix(arena, project_folder);
   struct totals totals = add_up(&report->analysis);
-  struct cf_printer printer = {.arena = out->arena,
+  struct cf_text text = {.arena = arena};
+  struct cf_printer printer = {.arena = arena,
                                .out = &text,
-                               .report = report,
+                               .report = &relative,
                                .color = cf_palette_for(report->options.color),
                                .full = report->options.pattern_count != 0};
-  struct cf_printer details = printer;
-  put_advice_first(&details);
-  uint32_t struct_count = wanted_structs(details.report, &totals);
-  details.evidence = cf_evidence_gather(out->arena, &details.report->analysis, struct_count,
-                                        report->options.symbolizer);
-  size_t max_lines = MAX_LINES - CLOSING_LINES;
-  if (printer.full || report->options.max_structs)
-    max_lines = SIZE_MAX;
-  else if (!totals.advised_structs && !report->finding_count &&
-           details.report->options.ranking == CF_RANK_MISSES)
-    max_lines = MAX_LINES_WITHOUT_ADVICE - CLOSING_LINES;
-
-  print_headline(&printer, &totals);
-  print_basis(&printer);
-  print_optimisation_note(&printer);
-  cf_print_run_time(&printer);
-  cf_print_memory(&printer);
+  print_opening(&printer, &totals);
   if (report->options.ranking == CF_RANK_MEMORY && report->analysis.profile->census)
     cf_print_memory_list(&printer);
   else
-    print_list(&printer, &totals);
-  cf_print_unowned_misses(&printer);
-  uint32_t described_structs = print_structs(&details, struct_count, max_lines);
-  cf_text_printf(&text, "\n");
-  print_next_steps(&printer, &totals, described_structs);
-  print_summary(&printer, &totals);
+    print_list(&printer);
+
+  /* The ending is written first, so that the structs can have the room that is left. */
+  struct cf_printer ending = printer;
+  ending.out = &(struct cf_text){.arena = arena};
+  print_whole_run(&ending);
+  cf_text_printf(ending.out, "\n");
+  print_hints(&ending, project_folder);
+  print_summary(&ending, &totals);
+
+  put_advice_first(&printer);
+  uint32_t struct_count = wanted_structs(printer.report, &totals);
+  printer.evidence = cf_evidence_gather(arena, &printer.report->analysis, struct_count,
+                                        report->options.symbolizer);
+  print_structs(&printer, struct_count, room_in_lines(report, &totals, ending.out));
   cf_text_append(out, text.bytes, text.size_bytes);
+  cf_text_append(out, ending.out->bytes, ending.out->size_bytes);
 }

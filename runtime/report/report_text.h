@@ -1,5 +1,5 @@
-/* The text report as a whole: the headline, a list of structs, as many of them in detail as fit,
- * and the summary. */
+/* The text report as a whole: the answer, a list of structs, as many of them in detail as fit, the
+ * figures of the whole run, and the summary. */
 #ifndef CF_REPORT_REPORT_TEXT_H
 #define CF_REPORT_REPORT_TEXT_H
 

@@ -19,6 +19,8 @@ enum {
   FULLY_SHOWN_LINES = 20,
   SHOWN_SHARING = 2,
   SHOWN_FIELDS = 4,
+  SHOWN_HOT_FIELDS = 6,
+  NAME_COLUMNS = 72,
 };
 
 static bool is_wholly_pinned(const struct cf_struct *record) {
@@ -37,8 +39,24 @@ static bool seldom_misses(const struct cf_report *report, const struct cf_struct
          cf_share(entry->misses, report->analysis.misses) < MIN_CANDIDATE_SHARE_OF_ALL;
 }
 
-static const char *why_to_leave(const struct cf_report *report,
-                                const struct cf_struct_analysis *entry) {
+bool cf_costs_nothing(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  if (report->analysis.basis != CF_BASIS_SAMPLES || cf_has_advice(entry) ||
+      entry->unpinned_layout || entry->contended_field_count)
+    return false;
+  return cf_shows_time(report) ? !cf_is_waited_for(report, entry) : seldom_misses(report, entry);
+}
+
+bool cf_deserves_table(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  enum cf_ranking ranking = report->options.ranking;
+  if (report->options.pattern_count)
+    return true;
+  if (entry->record->flags & CF_STRUCT_SYSTEM)
+    return false;
+  return (ranking != CF_RANK_TIME && ranking != CF_RANK_MISSES) || !cf_costs_nothing(report, entry);
+}
+
+const char *cf_why_to_leave(const struct cf_report *report,
+                            const struct cf_struct_analysis *entry) {
   const struct cf_struct *record = entry->record;
   if (cf_map_find(&report->suppressed_structs, record->id) != CF_MAP_ABSENT)
     return "its findings are suppressed";
@@ -70,7 +88,7 @@ const char *cf_verdict(const struct cf_printer *printer, const struct cf_struct_
     return cf_remedies(printer->arena, entry);
   if (cf_has_advice(entry))
     return "reorder its fields";
-  return cf_format(printer->arena, "leave it: %s", why_to_leave(printer->report, entry));
+  return cf_format(printer->arena, "leave it: %s", cf_why_to_leave(printer->report, entry));
 }
 
 static void print_advice(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
@@ -95,21 +113,28 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
   CF_SAY(printer, "%s%s%s%s.", printer->color.bold, verdict, printer->color.plain, gain);
 }
 
-static void print_measures(const struct cf_printer *printer,
-                           const struct cf_struct_analysis *entry) {
+static void print_visit(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
   struct cf_arena *arena = printer->arena;
-  const struct cf_struct *record = entry->record;
   if (entry->has_misses)
     CF_SAY(printer, "A visit touches %s lines where %s would do, and uses %s of the bytes fetched.",
            cf_one_decimal(arena, entry->lines_per_visit),
            cf_one_decimal(arena, entry->fewest_lines_per_visit),
            cf_percent(arena, entry->used_share));
-  const char *whole = "";
+}
+
+static void print_table(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
+  struct cf_arena *arena = printer->arena;
+  const struct cf_struct *record = entry->record;
+  cf_text_printf(printer->out, "\n");
+  cf_print_field_table(printer, entry);
   if (record->whole_loads || record->whole_stores)
-    whole =
-        cf_format(arena, " As a whole: %s loads, %s stores.",
-                  cf_rounded(arena, record->whole_loads), cf_rounded(arena, record->whole_stores));
-  CF_SAY(printer, "Difference score %s.%s", cf_rounded(arena, entry->difference_score), whole);
+    CF_SAY(printer, "Whole objects add %s loads and %s stores.",
+           cf_rounded(arena, record->whole_loads), cf_rounded(arena, record->whole_stores));
+  if (entry->difference_score &&
+      (printer->full || printer->report->options.ranking == CF_RANK_SCORE))
+    CF_SAY(printer, "Its hot/cold boundaries add up to a difference score of %s.",
+           cf_rounded(arena, entry->difference_score));
+  cf_text_printf(printer->out, "\n");
 }
 
 static void print_source_line(const struct cf_printer *printer, const char *label, uint32_t index,
@@ -121,10 +146,9 @@ static void print_source_line(const struct cf_printer *printer, const char *labe
 }
 
 static void print_source_lines(const struct cf_printer *printer,
-                               const struct cf_struct_analysis *entry) {
+                               const struct cf_struct_analysis *entry, uint32_t most) {
   const struct cf_site *sites = printer->report->analysis.profile->sites;
   const struct cf_struct *record = entry->record;
-  uint32_t most = printer->full ? FULLY_SHOWN_LINES : SHOWN_LINES;
   const struct cf_waits_for *waits = &entry->waits;
   uint32_t waiting_count =
       cf_is_waited_for(printer->report, entry) ? CF_MIN(waits->line_count, most) : 0;
@@ -140,12 +164,21 @@ static void print_source_lines(const struct cf_printer *printer,
        i++)
     print_source_line(printer, "Used most", i, cf_share(record->lines[i].count, entry->count),
                       &record->lines[i].place);
-  cf_print_allocation_sites(printer, record);
+}
 
+static bool names_a_caller(const struct cf_named_stack *stack) {
+  for (uint32_t i = 1; i < stack->frame_count; i++)
+    if (*stack->frames[i].place.function)
+      return true;
+  return false;
+}
+
+static void print_missing_stack(const struct cf_printer *printer,
+                                const struct cf_struct_analysis *entry) {
   const struct cf_finding *finding = cf_find_finding(entry, CF_FINDING_HOT_COLD);
   const struct cf_named_stack *stack =
       finding ? cf_evidence_of_misses(&printer->evidence, entry, finding) : NULL;
-  if (stack && stack->frame_count > 1) {
+  if (stack && (printer->full ? stack->frame_count > 1 : names_a_caller(stack))) {
     CF_SAY(printer, "Hottest missing stack:");
     cf_print_stack(printer, stack);
   }
@@ -167,31 +200,62 @@ static void print_sharing(const struct cf_printer *printer,
                            entry->contended_field_count, SHOWN_FIELDS));
 }
 
+/* False sharing brings its own evidence, so source lines would only repeat it. */
+static bool needs_source_lines(const struct cf_printer *printer,
+                               const struct cf_struct_analysis *entry) {
+  return printer->full || !cf_find_finding(entry, CF_FINDING_FALSE_SHARING) ||
+         cf_find_finding(entry, CF_FINDING_HOT_COLD);
+}
+
+static void print_evidence(const struct cf_printer *printer,
+                           const struct cf_struct_analysis *entry) {
+  print_visit(printer, entry);
+  cf_print_struct_memory(printer, entry);
+  print_table(printer, entry);
+  print_sharing(printer, entry);
+  if (!needs_source_lines(printer, entry))
+    return;
+  print_source_lines(printer, entry, printer->full ? FULLY_SHOWN_LINES : SHOWN_LINES);
+  cf_print_allocation_sites(printer, entry->record);
+  print_missing_stack(printer, entry);
+}
+
+static void print_brief_evidence(const struct cf_printer *printer,
+                                 const struct cf_struct_analysis *entry) {
+  const struct cf_finding *hot_cold = cf_find_finding(entry, CF_FINDING_HOT_COLD);
+  if (hot_cold || cf_find_finding(entry, CF_FINDING_SPLIT))
+    print_visit(printer, entry);
+  if (hot_cold && hot_cold->field_count)
+    CF_SAY(printer, "Its hot fields are %s.",
+           cf_shown_fields(printer, entry->record, hot_cold->fields, hot_cold->field_count,
+                           SHOWN_HOT_FIELDS));
+  if (cf_bytes_saving(entry) >= CF_LEAST_SHOWN_BYTES)
+    cf_print_struct_memory(printer, entry);
+  print_sharing(printer, entry);
+  if (needs_source_lines(printer, entry) && !cf_costs_nothing(printer->report, entry))
+    print_source_lines(printer, entry, 1);
+}
+
 void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
-                     uint32_t rank, bool with_evidence) {
+                     uint32_t rank, bool has_room_for_table) {
   const struct cf_struct *record = entry->record;
+  bool has_table = has_room_for_table && cf_deserves_table(printer->report, entry);
   cf_text_printf(printer->out, "\n%s#%u %s %s%s  %s  %s\n",
                  cf_has_advice(entry) ? printer->color.bad : printer->color.bold, rank,
-                 cf_struct_keyword(record), cf_shown(printer, record->name, CF_PAGE_COLUMNS),
+                 cf_struct_keyword(record), cf_shown(printer, record->name, NAME_COLUMNS),
                  printer->color.plain, cf_shown_line(printer, &record->place),
                  cf_counted(printer->arena, record->size_bytes, "byte"));
   print_advice(printer, entry);
   cf_print_struct_time(printer, entry);
-  if (with_evidence) {
-    print_measures(printer, entry);
-    cf_print_struct_memory(printer, entry);
-    cf_text_printf(printer->out, "\n");
-    cf_print_field_table(printer, entry);
-    cf_text_printf(printer->out, "\n");
-  }
-  print_sharing(printer, entry);
-  if (with_evidence && (printer->full || !cf_find_finding(entry, CF_FINDING_FALSE_SHARING) ||
-                        cf_find_finding(entry, CF_FINDING_HOT_COLD)))
-    print_source_lines(printer, entry);
-  cf_print_pins(printer, entry);
+  if (has_table)
+    print_evidence(printer, entry);
+  else
+    print_brief_evidence(printer, entry);
   if (entry->suggestion)
     cf_print_suggestion(printer, entry);
-  cf_print_proposals(printer, entry, !with_evidence);
+  cf_print_proposals(printer, entry, !has_table);
+  if (printer->full || !(record->flags & CF_STRUCT_SYSTEM))
+    cf_print_pins(printer, entry);
   if (printer->full || !cf_has_advice(entry))
     cf_print_attempts(printer, entry);
 }

@@ -1,6 +1,7 @@
 #include "report/suggestion_text.h"
 
 #include "analysis/layout/layout.h"
+#include "report/spelling/paths.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -58,23 +59,32 @@ static void print_heading(const struct cf_printer *printer, const struct cf_stru
          details.bytes);
 }
 
+bool cf_is_edited_by_hand(struct cf_arena *arena, const struct cf_struct_analysis *entry) {
+  uint32_t count = 0;
+  const struct cf_pin *limits = cf_broken_edit_limits(arena, entry, &count);
+  for (uint32_t i = 0; i < count; i++)
+    if (limits[i].kind == CF_PIN_PREFIX && limits[i].last + 1 == entry->record->member_count)
+      return true;
+  return false;
+}
+
 static void print_edit_limits(const struct cf_printer *printer,
                               const struct cf_struct_analysis *entry) {
+  const char *prefix = printer->report->options.strip_path_prefix;
   uint32_t count = 0;
   const struct cf_pin *limits = cf_broken_edit_limits(printer->arena, entry, &count);
-  bool holds_all = false;
-  for (uint32_t i = 0; i < count; i++)
-    holds_all |=
-        limits[i].kind == CF_PIN_PREFIX && limits[i].last + 1 == entry->record->member_count;
   if (count)
     CF_SAY(printer, "`cachefrag apply` cannot %s:",
-           holds_all ? "edit it, so make the change by hand"
-                     : "write this order, and may save less or nothing");
+           cf_is_edited_by_hand(printer->arena, entry)
+               ? "edit it, so make the change by hand"
+               : "write this order, and may save less or nothing");
   for (uint32_t i = 0; i < cf_shown_count(printer, count, SHOWN_LIMITS); i++)
-    cf_print_wrapped(printer, ORDER_INDENT_COLUMNS,
-                     cf_format(printer->arena, "%s (%s)",
-                               cf_shown(printer, limits[i].reason, CF_PAGE_COLUMNS),
-                               cf_shown_line(printer, &limits[i].place)));
+    cf_print_wrapped(
+        printer, ORDER_INDENT_COLUMNS,
+        cf_format(printer->arena, "%s (%s)",
+                  cf_shown(printer, cf_with_short_path(printer->arena, prefix, limits[i].reason),
+                           CF_PAGE_COLUMNS),
+                  cf_shown_line(printer, &limits[i].place)));
 }
 
 void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {

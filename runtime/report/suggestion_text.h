@@ -6,4 +6,7 @@
 
 void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 
+/* Whether `cachefrag apply` can move none of the fields of a struct that has a suggestion. */
+bool cf_is_edited_by_hand(struct cf_arena *arena, const struct cf_struct_analysis *entry);
+
 #endif

@@ -32,21 +32,27 @@ static const char *why_not_measured(const struct cf_analysis *analysis) {
 }
 
 void cf_print_run_time(const struct cf_printer *printer) {
+  const struct cf_analysis *analysis = &printer->report->analysis;
+  if (cf_shows_time(printer->report))
+    CF_SAY(printer, "Waiting for memory takes %s of the run's %s of user CPU time.",
+           cf_percent(printer->arena, analysis->waits.share),
+           cf_shown_duration(printer->arena, analysis->user_ns));
+  else if (analysis->struct_count)
+    CF_SAY(printer, "Waiting time was not measured: %s.", why_not_measured(analysis));
+}
+
+void cf_print_waiting_lines(const struct cf_printer *printer) {
   struct cf_arena *arena = printer->arena;
   const struct cf_analysis *analysis = &printer->report->analysis;
-  if (!cf_shows_time(printer->report)) {
-    if (analysis->struct_count)
-      CF_SAY(printer, "Waiting time was not measured: %s.", why_not_measured(analysis));
+  if (!cf_shows_time(printer->report) || printer->full)
     return;
-  }
   const struct cf_waits_for *waits = &analysis->waits;
   uint32_t count = 0;
-  while (!printer->full && count < CF_MIN(waits->line_count, SHOWN_LINES) &&
+  while (count < CF_MIN(waits->line_count, SHOWN_LINES) &&
          waits->lines[count].share >= LEAST_SHOWN_LINE_SHARE)
     count++;
-  CF_SAY(printer, "Waiting for memory takes %s of the run's %s of user CPU time%s",
-         cf_percent(arena, waits->share), cf_shown_duration(arena, analysis->user_ns),
-         count ? ":" : ".");
+  if (count)
+    CF_SAY(printer, "These lines wait most, as a share of the run's time:");
   for (const struct cf_waiting_line *line = waits->lines; count--; line++)
     cf_text_printf(
         printer->out, "   %6s in %s, %s%s\n", cf_percent(arena, line->share),
@@ -78,11 +84,10 @@ static const char *shown_gain(const struct cf_printer *printer,
                      cf_shown_time_share(printer->arena, saving));
   if (!entry->finding_count || !entry->avoidable_misses)
     return "";
-  return cf_format(printer->arena, " %sThe advice saves misses but no time%s: %s.",
-                   printer->color.bold, printer->color.plain,
-                   cf_is_waited_for(printer->report, entry)
-                       ? "the program waits for the misses that would remain"
-                       : "the program hardly waits for them");
+  return cf_format(printer->arena, " %sThe advice saves no time%s: %s.", printer->color.bold,
+                   printer->color.plain,
+                   cf_is_waited_for(printer->report, entry) ? "the slow misses would remain"
+                                                            : "its misses are cheap");
 }
 
 void cf_print_struct_time(const struct cf_printer *printer,
@@ -90,7 +95,8 @@ void cf_print_struct_time(const struct cf_printer *printer,
   if (cf_shows_time(printer->report) && (entry->has_misses || entry->waits.share > 0))
     CF_SAY(printer, "Waiting for it takes %s of the time.%s%s",
            cf_percent(printer->arena, entry->waits.share),
-           shown_levels(printer->arena, &entry->waits), shown_gain(printer, entry));
+           printer->full ? shown_levels(printer->arena, &entry->waits) : "",
+           shown_gain(printer, entry));
 }
 
 const char *cf_shown_time_saving(const struct cf_printer *printer) {

@@ -5,10 +5,13 @@
 
 #include "report/printer.h"
 
-/* How long the whole program waits, and on which lines. */
+/* How long the whole program waits. */
 void cf_print_run_time(const struct cf_printer *printer);
 
-/* How long it waits for one struct, what serves the misses, and what the advice would gain. */
+/* The source lines on which it waits most. */
+void cf_print_waiting_lines(const struct cf_printer *printer);
+
+/* How long it waits for one struct, and what the advice would gain. */
 void cf_print_struct_time(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 
 /* The end of the summary: what all findings together would gain. */

@@ -227,6 +227,113 @@ TEST(structs_are_ranked_by_the_chosen_key) {
                "#1 struct uneven");
 }
 
+static void assert_lacks(const char *text, const char *part) {
+  if (strstr(text, part))
+    fail_msg("'%s' in:\n%s", part, text);
+}
+
+static struct cf_analysis *make_timed_analysis(void) {
+  struct cf_analysis *analysis = make_analysis();
+  analysis->timing = CF_TIMING_MEASURED;
+  analysis->user_ns = 2e9;
+  analysis->waits.share = 0.6;
+  return analysis;
+}
+
+TEST(the_answer_is_the_change_that_saves_most_time) {
+  struct cf_analysis *analysis = make_timed_analysis();
+  struct cf_struct_analysis *slow = add_struct(analysis, make_record("slow", 9, 8));
+  struct cf_struct_analysis *curable = add_struct(analysis, make_record("Box<a b>", 9, 8));
+  add_finding(slow, CF_FINDING_HOT_COLD, 9000000);
+  add_finding(curable, CF_FINDING_POOL, 1900000);
+  slow->waits.share = 0.4;
+  curable->waits.share = 0.2;
+  curable->findings->time_saving = 0.15;
+  curable->findings->bytes_saving = 3 << 20;
+  const char *text = default_text(analysis);
+  assert_holds(text,
+               "   Waiting for memory takes 60% of the run's 2.0 s of user CPU time.\n\n"
+               "   Change first  struct Box<a b> (src/book.h:12): allocate it from a pool\n"
+               "   Expect        about 15% less time, 3.0 MiB less memory and 10% fewer L1 misses\n"
+               "   To patch      cachefrag apply --allow=pool --struct='Box<a b>' PROFILE");
+  assert_holds(strstr(text, "#2 struct Box"), "#1 struct slow");
+  curable->findings->time_saving = 0;
+  curable->findings->bytes_saving = 0;
+  assert_holds(default_text(analysis), "Change first  struct slow");
+  assert_holds(default_text(analysis), "47% fewer L1 misses, but no gain in time\n");
+}
+
+TEST(no_patch_is_promised_for_a_change_by_hand) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *record = make_record("order", 9, 8);
+  CF_APPEND(&arena, record->edit_limits, record->edit_limit_count,
+            (struct cf_pin){CF_PIN_PREFIX, 0, 8, "a macro defines it", record->place, false});
+  add_finding(add_struct(analysis, record), CF_FINDING_HOT_COLD, 100);
+  assert_holds(default_text(analysis), "To patch      make the change by hand");
+  assert_lacks(default_text(analysis), "layout.diff");
+  CF_APPEND(&arena, analysis->loose_findings, analysis->loose_finding_count,
+            make_finding(CF_FINDING_FALSE_SHARING, 500));
+  assert_holds(default_text(analysis), "Change first  hits (used at src/book.c:88): give each");
+}
+
+TEST(without_advice_the_answer_says_why) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct_analysis *entry = add_struct(analysis, make_record("order", 9, 8));
+  assert_holds(default_text(analysis),
+               "The costliest is struct order (src/book.h:12), but no order");
+  entry->misses = 7;
+  analysis->unowned_misses = 18000000;
+  assert_holds(default_text(analysis), "No struct costs enough");
+  assert_holds(default_text(analysis), "Most misses (95%) are on memory of no");
+}
+
+TEST(only_structs_that_cost_and_can_be_edited_get_tables) {
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *system = make_record("library", 2, 1);
+  system->flags = CF_STRUCT_SYSTEM;
+  add_struct(analysis, system);
+  struct cf_struct_analysis *cheap = add_struct(analysis, make_record("cheap", 2, 1));
+  cheap->misses = 7;
+  assert_lacks(default_text(analysis), "offset");
+  assert_lacks(default_text(analysis), "struct cheap");
+  const char *pattern = "library";
+  assert_holds(
+      text_of(analysis, (struct cf_report_options){.patterns = &pattern, .pattern_count = 1}),
+      "offset");
+  cheap->misses = 3000000;
+  assert_holds(strstr(default_text(analysis), "#2 struct cheap"), "offset");
+}
+
+TEST(advice_is_listed_however_low_it_ranks) {
+  struct cf_analysis *analysis = make_timed_analysis();
+  for (uint32_t i = 1; i < STRUCTS; i++)
+    add_struct(analysis, make_record("slow", 2, 1))->waits.share = 0.05;
+  add_finding(add_struct(analysis, make_record("last", 9, 8)), CF_FINDING_HOT_COLD, 100);
+  assert_holds(default_text(analysis), "   12  last ");
+}
+
+TEST(hot_cold_boundaries_are_marked_with_their_ratio) {
+  static const uint64_t loads[] = {4096, 1025, 0, 64, 8192, 2048};
+  struct cf_analysis *analysis = make_analysis();
+  struct cf_struct *record = make_record("order", CF_LENGTH(loads), 1);
+  for (uint32_t i = 0; i < CF_LENGTH(loads); i++) {
+    record->fields[i].counts[CF_USE_LOAD] = loads[i];
+    record->fields[i].score_group = i;
+  }
+  add_struct(analysis, record)->difference_score = 5;
+  const char *text = default_text(analysis);
+  assert_holds(text, "f1      1025      0  #\n");
+  assert_holds(text, "f2         0      0            2^10 colder\n");
+  assert_holds(text, "f3        64      0\n");
+  assert_holds(text, "f4      8192      0  ########  2^7  hotter\n");
+  assert_holds(text, "f5      2048      0  ##        2^2  colder\n");
+  assert_lacks(text, "score");
+  const char *pattern = "order";
+  text = text_of(analysis, (struct cf_report_options){.patterns = &pattern, .pattern_count = 1});
+  assert_holds(text, "2^6  hotter");
+  assert_holds(text, "add up to a difference score of 5.");
+}
+
 static void add_random_struct(struct cf_analysis *analysis, uint64_t *seed) {
   uint32_t field_count = 1 + cf_random_below(seed, 1U << cf_random_below(seed, 11));
   struct cf_struct *record = make_record("big", field_count, 1 + cf_random_below(seed, 30));
@@ -270,6 +377,12 @@ int main(void) {
       cmocka_unit_test(names_cannot_drive_the_terminal),
       cmocka_unit_test(a_suppression_takes_its_advice_and_its_rank_along),
       cmocka_unit_test(structs_are_ranked_by_the_chosen_key),
+      cmocka_unit_test(the_answer_is_the_change_that_saves_most_time),
+      cmocka_unit_test(no_patch_is_promised_for_a_change_by_hand),
+      cmocka_unit_test(without_advice_the_answer_says_why),
+      cmocka_unit_test(only_structs_that_cost_and_can_be_edited_get_tables),
+      cmocka_unit_test(advice_is_listed_however_low_it_ranks),
+      cmocka_unit_test(hot_cold_boundaries_are_marked_with_their_ratio),
       cmocka_unit_test(the_default_report_always_fits),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

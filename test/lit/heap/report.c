@@ -3,17 +3,17 @@
 // RUN: %fresh && %cc -O2 -g %s -o host && %profiled ./host > expected && mv run.* old
 // RUN: %census --expect expected old
 // RUN: cachefrag report --sort=memory old | FileCheck %s
-// CHECK: The heap peaks at 8.0 MiB, or 8.0 MiB with glibc's overhead.
-// CHECK: The working set is about {{[23]\.[0-9]}} MiB
 // CHECK: objects at peak working set allocated by
 // CHECK-NEXT: 1 seldom 164K 5.0 MiB - calloc
 // CHECK-NEXT: 2 often 33K 2.0 MiB {{[12]\.[0-9]}} MiB calloc
 // CHECK: these blocks held arenas or no known struct:
 // CHECK-NEXT: 1.0 MiB in main {{.*}}report.c:[[#NUMBERS:]], by calloc
-// CHECK: the blocks that miss most were allocated here:
-// CHECK-NEXT: in main {{.*}}report.c:[[#NUMBERS]], by calloc
 // CHECK: At their peak, 164K objects take 5.0 MiB of the heap, 32 bytes each.
 // CHECK: Allocated 100% in main {{.*}}report.c:{{[0-9]+}}, by calloc
+// CHECK: the blocks that miss most were allocated here:
+// CHECK-NEXT: in main {{.*}}report.c:[[#NUMBERS]], by calloc
+// CHECK: The heap peaks at 8.0 MiB.
+// CHECK: The working set is about {{[23]\.[0-9]}} MiB
 // RUN: %cc -O2 -g -DOTHERS=7 %s -o host && %profiled ./host && mv run.* new
 // RUN: cachefrag diff old new | FileCheck %s --check-prefix=DIFF
 // DIFF: The heap at its peak, not scaled to the work: 8.0 MiB -> 13 MiB (+62.5%).

@@ -7,14 +7,17 @@
 // RUN: %python %inputs/set_times.py %t.later 20
 
 // RUN: cachefrag report %t.timed | FileCheck %s
-// CHECK:      Waiting for memory takes {{[1-9][0-9]}}% of the run's {{[0-9]+}} ms of user CPU time:
-// CHECK-NEXT: {{[1-9][0-9]}}% in chase {{.*}}waiting.c:{{[0-9]+}}, for far
-// CHECK:      misses avoidable waits saves what to do
+// CHECK:      Waiting for memory takes {{[1-9][0-9]}}% of the run's {{[0-9]+}} ms of user CPU time.
+// CHECK:      waits saves misses avoidable what to do
 // CHECK-NEXT: 1 far
 // CHECK:      struct near
 // CHECK-NEXT: Reorder its fields to avoid
-// CHECK-NEXT: Waiting for it takes {{<1|0}}% of the time. Its misses: {{100|99}}% prefetched. The advice saves misses but
-// CHECK-NEXT: hardly waits for them.
+// CHECK-NEXT: Waiting for it takes {{<1|0}}% of the time. The advice saves no time: its misses are cheap.
+// CHECK:      These lines wait most
+// CHECK-NEXT: {{[1-9][0-9]}}% in chase {{.*}}waiting.c:{{[0-9]+}}, for far
+// RUN: cachefrag report --struct=near %t.timed | FileCheck %s --check-prefix=NEAR
+// NEAR: fewer L1 misses, but no gain in time
+// NEAR: Its misses: {{100|99}}% prefetched
 
 // RUN: cachefrag report --sort=misses %t.timed | FileCheck %s --check-prefix=MISSES
 // MISSES: 1 near
