@@ -1,6 +1,7 @@
 // Each change beyond an order, in the text, in SARIF, in suppressions and in the exit status.
+// The outer caches are small, so that the misses of these few objects cost time.
 // RUN: rm -rf %t && mkdir %t && cd %t && %cc -O2 -I%S/../Inputs %s -o app
-// RUN: env CACHEFRAG_OPTIONS=%fixed_cache:l2_size=256K:exitcode=9:profile=run ./app 2> err
+// RUN: env CACHEFRAG_OPTIONS=%fixed_cache:l2_size=64K:l3_size=256K:exitcode=9:profile=run ./app 2> err
 // RUN: test $(wc -l < err) -le 120
 // RUN: not env CACHEFRAG_OPTIONS=%fixed_cache:exitcode=9:exitcode_all=1:report=0 ./app
 // RUN: cachefrag report --struct=link run | FileCheck %s --check-prefix=POOL

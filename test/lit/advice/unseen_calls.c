@@ -1,6 +1,8 @@
 // A field whose address goes to untraced code is as hot as one that is loaded. One whose address
 // only goes to traced code that leaves it alone, or is stored or compared, stays cold.
 // RUN: %expect %s %t
+// Each of its ten short loops has to be sampled.
+// options: sampling_rate=400
 // flags: -pthread
 // sources: Inputs/callees.c
 // expect: together locked first last tested
@@ -24,8 +26,7 @@
 #include <pthread.h>
 #include <string.h>
 
-// Each loop must run long enough to be sampled.
-enum { COUNT = 4000, VISITS = 400000 };
+enum { COUNT = 4000, VISITS = 100000 };
 
 void ignore(void *address);
 void keep(void *address);

@@ -233,6 +233,15 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
   }
 }
 
+// Where the variables that hold an object are named in branches that were not compiled.
+static std::vector<Position> findInInactiveBranches(const Uses &uses, const Coverage &coverage) {
+  std::vector<Position> found;
+  for (const auto &[span, variables] : uses.scopes)
+    for (Range branch : coverage.findInactiveBranches(*span.file, span.range))
+      llvm::append_range(found, findWords(*span.file, branch, variables));
+  return found;
+}
+
 // Code can free an object, or use a field, without naming the struct. It then names a variable, a
 // field or a function that leads there.
 void UnseenCode::addStorageMentions(Search &search, const Coverage &coverage) {
@@ -240,11 +249,9 @@ void UnseenCode::addStorageMentions(Search &search, const Coverage &coverage) {
   std::set<std::string> words = target.change.fields;
   for (const Uses *uses : usesOf(project, target)) {
     words.insert(uses->handles.begin(), uses->handles.end());
-    for (const auto &[span, variables] : uses->scopes)
-      for (Range branch : coverage.findInactiveBranches(*span.file, span.range))
-        for (Position word : findWords(*span.file, branch, variables))
-          if (search.variables.insert(word).second)
-            search.mentions.push_back({word, Relation::Object});
+    for (Position word : findInInactiveBranches(*uses, coverage))
+      if (search.variables.insert(word).second)
+        search.mentions.push_back({word, Relation::Object});
   }
   std::vector<const SourceFile *> homes = definingFiles(target);
   std::set<const SourceFile *> reached(homes.begin(), homes.end());

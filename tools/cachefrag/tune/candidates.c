@@ -58,12 +58,14 @@ static double promise_of(const json_t *report, const json_t *finding, double pea
 /* A struct may have several findings of false sharing, which one change answers. */
 static void add_candidate(struct cf_arena *arena, struct cf_candidates *list,
                           struct cf_candidate added) {
-  for (struct cf_candidate *known = list->items; known != list->items + list->count; known++)
+  for (uint32_t i = 0; i < list->count; i++) {
+    struct cf_candidate *known = &list->items[i];
     if (strcmp(known->kind, added.kind) == 0 && strcmp(known->pattern, added.pattern) == 0) {
       if (added.promise > known->promise)
         *known = added;
       return;
     }
+  }
   CF_APPEND(arena, list->items, list->count, added);
 }
 
