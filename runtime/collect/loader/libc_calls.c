@@ -88,8 +88,9 @@ static int ask_kernel_for_time(clockid_t clock, struct timespec *time) {
 void cf_bind_libc_calls(void) {
   struct library library = find_library();
   for (struct cf_libc_call *call = cf_libc_calls; call->name; call++) {
-    const Elf64_Sym *symbol =
-        library.table && library.versions ? find_symbol(&library, call->name) : NULL;
+    const Elf64_Sym *symbol = library.table && library.symbols && library.versions
+                                  ? find_symbol(&library, call->name)
+                                  : NULL;
     if (symbol)
       call->target = address_of(&library, symbol);
     else if (are_equal(call->name, "clock_gettime"))
