@@ -12,10 +12,10 @@ namespace {
 constexpr size_t MaxSearchedEntries = 500000;
 
 bool isSourceName(StringRef path) {
-  static const std::set<std::string> extensions = {
-      ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", ".inc",
-      ".inl", ".ipp", ".tcc", ".def", ".m",   ".mm",  ".cu", ".y",   ".l"};
-  return extensions.count(llvm::sys::path::extension(path).lower());
+  static const std::set<std::string> extensions = {".h",   ".hh",  ".hpp", ".hxx", ".h++", ".inc",
+                                                   ".inl", ".ipp", ".tcc", ".tpp", ".def", ".m",
+                                                   ".mm",  ".cu",  ".y",   ".l"};
+  return isMainFileName(path) || extensions.count(llvm::sys::path::extension(path).lower());
 }
 
 } // namespace
