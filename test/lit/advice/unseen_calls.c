@@ -1,6 +1,8 @@
 // A field whose address goes to untraced code is as hot as one that is loaded. One whose address
 // only goes to traced code that leaves it alone, or is stored or compared, stays cold.
 // RUN: %expect %s %t
+// Each of its ten short loops has to be sampled.
+// options: sampling_rate=400
 // flags: -pthread
 // sources: Inputs/callees.c
 // expect: together locked first last tested
