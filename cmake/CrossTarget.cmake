@@ -13,6 +13,6 @@ if(CACHEFRAG_AARCH64 AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
     set(CACHEFRAG_CROSS_TARGET aarch64-linux-gnu)
   else()
     message(WARNING "The compiler cannot link for aarch64-linux-gnu, so that runtime is left out. "
-      "docs/aarch64.md lists the packages.")
+      "docs/install.md lists the packages.")
   endif()
 endif()

@@ -1,5 +1,5 @@
-# libFuzzer targets. CTest runs each briefly from fixed seeds; docs/profile-format.md says how to run
-# them for longer.
+# libFuzzer targets. CTest runs each briefly from fixed seeds; docs/internals/contributing.md says
+# how to run them for longer.
 set(fuzz_sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 get_target_property(core_sources cachefrag_core_sanitized SOURCES)
 list(FILTER core_sources EXCLUDE REGEX "/report/stacks/symbol[^/]*$")

@@ -1,4 +1,4 @@
-/* What the reader accepts; docs/profile-format.md lists the same figures. */
+/* What the reader accepts; docs/internals/profile-format.md lists the same figures. */
 #ifndef CF_PROFILE_READ_INPUT_LIMITS_H
 #define CF_PROFILE_READ_INPUT_LIMITS_H
 

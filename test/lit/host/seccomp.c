@@ -1,6 +1,7 @@
 // A filter that kills for any system call but those in the manual's table is survived, with as many
 // of its rows as the options call for. Filters that fail calls instead still leave the report.
-// RUN: %fresh && %python %S/Inputs/listed_calls.py %root/docs/servers.md > listed_calls.h
+// RUN: %fresh && %python %S/Inputs/listed_calls.py \
+// RUN:   %root/docs/what-a-program-can-notice.md > listed_calls.h
 // RUN: %cc -O1 -pthread -static-libsan -I. -DHAS_LISTED_CALLS %s -o host
 // RUN: env CACHEFRAG_OPTIONS=sampling_rate=0:report=0 ./host only always
 // RUN: env CACHEFRAG_OPTIONS=sampling_rate=0 ./host only always report 2>&1 | grep SUMMARY:

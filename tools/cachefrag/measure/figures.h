@@ -1,4 +1,4 @@
-/* A gain in words, and in JSON. The keys are described in docs/tune.md, and are kept for ever. */
+/* A gain in words, and in JSON. The keys are in docs/reference.md, and are kept for ever. */
 #ifndef CF_MEASURE_FIGURES_H
 #define CF_MEASURE_FIGURES_H
 

@@ -1,4 +1,4 @@
-"""Turns what help=1 prints into the rows of the table in docs/options.md."""
+"""Turns what help=1 prints into the rows of the table in docs/reference.md."""
 
 import re
 import sys
