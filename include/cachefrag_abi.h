@@ -3,7 +3,7 @@
  *
  * `p->x++` is two uses of a field, a load and a store. They belong to a run of straight code, whose
  * terms say which counters give its count. Its compiled load and store are also two sites, and each
- * time that one is traced it makes an event. docs/glossary.md defines the terms. */
+ * time that one is traced it makes an event. docs/internals/glossary.md defines the terms. */
 #ifndef CACHEFRAG_ABI_H
 #define CACHEFRAG_ABI_H
 

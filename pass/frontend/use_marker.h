@@ -2,7 +2,7 @@
 //
 // It walks from the top down, and tells each operand what happens to it. In `p->x++` the operator
 // gives its operand a load and a store. The member expression has the catalogue number that as a
-// run, and marks it. docs/counting.md lists the rules.
+// run, and marks it. docs/internals/counting.md lists the rules.
 #ifndef CF_PASS_FRONTEND_USE_MARKER_H
 #define CF_PASS_FRONTEND_USE_MARKER_H
 

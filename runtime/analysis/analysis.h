@@ -1,5 +1,6 @@
 /* From a profile to findings and suggestions. One profile and one set of options always give one
- * answer. docs/glossary.md defines the terms. Each folder uses only those listed before it:
+ * answer. docs/internals/glossary.md defines the terms. Each folder uses only those listed before
+ * it:
  *
  *   result/   what comes out
  *   layout/   where members would lie in another order, and what the pins allow

@@ -5,7 +5,7 @@
  *
  * program/ joins the units' types and symbols. flow/ follows addresses, sizes and offsets through
  * the program, and pins what depends on where bytes lie. order/ pins members whose initialisers or
- * destructors must run in their order. docs/pins.md lists the rules. */
+ * destructors must run in their order. docs/internals/pin-rules.md lists the rules. */
 #ifndef CF_PINS_PINS_H
 #define CF_PINS_PINS_H
 
