@@ -124,7 +124,8 @@ class Outcome:
 class Case:
     def __init__(self, source, folder, level):
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
+        # `apply` searches the whole work tree, which must not take in other tests' files.
+        (folder / ".git").mkdir(parents=True)
         self.source = Path(shutil.copy(source, folder))
         shutil.copy(Path(__file__).with_name("case.h"), folder)
         if (source.parent / "Inputs").is_dir():

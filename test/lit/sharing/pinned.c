@@ -1,8 +1,8 @@
 // Where a pin forbids the padding, the report says what that costs, and --unpin gives the patch.
-// RUN: %cc -O2 -pthread %s -o %t
-// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile %t 2>&1 >/dev/null | FileCheck %s
-// RUN: cachefrag report --format=sarif %t.profile | grep 'Without its pins, a new layout would'
-// RUN: cachefrag apply --unpin=ring %t.profile | grep '^+.*cachefrag_padding_1'
+// RUN: rm -rf %t && git init -q %t && cd %t && cp %s . && %cc -O2 -pthread -I%S pinned.c -o app
+// RUN: env CACHEFRAG_OPTIONS=profile=run ./app 2>&1 >/dev/null | FileCheck %s
+// RUN: cachefrag report --format=sarif run | grep 'Without its pins, a new layout would'
+// RUN: cachefrag apply --unpin=ring run | grep '^+.*cachefrag_padding_1'
 #include "Inputs/threads.h"
 
 struct ring {

@@ -152,6 +152,8 @@ class Program:
         files = {f"unit{i}.{suffix}": ['#include "program.h"', *lines, *(main if i == 0 else [])]
                  for i, lines in enumerate(self.units)}
         inputs = Path(__file__).parent
+        # `apply` searches the whole work tree, which must not take in other tests' files.
+        (folder / ".git").mkdir(parents=True, exist_ok=True)
         files[f"library.{suffix}"] = (inputs / "library.c").read_text().splitlines()
         units = list(files)
         files["library.h"] = (inputs / "library.h").read_text().splitlines()
