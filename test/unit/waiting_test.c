@@ -10,15 +10,6 @@
 /* A tick is a nanosecond. */
 enum { STEPS = 30000, HIT_TICKS = 30, UNTIMED = -1, FIRST = 0, LAST = 3 };
 
-#define WORKLOAD_TEST(name)                                                                        \
-  static void name##_body(struct workload *workload);                                              \
-  TEST(name) {                                                                                     \
-    struct workload workload = {0};                                                                \
-    name##_body(&workload);                                                                        \
-    cf_arena_release(&workload.arena);                                                             \
-  }                                                                                                \
-  static void name##_body(struct workload *workload)
-
 #define assert_between(value, least, most)                                                         \
   assert_float_equal((float)(value), (float)(((least) + (most)) / 2.0),                            \
                      (float)(((most) - (least)) / 2.0))
