@@ -5,7 +5,6 @@
 #include "pins/flow/objects.h"
 #include "pins/flow/overlays.h"
 #include "pins/flow/slots.h"
-#include "pins/flow/type_rules.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 
@@ -52,7 +51,7 @@ static void trace_all(struct cf_flow_evidence *evidence, const struct cf_use *us
 }
 
 void cf_add_flow_pins(struct cf_program *program) {
-  struct cf_graph *graph = cf_build_graph(program, cf_pin_by_types(program));
+  struct cf_graph *graph = cf_build_graph(program);
   struct cf_flow_evidence evidence = {
       .graph = graph,
       .program = program,

@@ -1,5 +1,6 @@
 #include "pins/flow/graph.h"
 
+#include "pins/flow/type_rules.h"
 #include "support/numbers.h"
 
 /* Larger distances mean nothing, and this keeps sums of them in bits from overflowing. */
@@ -239,12 +240,12 @@ static void link_unseen_call(struct builder *builder, uint32_t index) {
     add_use(builder, use);
 }
 
-struct cf_graph *cf_build_graph(struct cf_program *program, const struct cf_cause *handovers) {
+struct cf_graph *cf_build_graph(struct cf_program *program) {
   struct cf_arena *arena = program->arena;
   struct cf_graph *graph = CF_NEW(arena, struct cf_graph, 1);
   struct builder builder = {.graph = graph,
                             .arena = arena,
-                            .handovers = handovers,
+                            .handovers = cf_pin_by_types(program),
                             .first_definition = CF_NEW(arena, uint32_t, program->symbol_count),
                             .has_body = CF_NEW(arena, bool, program->symbol_count)};
   graph->program = program;

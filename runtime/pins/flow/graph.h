@@ -82,7 +82,7 @@ struct cf_graph {
   uint32_t node_count, edge_count, use_count, function_count, call_count;
 };
 
-/* `handovers` is the result of cf_pin_by_types. */
-struct cf_graph *cf_build_graph(struct cf_program *program, const struct cf_cause *handovers);
+/* Also adds the pins of type_rules.h, since it needs to know what is handed to unseen code. */
+struct cf_graph *cf_build_graph(struct cf_program *program);
 
 #endif

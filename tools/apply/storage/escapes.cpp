@@ -5,7 +5,6 @@
 
 extern "C" {
 #include "pins/flow/trace.h"
-#include "pins/flow/type_rules.h"
 }
 
 #include "llvm/ADT/STLExtras.h"
@@ -183,7 +182,7 @@ EditedProgram::EditedProgram(const Project &project, const std::map<size_t, Unit
     for (const char *text : ArrayRef(linked.strings, linked.string_count))
       if (StringRef(text).contains('.'))
         directories.emplace(text, project.units[unit].directory);
-  graph = cf_build_graph(program, cf_pin_by_types(program));
+  graph = cf_build_graph(program);
 }
 
 std::optional<Place> EditedProgram::placeOf(const cf_use &use) const {
