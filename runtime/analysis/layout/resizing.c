@@ -11,14 +11,18 @@ static uint32_t first_member_of_type(const struct cf_struct *holder, uint64_t ty
   return CF_NONE;
 }
 
-bool cf_pins_allow_resizing_member(const struct cf_struct *holder, uint32_t member) {
+static const struct cf_pin *pin_against_resizing(const struct cf_struct *holder, uint32_t member) {
   for (uint32_t i = 0; i < holder->pin_count; i++) {
     const struct cf_pin *pin = &holder->pins[i];
     if (pin->kind == CF_PIN_SIZE ||
         (pin->kind != CF_PIN_ORDER && CF_MAX(pin->first, pin->last) >= member))
-      return false;
+      return pin;
   }
-  return true;
+  return NULL;
+}
+
+bool cf_pins_allow_resizing_member(const struct cf_struct *holder, uint32_t member) {
+  return !pin_against_resizing(holder, member);
 }
 
 static uint64_t new_member_bits(const struct cf_profile *profile,
@@ -73,9 +77,9 @@ struct cf_resizing cf_resize(struct cf_arena *arena, const struct cf_profile *pr
       if (member == CF_NONE)
         continue;
       /* A system header's struct can hold the user's only as a template, which suits any size. */
-      resizing.is_allowed =
-          resizing.count < MAX_HOLDERS &&
-          ((holder->flags & CF_STRUCT_SYSTEM) || cf_pins_allow_resizing_member(holder, member));
+      resizing.holder = holder;
+      resizing.pin = holder->flags & CF_STRUCT_SYSTEM ? NULL : pin_against_resizing(holder, member);
+      resizing.is_allowed = resizing.count < MAX_HOLDERS && !resizing.pin;
       if (!resizing.is_allowed)
         break;
       set_size(arena, &resizing,

@@ -14,6 +14,8 @@ struct cf_resizing {
   struct cf_resized_struct *structs; /* the struct itself comes first */
   uint32_t count;
   bool is_allowed; /* by the pins of those that embed it; its own are the caller's to check */
+  const struct cf_pin *pin;       /* one that does not allow it, or null */
+  const struct cf_struct *holder; /* that has this pin */
 };
 
 /* Whether no pin reaches this member, one after it, or the struct's size. */

@@ -109,6 +109,14 @@ static bool padding_pays(const struct cf_struct_analysis *result,
   return (double)saved_misses * SHARING_MISS_WEIGHT > (double)result->misses * growth;
 }
 
+static bool suits_holders(const struct builder *builder, const struct cf_struct *record,
+                          const struct cf_suggestion *layout) {
+  return layout->size_bytes == record->size_bytes ||
+         cf_resize(builder->arena, builder->profile, builder->nestings, builder->struct_index,
+                   layout->size_bytes)
+             .is_allowed;
+}
+
 static void separate_members(const struct builder *builder, struct cf_struct_analysis *result) {
   uint32_t pair_count;
   const struct cf_member_pair *pairs =
@@ -121,7 +129,8 @@ static void separate_members(const struct builder *builder, struct cf_struct_ana
   struct cf_suggestion *layout =
       cf_separate_members(builder->arena, result->record, layout_so_far(builder, result), pairs,
                           pair_count, builder->sharing->line_bytes);
-  if (layout && padding_pays(result, layout, misses))
+  if (layout && padding_pays(result, layout, misses) &&
+      suits_holders(builder, result->record, layout))
     adopt(result, layout, misses);
 }
 
@@ -153,7 +162,7 @@ static void separate_objects(const struct builder *builder, struct cf_struct_ana
   struct cf_suggestion *layout = cf_separate_objects(
       builder->arena, result->record, start, is_shared, is_array, builder->sharing->line_bytes);
   if (layout && (result->suggestion || layout->size_bytes > start->size_bytes) &&
-      padding_pays(result, layout, misses))
+      padding_pays(result, layout, misses) && suits_holders(builder, result->record, layout))
     adopt(result, layout, misses);
 }
 

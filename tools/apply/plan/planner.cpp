@@ -7,11 +7,22 @@
 #include "plan/verify.h"
 #include "uses/uses.h"
 
+extern "C" {
+#include "analysis/layout/resizing.h"
+}
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace cachefrag {
 namespace {
+
+bool changesSizeOrAlignment(const Target &target) {
+  if (target.change.kind == Change::Split || target.change.kind == Change::PadElements)
+    return true;
+  return target.suggestion && (target.suggestion->size_bytes != target.record->size_bytes ||
+                               target.suggestion->align_bytes > target.record->align_bytes);
+}
 
 class Planner {
 public:
@@ -45,7 +56,7 @@ private:
       if (!storage.prepare(toEdit()))
         continue;
       markReplaced();
-      if (!honourConstraints())
+      if (!honourHolders() || !honourConstraints())
         continue;
       auto redraft = [&](const FurtherEdits &further) {
         return draftEdits(project, toReorder(), assertedLineBytes, further);
@@ -226,6 +237,30 @@ private:
             if (std::optional<Constraint> own = translate(constraint, *layout, *definition))
               addConstraint(target.constraints, *own);
     }
+  }
+
+  // A new size moves the later members of each struct that embeds this one. The report's own orders
+  // allow for that already. False after a refusal.
+  bool honourHolders() {
+    const cf_profile &profile = advisor.profile();
+    cf_arena scratch{};
+    const cf_nesting *nestings = cf_nesting_new(&scratch, &profile);
+    bool isHonoured = true;
+    for (Target *target : toEdit()) {
+      if (!target->hasUserOrder || target->isReplaced || !changesSizeOrAlignment(*target))
+        continue;
+      cf_resizing resizing =
+          cf_resize(&scratch, &profile, nestings, target->record - profile.structs,
+                    target->record->size_bytes);
+      if (!resizing.pin)
+        continue;
+      const cf_struct &holder = *resizing.holder;
+      target->refuse(std::string("its size has to stay, for it lies in ") + holder.name + ": " +
+                     describeObstacles(holder, constraintsOf(holder)[resizing.pin - holder.pins]));
+      isHonoured = false;
+    }
+    cf_arena_release(&scratch);
+    return isHonoured;
   }
 
   // Says whether every order honoured its constraints already. Those that did are kept as they are,
