@@ -1,5 +1,6 @@
 #include "pins/declarations/assumptions.h"
 
+#include "pins/declarations/sizes.h"
 #include "pins/facts/code.h"
 
 using namespace clang;
@@ -77,12 +78,30 @@ void pinComparison(FactWriter &facts, const BinaryOperator *binary, const Expr *
     facts.pinAll(CF_PIN_SIZE, record, "its size is compared with a number", one->getBeginLoc());
 }
 
+// `offsetof(T, b) / sizeof(int)` and `&p->b - (int *)p` may be an index into another table.
+void pinFieldNumber(FactWriter &facts, const BinaryOperator *binary) {
+  const Expr *left = binary->getLHS();
+  const Expr *base = nullptr;
+  SmallVector<const FieldDecl *, 2> fields;
+  if (binary->getOpcode() == BO_Div)
+    fields = fieldsOfOffset(facts.context, left);
+  else if (binary->getOpcode() == BO_Sub && binary->getRHS()->getType()->isPointerType() &&
+           !isByte(left->getType()->getPointeeType()) &&
+           definitionOf(binary->getRHS()->IgnoreParenCasts()->getType()->getPointeeType()) &&
+           !definitionOf(left->getType()->getPointeeType()))
+    fields = addressedFields(left, base);
+  for (const FieldDecl *field : fields)
+    facts.pin(CF_PIN_BARRIER, field, field, "its offset is turned into an index",
+              binary->getBeginLoc(), CF_DECLARED_DOUBT);
+}
+
 void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
   const Expr *left = binary->getLHS();
   const Expr *right = binary->getRHS();
   bool subtracts = binary->getOpcode() == BO_Sub;
   if (subtracts || binary->isRelationalOp())
     pinAddressPair(facts, binary);
+  pinFieldNumber(facts, binary);
   for (auto [one, other] : {std::pair(left, right), std::pair(right, left)}) {
     const RecordDecl *record = sizeOperand(facts.context, one);
     if (binary->isComparisonOp() && (record || !fieldsOfOffset(facts.context, one).empty()))
@@ -102,6 +121,7 @@ const FieldDecl *lastField(const RecordDecl *record) {
 }
 
 void pinAssumptions(FactWriter &facts, const Stmt *statement) {
+  pinAssumedSizes(facts, statement);
   if (const auto *binary = dyn_cast<BinaryOperator>(statement))
     return pinBinary(facts, binary);
   const auto *conversion = dyn_cast<CastExpr>(statement);

@@ -1,9 +1,20 @@
 #include "pins/flows/calls.h"
 
+#include "clang/AST/Attr.h"
+
 using namespace clang;
 
 namespace cachefrag::pins {
 namespace {
+
+// A list of strings, such as getopt's, is declared as a pointer to constant pointers.
+bool takesArray(const ParmVarDecl *parameter) {
+  QualType element = parameter->getType()->getPointeeType();
+  return parameter->getOriginalType()->isArrayType() ||
+         (!element.isNull() && element->isPointerType() && element.isConstQualified());
+}
+
+} // namespace
 
 const FunctionDecl *namedFunction(const Expr *expression) {
   expression = expression ? expression->IgnoreParenCasts() : nullptr;
@@ -12,8 +23,6 @@ const FunctionDecl *namedFunction(const Expr *expression) {
   const auto *reference = dyn_cast_or_null<DeclRefExpr>(expression);
   return reference ? dyn_cast<FunctionDecl>(reference->getDecl()) : nullptr;
 }
-
-} // namespace
 
 const Operand &argumentAt(const Call &call, int index) {
   static const Operand missing;
@@ -187,12 +196,6 @@ Value Calls::remember(const Call &call) {
   return carrierOf(context, call.resultType).isPointer() ? Value{{slot}} : Value();
 }
 
-Value Calls::unseenMemory(StringRef user) {
-  Value address{{nodes.fresh()}};
-  nodes.use(address, {CF_BYTES_UNSEEN, user});
-  return address;
-}
-
 bool Calls::mapsAFile(const Call &call) const {
   constexpr int FlagsIndex = 3;
   constexpr int DescriptorIndex = 4;
@@ -228,11 +231,15 @@ Value Calls::typedLibrary(const Call &call, StringRef name) {
       addFormatted(argument, name);
     } else if (kind == Carrier::ToVoid && !hasCallback) {
       nodes.use(argument.value, {CF_BYTES_UNSEEN, name});
-    } else if (kind == Carrier::ToScalars && parameter->getOriginalType()->isArrayType()) {
-      nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeof(int)); // as in pipe(&p->reader)
+    } else if (kind == Carrier::ToScalars && takesArray(parameter)) { // as in pipe(&p->reader)
+      uint64_t bytes = sizeBytes(context, carrierOf(context, argument.type).pointee);
+      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, bytes),
+                {CF_BYTES_READ, {}, 0, bytes});
     }
   }
-  return carrierOf(context, call.resultType).kind == Carrier::ToBytes ? strings : Value();
+  bool isCopy = call.callee->hasAttr<RestrictAttr>(); // as strdup's result is
+  return !isCopy && carrierOf(context, call.resultType).kind == Carrier::ToBytes ? strings
+                                                                                 : Value();
 }
 
 Value Calls::library(const Call &call, const LibraryFunction &function) {
@@ -272,7 +279,7 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
     return mapped;
   }
   case Role::Lookup:
-    return unseenMemory(function.name);
+    return nodes.unseenMemory(function.name);
   case Role::Sort:
     useBytes(call, function, CF_BYTES_MOVED, data.value);
     callBack(call, {data, data, call.arguments.empty() ? data : call.arguments.back()}, true);

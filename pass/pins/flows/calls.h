@@ -19,6 +19,9 @@ struct Call {
 // An empty one where there is none.
 const Operand &argumentAt(const Call &call, int index);
 
+// The function that `f` or `&f` names, behind any casts; else null.
+const clang::FunctionDecl *namedFunction(const clang::Expr *expression);
+
 class Calls {
 public:
   Calls(Nodes &nodes, Conversions &conversions, Unseen &unseen)
@@ -46,12 +49,14 @@ private:
   void usePair(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind);
   void useAllocatedSizes(const Call &call);
   Value remember(const Call &call);
-  Value unseenMemory(llvm::StringRef user);
   bool mapsAFile(const Call &call) const;
   // Says whether the call has a function among its arguments.
   bool callBack(const Call &call, llvm::ArrayRef<Operand> with, bool isInOrder);
   Value standard(const Call &call);
   Value addSmartPointers(const Call &call, llvm::StringRef name);
+  void callFromLibrary(clang::QualType callable, const clang::Expr *expression,
+                       llvm::function_ref<Value()> data);
+  void addStandardCallbacks(const Call &call);
   void addStandardRanges(const Call &call, llvm::StringRef name);
 
   Nodes &nodes;

@@ -180,10 +180,8 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
               {CF_BYTES_WRITTEN, {}, 0, sizeBytes(context, source.pointee), CF_BYTES_POINTER});
   bool isOverNumbers =
       !isIndirect && source.kind == Carrier::ToScalars && !source.pointee->isPointerType();
-  if (isOverNumbers && value.empty() && isa_and_nonnull<UnaryOperator>(operand)) { // `&numbers[0]`
-    value = {{nodes.fresh()}};
-    nodes.use(value, {CF_BYTES_UNSEEN, "a container of numbers"});
-  }
+  if (isOverNumbers && value.empty() && isa_and_nonnull<UnaryOperator>(operand)) // `&numbers[0]`
+    value = nodes.unseenMemory("a container of numbers");
   const Expr *base = nullptr;
   llvm::SmallPtrSet<const RecordDecl *, 4> seen;
   if (isOverNumbers && holdsOnly(context, record, source.pointee, seen) && operand &&

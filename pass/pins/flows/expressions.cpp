@@ -149,7 +149,11 @@ Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
   case CK_ArrayToPointerDecay: {
     bool isConverted = isa_and_nonnull<ExplicitCastExpr>(parent(false)) && inner.place.member &&
                        !carrierOf(context, dyn_cast<Expr>(parent(false))->getType()).isUntyped();
-    return {places.address(inner.place, operand->getType(), !isConverted,
+    // An array that comes first may be handed on as the object's own address.
+    const auto *field = dyn_cast_or_null<FieldDecl>(inner.place.named);
+    bool mayBeObject =
+        field && field->getFieldIndex() == 0 && !isa_and_nonnull<ArraySubscriptExpr>(parent(false));
+    return {places.address(inner.place, operand->getType(), !isConverted && !mayBeObject,
                            inner.place.member ? passedBytes(cast) : 0)};
   }
   case CK_LValueBitCast:
@@ -256,6 +260,12 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
       other.expression = nullptr; // it may be repeated, and so is no constant
     return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1));
   }
+  // An address may be hidden by a mask or a shift, and be restored later.
+  bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
+  if ((kind == BO_Shl || kind == BO_Shr) && (isRestored || isAddress(one.expression)))
+    return one.value;
+  if ((kind == BO_And || kind == BO_Xor) && (isRestored || isAddress(other.expression)))
+    kind = BO_Or;
   return combineNumbers(kind, one, other);
 }
 

@@ -162,6 +162,12 @@ void Nodes::use(const Value &pointer, const BytesUse &use) {
              nullptr, use.user);
 }
 
+Value Nodes::unseenMemory(StringRef user) {
+  Value address{{fresh()}};
+  use(address, {CF_BYTES_UNSEEN, user});
+  return address;
+}
+
 void Nodes::add(cf_fact_kind kind, Node node, const RecordDecl *record, ArrayRef<uint64_t> rest) {
   SmallVector<uint64_t> operands{node, 0};
   llvm::append_range(operands, rest);

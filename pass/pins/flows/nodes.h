@@ -60,6 +60,8 @@ public:
   Value derive(const Value &from, cf_flow_kind kind, uint64_t first = 0, uint64_t second = 0);
   void copyContent(const Value &one, const Value &other);
   void use(const Value &pointer, const BytesUse &use);
+  // The address of memory whose other uses cannot be followed.
+  Value unseenMemory(llvm::StringRef user);
   // A row whose operands are a node, a type and the rest.
   void add(cf_fact_kind kind, Node node, const clang::RecordDecl *record,
            llvm::ArrayRef<uint64_t> rest = {});

@@ -45,6 +45,31 @@ QualType asPlainPointer(const ASTContext &context, QualType type) {
   return context.getPointerType(smart->getTemplateArgs()[0].getAsType());
 }
 
+// Null unless the type is a unique_ptr, or leads to one.
+QualType deleterOf(QualType type) {
+  if (!type.isNull() && !type->getPointeeType().isNull())
+    type = type->getPointeeType();
+  const auto *owner = dyn_cast_or_null<ClassTemplateSpecializationDecl>(definitionOf(type));
+  return identifierOf(owner) == "unique_ptr" && isInStandardLibrary(owner)
+             ? owner->getTemplateArgs()[1].getAsType()
+             : QualType();
+}
+
+// Those of a lambda or another function object of the program's own.
+SmallVector<const FunctionDecl *> callOperatorsOf(QualType type) {
+  SmallVector<const FunctionDecl *> operators;
+  const RecordDecl *record = definitionOf(type);
+  if (!record || isInStandardLibrary(record))
+    return operators;
+  for (const NamedDecl *found :
+       record->lookup(record->getASTContext().DeclarationNames.getCXXOperatorName(OO_Call)))
+    if (const auto *generic = dyn_cast<FunctionTemplateDecl>(found))
+      llvm::append_range(operators, generic->specializations());
+    else if (const auto *function = dyn_cast<FunctionDecl>(found))
+      operators.push_back(function);
+  return operators;
+}
+
 void pinReinterpreted(Nodes &nodes, const Call &call, StringRef name) {
   if (name != "bit_cast" && name != "as_bytes" && name != "as_writable_bytes")
     return;
@@ -105,6 +130,50 @@ Value Calls::addSmartPointers(const Call &call, StringRef name) {
   return {};
 }
 
+// If the type can be called, its untyped parameters get the data.
+void Calls::callFromLibrary(QualType callable, const Expr *expression,
+                            llvm::function_ref<Value()> data) {
+  auto run = [&](const FunctionType *type, const FunctionDecl *function) {
+    Call call{function, {}, {}, type->getReturnType()};
+    for (QualType parameter : parametersOf(type)) {
+      Value value = parameter.getNonReferenceType()->isVoidPointerType() ? data() : Value();
+      call.arguments.push_back(
+          {parameter->isReferenceType() ? nodes.derive(value, CF_FLOW_POINT) : value, parameter});
+    }
+    if (llvm::any_of(call.arguments, [](const Operand &one) { return !one.value.empty(); }))
+      function ? direct(call) : indirect(type, call.arguments);
+  };
+  if (callable.isNull())
+    return;
+  callable = callable.getNonReferenceType();
+  if (const FunctionType *type = functionBehind(callable))
+    run(type, namedFunction(expression));
+  for (const FunctionDecl *function : callOperatorsOf(callable))
+    run(function->getType()->castAs<FunctionType>(), function);
+}
+
+// An algorithm, a thread or a smart pointer calls its function with any pointer that it is given.
+void Calls::addStandardCallbacks(const Call &call) {
+  auto data = [&] {
+    Value pointers;
+    for (const Operand &argument : call.arguments) {
+      Carrier::Kind kind = carrierOf(context, argument.type).kind;
+      QualType plain = argument.type.getNonReferenceType();
+      if (kind == Carrier::ToVoid)
+        addSources(pointers, argument.value);
+      else if (carrierOf(context, plain).kind == Carrier::ToStruct && plain->isPointerType())
+        addSources(pointers, conversions.erase({{}, plain}));
+      else if (kind == Carrier::Container || kind == Carrier::ToScalars)
+        addSources(pointers, nodes.derive(argument.value, CF_FLOW_LOAD));
+    }
+    return pointers;
+  };
+  for (const Operand &argument : call.arguments)
+    callFromLibrary(argument.type, argument.expression, data);
+  for (QualType owner : {call.object.type, call.resultType})
+    callFromLibrary(deleterOf(owner), nullptr, data);
+}
+
 // The standard library's templates keep the types of what they are given, so only untyped
 // pointers and bytes need following: whatever a call is given may end up in its containers.
 Value Calls::standard(const Call &call) {
@@ -113,6 +182,7 @@ Value Calls::standard(const Call &call) {
   if (call.callee->getOverloadedOperator() == OO_Call && name == "function")
     return indirect(call.callee->getType()->castAs<FunctionType>(), call.arguments);
   addStandardRanges(call, name);
+  addStandardCallbacks(call);
 
   Carrier result = carrierOf(context, call.resultType);
   Value held =
@@ -122,7 +192,7 @@ Value Calls::standard(const Call &call) {
   Value passed = addSmartPointers(call, name);
   // What is done to the numbers in a container is not followed.
   if (name == "data" && result.kind == Carrier::ToScalars && !result.pointee->isPointerType())
-    passed = unseenMemory("a container of numbers");
+    passed = nodes.unseenMemory("a container of numbers");
   for (const Operand &argument : call.arguments) {
     Carrier carrier = carrierOf(context, argument.type);
     bool isUntypedPointer = carrier.kind == Carrier::ToScalars && carrier.pointee->isPointerType();

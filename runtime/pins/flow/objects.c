@@ -270,6 +270,15 @@ static bool has_holes(const struct cf_type *type) {
   return bits < type->size_bits;
 }
 
+/* New holes in an embedded struct would be holes in this one. */
+static void keep_without_holes(struct cf_program *program, const struct cf_type *type,
+                               struct cf_cause cause) {
+  cf_add_pin(program, type, CF_PIN_SIZE, 0, type->member_count - 1, cause);
+  for (uint32_t i = 0; i < type->member_count; i++)
+    if (type->members[i].type && !has_holes(type->members[i].type))
+      keep_without_holes(program, type->members[i].type, cause);
+}
+
 /* Filling, copying and comparing whole objects works in every order. */
 static void see_bulk_use(const struct reached_use *seen) {
   struct cf_program *program = seen->evidence->program;
@@ -278,8 +287,8 @@ static void see_bulk_use(const struct reached_use *seen) {
   uint32_t last = type->member_count - 1;
   if (use->bytes_use == CF_BYTES_EQUATED && (seen->is_exact || seen->has_its_size) &&
       !has_holes(type))
-    cf_add_pin(program, type, CF_PIN_SIZE, 0, last,
-               cause_of(seen, "padding would be compared too by ", use->user));
+    keep_without_holes(program, type,
+                       cause_of(seen, "padding would be compared too by ", use->user));
   if (!seen->is_exact || seen->state.is_copy || seen->state.in_allocator ||
       cf_holds_offset(seen->evidence, use->length_node, type))
     return;

@@ -1,5 +1,7 @@
 // RUN: %pins -std=c++20 %s
+#include <algorithm>
 #include <cstdint>
+#include <cstdio>
 #include <memory>
 #include <vector>
 
@@ -50,4 +52,28 @@ int tagOf(const std::shared_ptr<Circle> &circle) {
 double scaleOf() {
   std::shared_ptr<void> any = std::make_shared<Texture>();
   return static_cast<Texture *>(any.get())->scale;
+}
+
+struct Saved {
+  int first, second;
+};
+struct Logged {
+  float first, second;
+};
+struct Counted {
+  int first, second;
+};
+struct Logger {
+  void operator()(void *bytes) const { std::fwrite(bytes, 8, 1, stderr); }
+};
+int callBack(Saved *saved, Logged *logged, Counted *counted) {
+  // expected-remark@+1 {{Saved[all]: its bytes pass through fwrite}}
+  void *toSave[] = {saved};
+  std::for_each(toSave, toSave + 1, [](void *bytes) { std::fwrite(bytes, 8, 1, stdout); });
+  // expected-remark@+1 {{Logged[all]: its bytes pass through fwrite}}
+  std::unique_ptr<void, Logger> guard(logged);
+  void *toCount[] = {counted};
+  std::for_each(toCount, toCount + 1,
+                [](void *any) { return static_cast<Counted *>(any)->first++; });
+  return saved->first + int(logged->first);
 }

@@ -172,3 +172,13 @@ void set(struct options *options, const char *name, size_t length) {
   add_one(&options->width);
 }
 long name_length(struct options *options, const char *end) { return end - options->name; }
+
+struct registers {
+  long first, second, third;
+};
+const char *name_of(const char *const *names, struct registers *registers) {
+  // expected-remark@+1 {{registers[|second|]?: its offset is turned into an index}}
+  const char *second = names[offsetof(struct registers, second) / sizeof(long)];
+  // expected-remark@+1 {{registers[|third|]?: its offset is turned into an index}}
+  return second ? second : names[&registers->third - (long *)registers];
+}
