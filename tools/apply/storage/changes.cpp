@@ -149,6 +149,11 @@ private:
       return false;
     for (const auto &[own, sign] : findOutsideUsers(project, &target))
       rewrite.notes.push_back("changes an ABI, and how other code names the elements: " + sign);
+    // The zero would be an element's, which now needs braces of its own.
+    for (const auto &[start, list] : uses.zeroLists)
+      if (change.fields.count(list.field) && survey.whyUneditable(list.span).empty())
+        rewrite.edits.push_back(
+            replace(*start.file, list.span.range, layout.dialect.c ? "{{0}}" : "{}"));
     std::set<Position> brackets;
     for (const FieldUse &use : uses.fieldUses)
       if (use.bracket.file)
@@ -236,11 +241,15 @@ private:
 
   // What holds for a pool of either form.
   bool canPool() const {
-    if (layout.sizeBytes < sizeof(void *) && change.kind == Change::Pool)
-      return survey.refuse("it is smaller than the pointer that chains freed objects",
-                           layout.place);
-    if (layout.alignBytes > survey.lineBytes)
-      return survey.refuse("it is aligned to more than a cache line", layout.place);
+    // Each instance of a template gets the same code.
+    for (const Layout *one : target.layouts) {
+      std::string subject = one->name == layout.name ? "it" : one->name;
+      if (one->sizeBytes < sizeof(void *) && change.kind == Change::Pool)
+        return survey.refuse(subject + " is smaller than the pointer that chains freed objects",
+                             layout.place);
+      if (one->alignBytes > survey.lineBytes)
+        return survey.refuse(subject + " is aligned to more than a cache line", layout.place);
+    }
     // Only malloc's own locks are released in the child.
     if (std::optional<Place> fork = findCall(project, {"fork"}))
       if (findCall(project, {"pthread_create", "thrd_create", "thread", "jthread", "async"}) ||

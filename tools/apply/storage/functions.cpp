@@ -49,7 +49,7 @@ static $type *$take(void) {
 
 constexpr const char *TakeSpare = R"(if ($spare) {
     $object = ($type *)$spare;
-    memcpy(&$spare, $object, sizeof $spare);
+    memcpy(&$spare, $raw$object, sizeof $spare);
   } else )";
 
 constexpr const char *TakeFresh = R"(if (($pool && $pool->used < $pool->count) || $grow()) {
@@ -86,7 +86,7 @@ constexpr const char *Release = R"(
   pthread_mutex_lock(&$lock);
   for ($block = $pool; $block; $block = $block->older)
     if ((size_t)$object - (size_t)$block->objects < $block->count * sizeof *$object) {
-      memcpy($object, &$spare, sizeof $spare);
+      memcpy($raw$object, &$spare, sizeof $spare);
       $spare = $object;
       break;
     }
@@ -107,8 +107,8 @@ constexpr const char *Clear = R"(
   size_t i;
   for (i = 0; i < count; i++) {
     $cold *kept = objects[i].$pointer;
-    memset(&objects[i], 0, sizeof objects[i]);
-    objects[i].$pointer = ($cold *)memset(kept, 0, sizeof *kept);
+    memset($raw&objects[i], 0, sizeof objects[i]);
+    objects[i].$pointer = ($cold *)memset($kept, 0, sizeof *kept);
   }
   return objects;
 )";
@@ -162,11 +162,28 @@ private:
   bool hasPool() const { return !request.alignBytes && has(Call::AllocatesOne); }
   const UnitUses &unitUses() const { return *project.facts.at(unit).uses; }
 
-  // At best the file that is named like the struct's header, and else one that allocates.
+  bool definesMain(size_t index) const {
+    const SourceFile *file = project.files.load(project.units[index].mainFile);
+    return file && llvm::any_of(findWord(file->text, "main"), [&](unsigned offset) {
+             const Token *name = file->tokenAt(offset);
+             return name->is("main") && file->nextCode(name)->is("(");
+           });
+  }
+
+  bool seesAllAllocators(size_t index) const {
+    return llvm::all_of(calls, [&](const Call &call) {
+      return call.kind == Call::Releases || call.callee.linkage == Callee::Library ||
+             project.facts.at(index).uses->declaredAt.count(call.callee.name);
+    });
+  }
+
+  // At best a file that other programs can link too. Then the one that is named like the struct's
+  // header, and else one that allocates.
   const Call &chooseHomeCall() const {
     auto rank = [&](const Call &call) {
       StringRef main = project.units[call.unit].mainFile;
-      return std::tuple(project.isProfiled(call.unit),
+      return std::tuple(project.isProfiled(call.unit), seesAllAllocators(call.unit),
+                        !definesMain(call.unit),
                         llvm::sys::path::stem(main) == llvm::sys::path::stem(survey.home().path),
                         main == call.whole.file->path, call.kind != Call::Releases);
     };
@@ -190,6 +207,11 @@ private:
     if (!isStatic && !survey.uses.isGlobal)
       return survey.refuse("several files allocate or free it, and it is not declared globally",
                            survey.layout.place);
+    if (!isStatic && definesMain(unit))
+      for (const Call &call : calls)
+        if (project.units[call.unit].mainFile != file->path && definesMain(call.unit))
+          return survey.refuse("several programs allocate or free it, and share no file that does",
+                               call.place);
     if (hasPool() && llvm::count_if(project.unitsReading(file),
                                     [&](size_t reader) { return project.isProfiled(reader); }) > 1)
       return survey.refuse("the file that would hold the pool is compiled more than once",
@@ -209,9 +231,13 @@ private:
     auto local = [&](const std::string &name) {
       return layout.aliases.count(name) ? "one_" + name : name;
     };
+    // GCC warns where the bytes of a class are set through a pointer of its type.
+    std::string raw = unitUses().isCxx ? "(void *)" : "";
     words = {{"type", layout.spelling},
              {"cold", cold},
              {"pointer", request.coldPointer},
+             {"raw", raw},
+             {"kept", raw + "kept"},
              {"size", isSplit() ? "(sizeof(" + layout.spelling + ") + sizeof(" + cold + "))"
                                 : "sizeof(" + layout.spelling + ")"},
              {"line", std::to_string(survey.lineBytes)},
@@ -254,11 +280,13 @@ private:
   }
 
   // A static wrapper stays in use.
-  const std::string &defineRelease(const Call &call) {
-    bool keepsWrapper =
-        call.callee.linkage == Callee::Local && canCall(call.callee, Allocator::Releases);
-    words["free"] = keepsWrapper ? call.callee.name + "((char *)" + words["object"] + ")"
-                                 : "free(" + words["object"] + ")";
+  const std::string &defineRelease() {
+    auto wrapped = llvm::find_if(calls, [&](const Call &call) {
+      return call.callee.linkage == Callee::Local && canCall(call.callee, Allocator::Releases);
+    });
+    words["free"] = wrapped != calls.end()
+                        ? wrapped->callee.name + "((char *)" + words["object"] + ")"
+                        : "free(" + words["object"] + ")";
     return define("pool_free", "Also takes an object or an array that is not the pool's.",
                   "void $name($type *$object)", Release);
   }
@@ -301,7 +329,7 @@ private:
     if (call.kind == Call::Clears)
       return defineClear(/*isCalled=*/true);
     if (call.kind == Call::Releases)
-      return defineRelease(call);
+      return defineRelease();
     if (!canCall(call.callee, Allocator::Allocates)) {
       survey.refuse(call.callee.name + " cannot be called from where the new functions go, " +
                         place.place().describe(),
@@ -318,7 +346,7 @@ private:
     std::string taken = "$object";
     if (clears)
       taken = isSplit() ? defineClear(/*isCalled=*/false) + "($object, 1)"
-                        : "($type *)memset($object, 0, sizeof *$object)";
+                        : "($type *)memset($raw$object, 0, sizeof *$object)";
     words["taken"] = fillIn(taken, words);
     return define("pool_" + verbFor(call), "", "$type *$name(void)",
                   isSplit() ? AllocateOneSplit : AllocateOne);

@@ -8,14 +8,15 @@
 namespace cachefrag {
 namespace {
 
-// Objects that another module's copy of the pool gave out do no harm on this one's list.
+// Objects that another module's copy of the pool gave out do no harm on this one's list. Where
+// GCC inlines only one of the operators, it warns that they do not match.
 constexpr const char *PoolMembers = R"(
 public:
   // The objects are allocated side by side. Those of a larger derived class are not.
-  static void *operator new(std::size_t $bytes) {
+  [[gnu::noinline]] static void *operator new(std::size_t $bytes) {
     return $bytes == sizeof($class) ? $pool().take() : ::operator new($bytes);
   }
-  static void operator delete(void *$object, std::size_t $bytes) {
+  [[gnu::noinline]] static void operator delete(void *$object, std::size_t $bytes) {
     if ($object && $bytes == sizeof($class))
       $pool().give($object);
     else

@@ -66,6 +66,8 @@ void Survey::merge(size_t unit, const Uses &more) {
   addAll(uses.fields, more.fields);
   addAll(uses.namesakes, more.namesakes);
   addAll(uses.otherMentions, more.otherMentions);
+  addAll(uses.probes, more.probes);
+  addAll(uses.zeroLists, more.zeroLists);
   addAll(uses.staticArrays, more.staticArrays);
   addAll(uses.handles, more.handles);
   addAll(uses.bases, more.bases);
@@ -167,6 +169,11 @@ bool Survey::seesAllFieldUses() const {
                     use.name.place());
     parsed.insert(use.name);
   }
+  for (const auto &[word, field] : uses.probes)
+    if (target.change.kind == Change::Split && target.change.fields.count(field) &&
+        llvm::none_of(uses.fieldUses,
+                      [word = word](const FieldUse &use) { return use.name == word; }))
+      return refuse("a template may test whether it has the field " + field, word.place());
   std::set<Position> starts;
   for (size_t unit : target.units)
     for (const auto &[file, use] : project.facts.at(unit).files)

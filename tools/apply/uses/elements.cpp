@@ -92,6 +92,35 @@ bool treatsAllAlike(const ASTContext &ast, const Stmt *node, const MemberExpr *a
          isArray(measured(call->getArg(2)), array);
 }
 
+bool givesNoValues(const ASTContext &ast, const Expr *initialiser) {
+  initialiser = initialiser->IgnoreImplicit();
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(initialiser))
+    return construction->getNumArgs() == 0;
+  if (const auto *list = dyn_cast<InitListExpr>(initialiser))
+    return list->getNumInits() == 0 ||
+           (list->getNumInits() == 1 &&
+            pins::constantValue(ast, list->getInit(0)->IgnoreParenImpCasts()) == 0);
+  return isa<ImplicitValueInitExpr, CXXDefaultInitExpr>(initialiser);
+}
+
+// As in `sum(&slots[0].hits, count, sizeof slots[0])`.
+bool isPassedWithStride(const UseContext &context, const Expr *element) {
+  const Stmt *user = context.parentOf(element);
+  while (isa_and_nonnull<MemberExpr>(user))
+    user = context.parentOf(user);
+  const auto *address = dyn_cast_or_null<UnaryOperator>(user);
+  if (!address || address->getOpcode() != UO_AddrOf)
+    return false;
+  do
+    user = context.parentOf(user);
+  while (isa_and_nonnull<CastExpr>(user));
+  return isa_and_nonnull<CallExpr>(user) && hasPart(user, [&](const Stmt *part) {
+           const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(part);
+           return size && element->getType()->isRecordType() &&
+                  context.ast.hasSameUnqualifiedType(size->getTypeOfArgument(), element->getType());
+         });
+}
+
 } // namespace
 
 Position readElementUse(UseContext &context, const Subject &subject, const MemberExpr *array) {
@@ -109,22 +138,23 @@ Position readElementUse(UseContext &context, const Subject &subject, const Membe
     return {};
   }
   const auto *address = dyn_cast_or_null<UnaryOperator>(context.parentOf(element));
-  if (address && address->getOpcode() == UO_AddrOf && !staysAtElement(address, context.function, 0))
+  if (address && address->getOpcode() == UO_AddrOf ? !staysAtElement(address, context.function, 0)
+                                                   : isPassedWithStride(context, element))
     context.bar(subject, PaddedElements,
                 "the address of an element of " + field + " may be used to reach others",
                 array->getMemberLoc(), field);
   return bracket;
 }
 
-bool givesNoValues(const ASTContext &ast, const Expr *initialiser) {
-  initialiser = initialiser->IgnoreImplicit();
-  if (const auto *construction = dyn_cast<CXXConstructExpr>(initialiser))
-    return construction->getNumArgs() == 0;
-  if (const auto *list = dyn_cast<InitListExpr>(initialiser))
-    return list->getNumInits() == 0 ||
-           (list->getNumInits() == 1 &&
-            pins::constantValue(ast, list->getInit(0)->IgnoreParenImpCasts()) == 0);
-  return isa<ImplicitValueInitExpr, CXXDefaultInitExpr>(initialiser);
+void readElementValues(UseContext &context, const Subject &subject, StringRef field,
+                       const Expr *initialiser, SourceLocation location) {
+  if (!givesNoValues(context.ast, initialiser))
+    return context.bar(subject, PaddedElements, "an initialiser gives values to the elements",
+                       location, field);
+  const auto *list = dyn_cast<InitListExpr>(initialiser->IgnoreImplicit());
+  Span span = list && list->getNumInits() ? context.spanOf(list->getSourceRange()) : Span();
+  if (span.file && span.file->slice(span.range).starts_with("{"))
+    subject.uses->zeroLists.try_emplace(span.start(), ZeroList{field.str(), span});
 }
 
 } // namespace cachefrag

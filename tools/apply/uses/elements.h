@@ -11,8 +11,9 @@ namespace cachefrag {
 Position readElementUse(UseContext &context, const Subject &subject,
                         const clang::MemberExpr *array);
 
-// Whether an array's initialiser is `{}`, `{0}` or implied.
-bool givesNoValues(const clang::ASTContext &ast, const clang::Expr *initialiser);
+// An array's initialiser is an obstacle unless it is `{}`, `{0}` or implied.
+void readElementValues(UseContext &context, const Subject &subject, StringRef field,
+                       const clang::Expr *initialiser, clang::SourceLocation location);
 
 } // namespace cachefrag
 

@@ -3,12 +3,13 @@
 #include "parse/expressions.h"
 #include "uses/elements.h"
 
+#include "clang/AST/ExprConcepts.h"
+#include "clang/Basic/SourceManager.h"
+
 using namespace clang;
 
 namespace cachefrag {
 namespace {
-
-constexpr const char *ValuesReason = "an initialiser gives values to the elements";
 
 void noteWord(UseContext &context, StringRef name, SourceLocation location,
               std::set<Position> Uses::*words) {
@@ -40,6 +41,40 @@ bool mayKeepAddress(const UseContext &context, const Expr *place) {
   }
 }
 
+// What an accessor returns is no rvalue: nothing moves from it, and no reference to it keeps the
+// object alive.
+bool needsRvalue(const UseContext &context, const MemberExpr *member) {
+  const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(member->getBase()->IgnoreParens());
+  return member->isXValue() && ((temporary && temporary->getExtendingDecl()) ||
+                                (member->getType()->isRecordType() &&
+                                 !isa_and_nonnull<MemberExpr>(context.parentOf(member))));
+}
+
+bool isLoaded(const UseContext &context, const MemberExpr *member) {
+  return llvm::any_of(context.path, [&](const Stmt *node) {
+    const auto *load = dyn_cast<ImplicitCastExpr>(node);
+    return load && load->getCastKind() == CK_LValueToRValue &&
+           load->getSubExpr()->IgnoreParens() == member;
+  });
+}
+
+bool isPrefetch(const Stmt *node) {
+  const auto *call = dyn_cast<CallExpr>(node);
+  return call && pins::identifierOf(call->getDirectCallee()).contains_insensitive("prefetch");
+}
+
+// In a concept, a signature or a specialisation, a missing member only chooses other code.
+void noteDependentName(UseContext &context, const std::string &name, SourceLocation location) {
+  noteWord(context, name, location, &Uses::otherMentions);
+  if (context.ast.getSourceManager().isInSystemHeader(location) ||
+      (llvm::any_of(context.path, [](const Stmt *node) { return isa<CompoundStmt>(node); }) &&
+       llvm::none_of(context.path, [](const Stmt *node) { return isa<RequiresExpr>(node); })))
+    return;
+  for (const Subject &subject : context.subjects)
+    if (subject.fields->count(name))
+      subject.uses->probes.emplace(context.locator.spelling(location), name);
+}
+
 void readMember(UseContext &context, const MemberExpr *member) {
   const Subject *subject = context.ownerOf(member->getMemberDecl());
   StringRef field = pins::identifierOf(member->getMemberDecl());
@@ -69,8 +104,14 @@ void readMember(UseContext &context, const MemberExpr *member) {
       !context.isInSizeof() &&
       (bare->getType()->isIntegerType() || isa<CXXNullPtrLiteralExpr>(bare)))
     context.bar(*subject, AnySplit, "the offset of " + field + " is used", location, field);
+  if (needsRvalue(context, member))
+    context.bar(*subject, SplitByMembers, field + " is taken out of an object that is about to end",
+                location, field);
   if (!context.isInSizeof() && mayKeepAddress(context, member))
     subject->uses->keptAddresses.try_emplace(use.field, context.locator.place(location));
+  if (llvm::any_of(context.path, isPrefetch) && !isLoaded(context, member))
+    context.bar(*subject, AnySplit, field + " is prefetched, perhaps through a null pointer",
+                location, field);
   if (member->getType()->isArrayType())
     use.bracket = readElementUse(context, *subject, member);
   subject->uses->fieldUses.push_back(std::move(use));
@@ -106,8 +147,7 @@ void readField(UseContext &context, const Subject &subject, const FieldDecl *fie
     context.bar(subject, SplitByMembers,
                 "the default value of " + field->getName() + " uses the object",
                 field->getLocation(), field->getName());
-  if (!givesNoValues(context.ast, value))
-    context.bar(subject, PaddedElements, ValuesReason, field->getLocation(), field->getName());
+  readElementValues(context, subject, field->getName(), value, field->getLocation());
   // In a constructor, a name might mean a parameter.
   const auto *construction = dyn_cast<CXXConstructExpr>(value->IgnoreImplicit());
   Span text = context.spanOf(construction && construction->isListInitialization() &&
@@ -162,8 +202,7 @@ void readValue(UseContext &context, const Subject &subject, const CXXCtorInitial
                Constructor &constructor) {
   StringRef field = initialiser->getAnyMember()->getName();
   SourceLocation location = initialiser->getMemberLocation();
-  if (!givesNoValues(context.ast, initialiser->getInit()))
-    context.bar(subject, PaddedElements, ValuesReason, location, field);
+  readElementValues(context, subject, field, initialiser->getInit(), location);
   if (needsColdPart(context, initialiser->getInit()))
     return context.bar(subject, SplitByMembers, "the value of " + field + " uses the object",
                        location, field);
@@ -241,8 +280,9 @@ void readFieldUses(UseContext &context, const Expr *expression) {
   } else if (const auto *offset = dyn_cast<OffsetOfExpr>(expression)) {
     readOffset(context, offset);
   } else if (const auto *unknown = dyn_cast<CXXDependentScopeMemberExpr>(expression)) {
-    noteWord(context, unknown->getMember().getAsString(), unknown->getMemberLoc(),
-             &Uses::otherMentions);
+    noteDependentName(context, unknown->getMember().getAsString(), unknown->getMemberLoc());
+  } else if (const auto *qualified = dyn_cast<DependentScopeDeclRefExpr>(expression)) {
+    noteDependentName(context, qualified->getDeclName().getAsString(), qualified->getLocation());
   } else if (const auto *overloads = dyn_cast<OverloadExpr>(expression)) {
     noteWord(context, overloads->getName().getAsString(), overloads->getNameLoc(),
              &Uses::namesakes);
@@ -253,10 +293,8 @@ void readFieldUses(UseContext &context, const Expr *expression) {
   } else if (const auto *list = dyn_cast<InitListExpr>(expression);
              list && list->isSemanticForm() && !context.within(list->getType()).empty()) {
     for (const Part &part : partsOf(list))
-      if (const Subject *subject = context.ownerOf(part.field);
-          subject && !givesNoValues(context.ast, part.value))
-        context.bar(*subject, PaddedElements, ValuesReason, list->getExprLoc(),
-                    part.field->getName());
+      if (const Subject *subject = context.ownerOf(part.field))
+        readElementValues(context, *subject, part.field->getName(), part.value, list->getExprLoc());
   }
 }
 

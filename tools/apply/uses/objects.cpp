@@ -36,8 +36,9 @@ void readVariable(UseContext &context, const VarDecl *variable) {
         context.reachedFrom(cleanup->getFunctionDecl()->getParamDecl(0)->getType()) != subject)
       context.bar(*subject, PoolByFunctions, "a cleanup function for any type may free it",
                   location);
+  // The arrays of one section may be read as a single table, which must have no gaps.
   if (!type->isArrayType() || !variable->hasGlobalStorage() || variable->hasExternalStorage() ||
-      !variable->getTypeSourceInfo())
+      variable->hasAttr<SectionAttr>() || !variable->getTypeSourceInfo())
     return;
   SourceLocation bracket = variable->getTypeSourceInfo()->getTypeLoc().getEndLoc();
   Position end = context.locator.spelling(bracket);
@@ -117,6 +118,47 @@ bool isHandedOnByLibrary(const UseContext &context, const CastExpr *cast) {
          !(callee && (callee->getBuiltinID() || callee->isReplaceableGlobalAllocationFunction()));
 }
 
+// As the buffer of std::stable_sort is in some versions of the library. A constexpr function does
+// that only for the compiler.
+bool isAllocatedWithoutAlignment(const UseContext &context, const CastExpr *cast) {
+  const auto *call = dyn_cast<CallExpr>(cast->getSubExpr()->IgnoreParenImpCasts());
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return callee && callee->getOverloadedOperator() == OO_New && context.function &&
+         !context.function->isConstexpr() &&
+         !hasPart(context.function->getBody(), [](const Stmt *part) {
+           const auto *query = dyn_cast<UnaryExprOrTypeTraitExpr>(part);
+           return query && query->getKind() != UETT_SizeOf;
+         });
+}
+
+// `(T *)(word & ~15)` and `(T *)(index << 4)` count on malloc's alignment of 16 bytes.
+bool takesFourBitsForZero(const ASTContext &ast, const Expr *number) {
+  constexpr int64_t Bits = 4;
+  constexpr int64_t Step = 1 << Bits;
+  const auto *binary = dyn_cast<BinaryOperator>(number->IgnoreParenCasts());
+  std::optional<int64_t> operand =
+      binary ? pins::constantValue(ast, binary->getRHS()) : std::nullopt;
+  if (!operand)
+    return false;
+  if (binary->getOpcode() == BO_Shl)
+    return operand == Bits;
+  // A sum is rounded up, which is right for any address.
+  const auto *sum = dyn_cast<BinaryOperator>(binary->getLHS()->IgnoreParenCasts());
+  return binary->getOpcode() == BO_And && (*operand & (2 * Step - 1)) == Step &&
+         !(sum && sum->isAdditiveOp());
+}
+
+void readAddressFromNumber(UseContext &context, const CastExpr *cast) {
+  if (!takesFourBitsForZero(context.ast, cast->getSubExpr()))
+    return;
+  for (const Subject &subject : context.subjects)
+    if ((cast->getType()->isVoidPointerType() || context.pointedTo(cast->getType()) == &subject) &&
+        context.ast.getTypeAlign(pins::typeOf(subject.record)) <
+            context.ast.getTargetInfo().getNewAlign())
+      context.bar(subject, PoolByFunctions | PoolByMembers,
+                  "its address may be taken for a multiple of 16", cast->getExprLoc());
+}
+
 void readCast(UseContext &context, const CastExpr *cast) {
   QualType from = cast->getSubExpr()->getType();
   QualType to = cast->getType();
@@ -129,8 +171,13 @@ void readCast(UseContext &context, const CastExpr *cast) {
   if (context.isInStandardLibrary()) {
     if (context.pointedTo(from) && isHandedOnByLibrary(context, cast))
       context.bar(*source, PoolByFunctions, "the C++ library passes it on as a void *", location);
+    if (to->isPointerType() && isAllocatedWithoutAlignment(context, cast))
+      context.barWithin(to->getPointeeType(), AlignedType,
+                        "the C++ library keeps it in a buffer that is not aligned", location);
     return;
   }
+  if (cast->getCastKind() == CK_IntegralToPointer)
+    readAddressFromNumber(context, cast);
   if (to->isPointerType())
     barAlignment(context, to->getPointeeType(), "other memory is cast to it", location);
   if (source && pointerDepth(from) > 2 && context.reachedFrom(to) != source)
@@ -161,6 +208,23 @@ void readNew(UseContext &context, const CXXNewExpr *allocation) {
                   location);
     subject.uses->newCount += isOwn && !isPlaced;
   }
+}
+
+// These do what a placement new does, and the program may likewise never destroy the object.
+void readBuildingCall(UseContext &context, const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  StringRef name = pins::identifierOf(callee);
+  if (context.isInStandardLibrary() ||
+      !(name.starts_with("construct") || name.starts_with("uninitialized_") || name == "allocate" ||
+        name == "new_object") ||
+      !pins::isInStandardLibrary(callee))
+    return;
+  SmallVector<const Expr *> pointers(call->arguments());
+  pointers.push_back(call);
+  for (const Expr *pointer : pointers)
+    if (pointer->getType()->isPointerType())
+      context.barWithin(pointer->getType()->getPointeeType(), SplitByMembers,
+                        "it is built in memory that the program manages", call->getExprLoc());
 }
 
 void readDelete(UseContext &context, const CXXDeleteExpr *deletion) {
@@ -242,6 +306,7 @@ void readObjects(UseContext &context, const Expr *expression) {
   } else if (isa<InitListExpr, CXXParenListInitExpr>(expression)) {
     readList(context, expression);
   } else if (const auto *call = dyn_cast<CallExpr>(expression)) {
+    readBuildingCall(context, call);
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
     if (method && !method->isUserProvided() && method->getOverloadedOperator() == OO_Equal)
       context.barWithin(pins::typeOf(method->getParent()), AnySplit, CopyReason,

@@ -96,6 +96,12 @@ struct NamedField {
   std::string omittedValue; // what to write in a braced list for it; empty if nothing will do
 };
 
+// `{0}`, as the value of an array field.
+struct ZeroList {
+  std::string field;
+  Span span;
+};
+
 // A function that uses the struct.
 struct Scope {
   Span span;
@@ -113,6 +119,9 @@ struct Uses {
   std::set<Position> namesakes; // words that are spelt like those fields, and mean another thing
   std::set<Position> otherMentions; // those that are no use and need no edit, such as declarations
   std::set<Position> staticArrays;  // the last bracket of each one's definition
+  // By their words: fields that a template names where a type without them causes no error.
+  std::map<Position, std::string> probes;
+  std::map<Position, ZeroList> zeroLists; // by their start
   std::vector<Scope> scopes;
   std::set<std::string> handles; // types, fields, globals and functions that lead to an object
   std::set<std::string> bases;
