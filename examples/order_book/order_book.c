@@ -1,9 +1,9 @@
-/* A toy exchange. Matching walks a long list of orders and reads four small fields of each, but
- * they were declared between the large ones, so every order costs four cache lines. */
+/* A toy exchange. Each quote goes through a long book of orders and reads four small fields of
+ * each, but they were declared between the large ones, so every order costs four cache lines. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ORDER_COUNT = 20000, QUOTE_COUNT = 300 };
+enum { ORDER_COUNT = 20000, QUOTE_COUNT = 1000 };
 enum side { BUY, SELL };
 
 struct order {
@@ -13,40 +13,41 @@ struct order {
   char venue[56];
   enum side side;
   char comment[60];
-  struct order *next;
+  long expiry;
   char audit_trail[56];
 };
 
 static _Alignas(64) struct order orders[ORDER_COUNT];
+static const struct order *book[ORDER_COUNT];
 
-static struct order *fill_book(void) {
-  struct order *book = NULL;
+static void fill_book(void) {
   for (int i = 0; i < ORDER_COUNT; i++) {
     struct order *order = &orders[i * 7919 % ORDER_COUNT];
     order->price = 9000 + i * 37 % 2000;
     order->quantity = 1 + i % 50;
     order->side = i % 8 ? SELL : BUY;
+    order->expiry = i;
     snprintf(order->client, sizeof order->client, "client %d", i % 100);
-    order->next = book;
-    book = order;
+    book[i] = order;
   }
-  return book;
 }
 
 /* How many shares are for sale at or below a price. */
-static long shares_offered(const struct order *book, long limit) {
+static long shares_offered(long limit, long now) {
   long shares = 0;
-  for (const struct order *order = book; order; order = order->next)
-    if (order->side == SELL && order->price <= limit)
+  for (int i = 0; i < ORDER_COUNT; i++) {
+    const struct order *order = book[i];
+    if (order->expiry >= now && order->side == SELL && order->price <= limit)
       shares += order->quantity;
+  }
   return shares;
 }
 
 int main(void) {
-  const struct order *book = fill_book();
+  fill_book();
   long shares = 0;
   for (int quote = 0; quote < QUOTE_COUNT; quote++)
-    shares += shares_offered(book, 10700 + quote);
+    shares += shares_offered(10700 + quote % 300, quote);
   printf("%ld shares offered over %d quotes\n", shares, QUOTE_COUNT);
   return EXIT_SUCCESS;
 }
