@@ -4,6 +4,7 @@
 #include "collect/lifecycle/lifecycle.h"
 #include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
+#include "collect/store/profile_file.h"
 #include "collect/store/store.h"
 #include "collect/system/lock.h"
 #include "collect/system/log.h"
@@ -70,13 +71,15 @@ static void make_report(struct job *job) {
       cf_analyse(&job->arena, profile, &(struct cf_analysis_options){0});
   if (analysis->struct_count == 0 && analysis->loose_finding_count == 0)
     return;
+  const char *saved_path = cf_profile_file_path() + cf_profile_directory_bytes;
   const struct cf_report_options options = {
       .suppressions = suppressions,
       .max_structs = cf_options.top,
       .strip_path_prefix = cf_options.strip_path_prefix[0] ? cf_options.strip_path_prefix : NULL,
       .symbolizer = &job->symbolizer,
       .pid = (uint32_t)cf_process_owner(),
-      .has_profile = cf_options.profile[0] != '\0',
+      .profile_paths = &saved_path,
+      .profile_count = cf_store_is_saved(),
       .color = cf_wants_color(cf_options.color, cf_log_is_terminal()),
   };
   const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);

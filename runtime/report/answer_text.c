@@ -6,6 +6,7 @@
 #include "report/suggestion_text.h"
 #include "support/numbers.h"
 #include "support/printable.h"
+#include "support/shell.h"
 
 /* Of the program's misses. */
 #define LEAST_SHOWN_SHARE 0.01
@@ -98,7 +99,6 @@ static void print_gain(const struct cf_printer *printer, struct gain gain) {
 
 /* Empty where no other struct has advice, or where the name would not paste well. */
 static const char *struct_option(const struct cf_printer *printer, const struct cf_struct *record) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:";
   const struct cf_analysis *analysis = &printer->report->analysis;
   const char *name = record->name;
   uint32_t advised_count = 0;
@@ -106,10 +106,9 @@ static const char *struct_option(const struct cf_printer *printer, const struct 
     advised_count += cf_has_advice(&analysis->structs[i]);
   if (!printer->full && (advised_count == 1 || strlen(name) > LONGEST_OPTION_BYTES))
     return "";
-  if (strchr(name, '\'') || strcmp(cf_printable(printer->arena, name), name) != 0)
+  if (strcmp(cf_printable(printer->arena, name), name) != 0)
     return "";
-  const char *quote = name[strspn(name, plain)] ? "'" : "";
-  return cf_format(printer->arena, " --struct=%s%s%s", quote, name, quote);
+  return cf_format(printer->arena, " --struct=%s", cf_shell_word(printer->arena, name));
 }
 
 /* Says whether `cachefrag apply` can try any of the struct's changes. */
@@ -134,12 +133,13 @@ static bool print_patch_command(const struct cf_printer *printer,
   if (!can_patch)
     return false;
   const struct cf_report_options *options = &printer->report->options;
-  bool is_saved = !options->pid || options->has_profile;
+  bool is_saved = !options->pid || options->profile_count;
   if (!is_saved)
     print_item(printer, "To patch", "run the program with CACHEFRAG_OPTIONS=profile=PROFILE, then");
   print_command(printer, is_saved ? "To patch" : "",
-                cf_format(printer->arena, "cachefrag apply%s%s PROFILE > layout.diff",
-                          allowed.bytes, struct_option(printer, entry->record)));
+                cf_format(printer->arena, "cachefrag apply%s%s %s > layout.diff", allowed.bytes,
+                          struct_option(printer, entry->record),
+                          cf_profile_words(printer->arena, printer->report)));
   if (needs_hand)
     print_item(printer, "", "and make the rest of the change by hand");
   return true;
@@ -173,9 +173,8 @@ static void print_loose_answer(const struct cf_printer *printer, const struct cf
   print_steps_by_hand(printer);
 }
 
-/* Says why the struct that costs most is to be left alone. */
-static void print_no_answer(const struct cf_printer *printer) {
-  const struct cf_report *report = printer->report;
+/* Null if none costs anything. */
+static const struct cf_struct_analysis *find_costliest(const struct cf_report *report) {
   const struct cf_struct_analysis *costliest = NULL;
   for (uint32_t i = 0; i < report->analysis.struct_count; i++) {
     const struct cf_struct_analysis *entry = &report->analysis.structs[i];
@@ -184,9 +183,32 @@ static void print_no_answer(const struct cf_printer *printer) {
                                               : entry->misses > costliest->misses)))
       costliest = entry;
   }
+  return costliest;
+}
+
+static void print_why_left(const struct cf_printer *printer,
+                           const struct cf_struct_analysis *costliest) {
+  CF_SAY(printer, "The costliest is %s, but %s.", shown_struct(printer, costliest->record),
+         cf_why_to_leave(printer->report, costliest));
+}
+
+/* Advice that saves no time must not hide where the time goes. */
+static void print_cost_beside(const struct cf_printer *printer,
+                              const struct cf_struct_analysis *best) {
+  const struct cf_report *report = printer->report;
+  const struct cf_struct_analysis *costliest = find_costliest(report);
+  if (!costliest || cf_has_advice(costliest) || !cf_is_waited_for(report, costliest) ||
+      gain_of(report, best).time_share > 0)
+    return;
+  cf_text_printf(printer->out, "\n");
+  print_why_left(printer, costliest);
+}
+
+static void print_no_answer(const struct cf_printer *printer) {
+  const struct cf_report *report = printer->report;
+  const struct cf_struct_analysis *costliest = find_costliest(report);
   if (costliest)
-    CF_SAY(printer, "The costliest is %s, but %s.", shown_struct(printer, costliest->record),
-           cf_why_to_leave(report, costliest));
+    print_why_left(printer, costliest);
   else
     CF_SAY(printer, "No struct costs enough to be worth a change.");
   double unowned_share = cf_share(report->analysis.unowned_misses, report->analysis.misses);
@@ -207,10 +229,12 @@ void cf_print_answer(const struct cf_printer *printer) {
   if (best || loose)
     cf_text_printf(printer->out, "\n");
   if (loose &&
-      (!best || larger_first(report, loose_gain(report, loose), gain_of(report, best)) < 0))
+      (!best || larger_first(report, loose_gain(report, loose), gain_of(report, best)) < 0)) {
     print_loose_answer(printer, loose);
-  else if (best)
+  } else if (best) {
     print_struct_answer(printer, best);
-  else if (analysis->basis == CF_BASIS_SAMPLES && analysis->struct_count && !printer->full)
+    print_cost_beside(printer, best);
+  } else if (analysis->basis == CF_BASIS_SAMPLES && analysis->struct_count && !printer->full) {
     print_no_answer(printer);
+  }
 }

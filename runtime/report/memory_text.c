@@ -17,19 +17,6 @@ enum {
   NOTABLE_QUARTER_RATIO = 3,
 };
 
-/* 512 bytes, 9.2 KiB, 17 MiB. */
-const char *cf_shown_bytes(struct cf_arena *arena, uint64_t bytes) {
-  if (bytes < 1024)
-    return cf_counted(arena, bytes, "byte");
-  const char *prefix = "KMGTPE";
-  double value = (double)bytes / 1024;
-  for (; value >= 999.5; prefix++)
-    value /= 1024;
-  if (value < 9.95)
-    return cf_format(arena, "%s %ciB", cf_one_decimal(arena, value), *prefix);
-  return cf_format(arena, "%u %ciB", (unsigned)(value + 0.5), *prefix);
-}
-
 /* ---- Working sets ---- */
 
 enum level { L1, L2, L3, MEMORY, UNKNOWN };

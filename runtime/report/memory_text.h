@@ -6,9 +6,6 @@
 #include "profile/census.h"
 #include "report/printer.h"
 
-/* "12 bytes", "4.0 MiB". */
-const char *cf_shown_bytes(struct cf_arena *arena, uint64_t bytes);
-
 /* The whole program's heap and working set, or a line that says that there is no census. */
 void cf_print_memory(const struct cf_printer *printer);
 

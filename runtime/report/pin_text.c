@@ -37,11 +37,13 @@ static void print_group(const struct cf_printer *printer, const struct cf_struct
   const struct cf_pin *pin = group->pin;
   const char *reason =
       cf_with_short_path(printer->arena, printer->report->options.strip_path_prefix, pin->reason);
-  CF_SAY(printer, "Pinned %s; %s%s", shown_effect(printer, record, pin),
-         pin->is_doubt ? "a doubt: " : "",
-         cf_describe_pin_group(printer->arena, group,
-                               cf_shown(printer, reason, (size_t)2 * CF_PAGE_COLUMNS),
-                               cf_shown_line(printer, &pin->place)));
+  const char *text =
+      cf_format(printer->arena, "Pinned %s; %s%s", shown_effect(printer, record, pin),
+                pin->is_doubt ? "a doubt: " : "",
+                cf_describe_pin_group(printer->arena, group,
+                                      cf_shown(printer, reason, (size_t)2 * CF_PAGE_COLUMNS),
+                                      *pin->place.file ? cf_shown_line(printer, &pin->place) : ""));
+  cf_print_hanging(printer, CF_INDENT_COLUMNS, text);
 }
 
 static bool implies(const struct cf_pin *pin, const struct cf_pin *other) {
@@ -102,9 +104,10 @@ static void print_cost(const struct cf_printer *printer, const struct cf_struct_
   for (uint32_t i = 0; i < in_the_way.count; i++)
     in_the_way.pins[i].place.file = path_to_unpin(printer, in_the_way.pins[i].place.file);
   CF_SAY(printer, "If the program does not depend on them, try:");
-  cf_text_printf(printer->out, "       cachefrag apply %s PROFILE\n",
+  cf_text_printf(printer->out, "       cachefrag apply %s %s\n",
                  cf_printable(arena, cf_unpin_options(arena, entry->record, in_the_way.pins,
-                                                      in_the_way.count)));
+                                                      in_the_way.count)),
+                 cf_profile_words(arena, printer->report));
 }
 
 void cf_print_pins(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {

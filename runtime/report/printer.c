@@ -12,6 +12,7 @@ enum {
   NAME_COLUMNS = 40,
   FUNCTION_COLUMNS = 60,
   PATH_COLUMNS = 200,
+  HANGING_COLUMNS = 4,
   ESCAPE = '\033'
 };
 
@@ -31,16 +32,25 @@ const char *cf_one_decimal(struct cf_arena *arena, double value) {
   return cf_format(arena, "%" PRIu64 ".%" PRIu64, tenths / 10, tenths % 10);
 }
 
-const char *cf_rounded(struct cf_arena *arena, uint64_t count) {
-  if (count <= LARGEST_EXACT_COUNT)
-    return cf_format(arena, "%" PRIu64, count);
-  const char *suffix = "KMGTPE";
-  double value = (double)count / 1000;
-  for (; value >= 999.5; suffix++)
-    value /= 1000;
+/* Two or three digits, the gap, and the letter for a power of `base`. */
+static const char *scaled(struct cf_arena *arena, uint64_t count, double base, const char *gap) {
+  const char *letter = "KMGTPE";
+  double value = (double)count / base;
+  for (; value >= 999.5; letter++)
+    value /= base;
   if (value < 9.95)
-    return cf_format(arena, "%s%c", cf_one_decimal(arena, value), *suffix);
-  return cf_format(arena, "%u%c", (unsigned)(value + 0.5), *suffix);
+    return cf_format(arena, "%s%s%c", cf_one_decimal(arena, value), gap, *letter);
+  return cf_format(arena, "%u%s%c", (unsigned)(value + 0.5), gap, *letter);
+}
+
+const char *cf_rounded(struct cf_arena *arena, uint64_t count) {
+  return count <= LARGEST_EXACT_COUNT ? cf_format(arena, "%" PRIu64, count)
+                                      : scaled(arena, count, 1000, "");
+}
+
+const char *cf_shown_bytes(struct cf_arena *arena, uint64_t bytes) {
+  return bytes < 1024 ? cf_counted(arena, bytes, "byte")
+                      : cf_format(arena, "%siB", scaled(arena, bytes, 1024, " "));
 }
 
 const char *cf_percent(struct cf_arena *arena, double share) {
@@ -123,16 +133,26 @@ const char *cf_shown_fields(const struct cf_printer *printer, const struct cf_st
   return list.bytes;
 }
 
-void cf_print_wrapped(const struct cf_printer *printer, size_t indent_columns, const char *text) {
-  while (*text) {
-    size_t size_bytes = strcspn(text, " ");
-    while (text[size_bytes]) {
-      size_t longer_bytes = size_bytes + 1 + strcspn(text + size_bytes + 1, " ");
-      if (indent_columns + columns_of(text, longer_bytes) > CF_PAGE_COLUMNS)
-        break;
-      size_bytes = longer_bytes;
-    }
-    cf_text_printf(printer->out, "%*s%.*s\n", (int)indent_columns, "", (int)size_bytes, text);
-    text += size_bytes + (text[size_bytes] == ' ');
+/* Prints as many words as fit the page, and returns the rest. */
+static const char *print_line(const struct cf_printer *printer, size_t indent_columns,
+                              const char *text) {
+  size_t size_bytes = strcspn(text, " ");
+  while (text[size_bytes]) {
+    size_t longer_bytes = size_bytes + 1 + strcspn(text + size_bytes + 1, " ");
+    if (indent_columns + columns_of(text, longer_bytes) > CF_PAGE_COLUMNS)
+      break;
+    size_bytes = longer_bytes;
   }
+  cf_text_printf(printer->out, "%*s%.*s\n", (int)indent_columns, "", (int)size_bytes, text);
+  return text + size_bytes + (text[size_bytes] == ' ');
+}
+
+void cf_print_wrapped(const struct cf_printer *printer, size_t indent_columns, const char *text) {
+  while (*text)
+    text = print_line(printer, indent_columns, text);
+}
+
+void cf_print_hanging(const struct cf_printer *printer, size_t indent_columns, const char *text) {
+  cf_print_wrapped(printer, indent_columns + HANGING_COLUMNS,
+                   print_line(printer, indent_columns, text));
 }

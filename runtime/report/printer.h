@@ -28,6 +28,9 @@ struct cf_palette cf_palette_for(bool color);
 /* 9999, 12K, 4.0M, 560M. */
 const char *cf_rounded(struct cf_arena *arena, uint64_t count);
 
+/* 512 bytes, 9.2 KiB, 17 MiB. */
+const char *cf_shown_bytes(struct cf_arena *arena, uint64_t bytes);
+
 /* 12%, or <1% for a share that would round to nothing. */
 const char *cf_percent(struct cf_arena *arena, double share);
 
@@ -62,6 +65,9 @@ uint32_t cf_shown_count(const struct cf_printer *printer, uint32_t count, uint32
 
 /* Prints a paragraph, indented and broken at spaces to fit the page. */
 void cf_print_wrapped(const struct cf_printer *printer, size_t indent_columns, const char *text);
+
+/* The same for an item of a list, whose later lines are indented further. */
+void cf_print_hanging(const struct cf_printer *printer, size_t indent_columns, const char *text);
 
 #define CF_SAY(printer, ...)                                                                       \
   cf_print_wrapped(printer, CF_INDENT_COLUMNS, cf_format((printer)->arena, __VA_ARGS__))

@@ -5,7 +5,12 @@
 #include "report/matching/pattern.h"
 #include "report/spelling/paths.h"
 #include "support/numbers.h"
+#include "support/printable.h"
+#include "support/shell.h"
 #include "support/sort.h"
+
+/* With more, a command would not fit on a line. */
+enum { LONGEST_PROFILE_WORDS_BYTES = 40 };
 
 static bool side_is_suppressed(const struct cf_report *report, const struct cf_sharing_side *side) {
   const struct cf_profile *profile = report->analysis.profile;
@@ -166,6 +171,20 @@ struct cf_report *cf_report_make(struct cf_arena *arena, const struct cf_analysi
 
 const char *cf_report_path(const struct cf_report *report, const char *path) {
   return cf_path_after(report->options.strip_path_prefix, path);
+}
+
+const char *cf_profile_words(struct cf_arena *arena, const struct cf_report *report) {
+  static const char placeholder[] = "PROFILE";
+  struct cf_text words = {.arena = arena};
+  for (size_t i = 0; i < report->options.profile_count; i++) {
+    const char *path = report->options.profile_paths[i];
+    cf_text_printf(&words, "%s%s", i ? " " : "", cf_shell_word(arena, path));
+    bool is_stripped = cf_report_path(report, path) != path;
+    if (words.size_bytes > LONGEST_PROFILE_WORDS_BYTES || *path == '-' || is_stripped ||
+        strcmp(cf_printable(arena, path), path) != 0)
+      return placeholder;
+  }
+  return words.bytes ? words.bytes : placeholder;
 }
 
 const char *cf_struct_keyword(const struct cf_struct *record) {

@@ -33,7 +33,9 @@ struct cf_report_options {
   const char *strip_path_prefix;
   struct cf_symbolizer *symbolizer; /* from cf_prepare_names */
   uint32_t pid;                     /* opens the text as ==PID==, unless it is 0 */
-  bool has_profile; /* the process that reports saves one, so the text need not say how */
+  /* The profiles' files, as the user spelt them. None for a pipe, or if the process saves none. */
+  const char *const *profile_paths;
+  size_t profile_count;
   bool color;
 };
 
@@ -61,6 +63,9 @@ static inline bool cf_is_waited_for(const struct cf_report *report,
 
 /* The part of `path` after the options' strip_path_prefix, or all of it. */
 const char *cf_report_path(const struct cf_report *report, const char *path);
+
+/* The profiles as words of a command, or "PROFILE" where their names are unknown or unwieldy. */
+const char *cf_profile_words(struct cf_arena *arena, const struct cf_report *report);
 
 /* "struct", "union" or "class". */
 const char *cf_struct_keyword(const struct cf_struct *record);

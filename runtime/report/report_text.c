@@ -440,9 +440,11 @@ static void print_hints(const struct cf_printer *printer, const char *project_fo
                                   cf_shown(printer, project_folder, CF_PAGE_COLUMNS)));
   if (printer->full)
     return;
-  if (options->pid && !options->has_profile)
+  if (options->pid && !options->profile_count)
     print_hint(printer, "CACHEFRAG_OPTIONS=profile=PROFILE saves a profile.");
-  print_hint(printer, "`cachefrag report --struct=NAME PROFILE` shows any struct in full.");
+  print_hint(printer, cf_format(printer->arena,
+                                "`cachefrag report --struct=NAME %s` shows any struct in full.",
+                                cf_profile_words(printer->arena, printer->report)));
 }
 
 static void print_summary(const struct cf_printer *printer, const struct totals *totals) {

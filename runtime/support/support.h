@@ -7,5 +7,6 @@
  *   sort.h           a stable sort               option_values.h  values that options share
  *   bisect.h         binary search               printable.h      names that are safe to print
  *   text.h           text that grows             isolated.h       work in a copy of the process
+ *   shell.h          words for a shell
  *
  * Include the one that you need; this header declares nothing. */

@@ -9,7 +9,7 @@ set(tools "${PROJECT_SOURCE_DIR}/tools")
 file(GLOB tool_sources CONFIGURE_DEPENDS "${tools}/cachefrag/statistics/*.c")
 list(APPEND tool_sources "${tools}/cachefrag/measure/counters.c" "${tools}/common/failure.c"
   "${tools}/common/progress.c" "${tools}/cachefrag/tune/paths.c"
-  "${tools}/cachefrag/tune/candidates.c")
+  "${tools}/cachefrag/tune/candidates.c" "${tools}/cachefrag/measure/joint_memory.c")
 
 foreach(variant IN ITEMS "" _sanitized)
   add_library("unit_helpers${variant}" STATIC ${helpers})

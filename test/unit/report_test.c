@@ -263,6 +263,22 @@ TEST(the_answer_is_the_change_that_saves_most_time) {
   assert_holds(default_text(analysis), "47% fewer L1 misses, but no gain in time\n");
 }
 
+TEST(advice_that_saves_no_time_does_not_hide_the_costliest_struct) {
+  struct cf_analysis *analysis = make_timed_analysis();
+  struct cf_struct *record = make_record("held", 9, 8);
+  CF_APPEND(&arena, record->pins, record->pin_count,
+            (struct cf_pin){CF_PIN_PREFIX, 0, 8, "it is saved", {"", "", 0}, false});
+  add_struct(analysis, record)->waits.share = 0.4;
+  struct cf_struct_analysis *cheap = add_struct(analysis, make_record("cheap", 9, 8));
+  add_finding(cheap, CF_FINDING_HOT_COLD, 1000);
+  assert_holds(default_text(analysis),
+               "The costliest is struct held (src/book.h:12), but its order is pinned.");
+  cheap->waits.share = cheap->findings->time_saving = 0.1;
+  assert_lacks(default_text(analysis), "The costliest");
+  assert_holds(text_of(analysis, (struct cf_report_options){.max_structs = 2}),
+               "all fields; it is saved\n");
+}
+
 TEST(no_patch_is_promised_for_a_change_by_hand) {
   struct cf_analysis *analysis = make_analysis();
   struct cf_struct *record = make_record("order", 9, 8);
@@ -378,6 +394,7 @@ int main(void) {
       cmocka_unit_test(a_suppression_takes_its_advice_and_its_rank_along),
       cmocka_unit_test(structs_are_ranked_by_the_chosen_key),
       cmocka_unit_test(the_answer_is_the_change_that_saves_most_time),
+      cmocka_unit_test(advice_that_saves_no_time_does_not_hide_the_costliest_struct),
       cmocka_unit_test(no_patch_is_promised_for_a_change_by_hand),
       cmocka_unit_test(without_advice_the_answer_says_why),
       cmocka_unit_test(only_structs_that_cost_and_can_be_edited_get_tables),

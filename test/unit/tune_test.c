@@ -89,6 +89,18 @@ TEST(a_split_excludes_the_other_changes_of_its_own_struct) {
   assert_false(cf_exclude_each_other(&list.items[0], &list.items[3]));
 }
 
+TEST(the_costly_structs_that_offer_no_change_are_named) {
+  struct cf_candidates list =
+      candidates_of("{'structs': [{'keyword': 'struct', 'name': 'a', 'wait_share': 0.3, "
+                    "'findings': [{'kind': 'pool'}]},"
+                    "{'keyword': 'struct', 'name': 'b', 'wait_share': 0.2, 'verdict': 'leave it', "
+                    "'saving_without_pins': 9},"
+                    "{'keyword': 'struct', 'name': 'c', 'wait_share': 0.001, 'misses': 5}]}");
+  assert_int_equal(list.left_alone_count, 1);
+  assert_string_equal(list.left_alone[0], "struct b (waited for in 20% of the run): leave it");
+  assert_true(list.do_pins_cost);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_path_moves_wherever_a_build_would_write_it),
@@ -97,6 +109,7 @@ int main(void) {
       cmocka_unit_test(changes_are_ranked_by_time_and_memory_with_the_kinds_mixed),
       cmocka_unit_test(advice_is_no_change_and_one_change_answers_all_false_sharing),
       cmocka_unit_test(a_split_excludes_the_other_changes_of_its_own_struct),
+      cmocka_unit_test(the_costly_structs_that_offer_no_change_are_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

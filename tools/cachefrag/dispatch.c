@@ -1,6 +1,7 @@
 /* The subcommands that lead to other programs of the installation. */
 #include "common/other_programs.h"
 #include "subcommands.h"
+#include "support/shell.h"
 #include "support/text.h"
 
 #include <errno.h>

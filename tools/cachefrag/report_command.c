@@ -112,6 +112,16 @@ static void protect_profile(const char *output_path, const char *profile_path) {
     cf_fail("the report would replace the profile %s", profile_path);
 }
 
+/* A pipe cannot be read again, so the report's commands must not name it. */
+static void name_profiles(struct cf_report_options *report, char **paths, size_t count) {
+  struct stat status;
+  for (size_t i = 0; i < count; i++)
+    if (stat(paths[i], &status) != 0 || !S_ISREG(status.st_mode))
+      return;
+  report->profile_paths = (const char *const *)paths;
+  report->profile_count = count;
+}
+
 int cf_report_command(struct cf_arena *arena, int argc, char **argv) {
   struct request request = {0};
   for (int option; (option = cf_next_option(argc, argv, ":ho:", options, help)) != -1;)
@@ -121,6 +131,7 @@ int cf_report_command(struct cf_arena *arena, int argc, char **argv) {
   for (int i = optind; i < argc; i++)
     protect_profile(request.output_path, argv[i]);
   struct cf_report_options *report = &request.shared.report;
+  name_profiles(report, argv + optind, (size_t)(argc - optind));
   report->color =
       cf_wants_color(request.shared.color, !request.output_path && isatty(STDOUT_FILENO));
 

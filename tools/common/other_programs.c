@@ -16,12 +16,3 @@ char *cf_installed_path(struct cf_arena *arena, const char *relative_path) {
   const char *prefix = dirname(dirname(program));
   return cf_format(arena, "%s/%s", strcmp(prefix, "/") == 0 ? "" : prefix, relative_path);
 }
-
-const char *cf_shell_quoted(struct cf_arena *arena, const char *text) {
-  struct cf_text quoted = {.arena = arena};
-  cf_text_printf(&quoted, "'");
-  for (; *text; text++)
-    cf_text_printf(&quoted, *text == '\'' ? "'\\%c'" : "%c", *text);
-  cf_text_printf(&quoted, "'");
-  return quoted.bytes;
-}

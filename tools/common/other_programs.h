@@ -7,7 +7,4 @@
 /* The full path of one under the prefix, such as "bin/cachefrag-cc". For the programs in bin/. */
 char *cf_installed_path(struct cf_arena *arena, const char *relative_path);
 
-/* The text as one word for sh. */
-const char *cf_shell_quoted(struct cf_arena *arena, const char *text);
-
 #endif

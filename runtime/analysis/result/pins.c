@@ -1,6 +1,7 @@
 #include "analysis/result/pins.h"
 
 #include "support/numbers.h"
+#include "support/shell.h"
 #include "support/sort.h"
 #include "support/text.h"
 
@@ -101,16 +102,8 @@ const char *cf_describe_pin_group(struct cf_arena *arena, const struct cf_pin_gr
 }
 
 static void add_unpin_option(struct cf_text *text, const char *value) {
-  static const char plain[] =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:";
-  const char *quote = value[strspn(value, plain)] ? "'" : "";
-  cf_text_printf(text, "%s--unpin=%s", text->size_bytes ? " " : "", quote);
-  for (; *value; value++)
-    if (*value == '\'')
-      cf_text_printf(text, "'\\''");
-    else
-      cf_text_append(text, value, 1);
-  cf_text_printf(text, "%s", quote);
+  cf_text_printf(text, "%s--unpin=%s", text->size_bytes ? " " : "",
+                 cf_shell_word(text->arena, value));
 }
 
 const char *cf_unpin_options(struct cf_arena *arena, const struct cf_struct *record,

@@ -58,6 +58,43 @@ static uint32_t own_frame_count(const struct cf_profile *profile, const struct c
   return count;
 }
 
+static bool calls(const struct cf_site *site, const char *callee) {
+  return site->kind == CF_SITE_ARGUMENT && strcmp(site->variable, callee) == 0;
+}
+
+/* Without -g, the profile still has the lines of the calls that hand an address to another source
+ * file. Returns the caller's one such call of `callee`, or null if it has none or several. */
+static const struct cf_site *only_call(const struct cf_profile *profile, const char *caller,
+                                       const char *callee) {
+  const struct cf_site *end = profile->sites + profile->site_count;
+  const struct cf_site *found = profile->sites;
+  while (found < end && !(calls(found, callee) && is_same_function(caller, found->place.function)))
+    found++;
+  if (found == end)
+    return NULL;
+  /* Another may lie in a function that was inlined into the caller, or that has its name. */
+  for (const struct cf_site *other = profile->sites; other < end; other++)
+    if (calls(other, callee) &&
+        (other->function_site == found->function_site ||
+         is_same_function(caller, other->place.function)) &&
+        (other->place.line != found->place.line ||
+         strcmp(other->place.file, found->place.file) != 0))
+      return NULL;
+  return found;
+}
+
+static void add_known_lines(const struct cf_profile *profile, struct cf_named_stack *named) {
+  for (uint32_t i = 1; i < named->frame_count; i++) {
+    struct cf_place *place = &named->frames[i].place;
+    const char *callee = named->frames[i - 1].place.function;
+    const struct cf_site *call = !place->line && *place->function && *callee
+                                     ? only_call(profile, place->function, callee)
+                                     : NULL;
+    if (call)
+      *place = (struct cf_place){call->place.file, place->function, call->place.line};
+  }
+}
+
 static void add_frames(struct cf_arena *arena, const struct cf_profile *profile,
                        struct cf_named_stack *named, const struct cf_frame_source *symbols) {
   const struct cf_stack *stack = &profile->stacks[named->stack];
@@ -112,6 +149,7 @@ void cf_name_stacks(struct cf_arena *arena, const struct cf_profile *profile,
     if (named->stack == CF_NONE)
       continue;
     add_frames(arena, profile, named, symbols);
+    add_known_lines(profile, named);
     symbols += own_frame_count(profile, &profile->stacks[named->stack]);
   }
 }

@@ -1,7 +1,6 @@
 /* The HTML report: the page in html/, with the JSON report inside it, and a few keys that only the
  * page needs. */
 #include "cachefrag/formats/formats.h"
-#include "report/struct_text.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -71,12 +70,12 @@ static void add_page_keys(struct cf_arena *arena, const struct cf_report *report
   json_t *cache = json_object_get(document, "cache");
   json_object_set_new(cache, "l2_size", cf_json_count(analysis->memory.l2_bytes));
   json_object_set_new(cache, "l3_size", cf_json_count(analysis->memory.l3_bytes));
-  const struct cf_printer printer = {.arena = arena, .report = report};
+  json_object_set_new(document, "profile_words",
+                      cf_json_text(arena, cf_profile_words(arena, report)));
   for (uint32_t i = 0; i < analysis->struct_count; i++) {
     const struct cf_struct_analysis *entry = &analysis->structs[i];
     json_t *object = json_array_get(json_object_get(document, "structs"), i);
     json_object_set_new(object, "bases", bases_of(arena, entry->record));
-    json_object_set_new(object, "verdict", cf_json_text(arena, cf_verdict(&printer, entry)));
     if (entry->suggestion)
       json_object_set_new(json_object_get(object, "suggestion"), "members",
                           members_of(arena, entry->record, entry->suggestion));

@@ -5,6 +5,7 @@
 #include "cachefrag/formats/json_proposals.h"
 #include "cachefrag/formats/json_time.h"
 #include "report/stacks/evidence.h"
+#include "report/struct_text.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -290,6 +291,8 @@ static void add_struct(const struct writer *writer, json_t *structs,
   set_count(object, "whole_loads", record->whole_loads);
   set_count(object, "whole_stores", record->whole_stores);
   set_fields(writer, object, entry);
+  const struct cf_printer printer = {.arena = writer->arena, .report = writer->report};
+  set_text(writer, object, "verdict", cf_verdict(&printer, entry));
   json_t *findings = add_array(object, "findings");
   for (uint32_t i = 0; i < entry->finding_count; i++)
     add_finding(writer, findings, entry, &entry->findings[i]);

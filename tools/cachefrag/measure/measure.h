@@ -3,6 +3,7 @@
  *
  *   run.h              runs a command, and reads its output
  *   supervisor.h       the process in between, which measures it and ends all that it started
+ *   joint_memory.h     the memory that those processes hold together
  *   counters.h         the processor's counters
  *   status.h           the time limit, Ctrl-C, and the line that shows progress
  *   timing_options.h   the options of both commands

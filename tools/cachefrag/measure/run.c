@@ -1,24 +1,32 @@
 #include "cachefrag/measure/run.h"
 
+#include "cachefrag/measure/joint_memory.h"
 #include "cachefrag/measure/status.h"
 #include "support/numbers.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { TICK_MS = 100, READ_BYTES = 1 << 16, SHOWN_LINES = 30 };
+enum { TICK_MS = 20, READ_BYTES = 1 << 16, SHOWN_LINES = 30 };
+
+/* Between two samples of memory lies this many times what one takes, so that the timing stays true.
+ */
+enum { PAUSE_PER_SAMPLE = 100 };
 
 static const uint64_t fnv_basis = 0xcbf29ce484222325;
 static const uint64_t fnv_prime = 0x100000001b3;
 
 struct reader {
   struct cf_run *run;
-  struct cf_text *output;
+  struct cf_capture *capture;
+  double joint_bytes, next_sample_seconds;
   size_t word_bytes;
   struct pollfd pipes[CF_PIPE_COUNT];
 };
@@ -49,14 +57,28 @@ static bool read_output(struct reader *reader, enum cf_pipe which) {
     close_pipe(pipe);
   if (size_bytes <= 0)
     return false;
-  if (which == CF_OUTPUT_PIPE)
-    for (ssize_t i = 0; i < size_bytes; i++)
-      reader->run->checksum = (reader->run->checksum ^ (unsigned char)bytes[i]) * fnv_prime;
-  if (which == CF_OUTPUT_PIPE && reader->output)
-    cf_text_append(reader->output, bytes, (size_t)size_bytes);
-  else
+  bool is_output = which == CF_OUTPUT_PIPE;
+  reader->run->has_output |= is_output;
+  for (ssize_t i = 0; is_output && i < size_bytes; i++)
+    reader->run->checksum = (reader->run->checksum ^ (unsigned char)bytes[i]) * fnv_prime;
+  if (reader->capture)
+    cf_text_append(is_output ? &reader->capture->output : &reader->capture->errors, bytes,
+                   (size_t)size_bytes);
+  if (!is_output || !reader->capture)
     keep_last_words(reader, bytes, (size_t)size_bytes);
   return true;
+}
+
+static void sample_memory(struct reader *reader, pid_t supervisor) {
+  double start_seconds = cf_elapsed_seconds();
+  if (start_seconds < reader->next_sample_seconds)
+    return;
+  double start_cpu_seconds = (double)clock() / CLOCKS_PER_SEC;
+  reader->joint_bytes = fmax(reader->joint_bytes, cf_joint_memory_bytes(supervisor));
+  double cost_seconds = (double)clock() / CLOCKS_PER_SEC - start_cpu_seconds;
+  /* At fixed times, a slower program would always be met with less of its memory filled. */
+  double scatter = 0.5 + fmod(start_seconds * 1e6, 1000) / 1000;
+  reader->next_sample_seconds = start_seconds + scatter * PAUSE_PER_SAMPLE * cost_seconds;
 }
 
 static void read_until_exit(struct reader *reader, pid_t supervisor, double end_seconds) {
@@ -67,6 +89,7 @@ static void read_until_exit(struct reader *reader, pid_t supervisor, double end_
       kill(supervisor, SIGTERM);
     }
     cf_refresh_step();
+    sample_memory(reader, supervisor);
     if (poll(reader->pipes, CF_PIPE_COUNT, TICK_MS) <= 0)
       continue;
     for (enum cf_pipe which = CF_OUTPUT_PIPE; which <= CF_ERROR_PIPE; which++)
@@ -80,8 +103,8 @@ static void read_until_exit(struct reader *reader, pid_t supervisor, double end_
         break;
 }
 
-void cf_run_command(const struct cf_command *command, double max_seconds, struct cf_text *output,
-                    struct cf_run *run) {
+void cf_run_command(const struct cf_command *command, double max_seconds,
+                    struct cf_capture *capture, struct cf_run *run) {
   *run = (struct cf_run){.checksum = fnv_basis, .exit.wait_status = W_EXITCODE(127, 0)};
   if (cf_must_stop()) {
     run->ending = CF_CUT_SHORT;
@@ -95,13 +118,15 @@ void cf_run_command(const struct cf_command *command, double max_seconds, struct
     run->ending = CF_FAILED;
     return;
   }
-  struct reader reader = {.run = run, .output = output};
+  struct reader reader = {
+      .run = run, .capture = capture, .next_sample_seconds = cf_elapsed_seconds() + TICK_MS / 1e3};
   for (int i = 0; i < CF_PIPE_COUNT; i++) {
     (void)fcntl(pipes[i], F_SETFL, O_NONBLOCK);
     reader.pipes[i] = (struct pollfd){.fd = pipes[i], .events = POLLIN};
   }
   read_until_exit(&reader, supervisor, cf_elapsed_seconds() + max_seconds);
   bool has_exit = read(pipes[CF_EXIT_PIPE], &run->exit, sizeof run->exit) == sizeof run->exit;
+  run->exit.costs[CF_PEAK_BYTES] = fmax(run->exit.costs[CF_PEAK_BYTES], reader.joint_bytes);
   for (int i = 0; i < CF_PIPE_COUNT; i++)
     close_pipe(&reader.pipes[i]);
   waitpid(supervisor, NULL, 0);

@@ -22,12 +22,18 @@ struct cf_run {
   uint64_t checksum;                    /* FNV-1a of the standard output */
   char last_words[CF_LAST_WORDS_BYTES]; /* the end of both outputs */
   bool has_earlier_words;
+  bool has_output; /* on the standard output */
 };
 
-/* `max_seconds` may be infinite. If `output` is given, the standard output goes there and not among
- * the last words. */
-void cf_run_command(const struct cf_command *command, double max_seconds, struct cf_text *output,
-                    struct cf_run *run);
+/* All that a command printed. */
+struct cf_capture {
+  struct cf_text output, errors;
+};
+
+/* `max_seconds` may be infinite. If there is a `capture`, the standard output is not among the last
+ * words. */
+void cf_run_command(const struct cf_command *command, double max_seconds,
+                    struct cf_capture *capture, struct cf_run *run);
 
 /* Such as "ended with status 2". */
 const char *cf_ending_text(struct cf_arena *arena, const struct cf_run *run);

@@ -18,7 +18,7 @@ struct cf_command {
 enum cf_run_cost {
   CF_WALL_SECONDS,
   CF_CPU_SECONDS,
-  CF_PEAK_BYTES, /* of the largest process */
+  CF_PEAK_BYTES, /* of the largest process; cf_run_command raises it to that of all together */
   CF_PAGE_FAULTS,
   CF_FIRST_EVENT, /* the command's events follow */
 };

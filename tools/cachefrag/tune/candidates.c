@@ -1,6 +1,7 @@
 #include "cachefrag/tune/candidates.h"
 
 #include "cachefrag/tune/thresholds.h"
+#include "report/report.h"
 #include "support/numbers.h"
 #include "support/sort.h"
 #include "support/text.h"
@@ -69,6 +70,22 @@ static void add_candidate(struct cf_arena *arena, struct cf_candidates *list,
   CF_APPEND(arena, list->items, list->count, added);
 }
 
+static void note_left_alone(struct cf_arena *arena, struct cf_candidates *list,
+                            const json_t *record) {
+  double wait_share = number_at(record, "wait_share");
+  bool is_costly =
+      isnan(wait_share) ? number_at(record, "misses") > 0 : wait_share >= CF_NOTABLE_TIME_SHARE;
+  if (!is_costly || list->left_alone_count == CF_MAX_STRUCTS_LEFT_ALONE)
+    return;
+  const char *cost = isnan(wait_share)
+                         ? ""
+                         : cf_format(arena, " (waited for in %.0f%% of the run)", 100 * wait_share);
+  CF_APPEND(arena, list->left_alone, list->left_alone_count,
+            cf_format(arena, "%s %s%s: %s", text_at(record, "keyword"), text_at(record, "name"),
+                      cost, text_at(record, "verdict")));
+  list->do_pins_cost |= number_at(record, "saving_without_pins") > 0;
+}
+
 static int more_promising_first(const void *left, const void *right, const void *context) {
   (void)context;
   return CF_COMPARE(((const struct cf_candidate *)right)->promise,
@@ -94,6 +111,7 @@ struct cf_candidates cf_list_candidates(struct cf_arena *arena, const json_t *re
   for (size_t i = 0; i < json_array_size(structs); i++) {
     const json_t *record = json_array_get(structs, i);
     const json_t *findings = json_object_get(record, "findings");
+    uint32_t earlier_count = list.count;
     for (size_t k = 0; k < json_array_size(findings); k++) {
       const json_t *finding = json_array_get(findings, k);
       const char *verb = verb_for(finding);
@@ -110,6 +128,8 @@ struct cf_candidates cf_list_candidates(struct cf_arena *arena, const json_t *re
                                           .bytes_saving = number_at(finding, "bytes_saving"),
                                           .promise = promise_of(report, finding, peak_bytes)});
     }
+    if (list.count == earlier_count)
+      note_left_alone(arena, &list, record);
   }
   rank(arena, &list);
   return list;

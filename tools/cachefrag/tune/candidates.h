@@ -40,6 +40,10 @@ struct cf_candidate {
 struct cf_candidates {
   struct cf_candidate *items;
   uint32_t count;
+  /* For a user who gets no patch: a line for each of the costliest structs that offer no change. */
+  const char **left_alone;
+  uint32_t left_alone_count;
+  bool do_pins_cost; /* whether pins forbid a better layout of one of those */
 };
 
 /* The most promising first, with the kinds mixed. `peak_bytes` is the plain program's. */

@@ -15,9 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Seconds after 1970. To Make and Ninja, 0 means that a file is missing. */
-enum { COMPILED_FILE_DATE = 1000, EARLIEST_SOURCE_DATE = 2000 };
-
 enum { HEAD_BYTES = 1024, CHUNK_BYTES = 64 << 20 };
 
 static bool ends_with(const char *text, const char *end) {
@@ -50,9 +47,7 @@ bool cf_write_new_file(const char *path, const char *text, unsigned mode) {
   return descriptor >= 0 && close_after(descriptor, write_text(descriptor, text));
 }
 
-/* Objects, programs, libraries, LLVM's bitcode, precompiled headers, and libtool's stand-in for an
- * object. */
-static bool is_compiled(const char *name, const char *head) {
+bool cf_is_compiled(const char *name, const char *head) {
   static const char *const magics[] = {"\177ELF",    "!<arch>", "!<thin>",
                                        "BC\300\336", "gpch",    "CPCH"};
   for (size_t i = 0; i < CF_LENGTH(magics); i++)
@@ -89,8 +84,9 @@ static bool fill_file(struct cf_arena *arena, const struct cf_copy *copy, const 
   const char *text =
       may_be_text ? moved_text(arena, &copy->moves, source, entry->fts_statp->st_size) : NULL;
   struct timespec date = entry->fts_statp->st_mtim;
-  date.tv_sec = is_compiled(entry->fts_name, head) ? COMPILED_FILE_DATE
-                                                   : CF_MAX(date.tv_sec, EARLIEST_SOURCE_DATE);
+  date.tv_sec = cf_is_compiled(entry->fts_name, head)
+                    ? CF_COMPILED_FILE_DATE
+                    : CF_MAX(date.tv_sec, CF_EARLIEST_SOURCE_DATE);
   return (text ? write_text(target, text) : copy_bytes(source, target)) &&
          futimens(target, (struct timespec[]){date, date}) == 0;
 }
@@ -113,12 +109,48 @@ static bool copy_link(struct cf_arena *arena, const struct cf_copy *copy, const 
   char real[PATH_MAX];
   if (readlink(entry->fts_path, written, sizeof written - 1) < 0)
     return false;
-  if (written[0] == '/')
-    return symlink(cf_move_paths(arena, &copy->moves, written), path) == 0;
-  size_t length = strlen(copy->from);
-  bool leads_out = realpath(entry->fts_path, real) && (strncmp(real, copy->from, length) != 0 ||
-                                                       (real[length] && real[length] != '/'));
-  return symlink(leads_out ? real : written, path) == 0;
+  bool is_absolute = written[0] == '/';
+  const char *target = is_absolute ? cf_move_paths(arena, &copy->moves, written) : written;
+  if (target == written && realpath(entry->fts_path, real)) {
+    bool leads_out = !cf_lies_in(copy->from, real);
+    if (is_absolute && !leads_out)
+      target = cf_format(arena, "%s%s", copy->to, real + strlen(copy->from));
+    else if (!is_absolute && leads_out)
+      target = real;
+  }
+  return symlink(target, path) == 0;
+}
+
+/* Null if it cannot be read, or does not start so. */
+static const char *first_line_after(struct cf_arena *arena, const char *start, const char *path) {
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return NULL;
+  char *line = fgets(CF_NEW(arena, char, PATH_MAX), PATH_MAX, file);
+  (void)fclose(file);
+  if (!line || strncmp(line, start, strlen(start)) != 0)
+    return NULL;
+  line[strcspn(line, "\n")] = '\0';
+  return line + strlen(start);
+}
+
+/* A linked work tree's `.git` is a file, which names a folder elsewhere that has the tree's index
+ * and HEAD. Returns that folder, or null for any other file. */
+static const char *work_tree_folder(struct cf_arena *arena, const FTSENT *entry) {
+  const char *folder = strcmp(entry->fts_name, ".git") == 0
+                           ? first_line_after(arena, "gitdir: ", entry->fts_path)
+                           : NULL;
+  if (folder && *folder != '/')
+    folder = cf_format(arena, "%.*s%s", entry->fts_pathlen - entry->fts_namelen, entry->fts_path,
+                       folder);
+  return folder && access(cf_format(arena, "%s/commondir", folder), R_OK) == 0 ? folder : NULL;
+}
+
+/* With a folder of its own, Git in the copy leaves the user's index alone. */
+static bool copy_work_tree_folder(struct cf_arena *arena, const char *folder, const char *path) {
+  return !cf_copy_tree(arena, &(struct cf_copy){.from = folder, .to = path}) &&
+         cf_write_new_file(cf_format(arena, "%s/commondir", path),
+                           cf_format(arena, "%s/../..\n", folder), DEFFILEMODE);
 }
 
 /* A build may ask Git for a version. The history is large and only read, so it is borrowed. */
@@ -144,8 +176,11 @@ static bool copy_entry(struct cf_arena *arena, const struct cf_copy *copy, FTS *
   switch (entry->fts_info) {
   case FTS_D:
     return copy_folder(arena, copy, walk, entry, path);
-  case FTS_F:
-    return copy_file(arena, copy, entry, path);
+  case FTS_F: {
+    const char *folder = work_tree_folder(arena, entry);
+    return folder ? copy_work_tree_folder(arena, folder, path)
+                  : copy_file(arena, copy, entry, path);
+  }
   case FTS_SL:
     return copy_link(arena, copy, entry, path);
   case FTS_DNR:

@@ -9,6 +9,13 @@
 
 #include <stdbool.h>
 
+/* Seconds after 1970. To Make and Ninja, 0 means that a file is missing. */
+enum { CF_COMPILED_FILE_DATE = 1000, CF_EARLIEST_SOURCE_DATE = 2000 };
+
+/* Whether a file with this name and these first bytes is an object, a program, a library, LLVM's
+ * bitcode, a precompiled header, or libtool's stand-in for an object. */
+bool cf_is_compiled(const char *name, const char *head);
+
 struct cf_copy {
   const char *from, *to; /* real paths; the second does not exist yet */
   const char *left_out;  /* a folder, or null */

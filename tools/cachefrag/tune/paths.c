@@ -3,8 +3,12 @@
 #include "support/text.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
+
+bool cf_lies_in(const char *folder, const char *path) {
+  size_t length = strlen(folder);
+  return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
 
 void cf_add_path_move(struct cf_arena *arena, struct cf_path_moves *moves, const char *from,
                       const char *to) {

@@ -5,6 +5,11 @@
 
 #include "support/arena.h"
 
+#include <stdbool.h>
+
+/* Whether the path is the folder or lies below it, going by their text. */
+bool cf_lies_in(const char *folder, const char *path);
+
 struct cf_path_move {
   const char *from, *to; /* both absolute, with no slash at the end */
 };

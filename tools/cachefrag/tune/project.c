@@ -6,6 +6,7 @@
 #include "cachefrag/tune/toolchain.h"
 #include "common/failure.h"
 #include "common/other_programs.h"
+#include "support/shell.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -39,10 +40,10 @@ static bool is_disk_full(const struct cf_project *project) {
 }
 
 static bool run_in(struct cf_project *project, cf_tree tree, const struct cf_command *command,
-                   double max_seconds, struct cf_text *output) {
+                   double max_seconds, struct cf_capture *capture) {
   if (!cf_use_tree(&project->workspace, tree))
     return cut_short(project);
-  cf_run_command(command, max_seconds, output, &project->run);
+  cf_run_command(command, max_seconds, capture, &project->run);
   if (project->run.ending == CF_FAILED && is_disk_full(project)) {
     cf_show_failure(project->run_text, &project->run);
     project->workspace.trouble = "the disk is full; TMPDIR says where the copies go";
@@ -52,11 +53,11 @@ static bool run_in(struct cf_project *project, cf_tree tree, const struct cf_com
 }
 
 static bool run_tool(struct cf_project *project, cf_tree tree, const char *text,
-                     struct cf_text *output) {
+                     struct cf_capture *capture) {
   project->run_text = text;
   return run_in(project, tree,
                 &(struct cf_command){.text = text, .directory = project->workspace.tree_path},
-                INFINITY, output);
+                INFINITY, capture);
 }
 
 bool cf_take_step(struct cf_project *project, const struct cf_variant *variant, enum cf_step step) {
@@ -155,7 +156,7 @@ bool cf_has_profile(const struct cf_project *project) {
 
 /* In a process of its own, an analysis can be interrupted, and leaves this one small. */
 static bool run_cachefrag(struct cf_project *project, const char *arguments,
-                          struct cf_text *output) {
+                          struct cf_capture *capture) {
   struct cf_arena *arena = project->workspace.arena;
   struct cf_text text = {.arena = arena};
   cf_text_printf(&text, "%s %s", cf_shell_quoted(arena, cf_installed_path(arena, "bin/cachefrag")),
@@ -163,18 +164,19 @@ static bool run_cachefrag(struct cf_project *project, const char *arguments,
   if (project->suppressions_path)
     cf_text_printf(&text, " --suppressions=%s", cf_shell_quoted(arena, project->suppressions_path));
   cf_text_printf(&text, " %s", profile_glob(project));
-  cf_text_append(output, "", 0);
-  return run_tool(project, project->profiled.tree, text.bytes, output);
+  cf_text_append(&capture->output, "", 0);
+  cf_text_append(&capture->errors, "", 0);
+  return run_tool(project, project->profiled.tree, text.bytes, capture);
 }
 
 bool cf_find_candidates(struct cf_project *project, double peak_bytes, struct cf_candidates *list) {
   cf_begin_step("analysing the profile");
   struct cf_arena scratch = cf_arena_scratch(project->workspace.arena);
-  struct cf_text output = {.arena = &scratch};
-  bool has_report = run_cachefrag(project, "report --format=json", &output);
+  struct cf_capture printed = {.output.arena = &scratch, .errors.arena = &scratch};
+  bool has_report = run_cachefrag(project, "report --format=json", &printed);
   if (has_report) {
     json_error_t error;
-    json_t *report = json_loadb(output.bytes, output.size_bytes, 0, &error);
+    json_t *report = json_loadb(printed.output.bytes, printed.output.size_bytes, 0, &error);
     if (!report)
       cf_fail("cannot read the report: %s", error.text);
     *list = cf_list_candidates(project->workspace.arena, report, peak_bytes);
@@ -187,15 +189,16 @@ bool cf_find_candidates(struct cf_project *project, double peak_bytes, struct cf
 }
 
 bool cf_make_patch(struct cf_project *project, struct cf_candidate *const *changes, uint32_t count,
-                   const char **patch) {
+                   const char **patch, const char **remarks) {
   struct cf_arena *arena = project->workspace.arena;
   struct cf_text arguments = {.arena = arena};
   cf_text_printf(&arguments, "apply");
   for (uint32_t i = 0; i < count; i++)
     cf_text_printf(&arguments, " --only=%s:%s", changes[i]->kind,
                    cf_shell_quoted(arena, changes[i]->pattern));
-  struct cf_text output = {.arena = arena};
-  bool is_made = run_cachefrag(project, arguments.bytes, &output);
-  *patch = output.bytes;
+  struct cf_capture printed = {.output.arena = arena, .errors.arena = arena};
+  bool is_made = run_cachefrag(project, arguments.bytes, &printed);
+  *patch = printed.output.bytes;
+  *remarks = printed.errors.bytes;
   return is_made;
 }

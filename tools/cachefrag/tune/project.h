@@ -42,8 +42,8 @@ bool cf_has_profile(const struct cf_project *project);
 
 bool cf_find_candidates(struct cf_project *project, double peak_bytes, struct cf_candidates *list);
 
-/* The patch for exactly these changes. What `apply` said of it is in the run's last words. */
+/* The patch for exactly these changes, and what `apply` said of it. */
 bool cf_make_patch(struct cf_project *project, struct cf_candidate *const *changes, uint32_t count,
-                   const char **patch);
+                   const char **patch, const char **remarks);
 
 #endif

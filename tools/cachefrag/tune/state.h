@@ -29,6 +29,7 @@ struct cf_tuning {
 
   /* Of the original. */
   uint64_t checksum;
+  bool has_output;
   double step_seconds[CF_STEP_COUNT];
   double peak_bytes;
 

@@ -57,6 +57,12 @@ static void print_table(const struct cf_tuning *tuning) {
       print_row(tuning->arena, &list->items[i], columns);
 }
 
+static const char *output_text(const struct cf_tuning *tuning) {
+  if (tuning->options.ignores_output)
+    return "output not compared";
+  return tuning->has_output ? "same output" : "no output to compare";
+}
+
 static void print_summary(const struct cf_tuning *tuning) {
   struct cf_text line = {.arena = tuning->arena};
   uint32_t untried = count_of(tuning, CF_NOT_TRIED);
@@ -70,11 +76,26 @@ static void print_summary(const struct cf_tuning *tuning) {
                                                   : "the profile suggests no change");
   if (*tuning->best.patch)
     cf_text_printf(&line, ": %s, %s%s", cf_gain_text(tuning->arena, &tuning->best.gain),
-                   tuning->options.ignores_output ? "output not compared" : "same output",
-                   tuning->best.is_timed_afresh ? "" : "; not timed afresh");
+                   output_text(tuning), tuning->best.is_timed_afresh ? "" : "; not timed afresh");
   if (tried > 0 && untried > 0)
     cf_text_printf(&line, "; %u more not tried", untried);
   cf_say("SUMMARY: cachefrag: %s", line.bytes);
+}
+
+static void explain_empty_patch(const struct cf_candidates *list) {
+  if (list->left_alone_count)
+    cf_say("cachefrag: these structs cost most of those that offer no change to try:");
+  for (uint32_t i = 0; i < list->left_alone_count; i++)
+    cf_say("   %s", list->left_alone[i]);
+  if (list->do_pins_cost)
+    cf_say("cachefrag: a report lists their pins; --suppressions with pin:NAME sets needless ones "
+           "aside");
+  bool is_noisy = false;
+  for (const struct cf_candidate *change = list->items; change < list->items + list->count;
+       change++)
+    is_noisy |= change->outcome == CF_NO_GAIN && cf_speed_verdict(&change->gain) == CF_TOO_NOISY;
+  if (is_noisy)
+    cf_say("cachefrag: against noise, try a quieter machine, a higher --time-limit or --clock=cpu");
 }
 
 static void print_text(const struct cf_tuning *tuning) {
@@ -82,6 +103,8 @@ static void print_text(const struct cf_tuning *tuning) {
     cf_say("cachefrag: of the patch, `cachefrag apply` says:");
     for (char *rest = cf_arena_string(tuning->arena, tuning->best.remarks); rest && *rest;)
       cf_say("  | %s", strsep(&rest, "\n"));
+  } else {
+    explain_empty_patch(&tuning->candidates);
   }
   if (why_stopped(tuning))
     cf_say("cachefrag: ended early: %s", why_stopped(tuning));
@@ -104,6 +127,8 @@ static json_t *change_json(struct cf_arena *arena, const struct cf_candidate *ch
   json_t *object =
       json_pack("{ss so ss}", "kind", change->kind, "struct", cf_json_text(arena, change->name),
                 "outcome", outcomes[change->outcome]);
+  if (change->reason)
+    json_object_set_new(object, "reason", cf_json_text(arena, change->reason));
   cf_json_set_real(object, "time_saving", change->time_saving);
   cf_json_set_real(object, "bytes_saving", change->bytes_saving);
   if (change->gain.pair_count > 0) {

@@ -33,6 +33,9 @@ enum { CF_HANG_FACTOR = 10, CF_HANG_EXTRA_SECONDS = 150 };
 #define CF_MEMORY_WEIGHT 0.5
 #define CF_ASSUMED_MISS_TIME_SHARE 0.1
 
+/* Where nothing helped, it names this many costly structs that offered no change. */
+enum { CF_MAX_STRUCTS_LEFT_ALONE = 3 };
+
 /* With less room than this, a command that failed is not blamed on its change. */
 enum { CF_FULL_DISK_BYTES = 1 << 20 };
 

@@ -3,6 +3,7 @@
 #include "cachefrag/tune/copy.h"
 #include "common/other_programs.h"
 #include "support/numbers.h"
+#include "support/shell.h"
 #include "support/text.h"
 
 #include <dirent.h>

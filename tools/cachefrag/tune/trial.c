@@ -103,25 +103,43 @@ static bool run_apply(struct trial *trial) {
   }
   for (uint32_t i = 0; i < trial->count; i++)
     CF_APPEND(tuning->arena, all, count, trial->changes[i]);
-  return cf_make_patch(&tuning->project, all, count, &trial->changed.patch);
+  return cf_make_patch(&tuning->project, all, count, &trial->changed.patch,
+                       &trial->changed.remarks);
+}
+
+/* `apply` says "refused ... struct NAME (PLACE): REASON". */
+static const char *refusal_in(struct cf_arena *arena, const char *remarks) {
+  const char *line = strstr(remarks, "cachefrag: refused ");
+  const char *place_end = line ? strstr(line, "): ") : NULL;
+  if (!place_end)
+    return "refused by apply";
+  const char *reason = place_end + strlen("): ");
+  return cf_format(arena, "refused by apply: %.*s", (int)strcspn(reason, "\n"), reason);
+}
+
+static bool end_without_patch(struct trial *trial, enum cf_outcome outcome, const char *reason) {
+  if (*trial->changed.remarks) {
+    cf_say("cachefrag: %s: `cachefrag apply` says:", trial->title);
+    cf_show_last_words(&trial->tuning->project.run);
+  }
+  return end_with(trial, outcome, reason);
 }
 
 static bool make_patch(struct trial *trial) {
   struct cf_tuning *tuning = trial->tuning;
-  const struct cf_run *run = &tuning->project.run;
   bool is_made = run_apply(trial);
-  /* Such a patch is wrong for code that this build leaves out, which no test here would show. */
-  bool is_incomplete = strstr(run->last_words, "cachefrag: edit by hand: ");
-  if (run->ending == CF_CUT_SHORT)
-    return end_with(trial, CF_NOT_TRIED, NULL);
-  if (!is_made || is_incomplete) {
-    cf_say("cachefrag: %s: `cachefrag apply` says:", trial->title);
-    cf_show_last_words(run);
-    return end_with(trial, CF_REFUSED, is_made ? "needs an edit by hand" : "refused by apply");
-  }
   const char *patch = trial->changed.patch;
-  if (!*patch || strcmp(patch, tuning->best.patch) == 0)
-    return end_with(trial, CF_NO_EDIT, *patch ? "no further edit" : "apply has no edit for it");
+  if (tuning->project.run.ending == CF_CUT_SHORT)
+    return end_with(trial, CF_NOT_TRIED, NULL);
+  if (!is_made)
+    return end_without_patch(trial, CF_REFUSED, refusal_in(tuning->arena, trial->changed.remarks));
+  /* Such a patch is wrong for code that this build leaves out, which no test here would show. */
+  if (strstr(trial->changed.remarks, "cachefrag: edit by hand: "))
+    return end_without_patch(trial, CF_REFUSED, "needs an edit by hand");
+  if (!*patch)
+    return end_without_patch(trial, CF_NO_EDIT, "apply has no edit for it");
+  if (strcmp(patch, tuning->best.patch) == 0)
+    return end_with(trial, CF_NO_EDIT, "no further edit");
   for (uint32_t i = 0; i < tuning->tried_patch_count; i++)
     if (strcmp(patch, tuning->tried_patches[i].text) == 0)
       return end_with(trial, CF_NO_EDIT,
@@ -130,7 +148,6 @@ static bool make_patch(struct trial *trial) {
   if (trial->count == 1)
     CF_APPEND(tuning->arena, tuning->tried_patches, tuning->tried_patch_count,
               (struct cf_tried_patch){patch, trial->title});
-  trial->changed.remarks = cf_arena_string(tuning->arena, run->last_words);
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cachefrag/measure/figures.h"
 #include "cachefrag/measure/status.h"
+#include "cachefrag/tune/outputs.h"
 #include "cachefrag/tune/thresholds.h"
 #include "cachefrag/tune/timing.h"
 #include "cachefrag/tune/trial.h"
@@ -35,12 +36,28 @@ static bool check_original(struct cf_tuning *tuning) {
       !take_original_step(tuning, CF_RUN_STEP, "running it"))
     return false;
   tuning->checksum = project->run.checksum;
+  tuning->has_output = project->run.has_output;
   if (!take_original_step(tuning, CF_RUN_STEP, "running it again") ||
       (project->run.checksum != tuning->checksum && !tuning->options.ignores_output))
     return false;
   tuning->peak_bytes = project->run.exit.costs[CF_PEAK_BYTES];
   tuning->best = tuning->original;
   return !project->commands[CF_TEST_STEP] || take_original_step(tuning, CF_TEST_STEP, "testing it");
+}
+
+/* Whether the copies can be told apart, and a wrong change from a right one. */
+static bool check_setup(struct cf_tuning *tuning) {
+  const char *fault = cf_check_build_outputs(&tuning->project.workspace);
+  if (fault) {
+    cf_say("cachefrag: %s", fault);
+    tuning->has_failed = true;
+  } else if (!tuning->project.commands[CF_TEST_STEP] &&
+             (!tuning->has_output || tuning->options.ignores_output)) {
+    cf_say(
+        "cachefrag: warning: with no output to compare and no --test, only the run's exit status "
+        "checks a change");
+  }
+  return !fault;
 }
 
 static void plan_time(struct cf_tuning *tuning) {
@@ -180,7 +197,7 @@ static bool prepare(struct cf_tuning *tuning) {
   bool is_copied = cf_open_workspace(tuning->arena, workspace);
   if (is_copied && check_original(tuning)) {
     plan_time(tuning);
-    return find_candidates(tuning);
+    return check_setup(tuning) && find_candidates(tuning);
   }
   if (workspace->trouble) {
     cf_say("cachefrag: %s", workspace->trouble);

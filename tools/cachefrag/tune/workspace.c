@@ -5,7 +5,7 @@
 #include "cachefrag/tune/copy.h"
 #include "cachefrag/tune/toolchain.h"
 #include "common/failure.h"
-#include "common/other_programs.h"
+#include "support/shell.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -146,6 +146,7 @@ bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
     cf_fail("cannot name the working directory: %s", strerror(errno));
   if (strcmp(workspace->project_path, "/") == 0)
     cf_fail("tune copies the working directory, so run it in the project's folder and not in /");
+  (void)clock_gettime(CLOCK_REALTIME, &workspace->start_date);
   (void)atexit(cf_close_workspace);
   workspace->path = open_path = make_folder(arena);
   workspace->tree_path = cf_format(arena, "%s/project", workspace->path);

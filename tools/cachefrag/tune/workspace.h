@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 /* A copy's number. The first is the project as it was at the start, and is never built. */
 typedef uint32_t cf_tree;
@@ -20,6 +21,7 @@ struct cf_workspace {
   const char *tree_path;          /* of the copy in use */
   struct cf_path_moves into_tree; /* from the project's path to that one */
   char **environment;             /* the user's, with those moves */
+  struct timespec start_date;
   cf_tree tree_in_use, last_tree;
   const char *trouble; /* why no more copies can be made, such as a full disk; or null */
 };

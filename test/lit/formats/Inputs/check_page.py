@@ -67,7 +67,7 @@ def check_advice(browser):
     assert {"Used together", "Lines that miss"} <= set(browser.each("h3"))
     order, command = browser.each(".copy pre")
     assert sorted(re.split(r",\s", order)) == ["history", "note", "price", "quantity"]
-    assert command == r"cachefrag apply --struct='Order<'\''<'\''>' PROFILE"
+    assert command == r"cachefrag apply --struct='Order<'\''<'\''>' '<shop>'"
     browser.click(".copy button")
     assert browser.evaluate("getSelection().toString()") == order
 
@@ -126,7 +126,7 @@ def check_other_sizes(browser, page):
               structs=[{**ring, "pinned": doubts, "saving_without_pins": 1000}])
     assert browser.each("td").count("A doubt: handed to blit (blit.c:0)") == 1
     assert "a b.c:1 and 1 more place" in browser.each("td")
-    assert "cachefrag apply --unpin='a b.c:1' --unpin='a b.c:2' PROFILE" in \
+    assert "cachefrag apply --unpin='a b.c:1' --unpin='a b.c:2' '<shop>'" in \
         browser.each(".copy pre")
 
     open_with(browser, page, "empty", structs=[])

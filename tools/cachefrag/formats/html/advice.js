@@ -1,10 +1,8 @@
 // Says what to do about each finding, and gives the suggested order in a form to copy.
 /* global element, code, section, codeList, sentence, compact, counted, percent, bytesText */
-/* global drawPlace, report, hasTime, structPattern, drawSplit, drawPool */
+/* global drawPlace, report, hasTime, structPattern, drawSplit, drawPool, LEAST_TIME_SAVING */
 /* exported copyable, shellWord, drawFinding, drawNoAdvice, drawOrder */
 "use strict";
-
-const LEAST_NOTICED_SAVING = 0.005; // of the time
 
 function copyable(text, label) {
   const content = element("pre", {}, text.split(/(\s+)/).map((word, index) =>
@@ -26,7 +24,7 @@ function copyable(text, label) {
 const shellWord = text => (/^[\w:./-]+$/.test(text) ? text : `'${text.replace(/'/g, "'\\''")}'`);
 
 const drawCommand = (record, option = "") => copyable(
-  `cachefrag apply ${option}--struct=${shellWord(structPattern(record))} PROFILE`,
+  `cachefrag apply ${option}--struct=${shellWord(structPattern(record))} ${report.profile_words}`,
   "the command that makes the patch");
 
 const drawStack = frames => element("ol", {class: "stack"}, frames.map((frame, index) =>
@@ -135,7 +133,7 @@ const findingWords = {
 };
 
 function gainWords({time_saving: time, avoidable_misses: misses, bytes_saving: bytes}) {
-  const savesTime = time >= LEAST_NOTICED_SAVING;
+  const savesTime = time >= LEAST_TIME_SAVING;
   const gains = [
     savesTime && `${percent(time)} of the run's time`,
     misses > 0 && `${compact(misses)} L1 misses`,

@@ -17,7 +17,8 @@ const drawAllocationSites = (title, sites) => drawLines(title, sites, [
 ], site => `by ${site.allocator}`);
 
 function drawChanges() {
-  const advised = records.filter(record => record.findings.length > 0 || record.suggestion);
+  const advised = records.filter(record => record.findings.length > 0 || record.suggestion)
+    .sort((left, right) => gainOf(right).rank - gainOf(left).rank);
   if (advised.length === 0) {
     return element("p", {class: "finding none"}, records.length ?
       "No change is advised. Each struct's page says why." : "The program touched no struct.");

@@ -1,6 +1,6 @@
 // Shows a struct's pins, one row for each reason, and the saving that they cost.
 /* global element, section, table, codeList, compact, counted, placeText, drawPlace */
-/* global copyable, shellWord */
+/* global copyable, shellWord, report */
 /* exported drawPins, drawPinCost */
 "use strict";
 
@@ -64,5 +64,6 @@ function drawPinCost(record) {
     element("p", {}, element("span", {class: "kind"}, "Pins in the way"),
       ` Without them, a new layout would avoid about ${compact(record.saving_without_pins)}`,
       " misses. If the program does not depend on them, try:"),
-    copyable(`cachefrag apply ${options} PROFILE`, "the command that sets them aside"));
+    copyable(`cachefrag apply ${options} ${report.profile_words}`,
+      "the command that sets them aside"));
 }

@@ -2,11 +2,11 @@
 // absent where they were not measured.
 /* global element, code, faint, wrappable, sum, compact, percent, bytesText */
 /* exported report, records, hasSamples, hasTime, hasCensus, OUTSIDE_ID, missesOf, gainOf */
-/* exported hasNamesake, namesakeNote, structPattern, structLink */
+/* exported hasNamesake, namesakeNote, structPattern, structLink, LEAST_TIME_SAVING */
 "use strict";
 
 const OUTSIDE_ID = "other";
-const LEAST_TIME_SAVING = 0.005; // less rounds to nothing
+const LEAST_TIME_SAVING = 0.01; // as in the text report, less is noise
 
 const report = JSON.parse(document.getElementById("report").textContent);
 const hasSamples = report.basis === "samples";
@@ -50,7 +50,8 @@ function gainOf(record) {
   if (bytes > 0 && (hasTime || heapShare > missShare)) {
     return {text: bytesText(bytes), unit: "of the heap", rank: heapShare};
   }
-  return misses > 0 ? {text: compact(misses), unit: "misses", rank: missShare} : {rank: 0};
+  const unit = hasTime ? "misses, but no time" : "misses";
+  return misses > 0 ? {text: compact(misses), unit, rank: missShare} : {rank: 0};
 }
 
 const hasNamesake = record => recordsByName.get(record.name).length > 1;

@@ -1,0 +1,78 @@
+#include "cachefrag/tune/outputs.h"
+
+#include "cachefrag/measure/status.h"
+#include "cachefrag/tune/copy.h"
+#include "support/text.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HEAD_BYTES = 16 };
+
+/* Returns the path of a file that is sought, or null. */
+typedef const char *entry_test(const struct cf_workspace *workspace, const FTSENT *entry);
+
+static const char *search(const struct cf_workspace *workspace, const char *top, entry_test *test) {
+  FTS *walk = fts_open((char *[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+  if (!walk)
+    return NULL;
+  const char *found = NULL;
+  for (const FTSENT *entry; !found && !cf_must_stop() && (entry = fts_read(walk));)
+    found = test(workspace, entry);
+  found = found ? cf_arena_string(workspace->arena, found) : NULL;
+  fts_close(walk);
+  return found;
+}
+
+static const char *if_compiled(const FTSENT *entry) {
+  char head[HEAD_BYTES + 1] = {0};
+  int descriptor = open(entry->fts_path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return NULL;
+  bool is_compiled =
+      read(descriptor, head, HEAD_BYTES) > 0 && cf_is_compiled(entry->fts_name, head);
+  close(descriptor);
+  return is_compiled ? entry->fts_path : NULL;
+}
+
+static const char *if_compiled_in_copy(const struct cf_workspace *workspace, const FTSENT *entry) {
+  (void)workspace;
+  bool is_new = entry->fts_info == FTS_F && entry->fts_statp->st_mtime != CF_COMPILED_FILE_DATE;
+  return is_new ? if_compiled(entry) : NULL;
+}
+
+static const char *if_compiled_outside(const struct cf_workspace *workspace, const FTSENT *entry) {
+  if (entry->fts_info != FTS_F || cf_lies_in(workspace->path, entry->fts_path))
+    return NULL;
+  struct timespec date = entry->fts_statp->st_ctim;
+  struct timespec start = workspace->start_date;
+  bool is_new =
+      date.tv_sec == start.tv_sec ? date.tv_nsec > start.tv_nsec : date.tv_sec > start.tv_sec;
+  return is_new ? if_compiled(entry) : NULL;
+}
+
+static const char *if_compiled_behind_link(const struct cf_workspace *workspace,
+                                           const FTSENT *entry) {
+  char real[PATH_MAX];
+  bool leads_out = entry->fts_info == FTS_SL && realpath(entry->fts_path, real) &&
+                   !cf_lies_in(workspace->path, real);
+  return leads_out ? search(workspace, real, if_compiled_outside) : NULL;
+}
+
+const char *cf_check_build_outputs(const struct cf_workspace *workspace) {
+  const char *shared = search(workspace, workspace->tree_path, if_compiled_behind_link);
+  if (shared)
+    return cf_format(
+        workspace->arena,
+        "the build wrote %s through a link that leads out of the project, so its copies "
+        "would overwrite each other; build in a real folder inside the project",
+        shared);
+  if (search(workspace, workspace->tree_path, if_compiled_in_copy) || cf_must_stop())
+    return NULL;
+  return "the build compiled nothing in the copy of the project. It must write inside the working "
+         "directory, and not reach that through ~ or $HOME";
+}
