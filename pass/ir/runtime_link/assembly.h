@@ -6,6 +6,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Module.h"
 
 namespace cachefrag {
 
@@ -22,6 +23,19 @@ inline llvm::CallInst *emitAssembly(llvm::IRBuilderBase &builder, llvm::Type *re
   llvm::CallInst *call = ours(builder.CreateCall(assembly, operands));
   call->setDoesNotThrow();
   return call;
+}
+
+// Those that are to be bound when the program is loaded.
+inline llvm::SmallVector<llvm::CallInst *> callsOfRuntime(llvm::Module &module) {
+  llvm::SmallVector<llvm::CallInst *> calls;
+  for (llvm::Function &function : module)
+    if (function.hasFnAttribute(llvm::Attribute::NonLazyBind) &&
+        function.getName().starts_with("__cachefrag_"))
+      for (llvm::User *user : function.users())
+        if (auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+            call && call->getCalledOperand() == &function)
+          calls.push_back(call);
+  return calls;
 }
 
 } // namespace cachefrag

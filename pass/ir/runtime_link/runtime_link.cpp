@@ -16,7 +16,8 @@ using namespace llvm;
 
 namespace cachefrag {
 
-constexpr int ConstructorPriority = 1; // as for the other sanitizers
+constexpr int ConstructorPriority = 1;          // as for the other sanitizers
+constexpr unsigned RuntimeStackAlignBytes = 16; // even under -mstack-alignment
 
 // The layout of a TraceGroup in the unit's table of groups, in 32-bit words from the index that its
 // call passes. cachefrag_timing.h says how a step is saved.
@@ -131,6 +132,9 @@ Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *re
   function->setDoesNotThrow();
   // Binding at the first call takes kilobytes of a stack that may be tiny.
   function->addFnAttr(Attribute::NonLazyBind);
+  if (unsigned bytes = module.getOverrideStackAlignment(); bytes && bytes < RuntimeStackAlignBytes)
+    builder.GetInsertBlock()->getParent()->addFnAttr(
+        Attribute::getWithStackAlignment(module.getContext(), Align(RuntimeStackAlignBytes)));
   return builder.CreateCall(callee, arguments);
 }
 

@@ -65,7 +65,13 @@ bool canPassNest(const Module &module) { return x86_64::isTargetOf(module); }
 void finishForTarget(Module &module, ArrayRef<StringRef> arguments) {
   if (aarch64::isTargetOf(module))
     aarch64::bindCallsOfRuntime(module);
-  if (x86_64::isTargetOf(module) && is_contained(arguments, "-x86-asm-syntax=intel"))
+  if (!x86_64::isTargetOf(module))
+    return;
+  if (module.getCodeModel() == CodeModel::Large && module.getPICLevel() == PICLevel::NotPIC)
+    x86_64::bindCallsOfRuntime(module);
+  if (is_contained(arguments, "+lvi-cfi"))
+    x86_64::keepPlainReturnsInThunks(module, arguments);
+  if (is_contained(arguments, "-x86-asm-syntax=intel"))
     x86_64::keepSyntaxAmongIntel(module);
 }
 

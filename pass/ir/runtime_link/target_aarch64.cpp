@@ -62,17 +62,12 @@ CallingConv::ID aarch64::conventionThatKeepsMost() {
 // LLVM ignores `nonlazybind` here, but an address that it cannot see through comes from the GOT.
 // The runtime's functions all have the ordinary convention on this processor.
 void aarch64::bindCallsOfRuntime(Module &module) {
-  for (Function &function : module) {
-    if (!function.hasFnAttribute(Attribute::NonLazyBind) ||
-        !function.getName().starts_with("__cachefrag_"))
-      continue;
-    function.setCallingConv(CallingConv::C);
-    for (User *user : SmallVector<User *>(function.users()))
-      if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == &function) {
-        IRBuilder<> builder(call);
-        call->setCalledOperand(emitAssembly(builder, builder.getPtrTy(), "", "=r,0", {&function}));
-        call->setCallingConv(CallingConv::C);
-      }
+  for (CallInst *call : callsOfRuntime(module)) {
+    Function *callee = call->getCalledFunction();
+    callee->setCallingConv(CallingConv::C);
+    IRBuilder<> builder(call);
+    call->setCalledOperand(emitAssembly(builder, builder.getPtrTy(), "", "=r,0", {callee}));
+    call->setCallingConv(CallingConv::C);
   }
 }
 

@@ -44,6 +44,28 @@ void x86_64::tuneForCounters(Function &function) {
     function.addFnAttr("target-features", (features.getValueAsString() + ",+slow-incdec").str());
 }
 
+// LLVM ignores `nonlazybind` in large code that is not position-independent. The loader, when it
+// binds at the first call, changes registers that a thunk has to keep.
+void x86_64::bindCallsOfRuntime(Module &module) {
+  for (CallInst *call : callsOfRuntime(module)) {
+    IRBuilder<> builder(call);
+    std::string text =
+        ("movq " + call->getCalledOperand()->getName() + "@GOTPCREL(%rip), $0").str();
+    call->setCalledOperand(emitAssembly(builder, builder.getPtrTy(), text, "=r", {}));
+  }
+}
+
+// Under -mlvi-cfi a function returns through %rax, whatever its convention promises.
+void x86_64::keepPlainReturnsInThunks(Module &module, ArrayRef<StringRef> arguments) {
+  std::string features;
+  for (auto [flag, value] : zip(arguments, arguments.drop_front()))
+    if (flag == "-target-feature")
+      features += (value + ",").str();
+  for (Function &function : module)
+    if (function.getName().starts_with("cachefrag.") && function.getCallingConv() != CallingConv::C)
+      function.addFnAttr("target-features", features + "-lvi-cfi");
+}
+
 // LLVM copies assembly as it is into a file for the system's assembler, whatever the file's syntax.
 void x86_64::keepSyntaxAmongIntel(Module &module) {
   for (Function &function : module)

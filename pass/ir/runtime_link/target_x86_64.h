@@ -15,6 +15,8 @@ llvm::Instruction *emitThreadStateAddress(llvm::IRBuilderBase &builder);
 void emitCounterAdd(llvm::IRBuilderBase &builder, llvm::Value *counter, llvm::Value *amount);
 void tuneForCounters(llvm::Function &function);
 void hideThunkCalls(llvm::Function &function);
+void bindCallsOfRuntime(llvm::Module &module);
+void keepPlainReturnsInThunks(llvm::Module &module, llvm::ArrayRef<llvm::StringRef> arguments);
 void keepSyntaxAmongIntel(llvm::Module &module);
 
 } // namespace x86_64

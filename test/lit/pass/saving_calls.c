@@ -8,6 +8,13 @@
 // RUN: check -O2 -g -fPIC -ffunction-sections -Wl,--gc-sections -masm=intel
 // RUN: check -O2 -g -ffunction-sections -fno-integrated-as
 // RUN: check -Os -fno-pic -no-pie -fno-omit-frame-pointer -fcf-protection
+// RUN: check -O2 -mlvi-hardening
+// RUN: check -O2 -mstack-alignment=8
+//
+// Nor may the loader change a register, by binding a function at its first call.
+// RUN: %cc -O2 -mcmodel=large -fno-pic -no-pie %s %t.hostile.o -o %t \
+// RUN:   -Wl,--wrap=__cachefrag_attach,--wrap=__cachefrag_sample
+// RUN: readelf -W --relocs %t | grep __cachefrag_time_loads | not grep JUMP_SLOT
 //
 // RUN: %cc -O2 -S %s -o %t.s && FileCheck %s < %t.s && %plain_cc -c %t.s -o %t.o
 // CHECK-DAG: cachefrag.attach.sse:
