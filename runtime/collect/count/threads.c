@@ -6,6 +6,7 @@
 #include "collect/count/threads.h"
 
 #include "collect/system/lock.h"
+#include "support/numbers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -49,12 +50,24 @@ void cf_thread_end(struct cf_thread *thread) {
   retire(thread, CF_THREAD_ENDING);
 }
 
+/* Takes the last key that will do. After dlmopen, or dlopen in a static program, a second C library
+ * hands out the same keys again, from the first on, and their values share one place in a thread.
+ */
 void cf_threads_start(void (*on_end)(void *unused)) {
-  has_end_key = pthread_key_create(&end_key, on_end) == 0;
-  if (has_end_key && end_key >= KEYS_WITHOUT_ALLOCATION) {
-    pthread_key_delete(end_key);
-    has_end_key = false;
+  pthread_key_t keys[KEYS_WITHOUT_ALLOCATION];
+  size_t count = 0;
+  for (pthread_key_t key; count < CF_LENGTH(keys) && pthread_key_create(&key, on_end) == 0;) {
+    if (key >= KEYS_WITHOUT_ALLOCATION) {
+      pthread_key_delete(key);
+      break;
+    }
+    keys[count++] = key;
   }
+  has_end_key = count > 0;
+  if (has_end_key)
+    end_key = keys[--count];
+  while (count > 0)
+    pthread_key_delete(keys[--count]);
 }
 
 static struct cf_thread *take_dead_record(void) {
