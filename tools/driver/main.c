@@ -65,7 +65,8 @@ static void add_runtime(struct cf_arguments *command, const struct cf_request *r
   /* A copy of the runtime serves the libraries that are loaded later, and outlives dlclose. */
   if (request->embeds_runtime && !request->is_static)
     cf_arguments_add(command, "-Wl,--export-dynamic-symbol=__cachefrag_*");
-  if (from_archive && request->is_shared && request->instruments)
+  /* The objects may need it even where this command does not instrument. */
+  if (from_archive && request->is_shared && (request->instruments || !request->has_other_sanitizer))
     cf_arguments_add(command, "-Wl,-z,nodelete");
 }
 

@@ -14,8 +14,7 @@ struct parser {
   const char *foreign_width, *triple;
   bool has_linker_input;
   bool stops_before_link;
-  bool changes_flags;       /* Clang is not to see some flag as it was given */
-  bool has_other_sanitizer; /* anywhere on the command line */
+  bool changes_flags; /* Clang is not to see some flag as it was given */
   /* A stack, with the top in bit 0: whether the linker takes libraries from archives. */
   unsigned linker_states;
 };
@@ -153,7 +152,7 @@ static void note_linker_options(struct parser *parser, const char *flag, const c
 /* `next` is the argument that belongs to the option, if there is one. */
 static void take_option(struct parser *parser, const char *flag, const char *next) {
   struct cf_request *request = &parser->request;
-  parser->has_other_sanitizer |=
+  request->has_other_sanitizer |=
       after(flag, "-fsanitize=") && !equals(flag, "-fsanitize=cachefrag");
   if (take_own_flag(request, flag)) {
     parser->changes_flags |= strstr(flag, "cachefrag") != NULL;
@@ -269,7 +268,7 @@ struct cf_request cf_request_parse(const struct cf_arguments *arguments, const c
   take_arguments(&parser, &line);
   if (!parser.request.omits_libc)
     note_libc(&parser);
-  if (parser.request.instruments && !parser.has_other_sanitizer)
+  if (parser.request.instruments && !parser.request.has_other_sanitizer)
     hide_lists_with_byte_order_mark(&parser.request.for_clang);
   parser.request.links = parser.has_linker_input && !parser.stops_before_link;
   parser.request.runtime_folder = parser.triple ? cf_runtime_folder_for(parser.triple) : "";

@@ -17,6 +17,7 @@ struct cf_request {
   bool instruments;
   bool counts_only;
   bool preprocesses_only;
+  bool has_other_sanitizer;   /* anywhere on the command line */
   bool links;                 /* a program or a shared library, which `-r` does not make */
   bool is_shared;             /* -shared */
   bool is_static;             /* -static or -static-pie, or the linker's flags to that effect */

@@ -18,6 +18,10 @@
 // CHECK: shared.frames loads=0 stores=1000000;
 // CHECK: symbolic.frames loads=0 stores=1000000;
 //
+// A copy outlives dlclose even if the command that linked it did not instrument.
+// RUN: %cc -O1 -fPIC -c %S/Inputs/plugin.c && cachefrag-cc -shared -static-libsan plugin.o -o late.so
+// RUN: %plain_cc -O1 %s -o host && ./host ./late.so 2>&1 | grep SUMMARY:
+//
 // A copy that the loader binds to the program's takes none of its room for thread-local variables.
 // RUN: library open -static-libsan && for i in $(seq 40); do cp open.so open$i.so; done
 // RUN: %cc -O1 -static-libsan %s -o host && ./host ./open?*.so
