@@ -105,7 +105,7 @@ void cf_process_start(void) {
   struct cf_fork_page *page = atomic_flag_test_and_set(&is_started) ? NULL : cf_fork_page_create();
   if (page) {
     cf_settings_load();
-    if (cf_options.timing && cf_options.sampling_rate)
+    if (cf_options.sampling_rate)
       cf_check_cpu_clock();
     cf_threads_start(end_thread);
     pthread_atfork(NULL, NULL, after_fork);

@@ -3,6 +3,9 @@
 // RUN: %fresh && %cc -O1 %s -o host
 // RUN: ./host 2>&1 | FileCheck %s
 // RUN: ./host by-number 2>&1 | FileCheck %s
+// RUN: %cc -O1 -shared -fPIC %S/Inputs/plugin.c -o plugin.so && %plain_cc -O1 %s -o plain
+// RUN: for timing in 0 1; do env CACHEFRAG_OPTIONS=timing=$timing ./plain before ./plugin.so 2>&1 \
+// RUN:   | grep SUMMARY: || exit 1; done
 // CHECK: Waiting time was not measured: the run had no usable clock.
 // CHECK: SUMMARY: cachefrag: 1 struct
 #include "Inputs/host.h"
@@ -15,7 +18,6 @@ static struct item {
 } items[4096];
 
 int main(int argc, char **argv) {
-  (void)argv;
   uint64_t seed = 1;
   for (int i = 0; i < 600000; i++) {
     if (i == 1100 && argc == 1)
@@ -25,4 +27,7 @@ int main(int argc, char **argv) {
     struct item *item = &items[next_index(&seed, 4096)];
     REPEAT(1, item, item->first = item->last);
   }
+  void *library;
+  if (argc > 2)
+    load_plugin(argv[2], &library)(100000);
 }
