@@ -7,11 +7,13 @@
 #include "support/numbers.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { SIGNAL_STACK_BYTES = 64 << 10, TRIAL_TIMEOUT_MS = 3000 };
+enum { SIGNAL_STACK_BYTES = 64 << 10, TRIAL_TIMEOUT_MS = 3000, STATUS_BYTES = 4096 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -114,6 +116,16 @@ int cf_run_guarded(void (*function)(void *argument), void *argument) {
   return signal_number;
 }
 
+bool cf_has_no_seccomp_filter(void) {
+  char status[STATUS_BYTES] = "";
+  int descriptor = cf_open("/proc/thread-self/status", O_RDONLY);
+  if (descriptor < 0)
+    return false;
+  syscall(SYS_read, descriptor, status, sizeof status - 1);
+  cf_close(descriptor);
+  return strstr(status, "\nSeccomp:\t0\n") != NULL;
+}
+
 static void do_nothing(void *unused) { (void)unused; }
 
 static void try_guard(const void *input, void *result) {
@@ -121,7 +133,7 @@ static void try_guard(const void *input, void *result) {
   cf_run_guarded(do_nothing, result);
 }
 
-bool cf_guard_is_allowed(void) {
+bool cf_guard_survives_trial(void) {
   struct cf_isolated copy = cf_start_isolated(try_guard, NULL, 0);
   bool has_survived = cf_await_isolated(&copy, TRIAL_TIMEOUT_MS);
   cf_release_isolated(&copy);

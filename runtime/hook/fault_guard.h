@@ -5,8 +5,10 @@
 #include <stdbool.h>
 
 /* A seccomp filter may kill a process for the guard's system calls, and for any that would tell of
- * the filter. So this tries them in a copy of the process. Ask only where one is made anyway. */
-bool cf_guard_is_allowed(void);
+ * the filter. The first of these reads a file, and the second tries the calls in a copy of the
+ * process. Use each only where the runtime does the like anyway. */
+bool cf_has_no_seccomp_filter(void);
+bool cf_guard_survives_trial(void);
 
 /* Calls the function, and abandons it if it faults, aborts or overflows its stack. Returns the
  * signal that stopped it, or 0. Afterwards the host's handlers, mask and signal stack are as they

@@ -21,6 +21,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Those that the rest of exit may cause, and those by which a user stops a process. */
+#define SIGNALS_AFTER_EXIT_REPORT                                                                  \
+  (CF_SYNCHRONOUS_SIGNALS | CF_SIGNAL_BIT(SIGFPE) | CF_SIGNAL_BIT(SIGILL) |                        \
+   CF_SIGNAL_BIT(SIGABRT) | CF_SIGNAL_BIT(SIGPIPE) | CF_SIGNAL_BIT(SIGXFSZ) |                      \
+   CF_SIGNAL_BIT(SIGINT) | CF_SIGNAL_BIT(SIGQUIT) | CF_SIGNAL_BIT(SIGTERM))
+
 struct job {
   bool analyses, prints, is_at_exit;
   struct cf_arena arena;
@@ -131,8 +137,10 @@ static void run_job(void *argument) {
   finish_profile(job);
   if (!job->analyses)
     return;
-  int (*run)(void (*)(void *), void *) =
-      has_made_process && cf_guard_is_allowed() ? cf_run_guarded : run_unguarded;
+  bool opens_files = cf_options.profile[0] || cf_options.log_path[0] == '/';
+  bool is_guarded = (opens_files && cf_has_no_seccomp_filter()) ||
+                    (has_made_process && cf_guard_survives_trial());
+  int (*run)(void (*)(void *), void *) = is_guarded ? cf_run_guarded : run_unguarded;
   job->fault_signal = run(print_report, job);
   if (job->holds_lock)
     cf_unlock();
@@ -149,9 +157,9 @@ static void run_in_runtime(struct job *job) {
   cf_lock_reporting();
   cf_lock();
   if (job->is_at_exit) {
-    /* Without the report, the process would have ended before a thread or a timer did more. */
+    /* Without the report, the process would have ended before a thread or a signal did more. */
     cf_stop_other_threads();
-    host.signal_mask |= CF_SIGNAL_BIT(SIGALRM) | CF_SIGNAL_BIT(SIGVTALRM) | CF_SIGNAL_BIT(SIGPROF);
+    host.signal_mask |= ~SIGNALS_AFTER_EXIT_REPORT;
   }
   cf_sampler_before_report();
   cf_unlock();
@@ -183,9 +191,10 @@ static void at_exit(int status, void *unused) {
   struct job job = {.analyses = cf_options.report || cf_options.exitcode != 0,
                     .prints = cf_options.report,
                     .is_at_exit = true};
-  /* exit is about to do this anyway, and the report belongs after the program's own output. */
-  if (job.prints)
-    cf_log_flush_stdout();
+  /* exit is about to do this anyway. The report belongs after the program's own output, which is
+   * then safe whatever becomes of the analysis. */
+  if (job.analyses)
+    cf_log_flush_streams();
   if (job.analyses || cf_store_is_saved())
     run_in_runtime(&job);
   /* glibc lets a handler call exit again: it runs the rest and flushes the streams. */

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -17,10 +18,13 @@
 enum { HIGHEST_COPY = 1023, COPY_CHOICES = 16, LOWEST_COPY = 32 };
 enum { LINE_BYTES = 512 };
 
-/* glibc's own streams, which are never freed. A host may have set `stdout` or `stderr` to one of
- * its own, and closed that. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-fio38-c, misc-non-copyable-objects) */
-extern CF_EXPORT FILE _IO_2_1_stdout_, _IO_2_1_stderr_;
+/* glibc's own standard error, which is never freed, and its list of the open streams. A host may
+ * have set `stdout` or `stderr` to one of its own, and closed that. */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-fio38-c, misc-non-copyable-objects) */
+extern CF_EXPORT FILE _IO_2_1_stderr_, *_IO_list_all;
+CF_EXPORT void _IO_list_lock(void);
+CF_EXPORT void _IO_list_unlock(void);
+/* NOLINTEND(bugprone-reserved-identifier, cert-fio38-c, misc-non-copyable-objects) */
 
 static struct cf_file_identity first_stdin, first_stderr; /* all zeros if closed */
 static int stderr_copy = -1;
@@ -169,11 +173,17 @@ bool cf_log_is_terminal(void) {
   return descriptor >= 0 && isatty(descriptor);
 }
 
-void cf_log_flush_stdout(void) {
-  if (ftrylockfile(&_IO_2_1_stdout_) != 0)
-    return;
-  fflush_unlocked(&_IO_2_1_stdout_);
-  funlockfile(&_IO_2_1_stdout_);
+/* fflush(NULL) would wait for a thread that is reading a stream, perhaps for ever. */
+void cf_log_flush_streams(void) {
+  _IO_list_lock();
+  for (FILE *stream = _IO_list_all; stream; stream = stream->_chain) {
+    if (ftrylockfile(stream) != 0)
+      continue;
+    if (__fwriting(stream) && __fpending(stream) > 0)
+      fflush_unlocked(stream);
+    funlockfile(stream);
+  }
+  _IO_list_unlock();
 }
 
 void cf_log_line(const char *const *parts) { print_line(cf_log_write, parts); }

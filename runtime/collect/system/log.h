@@ -16,8 +16,9 @@ void cf_log_write(const char *bytes, size_t size_bytes);
 
 bool cf_log_is_terminal(void);
 
-/* Writes what the host has buffered for standard output, unless another thread is at it. */
-void cf_log_flush_stdout(void);
+/* Writes what the host has buffered, in the order that exit would. It leaves out any stream that
+ * another thread is using. */
+void cf_log_flush_streams(void);
 
 /* Prints the strings up to a null as one line. Safe in a signal handler and on a small stack. */
 void cf_log_line(const char *const *parts);

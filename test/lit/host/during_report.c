@@ -6,6 +6,7 @@
 // CHECK: main: the thread ran on, and the alarm rang
 // CHECK-NEXT: report: the thread waits, and the alarm waits
 // CHECK: SUMMARY: cachefrag:
+// CHECK: end: 2 alarms
 #include "Inputs/host.h"
 
 #include <sched.h>
@@ -48,6 +49,7 @@ static void probe(const char *moment) {
   while (begun == served_before || (served == served_before && !worker_sleeps()))
     sched_yield();
   raise(SIGALRM);
+  raise(SIGRTMIN);
   dprintf(STDERR_FILENO, "%s: the thread %s, and the alarm %s\n", moment,
           served == served_before ? "waits" : "ran on", alarms == alarms_before ? "waits" : "rang");
 }
@@ -58,17 +60,17 @@ static void probe_once(void) {
     probe("report");
 }
 
-static void count_alarm(int number) { alarms += number == SIGALRM; }
+static void count_alarm(int number) { alarms += number == SIGALRM || number == SIGRTMIN; }
 
-/* A stream is flushed after the report, when the host's signal mask is back. */
-static ssize_t check_alarms(void *cookie, const char *bytes, size_t size_bytes) {
-  REQUIRE(alarms == 1 && bytes != cookie);
-  return (ssize_t)size_bytes;
+static void check_alarms(int status, void *unused) {
+  (void)status, (void)unused;
+  dprintf(STDERR_FILENO, "end: %d alarms\n", alarms);
 }
+CALL_AFTER_REPORT(check_alarms);
 
 int main(void) {
   signal(SIGALRM, count_alarm);
-  fputs("late", fopencookie(NULL, "w", (cookie_io_functions_t){.write = check_alarms}));
+  signal(SIGRTMIN, count_alarm);
   sem_init(&is_ready, 0, 0);
   sem_init(&may_serve, 0, 0);
   start_thread(work, NULL);

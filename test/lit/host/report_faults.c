@@ -4,12 +4,19 @@
 // RUN: for host in shared static; do \
 // RUN:   for fault in SEGV:null BUS:bus FPE:divide ILL:trap ABRT:abort SEGV:overflow; do \
 // RUN:     env CACHEFRAG_OPTIONS=profile=run:exitcode=3 ./$host ${fault#*:} > out 2> err; \
-// RUN:     test $? = 7 && test "$(cat out file)" = outputfile && test $(wc -l < err) = 1 && \
+// RUN:     test $? = 7 && test "$(cat out file end)" = outputfilechecked && rm end && \
+// RUN:     test $(wc -l < err) = 1 && \
 // RUN:     grep "warning: no report: the analysis crashed with SIG${fault%%:*}," err && \
 // RUN:     cachefrag report --format=json run | jq -e '.processes[0].exited and .bursts > 0 and \
 // RUN:       .structs[0].fields[0].stores == 300000' || exit 1; \
 // RUN:   done || exit 1; \
 // RUN: done || exit 1
+//
+// Without sampling, the guard needs a profile and no seccomp filter. Else only the output is safe.
+// RUN: env CACHEFRAG_OPTIONS=profile=run:sampling_rate=0 ./shared abort > out 2> err; \
+// RUN:   test $? = 7 || ! grep -q 'Seccomp:.0' /proc/self/status
+// RUN: ulimit -c 0; env CACHEFRAG_OPTIONS=sampling_rate=0 ./shared abort > out 2> err; \
+// RUN:   test "$(cat out file)" = outputfile
 //
 // Memory that runs out in the middle of the report is no worse.
 // RUN: env CACHEFRAG_OPTIONS=profile=run:verbosity=1 ./shared memory > out 2> err || test $? = 7
@@ -93,7 +100,7 @@ static void *fault_on_request(void *unused) {
   return unused;
 }
 
-/* The kernel's own words for every action, the signal stack and the mask, less the timers. */
+/* The kernel's own words for every action, the signal stack, and the mask of the faults. */
 typedef uint64_t signal_state[NSIG + 1][4];
 
 static void read_signal_state(signal_state state) {
@@ -102,20 +109,21 @@ static void read_signal_state(signal_state state) {
     syscall(SYS_rt_sigaction, number, NULL, state[number], sizeof(uint64_t));
   syscall(SYS_sigaltstack, NULL, state[NSIG]);
   syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, state[0], sizeof(uint64_t));
-  state[0][0] &= ~(1U << (SIGALRM - 1) | 1U << (SIGVTALRM - 1) | 1U << (SIGPROF - 1));
+  state[0][0] &= 1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1) | 1U << (SIGFPE - 1) |
+                 1U << (SIGILL - 1) | 1U << (SIGABRT - 1);
 }
 
 static signal_state state_in_main;
 
-/* A stream is flushed after the report. */
-static ssize_t check_at_end(void *cookie, const char *bytes, size_t size_bytes) {
-  (void)cookie, (void)bytes;
+static void check_at_end(int status, void *unused) {
+  (void)status, (void)unused;
   signal_state state;
   read_signal_state(state);
   REQUIRE(memcmp(state, state_in_main, sizeof state) == 0);
   REQUIRE(waitpid(-1, NULL, WNOHANG | __WALL) == -1 && errno == ECHILD);
-  return (ssize_t)size_bytes;
+  fputs("checked", fopen("end", "w"));
 }
+CALL_AFTER_REPORT(check_at_end);
 
 int main(int argc, char **argv) {
   static char signal_stack[1 << 16];
@@ -131,7 +139,6 @@ int main(int argc, char **argv) {
 
   fputs("output", stdout);
   fputs("file", fopen("file", "w"));
-  fputs("late", fopencookie(NULL, "w", (cookie_io_functions_t){.write = check_at_end}));
   uint64_t seed = 1;
   for (int i = 0; i < 300000; i++) {
     struct item *item = &items[next_index(&seed, 4096)];

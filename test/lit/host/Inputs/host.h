@@ -78,6 +78,12 @@ static inline void call_whenever_text_is_formatted(void (*function)(void)) {
   REQUIRE(register_printf_specifier('u', decline_to_print, decline_to_parse) == 0);
 }
 
+/* An exit handler that is added before the C library has started runs after all others, and so
+ * after the report. */
+#define CALL_AFTER_REPORT(handler)                                                                 \
+  static void add_last_handler(void) { on_exit(handler, NULL); }                                   \
+  __attribute__((used, section(".preinit_array"))) static void (*adder)(void) = add_last_handler
+
 typedef void decode_function(long times);
 
 /* The `decode` of a library built from plugin.c. */
