@@ -50,8 +50,9 @@ std::string spellDesignator(ArrayRef<Step> path) {
 // One reading of a list, under the new orders.
 class Use {
 public:
-  Use(const List &list, const Dialect &dialect, const std::map<LayoutKey, Ranks> &layouts)
-      : list(list), elements(list.elements), dialect(dialect), layouts(layouts) {
+  Use(const List &list, const ListSite &site, const std::map<LayoutKey, Ranks> &layouts)
+      : list(list), elements(list.elements), dialect(site.dialect), layouts(layouts),
+        prefersNames(site.isInUnbuiltFile) {
     for (const ListElement &element : elements) {
       designated += element.designators ? 1 : 0;
       for (const Step &step : element.path)
@@ -87,7 +88,7 @@ public:
     bool canDesignate = dialect.designators && list.kind == List::Braces;
     // A header may be read as C++ one day, where designators are not as free.
     bool isCHeader = dialect.c && llvm::sys::path::extension(list.anchor.file->path) != ".c";
-    if (!canDesignate || (permuted && (!fills || isCHeader)))
+    if (!canDesignate || (permuted && (!(fills || prefersNames) || isCHeader)))
       return permuted;
     std::optional<Edit> named = designate();
     return named ? named : permuted;
@@ -381,6 +382,7 @@ private:
   const std::vector<ListElement> &elements;
   const Dialect &dialect;
   const std::map<LayoutKey, Ranks> &layouts;
+  bool prefersNames;
   size_t designated = 0, fills = 0;
   std::map<LayoutKey, uint32_t> unspellable; // a member that would have to be filled in
   bool crossesCondition = false;
@@ -439,7 +441,7 @@ ListRewriter::rewrite(const ListSite &site,
   SiteRewrite result;
   std::vector<Use> uses;
   for (const List &list : site.uses) {
-    uses.emplace_back(list, site.dialect, layouts);
+    uses.emplace_back(list, site, layouts);
     for (const auto &[key, members] : uses.back().given)
       result.layouts.insert(key);
   }

@@ -18,6 +18,8 @@ struct ListSite {
   std::vector<List> uses;
   Dialect dialect;
   bool hasOtherUses = false; // for types that keep their order
+  // Its real build may find another copy of the struct's header. Designators are right for both.
+  bool isInUnbuiltFile = false;
 };
 
 struct SiteRewrite {

@@ -18,6 +18,10 @@ constexpr std::array<llvm::StringLiteral, 5> SystemHeaders = {"unistd.h", "stdin
 
 bool isC(StringRef path) { return llvm::sys::path::extension(path) == ".c"; }
 
+bool isModuleInterface(StringRef path) {
+  return llvm::is_contained({".cppm", ".ccm", ".cxxm", ".c++m"}, llvm::sys::path::extension(path));
+}
+
 // The flags that mean the same in C and C++, whether their values are joined to them or not.
 void addPreprocessorFlags(const Unit &unit, std::vector<std::string> &arguments) {
   for (size_t index = 1; index < unit.arguments.size(); index++)
@@ -56,6 +60,8 @@ Unit borrowFlags(const std::string &path, ArrayRef<const Unit *> neighbours,
         argument = path;
   } else {
     unit.arguments = {"clang", "-fsyntax-only", path};
+    if (isModuleInterface(path))
+      unit.arguments.emplace_back("-std=c++20");
     addPreprocessorFlags(neighbour, unit.arguments);
   }
   // A folder of stand-ins for another platform's headers would hide the system's own.

@@ -138,11 +138,13 @@ bool Project::parse(const Units &requested) {
   std::vector<UnitFacts> results = parseUnits(fresh, wanted, {}, files);
   for (size_t result = 0; result < results.size(); result++)
     merge(indices[result], facts[indices[result]] = std::move(results[result]));
+  std::set<std::string> built = builtPaths();
   for (auto &[anchor, site] : sites) {
     auto isUnresolved = [](const List &list) { return list.kind == List::Unresolved; };
     if (!llvm::all_of(site.uses, isUnresolved))
       llvm::erase_if(site.uses, isUnresolved);
     site.hasOtherUses = otherLists.count(anchor);
+    site.isInUnbuiltFile = anchor.file && !built.count(anchor.file->path);
   }
   return true;
 }
@@ -164,6 +166,8 @@ void Project::merge(size_t unit, const Layout &layout) {
     initialisingUnits[layout.key].insert(unit);
   }
   merged.isGuessed = (isNew || merged.isGuessed) && units[unit].origin != Unit::Built;
+  if (merged.obstacle.empty())
+    merged.obstacle = layout.obstacle;
   merged.dialect.include(layout.dialect);
   merged.aliases.insert(layout.aliases.begin(), layout.aliases.end());
   merged.isInHeader |= layout.isInHeader;
