@@ -35,6 +35,8 @@ public:
     while (sources.isMacroArgExpansion(brace))
       brace = sources.getImmediateSpellingLoc(brace);
     std::string reason = brace.isMacroID() ? "a macro defines it" : whyGeneratedAt(brace);
+    if (reason.empty() && isHeldByModule(pattern))
+      reason = HeldByModule;
     if (!reason.empty())
       limits.push_back({record, CF_PIN_PREFIX, nullptr, nullptr, reason, pattern->getLocation()});
     else if (pattern->getBraceRange().getBegin().isFileID())

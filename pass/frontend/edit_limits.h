@@ -5,17 +5,11 @@
 
 #include "cachefrag_abi.h"
 
-#include "clang/Basic/SourceLocation.h"
+#include "clang/AST/Decl.h"
 #include "llvm/ADT/ArrayRef.h"
 
 #include <string>
 #include <vector>
-
-namespace clang {
-class ASTContext;
-class FieldDecl;
-class RecordDecl;
-} // namespace clang
 
 namespace cachefrag {
 
@@ -31,6 +25,16 @@ struct EditLimit {
 // Those of the records' definitions, and those of every initialiser in the unit.
 std::vector<EditLimit> findEditLimits(clang::ASTContext &context,
                                       llvm::ArrayRef<const clang::RecordDecl *> records);
+
+// Units read such a module in its compiled form, which keeps the old order whatever is edited.
+constexpr llvm::StringLiteral HeldByModule =
+    "a precompiled module holds its definition, so an edit cannot be checked";
+
+inline bool isHeldByModule(const clang::RecordDecl *record) {
+  return llvm::any_of(record->redecls(), [](const clang::TagDecl *declaration) {
+    return declaration->getImportedOwningModule() && declaration->getBraceRange().isValid();
+  });
+}
 
 } // namespace cachefrag
 

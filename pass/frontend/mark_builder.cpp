@@ -24,6 +24,8 @@ static FunctionDecl *declare(ASTContext &context, StringRef name, QualType resul
                                              SC_None, nullptr));
   function->setParams(parameters);
   function->setImplicit();
+  // A C++ module that owned it would put its own name into the function's.
+  function->setModuleOwnershipKind(Decl::ModuleOwnershipKind::Unowned);
   function->addAttr(ConstAttr::CreateImplicit(context));
   function->addAttr(NoThrowAttr::CreateImplicit(context));
   function->addAttr(NoDebugAttr::CreateImplicit(context));

@@ -1,5 +1,7 @@
 #include "parse/definitions.h"
 
+#include "frontend/edit_limits.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
@@ -109,6 +111,8 @@ private:
       return "a macro defines it";
     if (!locator.isWrittenIn(frame, pattern->getBraceRange().getEnd()))
       return "a macro or another file closes its definition";
+    if (isHeldByModule(pattern))
+      return HeldByModule.str();
     return "";
   }
 

@@ -1,5 +1,6 @@
 #include "parse/parser.h"
 
+#include "frontend/edit_limits.h"
 #include "parse/collect_facts.h"
 #include "pins/collect_facts.h"
 
@@ -168,8 +169,15 @@ public:
     replacePrecompiledHeader(preprocessor, *files, *containers);
     for (const auto &[path, text] : job.overlay)
       preprocessor.addRemappedFile(path, llvm::MemoryBuffer::getMemBuffer(text, path).release());
-    return FrontendActionFactory::runInvocation(std::move(invocation), files, std::move(containers),
-                                                diagnostics);
+    bool isModule = llvm::any_of(invocation->getFrontendOpts().Inputs, [](const auto &input) {
+      return input.getKind().getFormat() == InputKind::Precompiled;
+    });
+    bool hasSucceeded = FrontendActionFactory::runInvocation(std::move(invocation), files,
+                                                             std::move(containers), diagnostics);
+    // Clang may have made a module's object file from a temporary one.
+    if (isModule && !job.facts.isParsed)
+      job.facts.errors = {HeldByModule.str()};
+    return hasSucceeded;
   }
 
 private:
