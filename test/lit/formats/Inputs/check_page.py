@@ -129,6 +129,16 @@ def check_other_sizes(browser, page):
     assert "cachefrag apply --unpin='a b.c:1' --unpin='a b.c:2' '<shop>'" in \
         browser.each(".copy pre")
 
+    open_with(browser, page, "ranked", wait_share=0.5, structs=[
+        {**ring, "id": name, "name": name, "file": "./../src/../include/ring.h", "line": 3,
+         "wait_share": 0.2, "time_saving": saving, "avoidable_misses": 9}
+        for name, saving in (("slow", 0.007), ("curable", 0.1))])
+    changes = browser.each("article > section td")
+    assert changes[::3] == ["curable", "slow"], changes
+    assert changes[2::3] == ["10% of the time", "9 misses, but no time"], changes
+    views.choose(browser, "slow")
+    assert browser.each("h2 + p") == ["../include/ring.h:3"]
+
     open_with(browser, page, "empty", structs=[])
     assert browser.each(".finding") == ["The program touched no struct."]
 

@@ -76,11 +76,24 @@ function bytesText(bytes) {
   return `${Number(value.toFixed(value < 10 ? 1 : 0))}\u00a0${units[power]}`;
 }
 
+// Without "./" and "folder/../", as in the text report.
+function tidyPath(path) {
+  const names = [];
+  for (const name of path.split("/").filter(part => part !== ".")) {
+    if (name === ".." && names.at(-1) && names.at(-1) !== "..") {
+      names.pop();
+    } else {
+      names.push(name);
+    }
+  }
+  return names.join("/");
+}
+
 function placeText(place) {
   if (!place.file) {
     return place.module ? `${place.module}+0x${place.offset.toString(16)}` : "unknown place";
   }
-  return place.line ? `${place.file}:${place.line}` : place.file;
+  return tidyPath(place.file) + (place.line ? `:${place.line}` : "");
 }
 
 // It wraps after a folder, and never within the line's number.
