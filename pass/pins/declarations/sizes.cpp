@@ -13,6 +13,8 @@ namespace {
 
 // More room than this, and than two objects need, is a block that is cut up by their size.
 constexpr uint64_t MaxSingleRoomBytes = 1024;
+// A mapping is no smaller, however little it holds.
+constexpr uint64_t PageBytes = 4096;
 
 // Whether a size or a template's argument is in it, or in the named constants that it uses.
 bool mayFollowLayout(const Expr *number, llvm::SmallPtrSetImpl<const Expr *> &seen) {
@@ -91,7 +93,13 @@ void pinFixedRoom(FactWriter &facts, QualType type, const Expr *memory) {
   const auto *call = dyn_cast<CallExpr>(memory);
   uint64_t room =
       call ? allocatedRoom(facts.context, call, bytes) : declaredRoom(facts.context, memory);
-  if (room >= bytes && room <= std::max(2 * bytes, MaxSingleRoomBytes))
+  uint64_t limit = MaxSingleRoomBytes;
+  if (call && identifierOf(call->getDirectCallee()) == "mmap" && call->getNumArgs() > 1 &&
+      !mayFollowLayout(call->getArg(1))) {
+    room = constantValue(facts.context, call->getArg(1)).value_or(0);
+    limit = PageBytes;
+  }
+  if (room >= bytes && room <= std::max(2 * bytes, limit))
     facts.pinAll(CF_PIN_SIZE, record, "it lies in memory whose size is written as a number",
                  memory->getExprLoc());
 }

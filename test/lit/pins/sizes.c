@@ -1,6 +1,7 @@
 // RUN: %pins %s
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct job {
   long id, state;
@@ -21,6 +22,15 @@ long in_fixed_room(size_t count, struct handle *handle) {
   struct row *rows = calloc(count, 16);
   // expected-remark@+1 {{engine[size]: it lies in memory whose size is written as a number}}
   return job->id + rows->key + ((struct engine *)handle->opaque)->fuel;
+}
+
+struct counters {
+  long counts[64];
+};
+long in_one_page(void) {
+  // expected-remark@+1 {{counters[size]: it lies in memory whose size is written as a number}}
+  struct counters *shared = mmap(0, 4096, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  return shared->counts[1];
 }
 
 // The room follows the size, or holds many objects.

@@ -363,6 +363,7 @@ private:
     target.suggestion = honoursLast && !uses.needsFieldsFirst ? change.coldLast : change.coldFirst;
     if (!canAddMembers() || (uses.newCount && !canPoolByMembers()))
       return "";
+    rewrite.needsOwnMemory = true;
     return writeColdMembers(survey, uses.newCount > 0, rewrite);
   }
 

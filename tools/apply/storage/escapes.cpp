@@ -76,8 +76,9 @@ public:
   }
 
   std::set<const cf_use *> reachedViews;
-  std::vector<std::string> otherTypes; // as which the objects may be used
-  std::string escape;                  // the first that was found
+  std::vector<std::string> otherTypes;  // as which the objects may be used
+  const cf_use *reallocation = nullptr; // one that was reached
+  std::string escape;                   // the first that was found
 
 private:
   static Search &of(cf_tracer *tracer) { return *static_cast<Search *>(tracer->owner); }
@@ -139,6 +140,8 @@ private:
       return;
     } else if (use.bytes_use == CF_BYTES_FREED && !state.is_indirect) {
       report(std::string("may reach ") + use.user, &use);
+      if (isAtStart() && StringRef(use.user).contains("realloc"))
+        reallocation = &use;
     } else if (isAtStart() && ((use.bytes_use == CF_BYTES_UNSEEN && program.countsUnseenCode) ||
                                (use.bytes_use == CF_BYTES_EXTERNAL && state.is_indirect))) {
       report(std::string("may reach code that cannot be seen: ") + use.user, &use);
@@ -236,6 +239,10 @@ std::string EditedProgram::findUntypedHolder(const std::string &name,
 std::string EditedProgram::findForeignMemory(const std::string &name) const {
   Search search(*this, /*hasThreadKeys=*/false);
   search.trace(name, /*withMembers=*/true);
+  // The objects would move, and still point at their old cold parts.
+  if (search.reallocation)
+    return "its memory may reach realloc (" +
+           placeOf(*search.reallocation).value_or(Place()).describe() + ")";
   for (const cf_use &use : usesIn(*graph))
     if (use.fact == CF_FACT_VIEW && !(use.flags & CF_ADDRESS_INDIRECT) && use.type->name == name &&
         !search.reachedViews.count(&use))

@@ -10,20 +10,26 @@ namespace {
 // How many variables and calls an element's address is followed through.
 constexpr unsigned MaxHandovers = 4;
 
-bool staysAtElement(const Expr *address, const FunctionDecl *function, unsigned handovers);
+struct Trail {
+  uint64_t elementBytes;
+  unsigned handovers = 0;
+};
 
-bool staysAtElement(const VarDecl *pointer, const FunctionDecl *function, unsigned handovers) {
-  return handovers < MaxHandovers && pointer->hasLocalStorage() &&
+bool staysAtElement(const Expr *address, const FunctionDecl *function, Trail trail);
+
+bool staysAtElement(const VarDecl *pointer, const FunctionDecl *function, Trail trail) {
+  return trail.handovers < MaxHandovers && pointer->hasLocalStorage() &&
          !hasPart(
              function->getBody(),
              [&](const Stmt *part) {
                const auto *reference = dyn_cast<DeclRefExpr>(part);
                return reference && reference->getDecl() == pointer &&
-                      !staysAtElement(reference, function, handovers + 1);
+                      !staysAtElement(reference, function,
+                                      {trail.elementBytes, trail.handovers + 1});
              });
 }
 
-bool staysAtElementIn(const CallExpr *call, const Expr *address, unsigned handovers) {
+bool staysAtElementIn(const CallExpr *call, const Expr *address, Trail trail) {
   unsigned index = 0;
   while (index < call->getNumArgs() &&
          call->getArg(index)->IgnoreParenCasts() != address->IgnoreParenCasts())
@@ -40,27 +46,32 @@ bool staysAtElementIn(const CallExpr *call, const Expr *address, unsigned handov
   }
   callee = callee && !isa<CXXMethodDecl>(callee) ? callee->getDefinition() : nullptr;
   return callee && index < callee->getNumParams() &&
-         staysAtElement(callee->getParamDecl(index), callee, handovers);
+         staysAtElement(callee->getParamDecl(index), callee, trail);
 }
 
-// Whether the address is only ever followed, and never stepped from.
-bool staysAtElement(const Expr *address, const FunctionDecl *function, unsigned handovers) {
+// Whether the address is only ever followed, and neither stepped from nor given a wider type.
+bool staysAtElement(const Expr *address, const FunctionDecl *function, Trail trail) {
   if (!function || !function->getBody())
     return false;
   ParentMap parents(function->getBody());
   const Stmt *user = parents.getParentIgnoreParenCasts(address);
+  for (const Stmt *step = parents.getParent(address); step != user; step = parents.getParent(step))
+    if (QualType type = cast<Expr>(step)->getType();
+        type->isPointerType() &&
+        pins::sizeBytes(function->getASTContext(), type->getPointeeType()) > trail.elementBytes)
+      return false;
   if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user)) {
     const auto *outer = dyn_cast_or_null<UnaryOperator>(parents.getParentIgnoreParens(unary));
     return unary->getOpcode() == UO_Deref && !(outer && outer->getOpcode() == UO_AddrOf);
   }
   if (const auto *call = dyn_cast_or_null<CallExpr>(user))
-    return staysAtElementIn(call, address, handovers);
+    return staysAtElementIn(call, address, trail);
   if (const auto *declarations = dyn_cast_or_null<DeclStmt>(user))
     return llvm::all_of(declarations->decls(), [&](const Decl *declaration) {
       const auto *variable = dyn_cast<VarDecl>(declaration);
       return !variable || !variable->getInit() ||
              variable->getInit()->IgnoreParenCasts() != address ||
-             staysAtElement(variable, function, handovers);
+             staysAtElement(variable, function, trail);
     });
   return isa_and_nonnull<AtomicExpr, MemberExpr>(user);
 }
@@ -138,8 +149,10 @@ Position readElementUse(UseContext &context, const Subject &subject, const Membe
     return {};
   }
   const auto *address = dyn_cast_or_null<UnaryOperator>(context.parentOf(element));
-  if (address && address->getOpcode() == UO_AddrOf ? !staysAtElement(address, context.function, 0)
-                                                   : isPassedWithStride(context, element))
+  if (address && address->getOpcode() == UO_AddrOf
+          ? !staysAtElement(address, context.function,
+                            {pins::sizeBytes(context.ast, element->getType())})
+          : isPassedWithStride(context, element))
     context.bar(subject, PaddedElements,
                 "the address of an element of " + field + " may be used to reach others",
                 array->getMemberLoc(), field);

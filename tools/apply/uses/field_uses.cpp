@@ -133,7 +133,7 @@ void readOffset(UseContext &context, const OffsetOfExpr *offset) {
 void readField(UseContext &context, const Subject &subject, const FieldDecl *field) {
   NamedField &named = subject.uses->fields[field->getNameAsString()];
   if (const ConstantArrayType *array = context.ast.getAsConstantArrayType(field->getType());
-      array && !array->getElementType()->isArrayType()) {
+      array && array->getSize().ugt(1) && !array->getElementType()->isArrayType()) {
     named.elementBytes = pins::sizeBytes(context.ast, array->getElementType());
     named.elementAlignBytes =
         context.ast.getTypeAlignInChars(array->getElementType()).getQuantity();

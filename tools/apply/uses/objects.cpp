@@ -2,6 +2,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/StmtCXX.h"
 #include "clang/Basic/TargetInfo.h"
 
 using namespace clang;
@@ -30,6 +31,10 @@ void readVariable(UseContext &context, const VarDecl *variable) {
   context.barWithin(type, SplitByFunctions, "a variable holds one", location);
   if (variable->hasGlobalStorage())
     context.barWithin(type, SplitByMembers, "a static variable holds one", location);
+  if (variable->hasLocalStorage() && context.function &&
+      isa_and_nonnull<CoroutineBodyStmt>(context.function->getBody()))
+    context.barWithin(type, AlignedType, "a coroutine holds one, and new does not align its frame",
+                      location);
   if (const auto *cleanup = variable->getAttr<CleanupAttr>())
     if (const Subject *subject = context.reachedFrom(type);
         subject && cleanup->getFunctionDecl()->getNumParams() &&
@@ -303,6 +308,10 @@ void readObjects(UseContext &context, const Expr *expression) {
     readDelete(context, deletion);
   } else if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
     readConstruction(context, construction);
+  } else if (const auto *thrown = dyn_cast<CXXThrowExpr>(expression);
+             thrown && thrown->getSubExpr()) {
+    context.barWithin(thrown->getSubExpr()->getType(), AlignedType,
+                      "it is thrown, and an exception is not aligned", thrown->getExprLoc());
   } else if (isa<InitListExpr, CXXParenListInitExpr>(expression)) {
     readList(context, expression);
   } else if (const auto *call = dyn_cast<CallExpr>(expression)) {
