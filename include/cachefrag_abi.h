@@ -1,5 +1,5 @@
 /* What instrumented code and the runtime agree on: the calls, the thread's state, and the constant
- * tables that describe one translation unit. Profiles hold those tables verbatim.
+ * tables that describe one translation unit. Programs and profiles hold those tables packed.
  *
  * `p->x++` is two uses of a field, a load and a store. They belong to a run of straight code, whose
  * terms say which counters give its count. Its compiled load and store are also two sites, and each
@@ -13,9 +13,9 @@
 extern "C" {
 #endif
 
-/* Version 1 differs only in a unit's tables, which the runtime saves as they are. So it still
- * serves that version. */
-#define CF_ABI_VERSION 2U
+/* Earlier versions differ only in a unit's tables, which they do not pack. The runtime saves those
+ * as they are, so it still serves them. */
+#define CF_ABI_VERSION 3U
 
 /* An index that points at nothing. */
 #define CF_NONE UINT32_MAX
@@ -65,6 +65,7 @@ struct cf_abi_table {
   uint32_t flags; /* cf_table_flag */
 };
 
+/* The tables unpacked: this header, and then their rows. */
 struct cf_abi_tables {
   uint64_t hash;       /* of all that follows; equal hashes mean the same unit */
   uint32_t size_bytes; /* this header and every table; a multiple of 8 */
@@ -74,6 +75,19 @@ struct cf_abi_tables {
   uint32_t table_count; /* the writer's CF_TABLE_COUNT, and so the true length of `tables` */
   uint32_t reserved;
   struct cf_abi_table tables[CF_TABLE_COUNT];
+};
+
+/* The tables packed into parts, as cachefrag_packing.h describes. In a program, an int32_t for each
+ * part follows: its distance from this header. In a profile, the parts themselves follow. */
+struct cf_packed_tables {
+  /* The first three members keep their place in every version. */
+  uint64_t hash;       /* of all that follows in a profile; equal hashes mean the same unit */
+  uint32_t size_bytes; /* in a profile, with this header */
+  uint32_t counter_count;
+  uint32_t site_count;
+  uint32_t part_count;
+  uint32_t inflated_bytes; /* of all parts */
+  uint32_t reserved;
 };
 
 /* A file that the unit read, other than a system header. */
@@ -249,7 +263,7 @@ struct cf_unit_handle {
   /* The unit's own counter_count counters. Ifunc resolvers count here, since they run before
    * threads have storage, and so does code to which the runtime can give no block. */
   uint64_t *spare_counters;
-  const struct cf_abi_tables *tables;
+  const struct cf_packed_tables *tables;
   int64_t counters_offset_bytes; /* within each thread's block; set by the runtime */
   uint32_t first_site;           /* the process-wide number of site 0; set by the runtime */
 };

@@ -1,8 +1,6 @@
 #include "unit_tables.h"
 
-#include "support/numbers.h"
-
-#include "llvm/ADT/ArrayRef.h"
+#include <cstring>
 
 using namespace llvm;
 
@@ -45,20 +43,20 @@ UnitTables UnitTables::parse(StringRef bytes) {
 
 std::string UnitTables::serialize() const {
   cf_abi_tables header{};
-  std::string bytes(sizeof header, '\0');
+  header.size_bytes = sizeof header;
   forEachTable(*this, [&](cf_abi_table_kind kind, const auto &table) {
-    header.tables[kind] = {uint32_t(bytes.size()), uint32_t(table.size()), sizeof table[0], 0};
-    bytes.append(reinterpret_cast<const char *>(table.data()), table.size() * sizeof table[0]);
-    bytes.resize(cf_round_up(bytes.size(), alignof(cf_abi_tables)));
+    header.tables[kind] = {header.size_bytes, uint32_t(table.size()), sizeof table[0], 0};
+    header.size_bytes += table.size() * sizeof table[0];
   });
-  header.size_bytes = bytes.size();
-  header.table_count = CF_TABLE_COUNT;
   header.counter_count = counterCount;
   header.directory = directory;
   header.main_file = mainFile;
-  memcpy(bytes.data(), &header, sizeof header);
-  header.hash = cf_hash_bytes(bytes.data() + sizeof header.hash, bytes.size() - sizeof header.hash);
-  memcpy(bytes.data(), &header, sizeof header);
+  std::string bytes;
+  bytes.reserve(header.size_bytes);
+  bytes.append(reinterpret_cast<const char *>(&header), sizeof header);
+  forEachTable(*this, [&](cf_abi_table_kind, const auto &table) {
+    bytes.append(reinterpret_cast<const char *>(table.data()), table.size() * sizeof table[0]);
+  });
   return bytes;
 }
 
@@ -88,24 +86,9 @@ uint32_t UnitTables::copyPlace(const UnitTables &source, uint32_t place) {
 
 uint32_t UnitTables::copyStruct(const UnitTables &source, uint32_t structIndex) {
   auto [entry, isNew] = copiedStructs.try_emplace(structIndex, structs.size());
-  if (!isNew)
-    return entry->second;
-  const cf_abi_struct &original = source.structs[structIndex];
-  cf_abi_struct &copy = structs.emplace_back(original);
-  copy.name = addString(source.string(original.name));
-  copy.place = copyPlace(source, original.place);
-  copy.first_member = members.size();
-  copy.first_field = fields.size();
-  for (cf_abi_member member :
-       ArrayRef(source.members).slice(original.first_member, original.member_count)) {
-    member.name = addString(source.string(member.name));
-    members.push_back(member);
-  }
-  for (cf_abi_field field :
-       ArrayRef(source.fields).slice(original.first_field, original.field_count)) {
-    field.name = addString(source.string(field.name));
-    field.type = addString(source.string(field.type));
-    fields.push_back(field);
+  if (isNew) {
+    cf_abi_struct &copy = structs.emplace_back(source.structs[structIndex]);
+    copy.place = copyPlace(source, copy.place);
   }
   return entry->second;
 }
@@ -113,13 +96,6 @@ uint32_t UnitTables::copyStruct(const UnitTables &source, uint32_t structIndex) 
 void UnitTables::copyUnitFacts(const UnitTables &source) {
   directory = addString(source.string(source.directory));
   mainFile = addString(source.string(source.mainFile));
-  for (cf_abi_string argument : source.arguments)
-    arguments.push_back(addString(source.string(argument)));
-  for (cf_abi_source file : source.sources) {
-    file.path = addString(source.string(file.path));
-    sources.push_back(file);
-  }
-  facts = source.facts;
   for (cf_abi_pin limit : source.editLimits) {
     limit.reason = addString(source.string(limit.reason));
     limit.place = copyPlace(source, limit.place);

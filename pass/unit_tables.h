@@ -1,5 +1,6 @@
 // The tables of cachefrag_abi.h while they are built. The frontend fills one set and hands it to
-// the LLVM passes, which copy what survives optimisation into the set that the object file holds.
+// the LLVM passes, which copy what survives optimisation into another. table_packing.h makes what
+// the object file holds from both.
 #ifndef CF_PASS_UNIT_TABLES_H
 #define CF_PASS_UNIT_TABLES_H
 
@@ -16,6 +17,7 @@ namespace cachefrag {
 
 class UnitTables {
 public:
+  // For the handoff.
   static UnitTables parse(llvm::StringRef bytes);
   std::string serialize() const;
 
@@ -25,15 +27,17 @@ public:
 
   // These return the entry's index here. All calls on one object must name the same source.
   uint32_t copyPlace(const UnitTables &source, uint32_t place);
+  // Its name, members and fields stay in the source, and the copy refers to them there.
   uint32_t copyStruct(const UnitTables &source, uint32_t structIndex);
 
-  // Copies what holds however the unit is optimised: how it was compiled, the facts behind its
-  // pins, its edit limits and its exports.
+  // Copies what holds however the unit is optimised: its directory and main file, its edit
+  // limits and its exports.
   void copyUnitFacts(const UnitTables &source);
 
   uint32_t counterCount = 0;
   cf_abi_string directory = 0;
   cf_abi_string mainFile = 0;
+  std::vector<char> strings = {'\0'}; // only addString adds to it
   std::vector<cf_abi_string> arguments;
   std::vector<cf_abi_source> sources;
   std::vector<cf_abi_place> places;
@@ -53,7 +57,6 @@ public:
 private:
   template <typename Self, typename Visitor> static void forEachTable(Self &self, Visitor visit);
 
-  std::vector<char> strings = {'\0'};
   llvm::StringMap<cf_abi_string> stringOffsets;
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> placeIndices;
   llvm::DenseMap<uint32_t, uint32_t> copiedStructs;

@@ -7,6 +7,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   add_compile_options(${aarch64_options})
 endif()
 
+# stb's decoder is compiled into the runtime, for each processor.
+find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
+include_directories(SYSTEM "${STB_INCLUDE_DIR}")
+
 # The core is free of the host, so the commands and the tests link it too.
 add_folder_targets(folders "^runtime/")
 set(host_folders ${folders})

@@ -26,6 +26,14 @@ bool goesStraightToCodeGen(const CompilerInstance &compiler) {
                             compiler.getFrontendOpts().ProgramAction);
 }
 
+// Clang keeps the AST while it optimises if any plugin runs after code generation, as ours does.
+// Ours is done with it by then, but another's may not be.
+bool mayFreeAST(const CompilerInstance &compiler) {
+  return compiler.getCodeGenOpts().ClearASTBeforeBackend &&
+         llvm::all_of(FrontendPluginRegistry::entries(),
+                      [](const auto &plugin) { return plugin.getName().starts_with("cachefrag"); });
+}
+
 class MarkingConsumer : public ASTConsumer {
 public:
   // The one of the unit being compiled, for the consumer that runs after code generation.
@@ -34,7 +42,7 @@ public:
   MarkingConsumer(CompilerInstance &compiler, bool samples,
                   std::unique_ptr<llvm::SpecialCaseList> ignored)
       : compiler(compiler), context(compiler.getASTContext()), samples(samples),
-        writesModule(hasModuleOutput(compiler.getFrontendOpts())),
+        writesModule(hasModuleOutput(compiler.getFrontendOpts())), freesAST(mayFreeAST(compiler)),
         ignoreList(context, std::move(ignored)),
         catalogue(compiler, ignoreList, samples && !writesModule) {
     current = this;
@@ -62,9 +70,10 @@ public:
     std::string facts = collectFacts(context);
     markWithin(context.getTranslationUnitDecl(), /*onlyIfEmittedNow=*/false);
     current = nullptr;
-    UnitTables tables = catalogue.finish(facts);
+    std::string tables = catalogue.finish(facts).serialize();
     diagnostics.setSuppressAllDiagnostics(wasSuppressed);
-    handOver(tables);
+    handOver(std::move(tables));
+    compiler.getCodeGenOpts().ClearASTBeforeBackend = freesAST;
   }
 
   void restore() {
@@ -140,13 +149,16 @@ private:
     return {};
   }
 
-  void handOver(const UnitTables &tables) {
-    std::string text =
-        handoff::TablesBegin.str() + (samples ? handoff::SamplingMode : handoff::CountingMode) +
-        (goesStraightToCodeGen(compiler) ? handoff::StraightRoute : handoff::OtherRoute) +
-        llvm::encodeBase64(tables.serialize()) + handoff::TablesEnd.str();
-    auto *assembly = FileScopeAsmDecl::Create(context, context.getTranslationUnitDecl(),
-                                              stringLiteral(context, text), {}, {});
+  // The tables may be large, so each copy is freed as soon as the next is made.
+  void handOver(std::string text) {
+    text = llvm::encodeBase64(std::exchange(text, {}));
+    char route = goesStraightToCodeGen(compiler) ? handoff::StraightRoute : handoff::OtherRoute;
+    text = (handoff::TablesBegin + Twine(samples ? handoff::SamplingMode : handoff::CountingMode) +
+            Twine(route) + text + handoff::TablesEnd)
+               .str();
+    auto *assembly =
+        FileScopeAsmDecl::Create(context, context.getTranslationUnitDecl(),
+                                 stringLiteral(context, std::exchange(text, {})), {}, {});
     compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(assembly));
   }
 
@@ -154,6 +166,7 @@ private:
   ASTContext &context;
   bool samples;
   bool writesModule;
+  bool freesAST;
   IgnoreList ignoreList;
   Catalogue catalogue;
   std::optional<MarkBuilder> builder;

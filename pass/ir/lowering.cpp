@@ -174,7 +174,7 @@ public:
       forgetInferredEffects(*function);
     }
     eraseMarkerDeclarations(module);
-    runtime.finish(tables);
+    runtime.finish(tables, session.frontend);
   }
 
 private:

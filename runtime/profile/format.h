@@ -35,11 +35,12 @@ enum cf_chunk_kind {
   CF_CHUNK_STACK,     /* cf_stack_chunk, then cf_stack_frame[frame_count], innermost first */
   CF_CHUNK_TABLES,    /* cf_abi_tables; it serves every later process of the file too */
   /* The census of the heap. */
-  CF_CHUNK_HEAP,        /* cf_heap_chunk */
-  CF_CHUNK_HEAP_STRUCT, /* cf_heap_struct_chunk */
-  CF_CHUNK_HEAP_SITE,   /* cf_heap_site_chunk, after the tables that it names */
-  CF_CHUNK_HEAP_BLOCKS, /* cf_heap_block[] */
-  CF_CHUNK_REGION,      /* cf_region_chunk */
+  CF_CHUNK_HEAP,          /* cf_heap_chunk */
+  CF_CHUNK_HEAP_STRUCT,   /* cf_heap_struct_chunk */
+  CF_CHUNK_HEAP_SITE,     /* cf_heap_site_chunk, after the tables that it names */
+  CF_CHUNK_HEAP_BLOCKS,   /* cf_heap_block[] */
+  CF_CHUNK_REGION,        /* cf_region_chunk */
+  CF_CHUNK_PACKED_TABLES, /* as CF_CHUNK_TABLES, but cf_packed_tables */
   CF_CHUNK_KIND_COUNT
 };
 

@@ -199,7 +199,8 @@ static void repair_chunk(const struct cf_chunk_header *header, char *payload, ui
   char *body = payload + header->head_bytes;
   size_t body_bytes = header->payload_bytes - header->head_bytes;
   struct cf_abi_tables *tables = (void *)body;
-  if ((header->kind == CF_CHUNK_TABLES || header->kind == CF_CHUNK_TABLES_V1) &&
+  if ((header->kind == CF_CHUNK_TABLES || header->kind == CF_CHUNK_TABLES_V1 ||
+       header->kind == CF_CHUNK_PACKED_TABLES) &&
       body_bytes >= sizeof(struct cf_tables_v1) &&
       tables->size_bytes >= sizeof(struct cf_tables_v1) && tables->size_bytes <= body_bytes)
     *last_hash = tables->hash = cf_tables_hash(tables);

@@ -4,6 +4,7 @@
 #include "ir/common/flow_graph.h"
 #include "ir/common/llvm_versions.h"
 #include "ir/common/own_code.h"
+#include "ir/runtime_link/table_globals.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/IR/Module.h"
@@ -406,9 +407,10 @@ void RuntimeLink::emitBeforeResolverCall(Instruction &call) {
 
 Value *RuntimeLink::spareCounters() const { return spare; }
 
-void RuntimeLink::finish(const UnitTables &tables) {
+void RuntimeLink::finish(const UnitTables &tables, const UnitTables &frontend) {
   LLVMContext &context = module.getContext();
-  handle->setInitializer(initialHandle(spare, defineBytes("cachefrag.tables", tables.serialize())));
+  handle->setInitializer(
+      initialHandle(spare, definePackedTables(module, packTables(tables, frontend))));
   if (!groupWords.empty())
     groupTablePlaceholder->replaceAllUsesWith(
         defineBytes("cachefrag.groups", {reinterpret_cast<const char *>(groupWords.data()),
@@ -421,8 +423,8 @@ void RuntimeLink::finish(const UnitTables &tables) {
                        return nullptr;
                      });
   appendToGlobalCtors(module, constructor, ConstructorPriority);
-  finishForTarget(module, to_vector(map_range(tables.arguments, [&](cf_abi_string argument) {
-                    return tables.string(argument);
+  finishForTarget(module, to_vector(map_range(frontend.arguments, [&](cf_abi_string argument) {
+                    return frontend.string(argument);
                   })));
 }
 

@@ -75,7 +75,7 @@ public:
   llvm::GlobalVariable *defineBytes(llvm::StringRef name, llvm::StringRef bytes);
 
   // Emits the tables and the constructor that registers them.
-  void finish(const UnitTables &tables);
+  void finish(const UnitTables &tables, const UnitTables &frontend);
 
 private:
   // What a thunk may go on to call, and so which registers it has to save.

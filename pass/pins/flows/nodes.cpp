@@ -308,8 +308,52 @@ void Nodes::write(Row &row) {
   facts.add(row.kind, operands);
 }
 
+// The nodes that the row names once it is written; none if it is left out.
+SmallVector<uint64_t> Nodes::keptNodes(const Row &row) const {
+  ArrayRef<uint64_t> operands = row.operands;
+  SmallVector<uint64_t> nodes;
+  if (row.kind == CF_FACT_CALL)
+    llvm::append_range(nodes, operands.drop_front());
+  else if (row.kind == CF_FACT_FLOW && isKept(operands[0]) && isKept(operands[1]))
+    nodes = {operands[0], operands[1], operands[2] == CF_FLOW_MOVE ? operands[3] : 0};
+  else if (row.kind != CF_FACT_FLOW && row.kind != CF_FACT_FUNCTION && isKept(operands[0]))
+    nodes = {operands[0], row.kind == CF_FACT_BYTES ? operands[3] : 0};
+  llvm::erase_if(nodes, [&](uint64_t node) { return !isKept(node); });
+  return nodes;
+}
+
+// Most inline functions of C++ have no rows, and no row calls them. Any other unit that calls one
+// has its body too, so this unit need not say that it exists.
+void Nodes::dropIdleFunctions() {
+  llvm::DenseSet<const Decl *> needed;
+  const Decl *body = nullptr;
+  for (const Row &row : rows) {
+    if (row.kind == CF_FACT_FUNCTION && !(row.operands[3] & CF_FUNCTION_OVERRIDE))
+      body = row.subject ? row.subject->getCanonicalDecl() : nullptr;
+    for (uint64_t node : keptNodes(row)) {
+      infos[node].isNamed = true;
+      needed.insert(body);
+      if (row.kind == CF_FACT_CALL && row.subject)
+        needed.insert(row.subject->getCanonicalDecl());
+    }
+  }
+  llvm::erase_if(rows, [&](const Row &row) {
+    if (row.kind != CF_FACT_FUNCTION || !row.subject ||
+        needed.contains(row.subject->getCanonicalDecl()))
+      return false;
+    const auto *function = cast<FunctionDecl>(row.subject);
+    const auto *method = dyn_cast<CXXMethodDecl>(function);
+    // A lambda's body may name the parameters of the function around it.
+    return !(method && method->isVirtual()) &&
+           facts.context.GetGVALinkageForFunction(function) == GVA_DiscardableODR &&
+           llvm::none_of(ArrayRef(infos).slice(row.operands[1], row.operands[2] + 2),
+                         [](const NodeInfo &info) { return info.isNamed; });
+  });
+}
+
 void Nodes::finish() {
   findLiveNodes();
+  dropIdleFunctions();
   for (Row &row : rows)
     write(row);
 }

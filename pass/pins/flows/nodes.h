@@ -82,6 +82,7 @@ private:
     bool isVisible = false; // to other functions: a slot, a parameter or a result
     bool isInteger = false; // and so of interest only if something flows into it
     bool isWritten = false; // its CF_FACT_SLOT
+    bool isNamed = false;   // by a row that is to be written
     bool isLive = false, isFed = false;
   };
 
@@ -99,6 +100,8 @@ private:
   void findLiveNodes();
   uint64_t written(uint64_t node);
   bool isKept(uint64_t node) const;
+  llvm::SmallVector<uint64_t> keptNodes(const Row &row) const;
+  void dropIdleFunctions();
   void writeCall(Row &row);
   void write(Row &row);
 

@@ -5,12 +5,14 @@
 #include "collect/store/store.h"
 #include "collect/system/system.h"
 
+#include <string.h>
+
 enum { BUCKET_COUNT = 1024 };
 
 /* It holds no pointer into the unit, which dlclose may unmap. */
 struct unit {
   struct unit *next_in_bucket;
-  const struct cf_abi_tables *tables; /* the copy in the store */
+  const struct cf_packed_tables *tables; /* the copy in the store */
   struct cf_unit_chunk numbering;
 };
 
@@ -19,7 +21,7 @@ struct unit {
 static struct unit *_Atomic buckets[BUCKET_COUNT];
 static uint32_t counter_total, site_total;
 
-static bool save(struct unit *unit, const struct cf_abi_tables *stored_tables) {
+static bool save(struct unit *unit, const struct cf_packed_tables *stored_tables) {
   if (!stored_tables)
     return false;
   unit->tables = stored_tables;
@@ -27,14 +29,42 @@ static bool save(struct unit *unit, const struct cf_abi_tables *stored_tables) {
                       sizeof unit->numbering) != NULL;
 }
 
-static uint32_t site_count(const struct cf_unit_handle *handle) {
+uint32_t cf_unit_site_count(const struct cf_unit_handle *handle) {
   const struct cf_tables_v1 *tables_v1 = (const void *)handle->tables;
+  const struct cf_abi_tables *tables_v2 = (const void *)handle->tables;
+  if (handle->abi_version == CF_ABI_VERSION)
+    return handle->tables->site_count;
   return handle->abi_version == 1 ? tables_v1->tables[CF_TABLE_SITES].count
-                                  : handle->tables->tables[CF_TABLE_SITES].count;
+                                  : tables_v2->tables[CF_TABLE_SITES].count;
+}
+
+/* The parts lie scattered in the program, where units share them. */
+static const void *store_packed_tables(const struct cf_packed_tables *tables) {
+  struct cf_packed_tables *copy = cf_store_reserve(CF_CHUNK_PACKED_TABLES, tables->size_bytes);
+  if (!copy)
+    return NULL;
+  *copy = *tables;
+  const int32_t *distances_bytes = (const void *)(tables + 1);
+  char *next = (char *)(copy + 1);
+  for (uint32_t i = 0; i < tables->part_count; i++) {
+    const char *part = (const char *)tables + distances_bytes[i];
+    size_t size_bytes = strlen(part) + 1;
+    next = (char *)memcpy(next, part, size_bytes) + size_bytes;
+  }
+  cf_store_publish(CF_CHUNK_PACKED_TABLES, tables->size_bytes);
+  return copy;
+}
+
+static const void *store_tables(const struct cf_unit_handle *handle) {
+  const struct cf_packed_tables *tables = handle->tables;
+  if (handle->abi_version == CF_ABI_VERSION)
+    return store_packed_tables(tables);
+  return cf_store_add(handle->abi_version == 1 ? CF_CHUNK_TABLES_V1 : CF_CHUNK_TABLES,
+                      tables->size_bytes, tables, tables->size_bytes);
 }
 
 static const struct unit *find_or_add(const struct cf_unit_handle *handle) {
-  const struct cf_abi_tables *tables = handle->tables;
+  const struct cf_packed_tables *tables = handle->tables;
   struct unit *_Atomic *bucket = &buckets[tables->hash % BUCKET_COUNT];
   for (const struct unit *unit = *bucket; unit; unit = unit->next_in_bucket)
     if (unit->numbering.tables_hash == tables->hash)
@@ -45,11 +75,10 @@ static const struct unit *find_or_add(const struct cf_unit_handle *handle) {
     return NULL;
   uint32_t flags = cf_is_in_shared_library(handle) ? CF_UNIT_IN_SHARED_LIBRARY : 0;
   *unit = (struct unit){*bucket, NULL, {tables->hash, counter_total, site_total, flags, 0}};
-  enum cf_chunk_kind kind = handle->abi_version == 1 ? CF_CHUNK_TABLES_V1 : CF_CHUNK_TABLES;
-  if (!save(unit, cf_store_add(kind, tables->size_bytes, tables, tables->size_bytes)))
+  if (!save(unit, store_tables(handle)))
     return NULL;
   counter_total += tables->counter_count;
-  site_total += site_count(handle);
+  site_total += cf_unit_site_count(handle);
   *bucket = unit;
   cf_threads_detach_below(counter_total);
   return unit;

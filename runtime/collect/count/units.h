@@ -18,6 +18,9 @@ static inline bool cf_unit_is_registered(const struct cf_unit_handle *unit) {
          __atomic_load_n(&unit->counters_offset_bytes, __ATOMIC_ACQUIRE) >= 0;
 }
 
+/* Needs no lock. The unit's ABI must be known. */
+uint32_t cf_unit_site_count(const struct cf_unit_handle *handle);
+
 /* Registers the unit unless it is already. False for another ABI, or when memory has run out. */
 bool cf_unit_register(struct cf_unit_handle *handle);
 

@@ -77,7 +77,7 @@ CF_EXPORT void __cachefrag_freeing(const void *address) {
 
 void cf_start_census_for(const struct cf_unit_handle *unit) {
   bool is_sampled =
-      unit->abi_version == CF_ABI_VERSION && unit->tables->tables[CF_TABLE_SITES].count;
+      cf_unit_has_known_abi(unit) && unit->abi_version > 1 && cf_unit_site_count(unit);
   int error_number = errno;
   if (is_sampled && cf_heap_point_density() && cf_heap_lock()) {
     start_unless_started();

@@ -20,7 +20,7 @@ struct cf_snapshot {
   uint64_t registers[CF_REGISTER_COUNT];
   uint64_t thunk; /* see cf_check: the frames up to this return address are the runtime's */
   /* These tell whether the code that was running is still loaded. */
-  const struct cf_abi_tables *tables;
+  const struct cf_packed_tables *tables;
   uint64_t tables_hash;
   uint32_t copied_bytes;
   char stack_copy[CF_STACK_COPY_BYTES]; /* from the stack pointer up */

@@ -118,19 +118,31 @@ static bool make_room(size_t size_bytes) {
   return has_room(size_bytes) || add_segment(cf_map_memory(segment_bytes), segment_bytes);
 }
 
-void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
-                   size_t content_bytes) {
+void *cf_store_reserve(enum cf_chunk_kind kind, size_t payload_bytes) {
   payload_bytes = cf_round_up(payload_bytes, sizeof(uint64_t));
   if (payload_bytes > UINT32_MAX || !make_room(payload_bytes + OVERHEAD_BYTES))
     return NULL;
   if (kind == CF_CHUNK_COUNTERS || kind == CF_CHUNK_BURST)
     pad(HEADER_BYTES, CF_LINE_PAIR_BYTES);
+  return store.newest->cursor + HEADER_BYTES;
+}
+
+void cf_store_publish(enum cf_chunk_kind kind, size_t payload_bytes) {
+  payload_bytes = cf_round_up(payload_bytes, sizeof(uint64_t));
   char *payload = store.newest->cursor + HEADER_BYTES;
-  if (content_bytes != 0)
-    memcpy(payload, content, content_bytes);
   append_chunk(kind, payload_bytes);
   if (store.saved)
     cf_profile_file_evict(payload, payload_bytes);
+}
+
+void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
+                   size_t content_bytes) {
+  void *payload = cf_store_reserve(kind, payload_bytes);
+  if (!payload)
+    return NULL;
+  if (content_bytes != 0)
+    memcpy(payload, content, content_bytes);
+  cf_store_publish(kind, payload_bytes);
   return payload;
 }
 

@@ -18,6 +18,10 @@
 void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
                    size_t content_bytes);
 
+/* The two halves of cf_store_add, for a caller that writes the content itself between them. */
+void *cf_store_reserve(enum cf_chunk_kind kind, size_t payload_bytes);
+void cf_store_publish(enum cf_chunk_kind kind, size_t payload_bytes);
+
 /* In a forked child: takes over a chunk of the parent's that never changes and needs none before
  * it. Returns its payload from now on, or null. */
 const void *cf_store_inherit(const void *payload);

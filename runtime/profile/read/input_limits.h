@@ -10,6 +10,9 @@
 #define CF_MAX_BURST_EVENTS (UINT32_C(1) << 22)
 #define CF_MAX_STACK_FRAMES UINT32_C(1024)
 
+/* The kinds of table, and of fact, in a unit's packed tables. */
+#define CF_MAX_PACKED_KINDS 1024U
+
 /* Of one process; any more are left out. */
 #define CF_MAX_LARGE_BLOCKS UINT32_C(4096)
 #define CF_MAX_REGIONS UINT32_C(128)

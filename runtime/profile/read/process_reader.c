@@ -90,7 +90,7 @@ static bool read_process(struct cf_process_reader *reader, const struct cf_chunk
 }
 
 static bool read_tables(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
-  /* Both versions of the header start with the hash and the size. */
+  /* All versions of the header start with the hash and the size. */
   const struct cf_abi_tables *saved = (const void *)chunk->body;
   if (chunk->body_bytes < sizeof(struct cf_tables_v1))
     return cf_chunks_damaged(&reader->stream, "a chunk is too short");
@@ -101,9 +101,11 @@ static bool read_tables(struct cf_process_reader *reader, const struct cf_chunk 
   if (*index != CF_MAP_ABSENT)
     return true;
   struct cf_tables tables;
-  const char *fault =
-      cf_tables_open(reader->arena, &tables, keep(reader, reader->arena, saved, saved->size_bytes),
-                     (chunk->kind & ~CF_CHUNK_REQUIRED) == CF_CHUNK_TABLES_V1);
+  enum cf_chunk_kind kind = chunk->kind & ~CF_CHUNK_REQUIRED;
+  const void *lasting = kind == CF_CHUNK_PACKED_TABLES
+                            ? saved
+                            : keep(reader, reader->arena, saved, saved->size_bytes);
+  const char *fault = cf_tables_open(reader->arena, &tables, lasting, kind);
   if (tables.unknown_required_table != CF_NONE)
     return refuse_as_newer(reader, "table", tables.unknown_required_table);
   if (fault)
@@ -272,6 +274,7 @@ static bool read_chunk(struct cf_process_reader *reader, const struct cf_chunk *
     return true;
   case CF_CHUNK_PROCESS:
     return read_process(reader, chunk);
+  case CF_CHUNK_PACKED_TABLES:
   case CF_CHUNK_TABLES:
   case CF_CHUNK_TABLES_V1:
     return read_tables(reader, chunk);

@@ -1,6 +1,7 @@
 #include "profile/read/tables.h"
 
 #include "profile/read/input_limits.h"
+#include "profile/read/unpack.h"
 #include "support/numbers.h"
 
 #include <limits.h>
@@ -187,17 +188,47 @@ static const void *resize_rows(struct cf_arena *arena, const char *rows, struct 
   return copy;
 }
 
+static void set_rows(struct cf_arena *arena, struct cf_tables *tables, int kind,
+                     const void *saved_rows) {
+  struct cf_abi_table table = tables->header.tables[kind];
+  const void *rows = resize_rows(arena, saved_rows, table, kinds[kind].row_bytes);
+  memcpy((char *)tables + kinds[kind].pointer_offset_bytes, (const void *)&rows, sizeof rows);
+  tables->counts[kind] = table.count;
+}
+
 static const char *find_rows(struct cf_arena *arena, struct cf_tables *tables, const char *saved) {
   for (int kind = 0; kind < CF_TABLE_COUNT; kind++) {
     struct cf_abi_table table = tables->header.tables[kind];
     if (table.offset_bytes % sizeof(uint64_t) || (table.count && !table.row_bytes) ||
         table.offset_bytes + (uint64_t)table.count * table.row_bytes > tables->header.size_bytes)
       return kinds[kind].fault;
-    const void *rows = resize_rows(arena, saved + table.offset_bytes, table, kinds[kind].row_bytes);
-    memcpy((char *)tables + kinds[kind].pointer_offset_bytes, (const void *)&rows, sizeof rows);
-    tables->counts[kind] = table.count;
+    set_rows(arena, tables, kind, saved + table.offset_bytes);
   }
   return NULL;
+}
+
+static const char *unpack_rows(struct cf_arena *arena, struct cf_tables *tables,
+                               const struct cf_packed_tables *saved) {
+  struct cf_unpacked_tables unpacked;
+  if (!cf_unpack_tables(arena, saved, &unpacked))
+    return "a unit's tables cannot be unpacked";
+  tables->header = unpacked.header;
+  tables->unknown_required_table = unpacked.unknown_required_table;
+  for (int kind = 0; kind < CF_TABLE_COUNT; kind++)
+    set_rows(arena, tables, kind, unpacked.rows[kind]);
+  return NULL;
+}
+
+static const char *read_rows(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
+                             enum cf_chunk_kind kind) {
+  if (kind == CF_CHUNK_PACKED_TABLES)
+    return unpack_rows(arena, tables, saved);
+  const char *fault = NULL;
+  if (kind == CF_CHUNK_TABLES_V1)
+    read_directory_v1(tables, saved);
+  else
+    fault = read_directory(tables, saved);
+  return fault ? fault : find_rows(arena, tables, saved);
 }
 
 uint64_t cf_tables_hash(const struct cf_abi_tables *header) {
@@ -206,15 +237,9 @@ uint64_t cf_tables_hash(const struct cf_abi_tables *header) {
 }
 
 const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
-                           bool is_version_1) {
+                           enum cf_chunk_kind chunk_kind) {
   *tables = (struct cf_tables){.unknown_required_table = CF_NONE};
-  const char *fault = NULL;
-  if (is_version_1)
-    read_directory_v1(tables, saved);
-  else
-    fault = read_directory(tables, saved);
-  if (!fault)
-    fault = find_rows(arena, tables, saved);
+  const char *fault = read_rows(arena, tables, saved, chunk_kind);
   if (fault)
     return fault;
   if (!is_string(tables, tables->header.directory) ||

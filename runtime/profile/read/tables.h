@@ -30,10 +30,11 @@ struct cf_tables {
 uint64_t cf_tables_hash(const struct cf_abi_tables *header);
 
 /* Returns null if every index and string in the tables can be followed, else what is wrong. Pins
- * are not checked against their structs, which another unit may describe. `saved` is a
- * cf_abi_tables or a cf_tables_v1, at least as long as the latter, and must outlast the result. */
+ * are not checked against their structs, which another unit may describe. `saved` is the body of
+ * a chunk of that kind, at least as long as a cf_tables_v1. Unless it is packed, it must outlast
+ * the result. */
 const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
-                           bool is_version_1);
+                           enum cf_chunk_kind chunk_kind);
 
 /* CF_NONE gives an unknown place. */
 struct cf_place cf_tables_place(const struct cf_tables *tables, uint32_t place);
