@@ -1,6 +1,7 @@
 /* The report at exit and on request; hook.h lists its steps. */
 #include "analysis/analysis.h"
 #include "cachefrag/cachefrag.h"
+#include "collect/lifecycle/children.h"
 #include "collect/lifecycle/lifecycle.h"
 #include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
@@ -28,7 +29,7 @@
    CF_SIGNAL_BIT(SIGINT) | CF_SIGNAL_BIT(SIGQUIT) | CF_SIGNAL_BIT(SIGTERM))
 
 struct job {
-  bool analyses, prints, is_at_exit;
+  bool prints, is_at_exit;
   struct cf_arena arena;
   struct cf_text text;
   struct cf_symbolizer symbolizer;
@@ -90,7 +91,8 @@ static void make_report(struct job *job) {
   };
   const struct cf_report *report = cf_report_make(&job->arena, analysis, &options);
   job->has_findings = (cf_options.exitcode_all ? report->finding_count : report->failing_count) > 0;
-  if (job->prints)
+  /* A child that fails says why, however short it was. */
+  if (job->prints || (job->has_findings && cf_options.report))
     cf_report_text(&job->text, report);
 }
 
@@ -133,9 +135,12 @@ static int run_unguarded(void (*function)(void *argument), void *argument) {
 
 static void run_job(void *argument) {
   struct job *job = argument;
-  bool has_made_process = cf_stacks_save();
+  if (job->is_at_exit && cf_child_skips_report())
+    job->prints = false;
+  bool analyses = job->prints || cf_options.exitcode != 0;
+  bool has_made_process = (analyses || cf_store_is_saved()) && cf_stacks_save();
   finish_profile(job);
-  if (!job->analyses)
+  if (!analyses)
     return;
   bool opens_files = cf_options.profile[0] || cf_options.log_path[0] == '/';
   bool is_guarded = (opens_files && cf_has_no_seccomp_filter()) ||
@@ -181,21 +186,20 @@ void __cachefrag_report(void) {
   if (cf_leader)
     cf_leader->report();
   else if (cf_process_has_profile())
-    run_in_runtime(&(struct job){.analyses = true, .prints = true});
+    run_in_runtime(&(struct job){.prints = true});
 }
 
 static void at_exit(int status, void *unused) {
   (void)status, (void)unused;
   if (!cf_process_has_profile())
     return;
-  struct job job = {.analyses = cf_options.report || cf_options.exitcode != 0,
-                    .prints = cf_options.report,
-                    .is_at_exit = true};
+  struct job job = {.prints = cf_options.report, .is_at_exit = true};
+  bool may_analyse = cf_options.report || cf_options.exitcode != 0;
   /* exit is about to do this anyway. The report belongs after the program's own output, which is
    * then safe whatever becomes of the analysis. */
-  if (job.analyses)
+  if (may_analyse)
     cf_log_flush_streams();
-  if (job.analyses || cf_store_is_saved())
+  if (may_analyse || cf_store_is_saved())
     run_in_runtime(&job);
   /* glibc lets a handler call exit again: it runs the rest and flushes the streams. */
   if (job.has_findings && cf_options.exitcode != 0)

@@ -1,6 +1,7 @@
 #include "collect/lifecycle/lifecycle.h"
 
 #include "collect/count/units.h"
+#include "collect/lifecycle/children.h"
 #include "collect/loader/copies.h"
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
@@ -49,6 +50,7 @@ static void set_up_forked_child(void) {
     drop_state_of_parent();
   if (!cf_fork_page->has_profile) {
     cf_fork_page->has_profile = true;
+    cf_children_add_self();
     cf_store_open(true);
     cf_units_after_fork();
   }
@@ -107,6 +109,7 @@ void cf_process_start(void) {
     cf_settings_load();
     if (cf_options.sampling_rate)
       cf_check_cpu_clock();
+    cf_children_start();
     cf_threads_start(end_thread);
     pthread_atfork(NULL, NULL, after_fork);
     cf_fork_page = page;

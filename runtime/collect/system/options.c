@@ -37,6 +37,8 @@ struct option {
 static const struct option table[] = {
     TEXT(profile, "Save a profile in this file. %p stands for the process id."),
     BOOL(report, "1", "Print the report at exit."),
+    NUMBER(child_report_ms, "1000", 1000000000,
+           "CPU time that a forked child after the 8th needs to report."),
     NUMBER(top, "0", 1000000, "How many structs the report describes; 0 fits two screens."),
     NUMBER(exitcode, "0", 255, "Exit status if there are findings; 0 keeps the program's own."),
     BOOL(exitcode_all, "0", "Exit so for shrink, pool, align, embed and any split too."),

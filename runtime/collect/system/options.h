@@ -19,7 +19,7 @@ struct cf_options {
   char strip_path_prefix[CF_PATH_BYTES];
   bool help, report, exitcode_all, timing;
   enum cf_color color;
-  uint32_t verbosity, exitcode, top;
+  uint32_t verbosity, exitcode, top, child_report_ms;
   uint32_t line_size, cache_size, cache_ways, l2_size, l3_size;
   uint32_t sampling_rate; /* percent of the usual rate */
 };

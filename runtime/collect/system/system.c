@@ -53,6 +53,10 @@ void *cf_map_memory(size_t size_bytes) {
   return map(size_bytes, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+void *cf_map_memory_shared_with_children(size_t size_bytes) {
+  return map(size_bytes, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
 void *cf_map_file(int descriptor, uint64_t offset_bytes, size_t size_bytes) {
   return map(size_bytes, MAP_SHARED, descriptor, offset_bytes);
 }

@@ -33,6 +33,8 @@ bool cf_is_in_shared_library(const void *address);
 
 /* Zeroed private pages, or null. */
 void *cf_map_memory(size_t size_bytes);
+/* The same, but a forked child writes to the same pages. */
+void *cf_map_memory_shared_with_children(size_t size_bytes);
 /* Pages shared with the file, or null. */
 void *cf_map_file(int descriptor, uint64_t offset_bytes, size_t size_bytes);
 void cf_unmap(void *memory, size_t size_bytes);
