@@ -9,20 +9,37 @@
 /* Memory is surveyed in pieces of several sizes: lines, pages, and ever larger regions. */
 enum { LINES = 0, PAGES = 1, SCALE_COUNT = 6, PAGE_SHIFT = 12, SHIFT_PER_SCALE = 3 };
 
-/* A piece's entry holds the last burst that met it, and below that how many did, up to 3. */
-enum { TIMES_BITS = 2, OFTEN = 3 };
+/* Bursts that meet a piece are counted up to this. */
+enum { OFTEN = 3 };
+
+struct piece {
+  uint32_t last_burst, times;
+  uint32_t first_meeter; /* of a line: an index of the survey's site_lines */
+  uint32_t line_count;   /* of a page that one burst met */
+};
+
+/* Of one group's lines, those that one site met first. */
+struct site_lines {
+  uint32_t group;
+  uint32_t lines_by_times[OFTEN + 1];
+};
 
 /* Of one struct's pieces of one size, or of all. */
 struct meetings {
   uint32_t pieces_by_times[OFTEN + 1];
   uint32_t overlapping_burst_count, last_overlapping_burst;
+  uint32_t once_met_line_count; /* of pages: the lines in those that one burst met */
+  double unmet_count;           /* an estimate */
 };
 
 struct survey {
   struct cf_arena scratch;
   const struct cf_trace *trace;
   uint32_t lines_per_sample, burst_count;
-  struct cf_map pieces;
+  struct cf_map piece_indices, site_indices;
+  struct piece *pieces;
+  struct site_lines *site_lines;
+  uint32_t piece_count, site_count;
   struct meetings (*meetings)[SCALE_COUNT];
 };
 
@@ -31,23 +48,87 @@ static uint32_t shift_of(const struct survey *survey, uint32_t scale) {
                         : PAGE_SHIFT + (scale - PAGES) * SHIFT_PER_SCALE;
 }
 
+static uint32_t site_lines_of(struct survey *survey, uint32_t group, uint32_t site) {
+  uint32_t *index =
+      cf_map_entry(&survey->scratch, &survey->site_indices, (uint64_t)group << 32 | site);
+  if (*index == CF_MAP_ABSENT) {
+    *index = survey->site_count;
+    CF_APPEND(&survey->scratch, survey->site_lines, survey->site_count,
+              (struct site_lines){.group = group});
+  }
+  return *index;
+}
+
+/* Moves a piece on from those that were met this many times. */
+static void count_meeting(uint32_t by_times[OFTEN + 1], uint32_t times) {
+  by_times[times] -= times != 0;
+  by_times[times + 1]++;
+}
+
+static void count_line_in_page(struct meetings *pages, struct piece *page, uint32_t burst) {
+  if (page->times == 0 || (page->times == 1 && page->last_burst == burst)) {
+    page->line_count++;
+    pages->once_met_line_count++;
+  } else if (page->times == 1) {
+    pages->once_met_line_count -= page->line_count;
+  }
+}
+
 /* Bursts are numbered from 1. What is no news of a piece is none of the larger ones around it. */
-static void meet(struct survey *survey, uint32_t group, uint64_t address, uint32_t burst) {
+static void meet(struct survey *survey, uint32_t group, uint32_t site, uint64_t address,
+                 uint32_t burst) {
   for (uint32_t scale = LINES; scale < SCALE_COUNT; scale++) {
     uint64_t key =
         ((uint64_t)group * SCALE_COUNT + scale) << 32 | address >> shift_of(survey, scale);
-    uint32_t *entry = cf_map_entry(&survey->scratch, &survey->pieces, key);
-    uint32_t times = *entry == CF_MAP_ABSENT ? 0 : *entry & OFTEN;
-    if (times == OFTEN || (times && *entry >> TIMES_BITS == burst))
-      return;
-    *entry = burst << TIMES_BITS | (times + 1);
+    uint32_t *index = cf_map_entry(&survey->scratch, &survey->piece_indices, key);
+    if (*index == CF_MAP_ABSENT) {
+      *index = survey->piece_count;
+      CF_APPEND(
+          &survey->scratch, survey->pieces, survey->piece_count,
+          (struct piece){.first_meeter = scale == LINES ? site_lines_of(survey, group, site) : 0});
+    }
+    struct piece *piece = &survey->pieces[*index];
     struct meetings *meetings = &survey->meetings[group][scale];
-    meetings->pieces_by_times[times + 1]++;
-    if (times) {
-      meetings->pieces_by_times[times]--;
+    if (scale == PAGES)
+      count_line_in_page(meetings, piece, burst);
+    if (piece->times == OFTEN || piece->last_burst == burst)
+      return;
+    count_meeting(meetings->pieces_by_times, piece->times);
+    if (scale == LINES)
+      count_meeting(survey->site_lines[piece->first_meeter].lines_by_times, piece->times);
+    if (piece->times) {
       meetings->overlapping_burst_count += meetings->last_overlapping_burst != burst;
       meetings->last_overlapping_burst = burst;
     }
+    piece->times++;
+    piece->last_burst = burst;
+  }
+}
+
+/* Chao's estimator. With hardly any piece met twice, it is the least that would explain that. */
+static double unmet_count(const uint32_t by_times[OFTEN + 1]) {
+  double once = by_times[1];
+  return once * (once - 1) / (2 * (CF_MAX(by_times[2], MIN_OVERLAPPING_BURSTS) + 1.0));
+}
+
+/* Hot lines are soon met twice, and would hide how many cold ones were never met. One site's lines
+ * are much more alike, so each site that has enough of them gets an estimate of its own. */
+static void estimate_unmet_pieces(struct survey *survey, uint32_t group_count) {
+  struct site_lines *rest = CF_NEW(&survey->scratch, struct site_lines, group_count);
+  for (uint32_t i = 0; i < survey->site_count; i++) {
+    const struct site_lines *own = &survey->site_lines[i];
+    if (own->lines_by_times[2] >= MIN_OVERLAPPING_BURSTS) {
+      survey->meetings[own->group][LINES].unmet_count += unmet_count(own->lines_by_times);
+    } else {
+      rest[own->group].lines_by_times[1] += own->lines_by_times[1];
+      rest[own->group].lines_by_times[2] += own->lines_by_times[2];
+    }
+  }
+  for (uint32_t group = 0; group < group_count; group++) {
+    struct meetings *meetings = survey->meetings[group];
+    meetings[LINES].unmet_count += unmet_count(rest[group].lines_by_times);
+    for (uint32_t scale = PAGES; scale < SCALE_COUNT; scale++)
+      meetings[scale].unmet_count = unmet_count(meetings[scale].pieces_by_times);
   }
 }
 
@@ -55,8 +136,10 @@ static void survey_bursts(struct survey *survey, const struct cf_trace_burst *bu
                           uint32_t count) {
   const struct cf_trace *trace = survey->trace;
   cf_arena_release(&survey->scratch);
-  survey->burst_count = count;
-  survey->pieces = (struct cf_map){0};
+  *survey = (struct survey){.scratch = survey->scratch,
+                            .trace = trace,
+                            .lines_per_sample = survey->lines_per_sample,
+                            .burst_count = count};
   survey->meetings =
       cf_arena_array(&survey->scratch, trace->profile->struct_count + 1, sizeof *survey->meetings);
   for (uint32_t burst = 0; burst < count; burst++)
@@ -65,10 +148,12 @@ static void survey_bursts(struct survey *survey, const struct cf_trace_burst *bu
       uint64_t address = (uint64_t)cf_block_address(trace, touch);
       if ((cf_mix(address >> trace->line_shift) >> 32) * survey->lines_per_sample >> 32)
         continue;
-      meet(survey, trace->profile->struct_count, address, burst + 1);
+      uint32_t site = trace->timeline->moments[i].site;
+      meet(survey, trace->profile->struct_count, site, address, burst + 1);
       if (touch->owner != CF_NO_OWNER)
-        meet(survey, touch->owner, address, burst + 1);
+        meet(survey, touch->owner, site, address, burst + 1);
     }
+  estimate_unmet_pieces(survey, trace->profile->struct_count + 1);
 }
 
 /* What the pieces of one size say, in bytes. */
@@ -87,11 +172,22 @@ static struct reading read_scale(const struct survey *survey, uint32_t group, ui
   struct reading reading = {met * piece_bytes, once * piece_bytes, DBL_MAX};
   if (meetings->overlapping_burst_count >= MIN_OVERLAPPING_BURSTS &&
       twice >= MIN_OVERLAPPING_BURSTS)
-    reading.all_bytes = reading.met_bytes + piece_bytes * once * (once - 1) / (2 * (twice + 1)) *
+    reading.all_bytes = reading.met_bytes + piece_bytes * meetings->unmet_count *
                                                 (survey->burst_count - 1) / survey->burst_count;
   else if (once * PIECES_PER_SINGLE_PIECE <= met)
     reading.all_bytes = reading.met_bytes;
   return reading;
+}
+
+/* Most pages were met by one burst, and by many of their lines. Hot pages are full too, so only
+ * those count. Each has one line by which it was found, and only the others stand for several. */
+static bool looks_swept(const struct survey *survey, uint32_t group, struct reading pages) {
+  const struct meetings *meetings = &survey->meetings[group][PAGES];
+  double page_count = meetings->pieces_by_times[1];
+  double line_count =
+      page_count + (meetings->once_met_line_count - page_count) * survey->lines_per_sample;
+  return pages.once_met_bytes * 2 > pages.met_bytes &&
+         line_count * survey->trace->cache.line_bytes >= MIN_SWEPT_FULLNESS * pages.once_met_bytes;
 }
 
 static struct cf_footprint_estimate estimate(const struct survey *survey, uint32_t group) {
@@ -107,7 +203,7 @@ static struct cf_footprint_estimate estimate(const struct survey *survey, uint32
   /* A sweep meets all of a page's lines at once, so they say little of the other pages. It takes
    * those to be as full. */
   double fullness = CF_MIN(lines.met_bytes / pages.met_bytes, 1);
-  bool is_sweep = pages.once_met_bytes * 2 > pages.met_bytes && fullness >= MIN_SWEPT_FULLNESS;
+  bool is_sweep = looks_swept(survey, group, pages);
   bool is_known = (is_sweep ? span_bytes : lines.all_bytes) < DBL_MAX;
   double bytes = is_sweep ? span_bytes * fullness : CF_MIN(lines.all_bytes, span_bytes);
   /* No more lines can have been used than were fetched. */
