@@ -21,6 +21,8 @@ enum {
   SHOWN_FIELDS = 4,
   SHOWN_HOT_FIELDS = 6,
   NAME_COLUMNS = 72,
+  /* Bursts thin out as the run goes on, and come at uneven steps. */
+  LONGEST_GAP_IN_MEAN_GAPS = 4,
 };
 
 static bool is_wholly_pinned(const struct cf_struct *record) {
@@ -37,6 +39,16 @@ static bool is_wholly_pinned(const struct cf_struct *record) {
 static bool seldom_misses(const struct cf_report *report, const struct cf_struct_analysis *entry) {
   return !entry->has_misses ||
          cf_share(entry->misses, report->analysis.misses) < MIN_CANDIDATE_SHARE_OF_ALL;
+}
+
+/* It is used often enough to matter if every use missed, and yet all that may lie between bursts.
+ */
+static bool may_miss_unsampled(const struct cf_analysis *analysis,
+                               const struct cf_struct_analysis *entry) {
+  uint64_t mean_gap_accesses = analysis->accesses / CF_MAX(analysis->profile->burst_count, 1);
+  return !entry->has_misses && entry->count / LONGEST_GAP_IN_MEAN_GAPS < mean_gap_accesses &&
+         (double)entry->count >=
+             CF_MAX(NOTABLE_MISSES, MIN_CANDIDATE_SHARE_OF_ALL * (double)analysis->misses);
 }
 
 bool cf_costs_nothing(const struct cf_report *report, const struct cf_struct_analysis *entry) {
@@ -72,8 +84,12 @@ const char *cf_why_to_leave(const struct cf_report *report,
     return "its order is pinned";
   if (report->analysis.basis == CF_BASIS_CACHE_TOO_LARGE)
     return "no order was sought for so large a cache";
-  if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry))
-    return entry->is_small_part ? "its misses count for the struct around it" : "it seldom misses";
+  if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry)) {
+    if (entry->is_small_part)
+      return "its misses count for the struct around it";
+    return may_miss_unsampled(&report->analysis, entry) ? "it was hardly sampled"
+                                                        : "it seldom misses";
+  }
   if (entry->is_overlaid)
     return "no order is tried in a union or raw storage";
   for (uint32_t i = 0; i < record->pin_count; i++)

@@ -303,6 +303,22 @@ TEST(without_advice_the_answer_says_why) {
   assert_holds(default_text(analysis), "Most misses (95%) are on memory of no");
 }
 
+TEST(a_struct_that_may_lie_between_the_samples_is_not_said_to_seldom_miss) {
+  static const struct cf_profile profile = {.burst_count = 100};
+  struct cf_analysis *analysis = make_analysis();
+  analysis->profile = &profile;
+  analysis->accesses = 1000000000;
+  struct cf_struct_analysis *entry = add_struct(analysis, make_record("order", 4, 4));
+  entry->has_misses = false;
+  entry->misses = 0;
+  assert_holds(default_text(analysis), "Leave it: it was hardly sampled.");
+  /* The samples would have met this one, had its uses gone to memory. */
+  entry->count = 100000000;
+  assert_holds(default_text(analysis), "Leave it: it seldom misses.");
+  entry->count = 1000;
+  assert_holds(default_text(analysis), "Leave it: it seldom misses.");
+}
+
 TEST(only_structs_that_cost_and_can_be_edited_get_tables) {
   struct cf_analysis *analysis = make_analysis();
   struct cf_struct *system = make_record("library", 2, 1);
@@ -397,6 +413,7 @@ int main(void) {
       cmocka_unit_test(advice_that_saves_no_time_does_not_hide_the_costliest_struct),
       cmocka_unit_test(no_patch_is_promised_for_a_change_by_hand),
       cmocka_unit_test(without_advice_the_answer_says_why),
+      cmocka_unit_test(a_struct_that_may_lie_between_the_samples_is_not_said_to_seldom_miss),
       cmocka_unit_test(only_structs_that_cost_and_can_be_edited_get_tables),
       cmocka_unit_test(advice_is_listed_however_low_it_ranks),
       cmocka_unit_test(hot_cold_boundaries_are_marked_with_their_ratio),
