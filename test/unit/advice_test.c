@@ -132,6 +132,25 @@ WORKLOAD_TEST(a_line_that_neighbours_share_counts_once) {
   assert_null(analysis->suggestion);
 }
 
+WORKLOAD_TEST(fields_that_always_hit_are_packed_where_other_data_needs_their_room) {
+  enum { OBJECTS = 64, MEMBERS = 8, OTHER_LINES = 400 };
+  uint32_t state = ADD_STRUCT(workload, SCALAR(8), CHARS(56), SCALAR(8), CHARS(56), SCALAR(8),
+                              CHARS(56), SCALAR(8), CHARS(120));
+  uint32_t other = ADD_STRUCT(workload, SCALAR(8), CHARS(56));
+  for (uint32_t i = 0; i < 4 * VISITS; i++) {
+    uint64_t object = element(workload, state, i % OBJECTS);
+    /* Only the last of these is rare enough to miss. */
+    for (uint32_t member = 0; member < MEMBERS; member += 2)
+      if (member < 6 || i / OBJECTS % 16 == 0)
+        load_member(workload, state, object, member);
+    uint32_t index = cf_random_below(&workload->random, OTHER_LINES);
+    load_member(workload, other, element(workload, other, index), 0);
+  }
+  const struct cf_struct_analysis *entry = analysis_of(analyse(workload, NULL), state);
+  for (uint32_t member = 2; member < MEMBERS; member += 2)
+    assert_int_equal(new_offset(entry, member) / 64, new_offset(entry, 0) / 64);
+}
+
 WORKLOAD_TEST(a_sweep_over_mostly_cold_objects_calls_for_a_split) {
   uint32_t particle = ADD_STRUCT(workload, SCALAR(8), CHARS(24), SCALAR(8), SCALAR(8), CHARS(16));
   add_pin(&workload->arena, &workload->profile.structs[particle], CF_PIN_BLOCK, 2, 3);
@@ -312,6 +331,7 @@ int main(void) {
       cmocka_unit_test(an_access_without_a_name_belongs_to_the_object_around_it),
       cmocka_unit_test(an_embedded_struct_is_reordered_and_its_saving_counts_once),
       cmocka_unit_test(a_line_that_neighbours_share_counts_once),
+      cmocka_unit_test(fields_that_always_hit_are_packed_where_other_data_needs_their_room),
       cmocka_unit_test(a_sweep_over_mostly_cold_objects_calls_for_a_split),
       cmocka_unit_test(a_swept_array_with_holes_shrinks),
       cmocka_unit_test(a_small_gain_in_one_burst_is_noise),

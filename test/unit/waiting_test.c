@@ -90,6 +90,19 @@ WORKLOAD_TEST(a_chain_waits_once_for_each_object) {
   assert_between(cf_time_saving(node), 0, 0.02);
 }
 
+WORKLOAD_TEST(a_copy_waits_for_the_first_field_that_it_reads_in_each_line) {
+  uint32_t node = ADD_STRUCT(workload, CHARS(40), CHARS(24), CHARS(40), CHARS(24));
+  for (uint32_t i = 0; i < STEPS; i++) {
+    uint64_t object = random_element(workload, node);
+    workload->profile.structs[node].whole_loads += WORKLOAD_SCALE;
+    add_event(workload, make_event(workload, CF_SITE_STORE, node, 0, object, 8));
+    add_event(workload, make_event(workload, CF_SITE_LOAD, node, 40, object + 40, 88));
+  }
+  const struct cf_struct_analysis *entry = &analyse(workload, NULL)->structs[0];
+  assert_true(entry->waits.field_shares[2] > 0);
+  assert_true(entry->waits.field_shares[3] == 0);
+}
+
 WORKLOAD_TEST(misses_at_early_addresses_overlap) {
   visit(workload, CF_SITE_EARLY_ADDRESS, 100);
   assert_between(analyse_one(workload, 100)->waits.share, 0.005, 0.05);
@@ -217,6 +230,7 @@ WORKLOAD_TEST(a_short_run_is_not_timed) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_chain_waits_once_for_each_object),
+      cmocka_unit_test(a_copy_waits_for_the_first_field_that_it_reads_in_each_line),
       cmocka_unit_test(misses_at_early_addresses_overlap),
       cmocka_unit_test(a_new_order_saves_time_where_overlapping_misses_set_the_pace),
       cmocka_unit_test(code_is_charged_no_more_than_it_took),

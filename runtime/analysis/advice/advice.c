@@ -50,8 +50,9 @@ struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
   constraints.keeps_data_end = adviser->nestings[index].is_extended;
   uint32_t max_patterns =
       (uint32_t)CF_MIN(CF_MAX(instructions / INSTRUCTIONS_PER_PATTERN, MIN_PATTERNS), MAX_PATTERNS);
+  struct cf_visits priced = cf_add_cost_of_room(scratch, visits);
   struct cf_heap_shifts shifts = cf_find_heap_shifts(visits, line_bytes);
-  struct cf_visits mixed = cf_mix_shifts(scratch, visits, &shifts);
+  struct cf_visits mixed = cf_mix_shifts(scratch, &priced, &shifts);
   struct cf_goal goal = {
       .constraints = &constraints,
       .model = cf_cost_model_new(scratch, &mixed, line_bytes,
@@ -66,7 +67,7 @@ struct cf_search_result cf_search_with_pins(const struct cf_adviser *adviser,
     cf_layout_place(record, result.layout);
     bool is_safe = result.layout->size_bytes <= record->size_bytes &&
                    cf_layout_honours_pins(scratch, record, result.layout);
-    bool is_good = is_safe && holds_on_shifted_heaps(scratch, visits, &shifts, result.layout);
+    bool is_good = is_safe && holds_on_shifted_heaps(scratch, &priced, &shifts, result.layout);
     result.layout = is_good ? cf_layout_copy(adviser->arena, record, result.layout) : NULL;
   }
   return result;

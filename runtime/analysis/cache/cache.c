@@ -29,7 +29,14 @@ struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct c
 
 struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache) {
   uint32_t lines = cache->size_bytes / cache->line_bytes;
-  return (struct cf_simulator){CF_NEW(arena, uint32_t, lines), lines / cache->ways, cache->ways};
+  return (struct cf_simulator){
+      .tags = CF_NEW(arena, uint32_t, lines), .sets = lines / cache->ways, .ways = cache->ways};
+}
+
+void cf_simulator_reserve(struct cf_simulator *simulator, uint32_t line_count) {
+  line_count = CF_MIN(line_count, simulator->ways / 2 * simulator->sets);
+  simulator->reserved_ways = line_count / simulator->sets;
+  simulator->smaller_sets = line_count % simulator->sets;
 }
 
 void cf_simulator_empty(struct cf_simulator *simulator) {

@@ -13,6 +13,8 @@
 struct cf_simulator {
   uint32_t *tags; /* per set, most recent first: a line's number plus 1, or 0 */
   uint32_t sets, ways;
+  /* Every set lacks this many ways, and the first few sets one more; see cf_simulator_reserve. */
+  uint32_t reserved_ways, smaller_sets;
 };
 
 /* The cache to model: what the options ask for, else the profiled machine's, else the usual one.
@@ -24,12 +26,15 @@ struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cac
 
 void cf_simulator_empty(struct cf_simulator *simulator);
 
+/* From now on this many lines, at most half of all, hold data whose uses are not simulated. */
+void cf_simulator_reserve(struct cf_simulator *simulator, uint32_t line_count);
+
 /* Uses the line with this number, which is below UINT32_MAX, and tells whether it was missing. */
 static inline bool cf_simulator_misses(const struct cf_simulator *simulator, uint32_t line) {
   uint32_t sets = simulator->sets;
-  uint32_t ways = simulator->ways;
   uint32_t set = sets & (sets - 1) ? line % sets : line & (sets - 1);
-  uint32_t *tags = simulator->tags + (size_t)set * ways;
+  uint32_t *tags = simulator->tags + (size_t)set * simulator->ways;
+  uint32_t ways = simulator->ways - simulator->reserved_ways - (set < simulator->smaller_sets);
   uint32_t tag = line + 1;
   uint32_t displaced = tag;
   for (uint32_t way = 0; way < ways; way++) {

@@ -92,6 +92,7 @@ static double run(struct cf_replay *replay, uint32_t *misses) {
   cf_simulator_empty(&replay->simulator);
   for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step) {
     const struct cf_trace_burst *burst = &trace->bursts[i];
+    cf_simulator_reserve(&replay->simulator, burst->library_lines);
     count_misses(replay, remap, burst->first, burst->first_counted, NULL);
     struct cf_miss_window window = {.latencies = waiting ? waiting->latencies : NULL,
                                     .costs = costs};

@@ -37,19 +37,18 @@ static bool lies_in_long_arrays(const struct cf_struct_census *census) {
 uint32_t cf_regular_stride(const struct cf_trace *trace, uint32_t struct_index) {
   const struct cf_profile *profile = trace->profile;
   const struct cf_struct *record = &profile->structs[struct_index];
+  const struct cf_struct_census *census = record->census;
   uint32_t size_bytes = trace->nestings[struct_index].size_bytes;
-  if (record->census && lies_in_long_arrays(record->census))
+  if (census && lies_in_long_arrays(census))
     return size_bytes;
-  uint64_t allocated_bytes =
-      record->census ? cf_site_stride(profile, record, record->census->sites, size_bytes)
-                     : cf_allocation_bytes(profile, size_bytes);
-  bool is_array = steps_fit(trace, struct_index, size_bytes);
-  /* Steps fit both where one stride divides the other. A census would have seen the blocks. */
-  if (is_array && profile->census && !record->census)
-    return size_bytes;
-  if (steps_fit(trace, struct_index, allocated_bytes))
-    return (uint32_t)allocated_bytes;
-  return is_array ? size_bytes : 0;
+  uint64_t stride_bytes = size_bytes;
+  /* Objects that fit the cache are not those that miss, which then lie outside the heap. */
+  if (census && census->peak.bytes >= trace->cache.size_bytes)
+    stride_bytes = cf_site_stride(profile, record, census->sites, size_bytes);
+  else if (!profile->census &&
+           steps_fit(trace, struct_index, cf_allocation_bytes(profile, size_bytes)))
+    return (uint32_t)cf_allocation_bytes(profile, size_bytes);
+  return steps_fit(trace, struct_index, stride_bytes) ? (uint32_t)stride_bytes : 0;
 }
 
 uint32_t cf_resized_stride(const struct cf_profile *profile, const struct cf_struct *record,

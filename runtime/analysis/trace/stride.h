@@ -1,5 +1,6 @@
 /* How a struct's objects are spaced in memory, which tells what a smaller size would do. The census
- * says how they were allocated. Where it does not know the struct, only the samples' steps do. */
+ * says what the spacing would be, and the samples' steps whether the objects keep to it. Only a
+ * profile without a census has its steps compared with both an array's and malloc's. */
 #ifndef CF_ANALYSIS_TRACE_STRIDE_H
 #define CF_ANALYSIS_TRACE_STRIDE_H
 

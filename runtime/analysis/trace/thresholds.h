@@ -25,6 +25,29 @@ enum {
   MAX_BURST_TOUCHES = 1 << 16,
   /* The first bursts are read whole, since the miss rate decides how much of the others is read. */
   BURSTS_TO_LEARN_MISS_RATE = 8,
+  /* To see what room in the cache is worth, one line in this many is taken away. New orders seldom
+   * free more. */
+  LINES_PER_LOST_LINE = 8,
+};
+
+/* ---- Fitting the weights to the exact counts ---- */
+
+/* How far a line's samples may be from its count, and all events from the measured work, for other
+ * reasons than the weights. */
+#define LINE_ERROR 0.1
+#define WORK_ERROR 0.01
+/* A line whose error is the tolerance has half its say. At first all lines are heard, since it is
+ * not yet known which of them agree. */
+#define FIRST_TOLERANCE 1.0
+#define LAST_TOLERANCE 0.25
+#define TOLERANCE_FACTOR 0.9
+enum {
+  /* Further rounds change the misses by less than a percent. */
+  CALIBRATION_ROUNDS = 30,
+  /* A rarer line is in the samples by luck, and would only pull the weights down. */
+  MIN_CALIBRATING_EVENTS = 16,
+  /* In standard errors. A larger difference from the count is the optimiser's doing. */
+  MAX_CHANCE_ERRORS = 3,
 };
 
 /* ---- Touches ---- */
@@ -58,6 +81,8 @@ enum {
   /* Most text is shorter than its array. The C library's string functions read this much at once.
    */
   MAX_UNSEEN_ARRAY_BYTES = 32,
+  /* Between a string function, which has next to no data of its own, and printf. */
+  LINES_PER_LIBRARY_FUNCTION = 8,
 };
 
 /* ---- Time ---- */

@@ -80,14 +80,12 @@ void cf_timeline_add(struct cf_arena *arena, struct cf_timeline *timeline,
   time->process = burst->process;
   time->cycles = follow_events(timeline, profile->sites, list, warming_events);
   for (uint32_t i = 0; i < list->count; i++) {
-    const struct cf_event *event = &list->events[list->origins[i].event];
     uint32_t moment = timeline->event_moments[list->origins[i].event];
-    uint64_t later_bytes = list->touches[i].bytes >> event->address % 64 << event->address % 64;
-    timeline->moments[first_touch + i] = (struct cf_moment){
-        .site = list->origins[i].site,
-        .first_byte = __builtin_ctzll(later_bytes ? later_bytes : list->touches[i].bytes),
-        .cycle = moment >> 8,
-        .wrong_turns = moment};
+    timeline->moments[first_touch + i] =
+        (struct cf_moment){.site = list->origins[i].site,
+                           .first_byte = list->origins[i].first_byte,
+                           .cycle = moment >> 8,
+                           .wrong_turns = moment};
   }
 
   const struct cf_burst_chunk *header = &burst->header;

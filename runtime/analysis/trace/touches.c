@@ -20,7 +20,6 @@ struct open_touch {
   uint64_t block; /* NO_BLOCK once closed */
   uint64_t bytes;
   struct cf_touch_origin origin;
-  uint32_t first_byte;
 };
 
 struct cf_coalescer {
@@ -58,14 +57,16 @@ static bool find_named_union(const struct cf_coalescer *coalescer, struct cf_tou
 static bool find_overlaid(const struct cf_coalescer *coalescer, const struct open_touch *open,
                           uint64_t bytes, const struct cf_object *owner, struct cf_object *found) {
   uint64_t address = open->block << coalescer->block_shift;
-  uint32_t first_byte = bytes >> open->first_byte & 1 ? open->first_byte : __builtin_ctzll(bytes);
+  uint32_t first_byte =
+      bytes >> open->origin.first_byte & 1 ? open->origin.first_byte : __builtin_ctzll(bytes);
   if (owner &&
       (cf_objects_find_overlaid(coalescer->objects, owner, address + first_byte, found) ||
        cf_objects_find_overlaid(coalescer->objects, owner, address + __builtin_ctzll(bytes),
                                 found) ||
        cf_objects_find_overlaid(coalescer->objects, owner, address + cf_floor_log2(bytes), found)))
     return true;
-  return first_byte == open->first_byte && find_named_union(coalescer, open->origin, found) &&
+  return first_byte == open->origin.first_byte &&
+         find_named_union(coalescer, open->origin, found) &&
          address + first_byte - found->address < found->size_bytes;
 }
 
@@ -119,7 +120,7 @@ static void close_touch(struct cf_coalescer *coalescer, struct open_touch *open)
 
   /* The owner of the first access goes first, and so takes the miss. */
   for (uint32_t i = first + 1; i < list->count; i++)
-    if (list->touches[i].bytes >> open->first_byte & 1)
+    if (list->touches[i].bytes >> open->origin.first_byte & 1)
       swap_touches(list, first, i);
   open->block = NO_BLOCK;
 }
@@ -147,7 +148,8 @@ static void open_touch(struct cf_coalescer *coalescer, uint64_t block, uint64_t 
   uint32_t slot = coalescer->next_slot;
   coalescer->next_slot = slot + 1 == coalescer->window_size ? 0 : slot + 1;
   close_touch(coalescer, &coalescer->window[slot]);
-  coalescer->window[slot] = (struct open_touch){block, bytes, origin, __builtin_ctzll(bytes)};
+  origin.first_byte = __builtin_ctzll(bytes);
+  coalescer->window[slot] = (struct open_touch){block, bytes, origin};
   uint8_t *slots = coalescer->newest[block % SETS];
   slots[1] = slots[0];
   slots[0] = (uint8_t)slot;
@@ -228,7 +230,7 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
     /* A longer access than any field's, or one of variable size, may be to an array. */
     if (site->struct_index != CF_NONE && (!site->size_bytes || site->size_bytes > sizeof(uint64_t)))
       coalescer->blocks_left -= cf_objects_note_elements(coalescer->objects, event);
-    struct cf_touch_origin origin = {i, event->site};
+    struct cf_touch_origin origin = {.event = i, .site = event->site};
     uint64_t start = event->address & (block_bytes - 1);
     if (start + event->size_bytes <= block_bytes) {
       touch_block(coalescer, event->address >> block_shift,

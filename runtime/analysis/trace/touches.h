@@ -30,6 +30,7 @@ struct cf_overlaid_object {
 /* The first access of a touch. */
 struct cf_touch_origin {
   uint32_t event, site;
+  uint32_t first_byte; /* within the block */
 };
 
 /* Room for touches, and what was put there. */

@@ -1,8 +1,9 @@
 #include "analysis/trace/trace.h"
 
 #include "analysis/cache/cache.h"
+#include "analysis/trace/calibration.h"
 #include "analysis/trace/thresholds.h"
-#include "support/map.h"
+#include "analysis/trace/unseen_uses.h"
 #include "support/numbers.h"
 #include "support/resample.h"
 #include "support/sort.h"
@@ -13,8 +14,13 @@ struct tracer {
   struct cf_coalescer *coalescer;
   struct cf_simulator simulator;
   struct cf_touch_origin *origins;
-  struct cf_map site_tallies; /* from struct and site to an index of that struct's sites */
-  uint32_t *missed_structs;   /* those that have missed so far */
+  struct cf_calibration *calibration;
+  struct burst_size {
+    uint32_t counted_events;
+    double access_share;    /* of its events */
+  } *sizes;                 /* per burst */
+  double accesses, misses;  /* so far, by the weights that the bursts came with */
+  uint32_t *missed_structs; /* those that have missed so far */
   uint32_t missed_struct_count;
   uint32_t effort;
 };
@@ -59,30 +65,17 @@ uint32_t cf_touched_objects(const struct cf_trace *trace, const struct cf_touch 
   return count;
 }
 
-/* The struct may be CF_NONE. */
-static void tally_site(struct tracer *tracer, uint32_t struct_index, uint32_t site, double weight) {
-  struct cf_struct_tally *tally =
-      struct_index == CF_NONE ? &tracer->trace->unowned : &tracer->trace->tallies[struct_index];
-  uint32_t *index =
-      cf_map_entry(tracer->scratch, &tracer->site_tallies, (uint64_t)struct_index << 32 | site);
-  if (*index == CF_MAP_ABSENT) {
-    *index = tally->site_count;
-    CF_APPEND(tracer->arena, tally->sites, tally->site_count, (struct cf_site_tally){site, 0});
-  }
-  tally->sites[*index].misses += weight;
-}
-
-static void tally_burst(struct tracer *tracer, struct cf_trace_burst *burst) {
+static void tally_touches(struct tracer *tracer, const struct cf_trace_burst *burst) {
   struct cf_trace *trace = tracer->trace;
   for (uint32_t index = burst->first_counted; index < burst->end; index++) {
     const struct cf_touch *touch = &trace->touches[index];
-    burst->misses += touch->missed;
     struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
     uint32_t count = cf_touched_objects(trace, touch, objects);
-    uint32_t site = tracer->origins[index - burst->first].site;
+    uint32_t site = trace->timeline->moments[index].site;
     if (!count && touch->missed) {
       trace->unowned.misses += burst->weight;
-      tally_site(tracer, CF_NONE, site, burst->weight);
+      cf_add_site_sum(tracer->arena, &trace->unowned.site_misses,
+                      (struct cf_site_sum){site, CF_NONE, burst->weight});
     }
     for (uint32_t i = 0; i < count; i++) {
       struct cf_struct_tally *tally = &trace->tallies[objects[i].struct_index];
@@ -99,22 +92,37 @@ static void tally_burst(struct tracer *tracer, struct cf_trace_burst *burst) {
                   objects[i].struct_index);
       tally->error.burst_misses += burst->weight;
       tally->overlaid_misses += objects[i].is_overlaid ? burst->weight : 0;
-      tally_site(tracer, objects[i].struct_index, site, burst->weight);
+      cf_add_site_sum(tracer->arena, &tally->site_misses,
+                      (struct cf_site_sum){site, objects[i].struct_index, burst->weight});
     }
   }
 }
 
 /* Returns the burst's misses. Neighbouring bursts mostly see the same phase of the run, so half
  * their squared difference estimates the variance of one. */
-static double close_burst(const struct cf_trace *trace, struct cf_sampling_error *error,
-                          double accesses) {
+static double close_burst(struct cf_sampling_error *error, double accesses, bool is_first) {
   double misses = error->burst_misses;
   double difference = misses - error->last_rate * accesses;
-  if (trace->burst_count > 1)
+  if (!is_first)
     error->variance += difference * difference / 2;
   error->last_rate = misses / accesses;
   error->burst_misses = 0;
   return misses;
+}
+
+static void tally_burst(struct tracer *tracer, uint32_t index) {
+  struct cf_trace *trace = tracer->trace;
+  struct cf_trace_burst *burst = &trace->bursts[index];
+  burst->weight = cf_calibrated_weight(tracer->calibration, index);
+  double accesses = burst->weight * tracer->sizes[index].counted_events;
+  trace->accesses += accesses * tracer->sizes[index].access_share;
+  tally_touches(tracer, burst);
+  trace->error.burst_misses = burst->misses * burst->weight;
+  trace->misses += close_burst(&trace->error, accesses, index == 0);
+  for (uint32_t i = 0; i < tracer->missed_struct_count; i++) {
+    struct cf_struct_tally *tally = &trace->tallies[tracer->missed_structs[i]];
+    tally->misses += close_burst(&tally->error, accesses, index == 0);
+  }
 }
 
 uint64_t cf_standard_error(const struct cf_sampling_error *error) {
@@ -145,7 +153,7 @@ static uint32_t enough_events(const struct tracer *tracer) {
   const struct cf_trace *trace = tracer->trace;
   double misses = (double)tracer->simulator.sets * tracer->simulator.ways * CACHE_FILLS_PER_BURST *
                   tracer->effort;
-  double events = misses * (trace->accesses + 1) / (trace->misses + 1);
+  double events = misses * (tracer->accesses + 1) / (tracer->misses + 1);
   if (trace->burst_count < BURSTS_TO_LEARN_MISS_RATE || events > MAX_BURST_EVENTS)
     return MAX_BURST_EVENTS;
   return CF_MAX((uint32_t)events, MIN_BURST_EVENTS);
@@ -162,6 +170,8 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   cf_coalesce_burst(tracer->coalescer, sampled, &list);
   if (!list.event_count)
     return;
+  uint32_t library_lines = cf_library_lines(trace->profile, list.events, list.event_count);
+  cf_simulator_reserve(&tracer->simulator, library_lines);
   uint32_t warming = simulate(tracer, &list);
   uint32_t warming_events = list.event_count / 2;
   if (warming < list.count)
@@ -169,25 +179,44 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   cf_timeline_add(tracer->arena, trace->timeline, trace->profile, sampled, &list,
                   trace->touch_count, warming_events);
 
-  double accesses = sampled->header.event_count * work / (double)sampled->header.traced_work;
-  struct cf_trace_burst *burst = &trace->bursts[trace->burst_count++];
-  *burst = (struct cf_trace_burst){trace->touch_count,
-                                   trace->touch_count + warming,
-                                   trace->touch_count + list.count,
-                                   0,
-                                   accesses / (list.event_count - warming_events),
-                                   sampled};
-  trace->touch_count = burst->end;
+  uint32_t misses = 0;
+  for (uint32_t i = warming; i < list.count; i++)
+    misses += list.touches[i].missed;
   uint32_t access_count = CF_MAX(list.event_count - list.idle_event_count, 1);
+  struct burst_size size = {list.event_count - warming_events,
+                            (double)access_count / list.event_count};
+  double events = sampled->header.event_count * work / (double)sampled->header.traced_work;
+  double weight = events / size.counted_events;
+  cf_calibration_add_burst(tracer->calibration, list.events + warming_events, size.counted_events,
+                           weight);
+  tracer->accesses += events * size.access_share;
+  tracer->misses += misses * weight;
+  tracer->sizes[trace->burst_count] = size;
+  trace->bursts[trace->burst_count++] =
+      (struct cf_trace_burst){.first = trace->touch_count,
+                              .first_counted = trace->touch_count + warming,
+                              .end = trace->touch_count + list.count,
+                              .misses = misses,
+                              .library_lines = library_lines,
+                              .sampled = sampled};
+  trace->touch_count += list.count;
   trace->sampled_accesses += access_count;
-  trace->accesses += accesses * ((double)access_count / list.event_count);
-  tally_burst(tracer, burst);
-  trace->error.burst_misses = burst->misses * burst->weight;
-  trace->misses += close_burst(trace, &trace->error, accesses);
-  for (uint32_t i = 0; i < tracer->missed_struct_count; i++) {
-    struct cf_struct_tally *tally = &trace->tallies[tracer->missed_structs[i]];
-    tally->misses += close_burst(trace, &tally->error, accesses);
+}
+
+static double misses_per_lost_line(const struct cf_trace *trace, struct cf_simulator *simulator) {
+  uint32_t lost_lines = simulator->sets * simulator->ways / LINES_PER_LOST_LINE + 1;
+  uint32_t blocks_shift = trace->line_shift - trace->block_shift;
+  double misses = 0;
+  cf_simulator_empty(simulator);
+  for (uint32_t index = 0; index < trace->burst_count; index++) {
+    const struct cf_trace_burst *burst = &trace->bursts[index];
+    cf_simulator_reserve(simulator, burst->library_lines + lost_lines);
+    for (uint32_t i = burst->first; i < burst->end; i++)
+      if (cf_simulator_misses(simulator, trace->touches[i].block >> blocks_shift) &&
+          i >= burst->first_counted)
+        misses += burst->weight;
   }
+  return CF_MAX(misses - trace->misses, 0) / lost_lines;
 }
 
 static int compare_by_thread(const void *left, const void *right, const void *context) {
@@ -262,8 +291,14 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .coalescer = cf_coalescer_new(&scratch, profile, cache),
       .simulator = cf_simulator_new(&scratch, cache),
       .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
+      .calibration = cf_calibration_new(&scratch, profile),
+      .sizes = CF_NEW(&scratch, struct burst_size, profile->burst_count),
   };
   add_bursts(&tracer);
+  cf_calibrate(tracer.calibration);
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    tally_burst(&tracer, i);
+  trace->misses_per_lost_line = misses_per_lost_line(trace, &tracer.simulator);
   cf_arena_release(&scratch);
   return trace;
 }

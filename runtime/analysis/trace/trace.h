@@ -5,7 +5,8 @@
  *   unseen_uses.h  stands in for the accesses of libraries that are handed a field
  *   touches.h      merges accesses that are close in time and place, and gives each its object
  *   timeline.h     keeps when each touch happened, and the timings of its burst
- *   trace.c        runs the touches through the simulated cache, and sums the misses
+ *   calibration.h  corrects the bursts' weights by the exact counts
+ *   trace.c        runs the touches through the simulated cache, and sums the misses (site_sums.h)
  *
  * Say a burst loads `n->next` at 0x1000, and then 0x1048 through a `long *`. The first load shows
  * an 80-byte node at 0x1000, so the second belongs to it too. They lie on two lines, so they make
@@ -17,14 +18,16 @@
 #define CF_ANALYSIS_TRACE_TRACE_H
 
 #include "analysis/layout/nesting.h"
+#include "analysis/trace/site_sums.h"
 #include "analysis/trace/timeline.h"
 #include "analysis/trace/touches.h"
 
 /* One burst's touches. Those before `first_counted` only warm the cache. */
 struct cf_trace_burst {
   uint32_t first, first_counted, end;
-  uint32_t misses; /* among the counted */
-  double weight;   /* how often the whole run does what each counted touch does */
+  uint32_t misses;        /* among the counted */
+  uint32_t library_lines; /* of the cache: those that untraced code is taken to hold */
+  double weight;          /* how often the whole run does what each counted touch does */
   const struct cf_burst *sampled;
 };
 
@@ -42,11 +45,7 @@ struct cf_struct_tally {
   struct cf_sampling_error error;
   uint32_t sampled_misses, sampled_touches;
   uint32_t last_touch; /* the latest that was counted, plus 1 */
-  uint32_t site_count;
-  struct cf_site_tally {
-    uint32_t site;
-    double misses;
-  } *sites;
+  struct cf_site_sums site_misses;
 };
 
 struct cf_trace {
@@ -62,7 +61,8 @@ struct cf_trace {
   struct cf_struct_tally *tallies; /* per struct */
   struct cf_struct_tally unowned;  /* only the misses and sites, of memory of no known struct */
   uint64_t sampled_accesses;
-  double accesses, misses; /* scaled to the whole run */
+  double accesses, misses;     /* scaled to the whole run */
+  double misses_per_lost_line; /* what the run would add for each line that the cache lacked */
   struct cf_sampling_error error;
   struct cf_timeline *timeline;
 };

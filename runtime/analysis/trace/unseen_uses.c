@@ -63,11 +63,41 @@ static uint64_t bytes_used_at(const struct cf_profile *profile, const struct cf_
 uint32_t cf_unseen_use_bytes(const struct cf_profile *profile, const struct cf_objects *objects,
                              const struct cf_event *event, const struct cf_event *end) {
   struct cf_object object;
-  /* A flexible array starts just past its object. */
-  if (!is_callee_unseen(profile->sites, event, end) ||
-      !(cf_objects_find(objects, event->address, &object) ||
-        cf_objects_find(objects, event->address - 1, &object)))
+  if (!is_callee_unseen(profile->sites, event, end) || !event->address)
     return 0;
+  if (!cf_objects_find(objects, event->address, &object)) {
+    /* A flexible array starts just past its object. Of other memory only the first byte is sure. */
+    uint64_t tail_bytes = cf_objects_find(objects, event->address - 1, &object)
+                              ? bytes_used_at(profile, &profile->structs[object.struct_index],
+                                              event->address - object.address)
+                              : 0;
+    return (uint32_t)CF_MAX(tail_bytes, 1);
+  }
   return (uint32_t)bytes_used_at(profile, &profile->structs[object.struct_index],
                                  event->address - object.address);
+}
+
+uint32_t cf_library_lines(const struct cf_profile *profile, const struct cf_event *events,
+                          uint32_t event_count) {
+  /* Functions are told apart by a hash of their names. One that is called once holds nothing. */
+  enum { SLOTS = 1024, HASHED_BYTES = 256 };
+  struct {
+    uint32_t first_site; /* plus 1 */
+    bool is_counted;
+  } slots[SLOTS] = {0};
+  uint32_t function_count = 0;
+  for (uint32_t i = 0; i < event_count; i++) {
+    const struct cf_site *site = &profile->sites[events[i].site];
+    if ((site->kind != CF_SITE_ARGUMENT && site->kind != CF_SITE_FREE) ||
+        site->flags & (CF_SITE_TRACED_CALLEE | CF_SITE_INDIRECT))
+      continue;
+    uint32_t slot = cf_hash_text_prefix(site->variable, HASHED_BYTES) % SLOTS;
+    if (!slots[slot].first_site) {
+      slots[slot].first_site = events[i].site + 1;
+    } else if (slots[slot].first_site == events[i].site + 1 && !slots[slot].is_counted) {
+      slots[slot].is_counted = true;
+      function_count++;
+    }
+  }
+  return function_count * LINES_PER_LIBRARY_FUNCTION;
 }

@@ -238,7 +238,13 @@ static double random_step(struct sampler *sampler, const struct picker *picker) 
   return picker->step * (0.5 + cf_random_below(&sampler->random, LEVELS) / (double)LEVELS);
 }
 
+static int64_t lifetime_of(const struct cf_trace *trace, uint32_t library_lines) {
+  uint32_t lines = trace->cache.size_bytes >> trace->line_shift;
+  return (lines - CF_MIN(library_lines, lines / 2)) * LIFETIME_PERCENT_OF_LINES / 100;
+}
+
 static void sample_burst(struct sampler *sampler, const struct cf_trace_burst *burst) {
+  sampler->lifetime = lifetime_of(sampler->trace, burst->library_lines);
   index_burst(sampler, burst);
   for (uint32_t index = burst->first_counted; index < burst->end; index++) {
     const struct cf_touch *touch = &sampler->trace->touches[index];
@@ -267,6 +273,9 @@ static void plan_struct(struct sampler *sampler, uint32_t struct_index, uint32_t
   const struct cf_struct_tally *tally = &trace->tallies[struct_index];
   struct cf_visits *visits = &sampler->all[struct_index];
   *visits = cf_visits_new(sampler->arena, &trace->profile->structs[struct_index]);
+  /* A visit lasts as long as a line stays in the cache. */
+  double run_in_visits = (trace->misses + 1) / (double)CF_MAX(lifetime_of(trace, 0), 1);
+  visits->room_misses = CF_MIN(trace->misses_per_lost_line / run_in_visits, MAX_ROOM_MISSES);
   double wanted = tally->misses > 0 ? VISITS_PER_EFFORT * tally->misses / trace->misses : 0;
   wanted =
       CF_MIN(CF_MIN(wanted, MAX_STRUCT_VISITS), MAX_USES_PER_STRUCT / (visits->piece_count + 1.0));
@@ -295,8 +304,6 @@ struct cf_visits *cf_sample_visits(struct cf_arena *arena, const struct cf_trace
   sampler->all = all;
   sampler->pickers = CF_NEW(&scratch, struct picker, struct_count);
   sampler->steps_left = (int64_t)effort * STEPS_PER_EFFORT;
-  sampler->lifetime =
-      (trace->cache.size_bytes >> trace->line_shift) * LIFETIME_PERCENT_OF_LINES / 100;
   sampler->times = CF_NEW(&scratch, uint32_t, longest);
   sampler->next = CF_NEW(&scratch, uint32_t, longest);
   for (uint32_t i = 0; i < struct_count; i++)

@@ -38,6 +38,11 @@ enum {
   MISS_PICKS_PER_HIT_PICK = 2,
 };
 
+/* What the room of one line is worth, in misses for each visit. Less is not worth a longer search,
+ * and more comes only from data that just fits the cache, for which no other input is the same. */
+#define MIN_ROOM_MISSES 0.1
+#define MAX_ROOM_MISSES 1.0
+
 /* ---- Visits from counts ---- */
 enum {
   /* Members whose counts are this close are taken to be used together. */

@@ -177,40 +177,14 @@ static void add_affinities(struct cf_arena *arena, struct cf_arena *scratch,
   memcpy(analysis->affinities, all, analysis->affinity_count * sizeof *all);
 }
 
-static int compare_places(const void *left, const void *right, const void *context) {
-  const struct cf_site *sites = context;
-  const struct cf_place *a = &sites[((const struct cf_site_tally *)left)->site].place;
-  const struct cf_place *b = &sites[((const struct cf_site_tally *)right)->site].place;
-  if (a->line != b->line)
-    return CF_COMPARE(a->line, b->line);
-  int by_file = strcmp(a->file, b->file);
-  return by_file ? by_file : strcmp(a->function, b->function);
-}
-
-static int compare_by_misses(const void *left, const void *right, const void *context) {
-  (void)context;
-  return CF_COMPARE(((const struct cf_site_tally *)right)->misses,
-                    ((const struct cf_site_tally *)left)->misses);
-}
-
 static struct cf_site_misses *worst_lines(struct cf_arena *arena, const struct cf_profile *profile,
                                           const struct cf_struct_tally *tally,
                                           uint32_t *line_count) {
-  struct cf_site_tally *sites = tally->sites;
-  /* The sorts are stable, so each line's worst site comes first and stands for it. */
-  cf_sort(arena, sites, tally->site_count, sizeof *sites, compare_by_misses, NULL);
-  cf_sort(arena, sites, tally->site_count, sizeof *sites, compare_places, profile->sites);
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < tally->site_count; i++)
-    if (count && compare_places(&sites[count - 1], &sites[i], profile->sites) == 0)
-      sites[count - 1].misses += sites[i].misses;
-    else
-      sites[count++] = sites[i];
-  cf_sort(arena, sites, count, sizeof *sites, compare_by_misses, NULL);
-  *line_count = CF_MIN(count, MAX_MISS_SITES);
+  const struct cf_site_sum *sums = cf_sum_by_line(arena, profile, &tally->site_misses, line_count);
+  *line_count = CF_MIN(*line_count, MAX_MISS_SITES);
   struct cf_site_misses *lines = CF_NEW(arena, struct cf_site_misses, *line_count);
   for (uint32_t i = 0; i < *line_count; i++)
-    lines[i] = (struct cf_site_misses){sites[i].site, cf_whole_number(sites[i].misses)};
+    lines[i] = (struct cf_site_misses){sums[i].site, cf_whole_number(sums[i].amount)};
   return lines;
 }
 

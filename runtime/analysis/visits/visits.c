@@ -36,6 +36,22 @@ struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *r
   return visits;
 }
 
+struct cf_visits cf_add_cost_of_room(struct cf_arena *arena, const struct cf_visits *visits) {
+  struct cf_visits all = *visits;
+  if (visits->room_misses < MIN_ROOM_MISSES)
+    return all;
+  all.visits = CF_NEW(arena, struct cf_visit, (size_t)2 * visits->visit_count);
+  for (uint32_t index = 0; index < visits->visit_count; index++) {
+    struct cf_visit copy = all.visits[index] = visits->visits[index];
+    copy.weight *= visits->room_misses;
+    copy.uses = CF_NEW(arena, uint8_t, visits->piece_count);
+    for (uint32_t i = 0; i < visits->piece_count; i++)
+      copy.uses[i] = visits->visits[index].uses[i] & ~CF_PIECE_CACHED;
+    all.visits[all.visit_count++] = copy;
+  }
+  return all;
+}
+
 double cf_visits_weight(const struct cf_visits *visits) {
   double weight = 0;
   for (uint32_t i = 0; i < visits->visit_count; i++)

@@ -44,10 +44,15 @@ struct cf_visits {
   struct cf_piece *pieces; /* by offset; only bit-fields overlap */
   struct cf_visit *visits;
   uint32_t piece_count, visit_count;
+  double room_misses; /* what other data misses for each line that a visit takes up */
 };
 
 /* No visits yet. The struct's size is at most CF_MAX_OBJECT_BYTES. */
 struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *record);
+
+/* A line costs room in the cache even if it hits. So this adds a copy of each visit that finds
+ * nothing cached, and weighs as much as that room is worth. */
+struct cf_visits cf_add_cost_of_room(struct cf_arena *arena, const struct cf_visits *visits);
 
 double cf_visits_weight(const struct cf_visits *visits);
 

@@ -3,15 +3,16 @@
 #include "analysis/waiting/thresholds.h"
 #include "support/map.h"
 #include "support/numbers.h"
-#include "support/sort.h"
+
+struct account {
+  struct cf_waits_for *waits; /* null for a struct that was not counted */
+  struct cf_site_sums site_shares;
+};
 
 struct ledger {
   struct cf_arena *arena, *scratch;
   const struct cf_trace *trace;
-  struct cf_waits_for **of_structs; /* null for a struct that was not counted */
-  struct cf_waits_for *of_program;
-  struct cf_map lines; /* from a struct and a site to an index of that struct's lines */
-  struct cf_map program_lines;
+  struct account *of_structs, of_program;
   struct cf_map fields; /* from a struct and an offset to a field, plus 1 */
 };
 
@@ -36,24 +37,17 @@ static void charge_field(struct ledger *ledger, struct cf_touched_object object,
                                   (uint64_t)object.struct_index << 32 | offset_bytes);
   if (*number == CF_MAP_ABSENT)
     *number = field_at(record, offset_bytes) + 1;
-  struct cf_waits_for *waits = ledger->of_structs[object.struct_index];
+  struct cf_waits_for *waits = ledger->of_structs[object.struct_index].waits;
   if (!waits->field_shares)
     waits->field_shares = CF_NEW(ledger->arena, double, record->field_count);
   if (*number)
     waits->field_shares[*number - 1] += share;
 }
 
-static void charge_line(struct ledger *ledger, struct cf_map *lines, struct cf_waits_for *waits,
-                        struct cf_waiting_line line) {
-  uint32_t *index =
-      cf_map_entry(ledger->scratch, lines, (uint64_t)line.struct_index << 32 | line.site);
-  if (*index == CF_MAP_ABSENT) {
-    *index = waits->line_count;
-    CF_APPEND(ledger->scratch, waits->lines, waits->line_count, line);
-  } else {
-    waits->lines[*index].share += line.share;
-  }
-  waits->share += line.share;
+static void charge_site(const struct ledger *ledger, struct account *account,
+                        struct cf_site_sum share) {
+  cf_add_site_sum(ledger->scratch, &account->site_shares, share);
+  account->waits->share += share.amount;
 }
 
 static void charge_miss(struct ledger *ledger, uint32_t touch_index,
@@ -63,21 +57,22 @@ static void charge_miss(struct ledger *ledger, uint32_t touch_index,
   struct cf_moment moment = trace->timeline->moments[touch_index];
   struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
   uint32_t count = cf_touched_objects(trace, touch, objects);
-  cf_add_levels(ledger->of_program->served_by, miss->latency, miss->is_foreseen, weight);
+  cf_add_levels(ledger->of_program.waits->served_by, miss->latency, miss->is_foreseen, weight);
   if (share > 0)
-    charge_line(
-        ledger, &ledger->program_lines, ledger->of_program,
-        (struct cf_waiting_line){moment.site, count ? objects[0].struct_index : CF_NONE, share});
+    charge_site(
+        ledger, &ledger->of_program,
+        (struct cf_site_sum){moment.site, count ? objects[0].struct_index : CF_NONE, share});
   for (uint32_t i = 0; i < count; i++) {
-    struct cf_waits_for *waits = ledger->of_structs[objects[i].struct_index];
+    struct account *account = &ledger->of_structs[objects[i].struct_index];
+    bool is_charged = false;
     for (uint32_t earlier = 0; earlier < i; earlier++)
-      waits = objects[earlier].struct_index == objects[i].struct_index ? NULL : waits;
-    if (waits)
-      cf_add_levels(waits->served_by, miss->latency, miss->is_foreseen, weight);
-    if (!waits || share <= 0)
+      is_charged |= objects[earlier].struct_index == objects[i].struct_index;
+    if (is_charged || !account->waits)
       continue;
-    charge_line(ledger, &ledger->lines, waits,
-                (struct cf_waiting_line){moment.site, objects[i].struct_index, share});
+    cf_add_levels(account->waits->served_by, miss->latency, miss->is_foreseen, weight);
+    if (share <= 0)
+      continue;
+    charge_site(ledger, account, (struct cf_site_sum){moment.site, objects[i].struct_index, share});
     charge_field(ledger, objects[i], cf_block_address(trace, touch) + (int)moment.first_byte,
                  share);
   }
@@ -103,50 +98,22 @@ static void charge_burst(struct ledger *ledger, const struct cf_waiting *waiting
   }
 }
 
-static int compare_places(const void *left, const void *right, const void *context) {
-  const struct cf_site *sites = context;
-  const struct cf_place *a = &sites[((const struct cf_waiting_line *)left)->site].place;
-  const struct cf_place *b = &sites[((const struct cf_waiting_line *)right)->site].place;
-  if (a->line != b->line)
-    return CF_COMPARE(a->line, b->line);
-  int by_file = strcmp(a->file, b->file);
-  return by_file ? by_file : strcmp(a->function, b->function);
-}
-
-static int compare_by_share(const void *left, const void *right, const void *context) {
-  (void)context;
-  return CF_COMPARE(((const struct cf_waiting_line *)right)->share,
-                    ((const struct cf_waiting_line *)left)->share);
-}
-
 /* Turns the levels into shares, and the sites into the worst source lines. */
-static void close_account(const struct ledger *ledger, struct cf_waits_for *waits) {
+static void close_account(const struct ledger *ledger, const struct account *account) {
+  struct cf_waits_for *waits = account->waits;
   double misses = 0;
   for (int level = 0; level < CF_LEVEL_COUNT; level++)
     misses += waits->served_by[level];
   for (int level = 0; misses > 0 && level < CF_LEVEL_COUNT; level++)
     waits->served_by[level] /= misses;
-  if (!waits->line_count)
-    return;
 
-  const struct cf_site *sites = ledger->trace->profile->sites;
-  struct cf_waiting_line *lines = waits->lines;
-  /* The sorts are stable, so each line's worst site comes first and stands for it. */
-  cf_sort(ledger->scratch, lines, waits->line_count, sizeof *lines, compare_by_share, NULL);
-  cf_sort(ledger->scratch, lines, waits->line_count, sizeof *lines, compare_places, sites);
   uint32_t count = 0;
-  for (uint32_t i = 0; i < waits->line_count; i++)
-    if (count && compare_places(&lines[count - 1], &lines[i], sites) == 0)
-      lines[count - 1].share += lines[i].share;
-    else
-      lines[count++] = lines[i];
-  cf_sort(ledger->scratch, lines, count, sizeof *lines, compare_by_share, NULL);
-  count = CF_MIN(count, MAX_WAITING_LINES);
-  while (count && lines[count - 1].share < MIN_LINE_SHARE)
-    count--;
-  waits->lines =
-      memcpy(CF_NEW(ledger->arena, struct cf_waiting_line, count), lines, count * sizeof *lines);
-  waits->line_count = count;
+  const struct cf_site_sum *lines =
+      cf_sum_by_line(ledger->scratch, ledger->trace->profile, &account->site_shares, &count);
+  for (uint32_t i = 0; i < CF_MIN(count, MAX_WAITING_LINES) && lines[i].amount >= MIN_LINE_SHARE;
+       i++)
+    CF_APPEND(ledger->arena, waits->lines, waits->line_count,
+              (struct cf_waiting_line){lines[i].site, lines[i].struct_index, lines[i].amount});
 }
 
 void cf_charge_waiting(struct cf_arena *arena, const struct cf_waiting *waiting,
@@ -158,16 +125,17 @@ void cf_charge_waiting(struct cf_arena *arena, const struct cf_waiting *waiting,
   struct ledger ledger = {.arena = arena,
                           .scratch = &scratch,
                           .trace = waiting->trace,
-                          .of_structs =
-                              CF_NEW(&scratch, struct cf_waits_for *, profile->struct_count),
-                          .of_program = &analysis->waits};
+                          .of_structs = CF_NEW(&scratch, struct account, profile->struct_count),
+                          .of_program.waits = &analysis->waits};
   for (uint32_t i = 0; i < analysis->struct_count; i++)
-    ledger.of_structs[analysis->structs[i].record - profile->structs] = &analysis->structs[i].waits;
+    ledger.of_structs[analysis->structs[i].record - profile->structs].waits =
+        &analysis->structs[i].waits;
   for (uint32_t i = 0; i < waiting->trace->burst_count; i++)
     charge_burst(&ledger, waiting, i);
-  close_account(&ledger, &analysis->waits);
-  for (uint32_t i = 0; i < analysis->struct_count; i++)
-    close_account(&ledger, &analysis->structs[i].waits);
+  close_account(&ledger, &ledger.of_program);
+  for (uint32_t i = 0; i < profile->struct_count; i++)
+    if (ledger.of_structs[i].waits)
+      close_account(&ledger, &ledger.of_structs[i]);
   cf_arena_release(&scratch);
 }
 

@@ -1,0 +1,146 @@
+/* From samples to figures for the whole run, on made-up workloads whose figures are known. */
+#include "analysis/analysis.h"
+
+#include "analysis/trace/stride.h"
+#include "profile/census.h"
+#include "support/numbers.h"
+#include "unit.h"
+#include "workload.h"
+
+enum { BURST_LOADS = 6000, BURSTS = 40, SHORT_PHASE_START = 20 };
+
+static uint32_t add_line_sized(struct workload *workload) {
+  return ADD_STRUCT(workload, SCALAR(8), CHARS(56));
+}
+
+/* Says how often the source used the struct, on the line that loads its first member. */
+static void set_count(struct workload *workload, uint32_t struct_index, double bursts) {
+  struct cf_struct *record = &workload->profile.structs[struct_index];
+  CF_APPEND(&workload->arena, record->lines, record->line_count,
+            (struct cf_line_count){{"made.c", "run", 1},
+                                   (uint64_t)(bursts * BURST_LOADS * WORKLOAD_SCALE)});
+}
+
+/* One struct hits throughout, apart from a phase in which another always misses. Returns how many
+ * bursts' worth of misses that one is given. */
+static double missing_bursts(struct workload *workload, uint32_t sampled_bursts,
+                             double counted_bursts) {
+  uint32_t steady = add_line_sized(workload);
+  uint32_t passing = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    if (i / BURST_LOADS - SHORT_PHASE_START < sampled_bursts)
+      load_member(workload, passing, element(workload, passing, i), 0);
+    else
+      load_member(workload, steady, element(workload, steady, 0), 0);
+  set_count(workload, passing, counted_bursts);
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  assert_near(analysis->accesses, BURSTS * BURST_LOADS * WORKLOAD_SCALE);
+  return (double)analysis_of(analysis, passing)->misses / BURST_LOADS / WORKLOAD_SCALE;
+}
+
+WORKLOAD_TEST(a_phase_that_was_sampled_too_often_is_scaled_down) {
+  assert_near(missing_bursts(workload, 1, 0.3), 0.3);
+}
+
+WORKLOAD_TEST(a_phase_that_was_sampled_too_seldom_is_scaled_up) {
+  assert_near(missing_bursts(workload, 1, 2), 2);
+}
+
+WORKLOAD_TEST(accesses_that_the_optimiser_removed_add_no_misses) {
+  assert_near(missing_bursts(workload, 16, 32), 16);
+}
+
+WORKLOAD_TEST(a_library_misses_on_the_plain_memory_that_it_is_handed) {
+  for (uint64_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    add_event(workload, make_event(workload, CF_SITE_ARGUMENT, CF_NONE, 0, 64 * i + 56, 0));
+  assert_near(analyse(workload, NULL)->unowned_misses, BURSTS * BURST_LOADS * WORKLOAD_SCALE);
+}
+
+/* Of a loop over data that nearly fills the cache, and that calls this many library functions. */
+static uint64_t misses_beside_library(struct workload *workload, uint32_t function_count) {
+  enum { LINES = 448 };
+  uint32_t index = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++) {
+    load_member(workload, index, element(workload, index, i % LINES), 0);
+    if (i % LINES >= function_count)
+      continue;
+    struct cf_event call = make_event(workload, CF_SITE_ARGUMENT, CF_NONE, i % LINES, 0, 0);
+    workload->profile.sites[call.site].variable = &"abcdefghijklmnopqrstuvwxyz"[i % LINES];
+    add_event(workload, call);
+  }
+  return analyse(workload, NULL)->misses;
+}
+
+WORKLOAD_TEST(one_library_function_leaves_the_cache_to_the_program) {
+  assert_int_equal(misses_beside_library(workload, 1), 0);
+}
+
+WORKLOAD_TEST(many_take_room_from_it) {
+  assert_near(misses_beside_library(workload, 20), BURSTS * BURST_LOADS * WORKLOAD_SCALE);
+}
+
+WORKLOAD_TEST(hot_lines_do_not_hide_a_large_working_set) {
+  enum { WARM_LINES = 40000, COLD_LINES = 1000000 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t warm = add_line_sized(workload);
+  uint32_t cold = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS / 2; i++) {
+    uint32_t warm_index = cf_random_below(&workload->random, WARM_LINES);
+    uint32_t cold_index = cf_random_below(&workload->random, COLD_LINES);
+    load_member(workload, warm, element(workload, warm, warm_index), 0);
+    load_member(workload, cold, element(workload, cold, cold_index), 0);
+  }
+  assert_in_range(analyse(workload, NULL)->memory.working_set.whole.bytes / 64,
+                  0.85 * (WARM_LINES + COLD_LINES), 1.15 * (WARM_LINES + COLD_LINES));
+}
+
+/* Of a 32-byte struct whose objects lie this far apart. `block_count` is the census's. */
+static uint32_t stride_of(struct workload *workload, uint64_t step_bytes, uint64_t block_count) {
+  uint32_t index = ADD_STRUCT(workload, SCALAR(8), CHARS(24));
+  for (uint32_t i = 0; i < 8 * BURST_LOADS; i++)
+    load_member(workload, index, element(workload, index, 0) + i * step_bytes, 0);
+  struct cf_heap_use use = {block_count, block_count, 32 * block_count, 48 * block_count, 0};
+  struct cf_allocation_site site = {.kind = CF_ALLOCATED_BY_MALLOC, .use = use};
+  struct cf_struct_census of_struct = {.peak = use, .sites = &site, .site_count = 1};
+  struct cf_census census = {.allocator = CF_ALLOCATOR_GLIBC};
+  struct cf_profile *profile = &workload->profile;
+  struct cf_cache cache = analyse(workload, NULL)->cache;
+  profile->census = block_count ? &census : NULL;
+  profile->structs[index].census = block_count ? &of_struct : NULL;
+  const struct cf_nesting *nestings = cf_nesting_new(&workload->arena, profile);
+  uint32_t stride_bytes =
+      cf_regular_stride(cf_trace_new(&workload->arena, profile, nestings, &cache, 1), index);
+  cf_arena_release(&workload->arena);
+  *workload = (struct workload){0};
+  return stride_bytes;
+}
+
+WORKLOAD_TEST(the_census_says_how_objects_are_spaced) {
+  assert_int_equal(stride_of(workload, 48, 50000), 48);
+  /* Other blocks lie between these, so they are no array. */
+  assert_int_equal(stride_of(workload, 128, 50000), 0);
+  /* So few cannot be the objects that miss. */
+  assert_int_equal(stride_of(workload, 32, 10), 32);
+}
+
+WORKLOAD_TEST(without_a_census_the_steps_say_it) {
+  assert_int_equal(stride_of(workload, 48, 0), 48);
+  assert_int_equal(stride_of(workload, 32, 0), 32);
+  assert_int_equal(stride_of(workload, 40, 0), 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_phase_that_was_sampled_too_often_is_scaled_down),
+      cmocka_unit_test(a_phase_that_was_sampled_too_seldom_is_scaled_up),
+      cmocka_unit_test(accesses_that_the_optimiser_removed_add_no_misses),
+      cmocka_unit_test(a_library_misses_on_the_plain_memory_that_it_is_handed),
+      cmocka_unit_test(one_library_function_leaves_the_cache_to_the_program),
+      cmocka_unit_test(many_take_room_from_it),
+      cmocka_unit_test(hot_lines_do_not_hide_a_large_working_set),
+      cmocka_unit_test(the_census_says_how_objects_are_spaced),
+      cmocka_unit_test(without_a_census_the_steps_say_it),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
