@@ -6,7 +6,7 @@
 #include "support/numbers.h"
 #include "support/text.h"
 
-enum { TEXTS = 2, NUMBERS, NEW_TABLE = CF_TABLE_COUNT };
+enum { TEXTS = 2, NUMBERS = 3, NEW_TABLE = CF_TABLE_COUNT };
 
 static struct cf_arena arena;
 
