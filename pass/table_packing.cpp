@@ -12,6 +12,7 @@
 #include "llvm/Support/Path.h"
 
 #include <array>
+#include <set>
 
 static_assert(LLVM_ENABLE_ZLIB, "cachefrag needs an LLVM that was built with zlib");
 
@@ -24,6 +25,7 @@ namespace {
 constexpr size_t LeastOwnPartBytes = 400;
 // Around zlib's Deflate stream. The hash of the tables makes its checksum needless.
 constexpr size_t ZlibHeaderBytes = 2, ZlibTrailerBytes = 4;
+constexpr unsigned TypeIdOperand = 3; // of CF_FACT_TYPE
 
 void appendNumber(std::string &bytes, uint64_t number) {
   uint8_t digits[10];
@@ -35,6 +37,12 @@ uint64_t takeNumber(const uint8_t *&next) {
   uint64_t number = decodeULEB128(next, &sizeBytes);
   next += sizeBytes;
   return number;
+}
+
+uint64_t peekNumber(const uint8_t *next, unsigned skippedCount) {
+  for (; skippedCount; skippedCount--)
+    takeNumber(next);
+  return takeNumber(next);
 }
 
 std::string compressPart(StringRef fragments) {
@@ -134,13 +142,21 @@ private:
     endSharedPart();
   }
 
-  // No other unit has the main file's structs, so they are compressed together.
+  bool isInMainFile(const UnitTables &owner, const cf_abi_struct &record) const {
+    return !frontend.sources.empty() && owner.string(owner.places[record.place].file) ==
+                                            frontend.string(frontend.places[0].file);
+  }
+
+  // A struct from a header gets a part of its own. No other unit has those of the main file, so
+  // they are compressed together.
+  void startStruct(bool isInHeader) {
+    if (std::exchange(wasInHeader, isInHeader) || isInHeader)
+      endSharedPart();
+  }
+
   void addStructs() {
-    StringRef mainFile = frontend.sources.empty() ? "" : frontend.string(frontend.places[0].file);
     for (cf_abi_struct record : tables.structs) {
-      bool isInHeader = tables.string(tables.places[record.place].file) != mainFile;
-      if (isInHeader)
-        endSharedPart();
+      startStruct(!isInMainFile(tables, record));
       auto members = ArrayRef(frontend.members).slice(record.first_member, record.member_count);
       auto fields = ArrayRef(frontend.fields).slice(record.first_field, record.field_count);
       record.first_member = rowCounts[CF_TABLE_MEMBERS];
@@ -148,20 +164,21 @@ private:
       addRow(CF_TABLE_STRUCTS, &record);
       addRows(CF_TABLE_MEMBERS, members);
       addRows(CF_TABLE_FIELDS, fields);
-      if (isInHeader)
-        endSharedPart();
     }
     endSharedPart();
   }
 
-  // Each type, with its members, gets a shared part.
   void addFacts() {
+    std::set<uint64_t> ownIds;
+    for (const cf_abi_struct &record : frontend.structs)
+      if (isInMainFile(frontend, record))
+        ownIds.insert(record.id);
     const uint8_t *next = frontend.facts.data();
     for (const uint8_t *end = next + frontend.facts.size(); next != end;) {
       uint64_t kind = takeNumber(next);
       uint64_t count = takeNumber(next);
-      if (kind == CF_FACT_TYPE)
-        endSharedPart();
+      if (kind == CF_FACT_TYPE && count > TypeIdOperand)
+        startStruct(!ownIds.count(peekNumber(next, TypeIdOperand)));
       addValue(layouts[CF_TABLE_FACTS][0], kind);
       addValue(layouts[CF_TABLE_FACTS][1], count);
       const Layout &layout = layoutsOfFacts[kind < layoutsOfFacts.size() ? kind : 0];
@@ -232,7 +249,8 @@ private:
   std::array<std::string, StreamCount> streams; // what no part holds yet
   std::array<cf_history, UINT8_MAX + 1> histories{};
   std::array<uint32_t, CF_TABLE_COUNT> rowCounts{};
-  std::string fragments; // of the next part
+  std::string fragments;    // of the next part
+  bool wasInHeader = false; // the last struct
   PackedTables packed{};
 };
 

@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Returns the end of the text, with room for this many bytes and a NUL. */
-static char *reserve(struct cf_text *text, size_t more_bytes) {
+char *cf_text_reserve(struct cf_text *text, size_t more_bytes) {
   size_t needed_bytes = text->size_bytes + more_bytes + 1;
   if (!text->bytes || needed_bytes > text->capacity_bytes) {
     text->capacity_bytes = needed_bytes + text->size_bytes;
@@ -18,7 +17,7 @@ static char *reserve(struct cf_text *text, size_t more_bytes) {
 }
 
 void cf_text_append(struct cf_text *text, const char *bytes, size_t size_bytes) {
-  char *end = reserve(text, size_bytes);
+  char *end = cf_text_reserve(text, size_bytes);
   memcpy(end, bytes, size_bytes);
   end[size_bytes] = '\0';
   text->size_bytes += size_bytes;
@@ -29,7 +28,7 @@ void cf_text_vprintf(struct cf_text *text, const char *format, va_list arguments
   va_copy(again, arguments);
   int length = vsnprintf(NULL, 0, format, arguments);
   size_t size_bytes = length < 0 ? 0 : (size_t)length;
-  (void)vsnprintf(reserve(text, size_bytes), size_bytes + 1, format, again);
+  (void)vsnprintf(cf_text_reserve(text, size_bytes), size_bytes + 1, format, again);
   text->size_bytes += size_bytes;
   va_end(again);
 }

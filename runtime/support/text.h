@@ -13,6 +13,9 @@ struct cf_text {
   size_t size_bytes, capacity_bytes;
 };
 
+/* Returns the end of the text, with room for this many bytes and a NUL. */
+char *cf_text_reserve(struct cf_text *text, size_t more_bytes);
+
 void cf_text_append(struct cf_text *text, const char *bytes, size_t size_bytes);
 
 __attribute__((format(printf, 2, 0))) void cf_text_vprintf(struct cf_text *text, const char *format,

@@ -9,6 +9,17 @@
 enum { TEXTS = 2, NUMBERS = 3, NEW_TABLE = CF_TABLE_COUNT };
 
 static struct cf_arena arena;
+static struct cf_part_cache cache;
+
+static bool unpack(const struct cf_packed_tables *saved, struct cf_unpacked_tables *tables) {
+  return cf_unpack_tables(&arena, &cache, saved, tables);
+}
+
+static void release(void) {
+  cf_arena_release(&arena);
+  cf_arena_release(&cache.arena);
+  cache = (struct cf_part_cache){0};
+}
 
 #define BYTES(...) (const char[]){__VA_ARGS__}, sizeof((const char[]){__VA_ARGS__})
 
@@ -64,7 +75,7 @@ static struct cf_packed_tables *example(char new_table_flags) {
 
 TEST(saved_bytes_keep_their_meaning) {
   struct cf_unpacked_tables tables;
-  assert_true(cf_unpack_tables(&arena, example(0), &tables));
+  assert_true(unpack(example(0), &tables));
   assert_int_equal(tables.unknown_required_table, CF_NONE);
   assert_int_equal(tables.header.counter_count, 9);
 
@@ -82,14 +93,14 @@ TEST(saved_bytes_keep_their_meaning) {
   const uint8_t facts[] = {CF_FACT_CALL, 4, 1, 7, 7, 8};
   assert_int_equal(tables.header.tables[CF_TABLE_FACTS].count, sizeof facts);
   assert_memory_equal(tables.rows[CF_TABLE_FACTS], facts, sizeof facts);
-  cf_arena_release(&arena);
+  release();
 }
 
 TEST(a_required_table_is_noticed) {
   struct cf_unpacked_tables tables;
-  assert_true(cf_unpack_tables(&arena, example(CF_TABLE_REQUIRED), &tables));
+  assert_true(unpack(example(CF_TABLE_REQUIRED), &tables));
   assert_int_equal(tables.unknown_required_table, NEW_TABLE);
-  cf_arena_release(&arena);
+  release();
 }
 
 TEST(values_survive_every_coding) {
@@ -109,8 +120,8 @@ TEST(cut_tables_are_refused) {
   struct cf_packed_tables *saved = example(0);
   struct cf_unpacked_tables tables;
   while (--saved->size_bytes >= sizeof *saved)
-    assert_false(cf_unpack_tables(&arena, saved, &tables));
-  cf_arena_release(&arena);
+    assert_false(unpack(saved, &tables));
+  release();
 }
 
 TEST(damaged_tables_are_safe) {
@@ -123,8 +134,8 @@ TEST(damaged_tables_are_safe) {
     ((char *)(saved + 1))[cf_random_below(&seed, parts_bytes)] =
         (char)cf_random_below(&seed, i % 2 ? 8 : 256);
     struct cf_unpacked_tables tables;
-    refused_count += !cf_unpack_tables(&arena, saved, &tables);
-    cf_arena_release(&arena);
+    refused_count += !unpack(saved, &tables);
+    release();
   }
   assert_in_range(refused_count, TRIES / 2, TRIES - 1);
 }

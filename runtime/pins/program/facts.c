@@ -4,7 +4,7 @@
 
 enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS };
 
-static bool read_number(struct cf_facts *rest, uint64_t *number) {
+static bool read_long_number(struct cf_facts *rest, uint64_t *number) {
   *number = 0;
   for (unsigned shift = 0; rest->size_bytes && shift < 64; shift += DIGIT_BITS) {
     uint8_t digit = *rest->bytes++;
@@ -14,6 +14,14 @@ static bool read_number(struct cf_facts *rest, uint64_t *number) {
       return true;
   }
   return false;
+}
+
+static inline bool read_number(struct cf_facts *rest, uint64_t *number) {
+  if (!rest->size_bytes || *rest->bytes >= MORE_DIGITS)
+    return read_long_number(rest, number);
+  *number = *rest->bytes++;
+  rest->size_bytes--;
+  return true;
 }
 
 static bool read_row(struct cf_facts *rest, struct cf_fact *fact) {
@@ -40,7 +48,9 @@ static bool read_row(struct cf_facts *rest, struct cf_fact *fact) {
 
 const struct cf_fact *cf_next_fact(struct cf_fact_reader *reader) {
   struct cf_fact *fact = &reader->fact;
-  while (read_row(&reader->rest, fact)) {
+  struct cf_facts rest = reader->rest; /* a copy can stay in registers */
+  while (read_row(&rest, fact)) {
+    reader->rest = rest;
     if (fact->kind != CF_FACT_PLACE)
       return fact;
     fact->line = (uint32_t)fact->operands[0];

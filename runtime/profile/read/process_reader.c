@@ -105,7 +105,7 @@ static bool read_tables(struct cf_process_reader *reader, const struct cf_chunk 
   const void *lasting = kind == CF_CHUNK_PACKED_TABLES
                             ? saved
                             : keep(reader, reader->arena, saved, saved->size_bytes);
-  const char *fault = cf_tables_open(reader->arena, &tables, lasting, kind);
+  const char *fault = cf_tables_open(reader->arena, &reader->parts, &tables, lasting, kind);
   if (tables.unknown_required_table != CF_NONE)
     return refuse_as_newer(reader, "table", tables.unknown_required_table);
   if (fault)
@@ -285,9 +285,11 @@ static bool read_chunk(struct cf_process_reader *reader, const struct cf_chunk *
 
 static bool read_stream(struct cf_process_reader *reader) {
   reader->process_arena = reader->burst_arena = cf_arena_scratch(reader->arena);
+  reader->parts = (struct cf_part_cache){.arena = cf_arena_scratch(reader->arena)};
   struct cf_chunk chunk;
   while (cf_chunks_next(&reader->stream, &chunk) && read_chunk(reader, &chunk))
     continue;
+  cf_arena_release(&reader->parts.arena);
   bool whole = !reader->stream.error->message && finish_process(reader);
   forget_process(reader);
   return whole;

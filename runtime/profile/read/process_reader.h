@@ -48,6 +48,7 @@ struct cf_process_reader {
   uint32_t tables_count;
   struct cf_map tables_by_hash;
   struct cf_chunk_stream stream;
+  struct cf_part_cache parts; /* of the stream */
   struct cf_arena process_arena;
   struct cf_arena burst_arena;      /* the process's encoded events, which `take` may take over */
   struct cf_saved_process *process; /* null before a stream's first */

@@ -1,7 +1,6 @@
 #include "profile/read/tables.h"
 
 #include "profile/read/input_limits.h"
-#include "profile/read/unpack.h"
 #include "support/numbers.h"
 
 #include <limits.h>
@@ -207,10 +206,10 @@ static const char *find_rows(struct cf_arena *arena, struct cf_tables *tables, c
   return NULL;
 }
 
-static const char *unpack_rows(struct cf_arena *arena, struct cf_tables *tables,
-                               const struct cf_packed_tables *saved) {
+static const char *unpack_rows(struct cf_arena *arena, struct cf_part_cache *cache,
+                               struct cf_tables *tables, const struct cf_packed_tables *saved) {
   struct cf_unpacked_tables unpacked;
-  if (!cf_unpack_tables(arena, saved, &unpacked))
+  if (!cf_unpack_tables(arena, cache, saved, &unpacked))
     return "a unit's tables cannot be unpacked";
   tables->header = unpacked.header;
   tables->unknown_required_table = unpacked.unknown_required_table;
@@ -219,10 +218,8 @@ static const char *unpack_rows(struct cf_arena *arena, struct cf_tables *tables,
   return NULL;
 }
 
-static const char *read_rows(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
-                             enum cf_chunk_kind kind) {
-  if (kind == CF_CHUNK_PACKED_TABLES)
-    return unpack_rows(arena, tables, saved);
+static const char *read_plain_rows(struct cf_arena *arena, struct cf_tables *tables,
+                                   const void *saved, enum cf_chunk_kind kind) {
   const char *fault = NULL;
   if (kind == CF_CHUNK_TABLES_V1)
     read_directory_v1(tables, saved);
@@ -236,10 +233,13 @@ uint64_t cf_tables_hash(const struct cf_abi_tables *header) {
                        header->size_bytes - sizeof header->hash);
 }
 
-const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
+const char *cf_tables_open(struct cf_arena *arena, struct cf_part_cache *cache,
+                           struct cf_tables *tables, const void *saved,
                            enum cf_chunk_kind chunk_kind) {
   *tables = (struct cf_tables){.unknown_required_table = CF_NONE};
-  const char *fault = read_rows(arena, tables, saved, chunk_kind);
+  const char *fault = chunk_kind == CF_CHUNK_PACKED_TABLES
+                          ? unpack_rows(arena, cache, tables, saved)
+                          : read_plain_rows(arena, tables, saved, chunk_kind);
   if (fault)
     return fault;
   if (!is_string(tables, tables->header.directory) ||

@@ -3,6 +3,7 @@
 #define CF_PROFILE_READ_TABLES_H
 
 #include "profile/profile.h"
+#include "profile/read/unpack.h"
 
 struct cf_tables {
   struct cf_abi_tables header; /* its offsets and row sizes are those of the saved bytes */
@@ -33,7 +34,8 @@ uint64_t cf_tables_hash(const struct cf_abi_tables *header);
  * are not checked against their structs, which another unit may describe. `saved` is the body of
  * a chunk of that kind, at least as long as a cf_tables_v1. Unless it is packed, it must outlast
  * the result. */
-const char *cf_tables_open(struct cf_arena *arena, struct cf_tables *tables, const void *saved,
+const char *cf_tables_open(struct cf_arena *arena, struct cf_part_cache *cache,
+                           struct cf_tables *tables, const void *saved,
                            enum cf_chunk_kind chunk_kind);
 
 /* CF_NONE gives an unknown place. */

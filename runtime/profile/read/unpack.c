@@ -9,8 +9,13 @@
 #include "support/text.h"
 
 enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, MAX_DIGITS = 10 };
-enum { MAX_DEFLATE_RATIO = 1032 };
+enum { MAX_DEFLATE_RATIO = 1032, MAX_CACHED_PART_BYTES = 4096 };
 enum { STREAM_COUNT = UINT8_MAX + 1, HISTORY_COUNT = UINT8_MAX + 1 };
+
+struct cf_cached_part {
+  const char *bytes;
+  int size_bytes;
+};
 
 struct stream {
   uint8_t *next, *end;
@@ -23,6 +28,7 @@ struct layout {
 
 struct unpacker {
   struct cf_arena *arena, *scratch;
+  struct cf_part_cache *cache;
   struct stream streams[STREAM_COUNT];
   struct cf_history histories[HISTORY_COUNT];
   uint64_t values_left;   /* at most */
@@ -35,7 +41,7 @@ static uint64_t damaged(struct unpacker *unpacker) {
   return 0;
 }
 
-static uint64_t take_number(struct unpacker *unpacker, struct stream *stream) {
+static uint64_t take_long_number(struct unpacker *unpacker, struct stream *stream) {
   uint64_t number = 0;
   for (unsigned shift = 0; stream->next != stream->end && shift < 64; shift += DIGIT_BITS) {
     uint8_t digit = *stream->next++;
@@ -46,30 +52,64 @@ static uint64_t take_number(struct unpacker *unpacker, struct stream *stream) {
   return damaged(unpacker);
 }
 
+static inline uint64_t take_number(struct unpacker *unpacker, struct stream *stream) {
+  return stream->next != stream->end && *stream->next < MORE_DIGITS
+             ? *stream->next++
+             : take_long_number(unpacker, stream);
+}
+
 static uint32_t take_at_most(struct unpacker *unpacker, struct stream *stream, uint64_t limit) {
   uint64_t number = take_number(unpacker, stream);
   return (uint32_t)(number <= CF_MIN(limit, UINT32_MAX) ? number : damaged(unpacker));
 }
 
+static int inflate_part(struct unpacker *unpacker, char *out, int capacity_bytes, const char *part,
+                        size_t size_bytes) {
+  char *deflated = CF_NEW(unpacker->scratch, char, size_bytes + CF_INFLATE_SLACK_BYTES);
+  int deflated_bytes = 0;
+  for (size_t i = 0; i < size_bytes; i++)
+    deflated[deflated_bytes++] = (char)(part[i] == CF_PART_ESCAPE ? part[++i] - 1 : part[i]);
+  return cf_inflate(out, capacity_bytes, deflated, deflated_bytes);
+}
+
+/* Returns the count of bytes written, or -1. */
+static int expand_part(struct unpacker *unpacker, char *out, int capacity_bytes, const char *part,
+                       size_t size_bytes) {
+  struct cf_part_cache *cache = unpacker->cache;
+  uint32_t *index = cf_map_entry(&cache->arena, &cache->indices, cf_hash_bytes(part, size_bytes));
+  if (*index != CF_MAP_ABSENT) {
+    struct cf_cached_part known = cache->parts[*index];
+    if (known.size_bytes > capacity_bytes)
+      return -1;
+    memcpy(out, known.bytes, (size_t)known.size_bytes);
+    return known.size_bytes;
+  }
+  int out_bytes = inflate_part(unpacker, out, capacity_bytes, part, size_bytes);
+  if (out_bytes > 0 && out_bytes <= MAX_CACHED_PART_BYTES) {
+    char *copy = memcpy(CF_NEW(&cache->arena, char, out_bytes), out, (size_t)out_bytes);
+    *index = cache->part_count;
+    CF_APPEND(&cache->arena, cache->parts, cache->part_count,
+              (struct cf_cached_part){copy, out_bytes});
+  }
+  return out_bytes;
+}
+
 /* Returns the fragments of all parts, one after another. */
-static struct stream inflate_parts(struct unpacker *unpacker,
-                                   const struct cf_packed_tables *saved) {
-  char *fragments = CF_NEW(unpacker->scratch, char, saved->inflated_bytes);
-  char *part = CF_NEW(unpacker->scratch, char, saved->size_bytes + CF_INFLATE_SLACK_BYTES);
-  const char *end = (const char *)saved + saved->size_bytes;
-  int part_bytes = 0;
+static struct stream expand_parts(struct unpacker *unpacker, const struct cf_packed_tables *saved) {
+  int capacity_bytes = (int)saved->inflated_bytes;
+  char *fragments = CF_NEW(unpacker->scratch, char, capacity_bytes);
   int used_bytes = 0;
-  for (const char *next = (const char *)(saved + 1); next < end && !unpacker->is_damaged; next++)
-    if (*next == CF_PART_ESCAPE && next + 1 < end) {
-      part[part_bytes++] = (char)(*++next - 1);
-    } else if (*next) {
-      part[part_bytes++] = *next;
-    } else {
-      int added_bytes = cf_inflate(fragments + used_bytes, (int)saved->inflated_bytes - used_bytes,
-                                   part, part_bytes);
-      used_bytes += added_bytes < 0 ? (int)damaged(unpacker) : added_bytes;
-      part_bytes = 0;
-    }
+  const char *end = (const char *)saved + saved->size_bytes;
+  for (const char *part = (const char *)(saved + 1); part < end && !unpacker->is_damaged;) {
+    size_t size_bytes = strnlen(part, (size_t)(end - part));
+    int added_bytes = part + size_bytes == end
+                          ? -1
+                          : expand_part(unpacker, fragments + used_bytes,
+                                        capacity_bytes - used_bytes, part, size_bytes);
+    used_bytes += added_bytes < 0 ? (int)damaged(unpacker) : added_bytes;
+    part += size_bytes + 1;
+  }
+  unpacker->is_damaged |= used_bytes != capacity_bytes;
   return (struct stream){(uint8_t *)fragments, (uint8_t *)fragments + used_bytes};
 }
 
@@ -143,7 +183,8 @@ static uint64_t take_text(struct unpacker *unpacker, struct stream *stream) {
   return offset_bytes;
 }
 
-static inline uint64_t take_value(struct unpacker *unpacker, struct cf_column column) {
+__attribute__((always_inline)) static inline uint64_t take_value(struct unpacker *unpacker,
+                                                                 struct cf_column column) {
   struct stream *stream = &unpacker->streams[column.stream];
   if (column.coding == CF_CODING_TEXT)
     return take_text(unpacker, stream);
@@ -167,14 +208,11 @@ static const char *take_rows(struct unpacker *unpacker, struct cf_arena *arena,
   return rows;
 }
 
-static void append_number(struct cf_text *text, uint64_t number) {
-  if (text->size_bytes + MAX_DIGITS >= text->capacity_bytes) {
-    cf_text_append(text, (const char[MAX_DIGITS]){0}, MAX_DIGITS);
-    text->size_bytes -= MAX_DIGITS;
-  }
+static uint8_t *put_number(uint8_t *next, uint64_t number) {
   for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
-    text->bytes[text->size_bytes++] = (char)(number | MORE_DIGITS);
-  text->bytes[text->size_bytes++] = (char)number;
+    *next++ = (uint8_t)(number | MORE_DIGITS);
+  *next++ = (uint8_t)number;
+  return next;
 }
 
 static struct cf_text take_facts(struct unpacker *unpacker, struct layout heads,
@@ -185,16 +223,17 @@ static struct cf_text take_facts(struct unpacker *unpacker, struct layout heads,
   for (uint32_t row = 0; row < count && !unpacker->is_damaged; row++) {
     uint64_t kind = take_value(unpacker, heads.columns[0]);
     uint32_t operand_count = claim(unpacker, take_value(unpacker, heads.columns[1]), 1);
-    append_number(&facts, kind);
-    append_number(&facts, operand_count);
+    uint8_t *start = (uint8_t *)cf_text_reserve(&facts, (2 + (size_t)operand_count) * MAX_DIGITS);
+    uint8_t *next = put_number(put_number(start, kind), operand_count);
     const struct layout *layout = &layouts[kind < kind_count ? kind : 0];
     for (uint32_t i = 0; i < operand_count && !unpacker->is_damaged; i++) {
       uint64_t value = take_value(unpacker, layout->columns[CF_MIN(i, layout->column_count - 1)]);
       if (kind == CF_FACT_STRING)
-        cf_text_append(&facts, &(char){(char)value}, 1);
+        *next++ = (uint8_t)value;
       else
-        append_number(&facts, value);
+        next = put_number(next, value);
     }
+    facts.size_bytes += (size_t)(next - start);
   }
   return facts;
 }
@@ -243,8 +282,8 @@ static void take_tables(struct unpacker *unpacker, struct cf_unpacked_tables *ta
   keep_bytes(unpacker, tables, CF_TABLE_STRINGS, unpacker->strings);
 }
 
-bool cf_unpack_tables(struct cf_arena *arena, const struct cf_packed_tables *saved,
-                      struct cf_unpacked_tables *tables) {
+bool cf_unpack_tables(struct cf_arena *arena, struct cf_part_cache *cache,
+                      const struct cf_packed_tables *saved, struct cf_unpacked_tables *tables) {
   *tables = (struct cf_unpacked_tables){
       .header = {.hash = saved->hash, .counter_count = saved->counter_count},
       .unknown_required_table = CF_NONE};
@@ -257,8 +296,9 @@ bool cf_unpack_tables(struct cf_arena *arena, const struct cf_packed_tables *sav
   struct cf_arena scratch = cf_arena_scratch(arena);
   struct unpacker *unpacker = CF_NEW(&scratch, struct unpacker, 1);
   unpacker->arena = arena;
+  unpacker->cache = cache;
   unpacker->scratch = unpacker->strings.arena = &scratch;
-  join_fragments(unpacker, inflate_parts(unpacker, saved));
+  join_fragments(unpacker, expand_parts(unpacker, saved));
   if (!unpacker->is_damaged)
     take_tables(unpacker, tables);
   bool is_whole = !unpacker->is_damaged;

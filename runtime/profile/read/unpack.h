@@ -3,9 +3,18 @@
 #define CF_PROFILE_READ_UNPACK_H
 
 #include "cachefrag_abi.h"
-#include "support/arena.h"
+#include "support/map.h"
 
 #include <stdbool.h>
+
+/* The small parts that have been decompressed, since units share many. It starts with an empty
+ * scratch arena, which its owner releases. */
+struct cf_part_cache {
+  struct cf_arena arena;
+  struct cf_map indices; /* by the hash of the compressed bytes */
+  struct cf_cached_part *parts;
+  uint32_t part_count;
+};
 
 struct cf_unpacked_tables {
   struct cf_abi_tables header; /* without offsets */
@@ -15,7 +24,7 @@ struct cf_unpacked_tables {
 
 /* `saved` has the form that profiles hold, and its size_bytes must be readable. The rows lie in the
  * arena, and are not checked. False if the packing is damaged. */
-bool cf_unpack_tables(struct cf_arena *arena, const struct cf_packed_tables *saved,
-                      struct cf_unpacked_tables *tables);
+bool cf_unpack_tables(struct cf_arena *arena, struct cf_part_cache *cache,
+                      const struct cf_packed_tables *saved, struct cf_unpacked_tables *tables);
 
 #endif
