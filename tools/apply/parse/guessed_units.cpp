@@ -19,7 +19,8 @@ constexpr std::array<llvm::StringLiteral, 5> SystemHeaders = {"unistd.h", "stdin
 bool isC(StringRef path) { return llvm::sys::path::extension(path) == ".c"; }
 
 bool isModuleInterface(StringRef path) {
-  return llvm::is_contained({".cppm", ".ccm", ".cxxm", ".c++m"}, llvm::sys::path::extension(path));
+  static const std::set<StringRef> Extensions = {".cppm", ".ccm", ".cxxm", ".c++m"};
+  return Extensions.count(llvm::sys::path::extension(path));
 }
 
 // The flags that mean the same in C and C++, whether their values are joined to them or not.
