@@ -25,8 +25,10 @@ struct line {
 struct cf_mapping cf_static_data(void) {
   const Elf64_Phdr *headers = (const Elf64_Phdr *)getauxval(AT_PHDR);
   size_t count = getauxval(AT_PHNUM);
-  uintptr_t shift =
-      count && headers[0].p_type == PT_PHDR ? (uintptr_t)headers - headers[0].p_vaddr : 0;
+  uintptr_t shift = count ? (uintptr_t)headers - headers[0].p_vaddr : 0;
+  /* A static program may not say where its headers lie. They then follow the file's own. */
+  if (count && headers[0].p_type != PT_PHDR)
+    shift -= sizeof(Elf64_Ehdr);
   struct cf_mapping data = {0};
   for (size_t i = 0; i < count; i++)
     if (headers[i].p_type == PT_LOAD && (headers[i].p_flags & PF_W)) {
