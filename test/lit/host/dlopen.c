@@ -5,7 +5,9 @@
 // RUN: %cc -O1 -shared -fPIC -Wl,-z,defs -DNAME=second %S/Inputs/plugin.c -o second.so
 // RUN: %cc -O1 -pthread %s -o host && %profiled ./host
 // RUN: %counts run.* | FileCheck %s --check-prefixes=CHECK,HOST
-// RUN: rm run.* && %cc -O1 -pthread -static-libsan %s -o host && %profiled ./host
+// Under QEMU, the next run has the largest pages.
+// RUN: rm run.* && %cc -O1 -pthread -static-libsan %s -o host
+// RUN: QEMU_PAGESIZE=65536 %profiled ./host
 // RUN: test "$(ls run.* | wc -l)" = 1 && %counts run.* | FileCheck %s --check-prefixes=CHECK,HOST
 // RUN: rm run.* && %plain_cc -O1 -pthread %s -o host && %profiled ./host 2>&1 | grep SUMMARY:
 // RUN: %counts run.* | FileCheck %s
