@@ -28,7 +28,8 @@ BUILD_SYSTEMS = {
 }
 # Pins come from the source, so the quickest build will do.
 PLAIN_FLAGS = "-O0 -w"
-PROFILED_FLAGS = f"{PLAIN_FLAGS} -fsanitize=cachefrag -fno-sanitize-cachefrag-sampling"
+COUNTED_FLAGS = f"{PLAIN_FLAGS} -fsanitize=cachefrag -fno-sanitize-cachefrag-sampling"
+SAMPLED_FLAGS = "-O2 -w -fsanitize=cachefrag"
 
 
 @dataclass
@@ -82,7 +83,8 @@ def try_package(name: str, package: Package, options: argparse.Namespace) -> tup
     (folder / "profiles").mkdir()
     source = unpack(name, folder / "download", options.work / "apt")
     tree = shutil.copytree(source, folder / "profiled", symlinks=True)
-    package.build_and_test(tree, (f"{tool}-cc", f"{tool}-c++"), PROFILED_FLAGS)
+    flags = SAMPLED_FLAGS if options.sampled else COUNTED_FLAGS
+    package.build_and_test(tree, (f"{tool}-cc", f"{tool}-c++"), flags)
 
     profile = folder / "all.cachefrag"
     execute([tool, "merge", "-o", profile, *sorted((folder / "profiles").iterdir())], folder)
@@ -107,6 +109,8 @@ def main() -> int:
     parser.add_argument("packages", nargs="*", default=recipes.sections(), help="default: all")
     parser.add_argument("--bin", type=Path, default=HERE.parents[1] / "build/bin")
     parser.add_argument("--clang", default="clang-19", help="the plain compiler")
+    parser.add_argument("--sampled", action="store_true",
+                        help="profile at -O2 with sampling, as users do; it takes longer")
     parser.add_argument("--work", type=Path,
                         default=Path(tempfile.gettempdir(), "cachefrag-suites"))
     options = parser.parse_args()
