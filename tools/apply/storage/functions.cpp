@@ -353,11 +353,12 @@ private:
   }
 
   void rewriteCall(const Call &call, const std::string &name) {
-    Edit edit = replace(*call.whole.file, call.whole.range, name + "(");
-    if (call.isPointerConst)
+    Edit edit = {call.whole.file, call.whole.range, call.before};
+    edit.text.write(name + "(");
+    if (call.needsCast)
       edit.text.write("(" + words["type"] + " *)(");
-    edit.text.copy(call.pointer);
-    if (call.isPointerConst)
+    edit.text.append(call.pointer);
+    if (call.needsCast)
       edit.text.write(")");
     if (call.kind == Call::Clears)
       edit.text.write(", ");
@@ -368,6 +369,7 @@ private:
     else if (call.kind == Call::Clears || request.alignBytes)
       edit.text.write("1");
     edit.text.write(")");
+    edit.text.append(call.after);
     rewrite.edits.push_back(std::move(edit));
     if (call.kind == Call::Clears)
       rewrite.useCount++;

@@ -1,6 +1,7 @@
 #include "uses/calls.h"
 
 #include "text/conditions.h"
+#include "uses/macro_calls.h"
 #include "uses/wrappers.h"
 
 #include "clang/Basic/SourceManager.h"
@@ -106,6 +107,18 @@ private:
     return part.range;
   }
 
+  void takeWholeMacro(Call &result) const {
+    std::optional<WrittenOutMacro> macro = writeOutMacro(context, call);
+    if (!macro)
+      return;
+    std::tie(result.whole, result.before, result.after) =
+        std::tie(macro->use, macro->before, macro->after);
+    if (result.kind != Call::Releases)
+      return;
+    result.pointer = macro->arguments;
+    result.needsCast |= !context.pointedTo(arguments.front()->IgnoreImpCasts()->getType());
+  }
+
   // Replaces the first of the layers that is a whole stretch of text, such as a macro's call.
   void add(const Subject &subject, Call::Kind kind, ArrayRef<const Expr *> layers,
            const Expr *pointer, const Size &size) const {
@@ -117,7 +130,7 @@ private:
     for (const Expr *layer : layers)
       if (!result.whole.file)
         result.whole = context.spanOf(layer->getSourceRange());
-    result.pointer = rangeWithin(result.whole, pointer);
+    result.pointer.copy(rangeWithin(result.whole, pointer));
     const auto *number =
         size.count ? dyn_cast<IntegerLiteral>(size.count->IgnoreParenImpCasts()) : nullptr;
     Span withCount = result.whole;
@@ -126,7 +139,9 @@ private:
       result.countText = std::to_string(number->getValue().getLimitedValue());
     else
       std::tie(result.whole, result.count) = std::pair(withCount, count);
-    result.isPointerConst = pointer && pointer->getType()->getPointeeType().hasQualifiers();
+    result.needsCast = pointer && pointer->getType()->getPointeeType().hasQualifiers();
+    if (!result.whole.file && (kind == Call::AllocatesOne || kind == Call::Releases))
+      takeWholeMacro(result);
     Position start = context.locator.spelling(
         context.ast.getSourceManager().getExpansionLoc(context.outermost->getBeginLoc()));
     result.declaration = start.offset;
@@ -141,11 +156,14 @@ private:
       return;
     QualType type = size.measure->getTypeOfArgument();
     const RecordDecl *record = type->getAsRecordDecl();
+    Position start = context.locator.spelling(
+        context.ast.getSourceManager().getExpansionLoc(call->getBeginLoc()));
     for (const Expr *layer : withConversions())
       if (Span span = context.spanOf(layer->getSourceRange()); span.file) {
-        context.unit.measuredTypes[span.start()].insert(record ? pins::nameOf(record) : "");
-        return;
+        start = span.start();
+        break;
       }
+    context.unit.measuredTypes[start].insert(record ? pins::nameOf(record) : "");
   }
 
   bool readClearing() const {

@@ -9,6 +9,7 @@
 #define CF_APPLY_USES_USES_H
 
 #include "parse/facts.h"
+#include "text/edit.h"
 
 #include <optional>
 
@@ -58,9 +59,11 @@ struct Call {
   Callee callee;
   Place place;
   Span whole = {};
-  Range pointer = {}, count = {}; // the arguments that matter; without a count it is 1
-  std::string countText = {};     // in place of `count`, where a macro supplies a number
-  bool isPointerConst = false;
+  Text before = {}, after = {}; // the rest of `whole`, where that is the use of a longer macro
+  Text pointer = {};
+  Range count = {};           // without one it is 1
+  std::string countText = {}; // in place of `count`, where a macro supplies a number
+  bool needsCast = false;     // the pointer is const, or of another type
   unsigned declaration = 0; // where the one that holds it starts, outside all functions and classes
   size_t unit = 0;          // set where units are merged
 };

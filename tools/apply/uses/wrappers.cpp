@@ -18,11 +18,17 @@ const Stmt *lastOf(const Stmt *statement) {
   return block && !block->body_empty() ? block->body_back() : statement;
 }
 
+// Under other macros it may do more.
+bool hasOneBody(const UseContext &context, const FunctionDecl *function) {
+  Span body = context.spanOf(function->getBody()->getSourceRange());
+  return body.file && !body.file->slice(body.range).contains('#');
+}
+
 // Accepts a body only if each statement is one that a pool may skip, or do by itself.
 class BodyReader {
 public:
-  BodyReader(const FunctionDecl *function, Wrapper &wrapper)
-      : function(function), ast(function->getASTContext()), wrapper(wrapper),
+  BodyReader(const UseContext &context, const FunctionDecl *function, Wrapper &wrapper)
+      : context(context), function(function), ast(context.ast), wrapper(wrapper),
         releases(function->getReturnType()->isVoidType()),
         block(releases ? function->getParamDecl(0) : nullptr) {}
 
@@ -40,6 +46,9 @@ public:
     if (const auto *declarations = dyn_cast<DeclStmt>(statement))
       return declarations->isSingleDecl() && readVariable(declarations->getSingleDecl());
     const auto *expression = dyn_cast<Expr>(statement);
+    // As a macro for logging leaves behind.
+    if (expression && isa<IntegerLiteral>(expression->IgnoreParenCasts()))
+      return true;
     return expression && (releases ? isRelease(expression) : isBlock(expression));
   }
 
@@ -91,10 +100,24 @@ private:
     if (libraryCallee(call) == "memset" && call->getNumArgs() == 3)
       return wrapper.clears = isBlock(call->getArg(0)) && isNull(call->getArg(1)) &&
                               isWholeSize(call->getArg(2));
+    if (call->getNumArgs() == 1 && call->getArg(0)->getType()->isPointerType())
+      return isBlock(call->getArg(0)) && wrapper.inner && onlyChecks(call->getDirectCallee());
     if (wrapper.inner || !isWholeSize({call->getArgs(), call->getNumArgs()}))
       return false;
     wrapper.inner = calleeOf(call);
     return wrapper.inner.has_value();
+  }
+
+  // As in `return or_die(malloc(size))`. Another unit could replace a function that is not static.
+  bool onlyChecks(const FunctionDecl *callee) {
+    const FunctionDecl *check = callee ? callee->getDefinition() : nullptr;
+    if (!check || !check->getBody() || check->isExternallyVisible() || check->getNumParams() != 1 ||
+        !check->getReturnType()->isPointerType() || isCheck || !hasOneBody(context, check))
+      return false;
+    BodyReader reader(context, check, wrapper);
+    reader.block = check->getParamDecl(0);
+    reader.isCheck = true;
+    return reader.read(check->getBody());
   }
 
   bool isRelease(const Expr *statement) {
@@ -144,7 +167,7 @@ private:
   }
 
   bool isAboutSize(const Expr *condition) const {
-    return !hasPart(condition, [](const Stmt *part) {
+    return !isCheck && !hasPart(condition, [](const Stmt *part) {
       const auto *reference = dyn_cast<DeclRefExpr>(part);
       return reference && !isa<ParmVarDecl, EnumConstantDecl>(reference->getDecl());
     }) && !condition->HasSideEffects(ast);
@@ -190,11 +213,13 @@ private:
     return !hasPart(branch, [](const Stmt *part) { return !isa<CompoundStmt, ReturnStmt>(part); });
   }
 
+  const UseContext &context;
   const FunctionDecl *function;
   const ASTContext &ast;
   Wrapper &wrapper;
   bool releases;
   const ValueDecl *block; // the variable that points to the memory
+  bool isCheck = false;   // the function is given the memory, and has no size
   bool hasFailed = false; // what follows runs only where there was no memory
 };
 
@@ -243,10 +268,8 @@ void readWrapper(UseContext &context, const FunctionDecl *function) {
   Wrapper &wrapper = known->second;
   wrapper.place = context.locator.place(function->getLocation());
   wrapper.isLocal = !function->isExternallyVisible();
-  // Under other macros it may do more.
-  Span body = context.spanOf(function->getBody()->getSourceRange());
-  if (!isNew || !body.file || body.file->slice(body.range).contains('#') ||
-      function->parameters().empty() || !BodyReader(function, wrapper).read(function->getBody()))
+  if (!isNew || !hasOneBody(context, function) || function->parameters().empty() ||
+      !BodyReader(context, function, wrapper).read(function->getBody()))
     wrapper.inner.reset();
 }
 

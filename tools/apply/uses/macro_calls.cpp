@@ -1,0 +1,103 @@
+#include "uses/macro_calls.h"
+
+#include "text/directives.h"
+
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace cachefrag {
+namespace {
+
+// The items of a macro's list, or none if one has an end that could merge with another token.
+std::vector<Range> splitList(const SourceFile &file, const Token *open) {
+  std::vector<Range> items;
+  const Token *close = closingBracket(file, open);
+  const Token *first = file.nextCode(open);
+  int depth = 0;
+  for (const Token *token = first; token <= close && !token->empty(); token++) {
+    if (token->startsDirective)
+      return {};
+    if (token != close && (depth || !token->is(","))) {
+      depth += token->isOneOf({"(", ")"}) ? token->nesting() : 0;
+      continue;
+    }
+    const Token *last = file.previousCode(token);
+    if ((first->kind != Token::Word && !first->is("(")) ||
+        (last->kind != Token::Word && !last->isOneOf({")", "]"})))
+      return {};
+    items.push_back({first->begin, last->end});
+    first = file.nextCode(token);
+  }
+  return items;
+}
+
+// A new order would rewrite it in the macro's definition, and miss the copy.
+bool makesInitialiser(const UseContext &context, SourceLocation use) {
+  return hasPart(context.function->getBody(), [&](const Stmt *part) {
+    return isa<InitListExpr, CXXParenListInitExpr>(part) &&
+           context.ast.getSourceManager().getExpansionLoc(part->getBeginLoc()) == use;
+  });
+}
+
+std::optional<WrittenOutMacro> substitute(Span use, Position callee) {
+  // Copies, since other threads read the files, and tokens are made on first use.
+  SourceFile user(use.file->path, use.file->text);
+  SourceFile home(callee.file->path, callee.file->text);
+  const Token *called = home.tokenAt(callee.offset);
+  const Token *open = home.nextCode(called);
+  if (!called->inDirective || !open->is("("))
+    return std::nullopt;
+  const Token *directive = startOfDirective(called);
+  const Token *macro = home.nextCode(home.nextCode(directive));
+  if (!macro[1].is("(") || macro[1].begin != macro->end)
+    return std::nullopt;
+  std::vector<Range> parameters = splitList(home, macro + 1);
+  std::vector<Range> values = splitList(user, user.nextCode(user.tokenAt(use.range.begin)));
+  if (parameters.empty() || parameters.size() != values.size())
+    return std::nullopt;
+
+  WrittenOutMacro result = {use, {}, {}, {}};
+  const Token *close = closingBracket(home, open);
+  ArrayRef<Token> body =
+      home.tokens({closingBracket(home, macro + 1)->end, withDirective(directive).end});
+  for (const Token &token : body) {
+    if (token.isOneOf({"#", "##", macro->text}) || token.text.contains('\n'))
+      return std::nullopt;
+    if (token.kind == Token::Comment || &token == open || &token == close)
+      continue;
+    Text &text = &token > close ? result.after : &token > open ? result.arguments : result.before;
+    const Token *previous = home.previousCode(&token);
+    if (previous >= body.begin() && previous != open && previous->end != token.begin)
+      text.write(" ");
+    auto parameter =
+        llvm::find_if(parameters, [&](Range name) { return token.is(home.slice(name)); });
+    if (parameter != parameters.end() && &token == called)
+      return std::nullopt;
+    if (parameter != parameters.end())
+      text.copy(values[parameter - parameters.begin()]);
+    else if (&token != called)
+      text.write(token.text);
+  }
+  return result;
+}
+
+} // namespace
+
+std::optional<WrittenOutMacro> writeOutMacro(const UseContext &context, const CallExpr *call) {
+  const SourceManager &sources = context.ast.getSourceManager();
+  SourceLocation first = call->getBeginLoc();
+  SourceLocation last = call->getRParenLoc();
+  if (!context.function || !sources.isMacroBodyExpansion(first) ||
+      !sources.isMacroBodyExpansion(last))
+    return std::nullopt;
+  SourceRange use = sources.getImmediateExpansionRange(first).getAsRange();
+  if (use != sources.getImmediateExpansionRange(last).getAsRange() || !use.getBegin().isFileID() ||
+      !use.getEnd().isFileID() || makesInitialiser(context, use.getBegin()))
+    return std::nullopt;
+  Span span = context.spanOf(use);
+  Position callee = context.locator.spelling(first);
+  return span.file && callee.file ? substitute(span, callee) : std::nullopt;
+}
+
+} // namespace cachefrag
