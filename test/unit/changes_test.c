@@ -173,6 +173,29 @@ WORKLOAD_TEST(scattered_links_call_for_a_pool) {
   assert_int_equal(entry->attempts[CF_FINDING_POOL].obstacle, CF_OBSTACLE_NOT_ALLOCATED_ALONE);
 }
 
+WORKLOAD_TEST(a_pool_is_worth_it_where_malloc_takes_much_of_the_time) {
+  walk_links(workload, 24);
+  uint32_t leaf = ADD_STRUCT(workload, SCALAR(8), SCALAR(8), SCALAR(8));
+  load_member(workload, leaf, element(workload, leaf, 0), 0);
+  allocate(workload, leaf, ALONE, 16800000);
+  for (uint32_t i = 0; i < workload->profile.burst_count; i++)
+    workload->profile.bursts[i].header.end_ns = workload->profile.bursts[i].header.clock_ticks =
+        1000000;
+  /* It saves 2 ms of calls and 0.4 of page faults. The whole heap's faults take 10 ms. */
+  workload->process.user_ns = 30000000;
+  const struct cf_finding *pool = cf_find_finding(advice_for(workload, leaf), CF_FINDING_POOL);
+  assert_non_null(pool);
+  assert_near(pool->time_saving, 2.4 / 40);
+
+  workload->process.user_ns = 1000000000;
+  assert_null(cf_find_finding(advice_for(workload, leaf), CF_FINDING_POOL));
+
+  /* Threads would wait for the pool's lock. */
+  workload->process.user_ns = 30000000;
+  workload->profile.bursts[0].header.thread = 1;
+  assert_null(cf_find_finding(advice_for(workload, leaf), CF_FINDING_POOL));
+}
+
 WORKLOAD_TEST(objects_that_only_seem_scattered_are_left_with_the_reasons) {
   /* Every eighth of 100,000 adjacent blocks. */
   uint32_t node = ADD_STRUCT(workload, CHARS(64), CHARS(56));
@@ -308,6 +331,7 @@ int main(void) {
       cmocka_unit_test(a_holder_keeps_it_from_shrinking_only_with_a_pin_that_reaches_it),
       cmocka_unit_test(closing_holes_honours_any_pins_and_leaves_none_without),
       cmocka_unit_test(scattered_links_call_for_a_pool),
+      cmocka_unit_test(a_pool_is_worth_it_where_malloc_takes_much_of_the_time),
       cmocka_unit_test(objects_that_only_seem_scattered_are_left_with_the_reasons),
       cmocka_unit_test(elements_that_straddle_are_aligned_whatever_their_pins),
       cmocka_unit_test(aligned_elements_are_left),

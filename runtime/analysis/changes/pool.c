@@ -1,5 +1,6 @@
 #include "analysis/changes/pool.h"
 
+#include "analysis/changes/heap_time.h"
 #include "analysis/changes/thresholds.h"
 #include "support/numbers.h"
 
@@ -34,7 +35,12 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
   gain.bytes = (double)population->lone_objects *
                (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
-  if (!(subject->is_sampled && cf_is_faster(judge, subject, &gain)) &&
+  bool waits_less = subject->is_sampled && cf_is_faster(judge, subject, &gain);
+  double heap_time_share = cf_heap_time_share(judge, gain.bytes, population->lone_objects);
+  gain.time_share += heap_time_share;
+  bool allocates_faster = CF_MIN(heap_time_share, gain.time_share) >= MIN_HEAP_TIME_SHARE &&
+                          -gain.bytes < cf_least_saved_bytes(judge, 0);
+  if (!waits_less && !allocates_faster &&
       !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP)))
     return cf_rejection(subject, &gain);
 

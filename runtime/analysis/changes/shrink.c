@@ -1,6 +1,7 @@
 #include "analysis/changes/shrink.h"
 
 #include "analysis/advice/thresholds.h"
+#include "analysis/changes/heap_time.h"
 #include "analysis/changes/thresholds.h"
 #include "analysis/changes/trim.h"
 #include "analysis/layout/layout.h"
@@ -58,6 +59,7 @@ static struct cf_gain try_layout(const struct cf_judge *judge, const struct cf_s
     gain = cf_try_change(judge, &change);
   }
   gain.bytes = saved_bytes;
+  gain.time_share += cf_heap_time_share(judge, saved_bytes, 0);
   return gain;
 }
 

@@ -25,6 +25,19 @@
 /* Moving objects changes which lines evict which, and so their misses by about this much. */
 #define MAX_NOISE_SHARE_OF_STRUCT 0.02
 
+/* ---- Time outside the sampled code ---- */
+
+/* What a pool saves on glibc's malloc and free of an object that adds to the heap: 13 ns where all
+ * blocks have one size, which is malloc's best case. An object that takes a freed one's place is
+ * about as cheap either way, so only those at the peak count. */
+#define POOL_SAVED_NS_PER_OBJECT 20.0
+/* Hardly a program spends more in the allocator. */
+#define MAX_ALLOCATOR_SHARE_OF_TIME 0.5
+/* A page of 4 KiB takes about 2 us to map, clear and give back. */
+#define PAGE_FAULT_NS_PER_BYTE 0.5
+/* Like a saving of misses, this one does not rest on the objects' footprint. */
+#define MIN_HEAP_TIME_SHARE MIN_TIME_SHARE_WITH_MISSES
+
 /* ---- Memory ---- */
 
 /* A smaller order is nearly free. A pool is new code, and advice by hand rests on a guess. */

@@ -1,0 +1,12 @@
+/* The time that a change saves outside the sampled code: in the allocator, and in page faults. */
+#ifndef CF_ANALYSIS_CHANGES_HEAP_TIME_H
+#define CF_ANALYSIS_CHANGES_HEAP_TIME_H
+
+#include "analysis/changes/judge.h"
+
+/* The share of the run that it takes to first touch these bytes, and to allocate and free these
+ * objects by malloc and not from a pool. It is 0 where the run was not timed. */
+double cf_heap_time_share(const struct cf_judge *judge, double saved_bytes,
+                          uint64_t pooled_objects);
+
+#endif
