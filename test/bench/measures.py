@@ -12,6 +12,7 @@ LONG_RUN_SCALE = 10
 # A variant gets no more timed runs once they have taken this long in all.
 TIME_BUDGET_SECONDS = 30
 REPORT_RUNS = 3
+CACHES = "--I1=32768,8,64 --D1=32768,8,64 --LL=1048576,16,64"
 
 
 def build_ratios(trees: list[Tree], core: int) -> list[float]:
@@ -45,11 +46,20 @@ def time_ratios(plain: Tree, others: list[Tree], runs: int, scale: int = 1) -> l
     return ratios
 
 
+def cachegrind_total(tree: Tree, options: str, label: str) -> int:
+    run = tree.run(f"valgrind --tool=cachegrind {options} --cachegrind-out-file=/dev/null")
+    return int(re.findall(rf"{label}: +([\d,]+)", run.stderr)[0].replace(",", ""))
+
+
 def instructions(tree: Tree) -> int | None:
     if not tree.variant.runs_under_valgrind:
         return None
-    run = tree.run("valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null")
-    return int(re.findall(r"I +refs: +([\d,]+)", run.stderr)[0].replace(",", ""))
+    return cachegrind_total(tree, "--cache-sim=no", "I +refs")
+
+
+def misses(tree: Tree) -> int:
+    """Of the L1 data cache."""
+    return cachegrind_total(tree, f"--cache-sim=yes {CACHES}", "D1 +misses")
 
 
 def peak_kib(tree: Tree, scale: int = 1) -> int:

@@ -10,7 +10,7 @@
 #   binaries    prints the files whose size counts
 #   workload    runs the program as an argument of $RUN, and prints a proof of its work
 #
-# $INPUTS is the recipe's folder.
+# $INPUTS is the recipe's folder. `print_input NAME [VARIABLE=VALUE...]` runs inputs/NAME.awk.
 set -eo pipefail
 export INPUTS=${0%/*}/programs/$1
 shift
@@ -20,6 +20,10 @@ shift
   package() { :; }
   generate() { :; }
   configure() { :; }
+  print_input() {
+    local folder=${0%/*}/inputs settings=("${@:2}")
+    awk "${settings[@]/#/-v}" -f "$folder/random.awk" -f "$folder/$1.awk"
+  }
 }
 
 # shellcheck source=/dev/null

@@ -36,6 +36,7 @@ class Variant:
 
 PLAIN = Variant("plain", "plain")
 DEFAULT = Variant("cachefrag", "cachefrag", "-fsanitize=cachefrag")
+PATCHED = Variant("patched", "patched")
 COUNTS = Variant("counts", "counts only", "-fsanitize=cachefrag -fno-sanitize-cachefrag-sampling")
 VARIANTS = [
     PLAIN, DEFAULT, COUNTS,
@@ -173,11 +174,13 @@ class Tree:
         self.results[measure] = value
         self._record.write_text(json.dumps(self.results, indent=1) + "\n")
 
-    def build(self) -> float:
+    def build(self, patch: Path | None = None) -> float:
         """Builds from a fresh copy of the source, and returns the CPU seconds that took."""
         self._record.unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self.shop.source(self.program), self.folder, symlinks=True)
+        if patch:
+            execute(["patch", "-p1", "--binary", "-i", patch], self.folder)
         # Valgrind 3.19 cannot read Clang's DWARF 5.
         flags = f"-O2 -gdwarf-4 {self.variant.flags}"
         cc, cxx = self.shop.clang, "clang++".join(self.shop.clang.rsplit("clang", 1))
@@ -187,11 +190,11 @@ class Tree:
         step(self.program, "configure", self.folder, **tools)
         return step(self.program, "build", self.folder, **tools).cpu_seconds
 
-    def run(self, prefix: str = "", report: bool = False, scale: int = 1) -> Run:
+    def run(self, prefix: str = "", report: bool = False, scale: int = 1, options: str = "") -> Run:
         """Runs the workload, and insists on the output of the plain build."""
         runner = f"/usr/bin/time -f %M -o peak_kib {prefix} {self.variant.runner}"
         run = step(self.program, "workload", self.folder, RUN=runner,
-                   SCALE=str(scale), CACHEFRAG_OPTIONS=f"report={report:d}")
+                   SCALE=str(scale), CACHEFRAG_OPTIONS=f"report={report:d}{options}")
         run.peak_kib = int((self.folder / "peak_kib").read_text())
         for raw_profile in self.folder.glob("memprof.profraw.*"):
             raw_profile.unlink()

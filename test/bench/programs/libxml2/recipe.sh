@@ -4,7 +4,7 @@ package() { echo libxml2; }
 
 generate() {
   autoreconf -fi
-  awk -f "$INPUTS/shop.awk" >shop.xml
+  print_input shop orders=15000 >shop.xml
 }
 
 configure() {
