@@ -40,6 +40,28 @@ bool makesInitialiser(const UseContext &context, SourceLocation use) {
   });
 }
 
+// A part of a definition on one line, with copies of the values in place of the parameters.
+Text expand(const SourceFile &home, Range part, ArrayRef<Range> parameters,
+            ArrayRef<Range> values) {
+  Text text;
+  unsigned end = part.begin;
+  for (const Token &token : home.tokens(part)) {
+    if (token.kind == Token::Comment)
+      continue;
+    if (std::exchange(end, token.end) != token.begin)
+      text.write(" ");
+    const Range *parameter =
+        llvm::find_if(parameters, [&](Range name) { return token.is(home.slice(name)); });
+    if (parameter == parameters.end())
+      text.write(token.text);
+    else
+      text.copy(values[parameter - parameters.begin()]);
+  }
+  if (end != part.end)
+    text.write(" ");
+  return text;
+}
+
 std::optional<WrittenOutMacro> substitute(Span use, Position callee) {
   // Copies, since other threads read the files, and tokens are made on first use.
   SourceFile user(use.file->path, use.file->text);
@@ -57,29 +79,17 @@ std::optional<WrittenOutMacro> substitute(Span use, Position callee) {
   if (parameters.empty() || parameters.size() != values.size())
     return std::nullopt;
 
-  WrittenOutMacro result = {use, {}, {}, {}};
+  Range body = {home.nextCode(closingBracket(home, macro + 1))->begin,
+                home.previousCode(home.tokenAt(withDirective(directive).end))->end};
+  if (llvm::any_of(parameters, [&](Range name) { return called->is(home.slice(name)); }) ||
+      llvm::any_of(home.tokens(body), [&](const Token &token) {
+        return token.isOneOf({"#", "##", macro->text}) || token.text.contains('\n');
+      }))
+    return std::nullopt;
   const Token *close = closingBracket(home, open);
-  ArrayRef<Token> body =
-      home.tokens({closingBracket(home, macro + 1)->end, withDirective(directive).end});
-  for (const Token &token : body) {
-    if (token.isOneOf({"#", "##", macro->text}) || token.text.contains('\n'))
-      return std::nullopt;
-    if (token.kind == Token::Comment || &token == open || &token == close)
-      continue;
-    Text &text = &token > close ? result.after : &token > open ? result.arguments : result.before;
-    const Token *previous = home.previousCode(&token);
-    if (previous >= body.begin() && previous != open && previous->end != token.begin)
-      text.write(" ");
-    auto parameter =
-        llvm::find_if(parameters, [&](Range name) { return token.is(home.slice(name)); });
-    if (parameter != parameters.end() && &token == called)
-      return std::nullopt;
-    if (parameter != parameters.end())
-      text.copy(values[parameter - parameters.begin()]);
-    else if (&token != called)
-      text.write(token.text);
-  }
-  return result;
+  return WrittenOutMacro{use, expand(home, {body.begin, called->begin}, parameters, values),
+                         expand(home, {open->end, close->begin}, parameters, values),
+                         expand(home, {close->end, body.end}, parameters, values)};
 }
 
 } // namespace
