@@ -41,6 +41,7 @@ enum cf_chunk_kind {
   CF_CHUNK_HEAP_BLOCKS,   /* cf_heap_block[] */
   CF_CHUNK_REGION,        /* cf_region_chunk */
   CF_CHUNK_PACKED_TABLES, /* as CF_CHUNK_TABLES, but cf_packed_tables */
+  CF_CHUNK_RUN_COUNTS,    /* cf_run_counts_chunk, after the tables that it names; then uint64_t[] */
   CF_CHUNK_KIND_COUNT
 };
 
@@ -95,6 +96,13 @@ struct cf_unit_chunk {
   uint32_t first_counter; /* index into the process's counters */
   uint32_t first_site;
   uint32_t flags; /* cf_unit_flag; version 1 ends before it */
+  uint32_t reserved;
+};
+
+/* How often each run of a unit ran, in processes whose counters a merge has left out. */
+struct cf_run_counts_chunk {
+  uint64_t tables_hash;
+  uint32_t flags; /* cf_unit_flag */
   uint32_t reserved;
 };
 
@@ -177,6 +185,7 @@ static inline struct cf_chunk_header cf_chunk_header_for(enum cf_chunk_kind kind
       [CF_CHUNK_HEAP] = sizeof(struct cf_heap_chunk),
       [CF_CHUNK_HEAP_STRUCT] = sizeof(struct cf_heap_struct_chunk),
       [CF_CHUNK_HEAP_SITE] = sizeof(struct cf_heap_site_chunk),
+      [CF_CHUNK_RUN_COUNTS] = sizeof(struct cf_run_counts_chunk),
   };
   return (struct cf_chunk_header){kind, head_bytes[kind], payload_bytes};
 }

@@ -59,18 +59,21 @@ static void check_reports(struct cf_arena *arena, const struct cf_profile *profi
   }
 }
 
-static void check_merge(struct cf_arena *arena, const char *path,
-                        const struct cf_profile *profile) {
+static void check_merge(struct cf_arena *arena, const char *path, const struct cf_profile *profile,
+                        uint64_t max_sample_bytes) {
   struct cf_error error;
   int descriptor = -1;
   const char *merged_path = saved_path(arena, "", 0, &descriptor);
   FILE *out = fdopen(descriptor, "wb");
-  require(out && cf_profile_merge(arena, &path, 1, out, (struct cf_reading_progress){0}, &error) &&
+  require(out &&
+          cf_profile_merge(arena, &path, 1, out,
+                           (struct cf_merge_options){.max_sample_bytes = max_sample_bytes},
+                           &error) &&
           fflush(out) == 0);
   const struct cf_profile *merged = cf_profile_load(arena, &merged_path, 1, &error);
-  require(fclose(out) == 0 && merged && merged->struct_count == profile->struct_count &&
-          merged->burst_count == profile->burst_count &&
-          merged->stack_count == profile->stack_count);
+  require(fclose(out) == 0 && merged && merged->struct_count == profile->struct_count);
+  require(max_sample_bytes || (merged->burst_count == profile->burst_count &&
+                               merged->stack_count == profile->stack_count));
   for (uint32_t i = 0; i < profile->struct_count; i++)
     require(cf_struct_count(&merged->structs[i]) == cf_struct_count(&profile->structs[i]));
 }
@@ -85,7 +88,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
   const struct cf_profile *profile = cf_profile_load(&arena, &path, 1, &error);
   if (profile) {
     check_reports(&arena, profile);
-    check_merge(&arena, path, profile);
+    check_merge(&arena, path, profile, 0);
+    check_merge(&arena, path, profile, size_bytes / 2);
   } else {
     require(strstr(error.message, path) && !strchr(error.message, '\n'));
   }

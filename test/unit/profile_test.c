@@ -1,5 +1,5 @@
 /* Reading, checking, summing and merging saved profiles. */
-#include "profile/read/burst_budget.h"
+#include "analysis/sharing/sharing.h"
 #include "profile/read/input_limits.h"
 #include "profile/read/merge.h"
 #include "profile/read/read.h"
@@ -241,7 +241,7 @@ TEST(indices_that_lead_nowhere_are_refused) {
 }
 
 /* The file merged with itself. */
-static struct cf_text merge_twice(struct cf_text file) {
+static struct cf_text merge_twice_within(struct cf_text file, uint64_t max_sample_bytes) {
   int input = -1;
   int output = -1;
   const char *path = saved_path(&arena, file.bytes, file.size_bytes, &input);
@@ -250,7 +250,8 @@ static struct cf_text merge_twice(struct cf_text file) {
   if (!out)
     abort();
   assert_true(cf_profile_merge(&arena, (const char *[]){path, path}, 2, out,
-                               (struct cf_reading_progress){0}, &error));
+                               (struct cf_merge_options){.max_sample_bytes = max_sample_bytes},
+                               &error));
   assert_int_equal(fflush(out), 0);
   struct cf_text merged = {.arena = &arena, .size_bytes = (size_t)lseek(output, 0, SEEK_END)};
   merged.bytes = CF_NEW(&arena, char, merged.size_bytes);
@@ -259,6 +260,8 @@ static struct cf_text merge_twice(struct cf_text file) {
   close(input);
   return merged;
 }
+
+static struct cf_text merge_twice(struct cf_text file) { return merge_twice_within(file, 0); }
 
 static int occurrences(struct cf_text file, const char *text) {
   int count = 0;
@@ -382,32 +385,40 @@ TEST(a_merged_file_holds_everything_and_its_tables_once) {
   assert_int_equal(cf_struct_count(both->structs), 2 * cf_struct_count(one->structs));
 }
 
-TEST(many_processes_stay_within_the_budget_and_keep_their_weight) {
-  enum { PROCESSES = 20000, BURST_BYTES = 1000, KEPT_AT_MOST = 2000, BUSIEST = 123 };
-  struct cf_burst_budget budget = {.scratch = &arena,
-                                   .limit_bytes = (uint64_t)KEPT_AT_MOST * BURST_BYTES};
-  struct cf_arena encoded = {0};
-  uint64_t work = 0;
-  uint64_t kept_work = 0;
-  for (uint32_t process = 0; process < PROCESSES; process++) {
-    struct cf_burst burst = {
-        .header = {.represented_work = process == BUSIEST ? 1000000 : 1000 + process % 500,
-                   .encoded_bytes = BURST_BYTES}};
-    work += burst.header.represented_work;
-    cf_budget_add(&budget, process, &burst, 1, &encoded);
-  }
-  struct cf_profile profile = {0};
-  cf_budget_finish(&budget, &arena, &profile);
-  assert_in_range(profile.burst_count, KEPT_AT_MOST / 2, KEPT_AT_MOST);
-  uint64_t busiest_work = 0;
-  for (uint32_t i = 0; i < profile.burst_count; i++) {
-    assert_true(i == 0 || profile.bursts[i - 1].process < profile.bursts[i].process);
-    kept_work += profile.bursts[i].header.represented_work;
-    busiest_work +=
-        profile.bursts[i].process == BUSIEST ? profile.bursts[i].header.represented_work : 0;
-  }
-  assert_int_equal(busiest_work, 1000000);
-  assert_in_range(kept_work, work / 100 * 92, work / 100 * 108);
+/* Summing the counters instead would let the first process's negative run cancel the second's. */
+TEST(a_sample_keeps_the_counts_of_every_process) {
+  struct cf_text file = with_counters(0, 5);
+  save_process(&file);
+  save_unit(&file, saved_unit_example(), 0, 0);
+  save_counters(&file, 8, 0);
+  struct cf_text merged = merge_twice_within(file, 1);
+  assert_int_equal(load(merged)->process_count, 4);
+  assert_int_equal(quantity_stores(merged), 16);
+  assert_int_equal(quantity_stores(merge_twice(merged)), 32);
+  assert_int_equal(quantity_stores(merge_twice_within(merged, 1)), 32);
+
+  const struct cf_run_counts_chunk unknown_unit = {0};
+  save_chunk(&file, CF_CHUNK_RUN_COUNTS, &unknown_unit, sizeof unknown_unit);
+  assert_refused(file, "summed counts do not fit their unit");
+}
+
+static uint64_t false_sharing_misses(struct cf_text file) {
+  const struct cf_cache cache = {.line_bytes = 64, .size_bytes = 32768, .ways = 8};
+  struct cf_sharing_summary summary = cf_find_sharing(&arena, load(file), &cache)->summary;
+  assert_int_equal(summary.conflict_count, 1);
+  return (uint64_t)summary.conflicts->misses;
+}
+
+TEST(a_sample_shows_false_sharing_at_its_whole_cost) {
+  enum { DOUBLINGS = 6 };
+  struct cf_text file = saved_profile_example(&arena);
+  struct cf_text merged = file;
+  for (int i = 0; i < DOUBLINGS; i++)
+    merged = merge_twice_within(merged, i + 1 < DOUBLINGS ? 0 : 16 * file.size_bytes);
+  assert_true(merged.size_bytes < 17 * file.size_bytes);
+  assert_int_equal(load(merged)->stacks[0].frames[1].offset_bytes, 0x1200);
+  uint64_t misses = false_sharing_misses(file) << DOUBLINGS;
+  assert_in_range(false_sharing_misses(merged), misses / 4 * 3, misses / 4 * 5);
 }
 
 int main(void) {
@@ -435,7 +446,8 @@ int main(void) {
       cmocka_unit_test(missing_members_are_zero_and_missing_tables_empty),
       cmocka_unit_test(unknown_uses_and_sites_are_skipped_and_an_unknown_pin_holds_everything),
       cmocka_unit_test(a_merged_file_holds_everything_and_its_tables_once),
-      cmocka_unit_test(many_processes_stay_within_the_budget_and_keep_their_weight),
+      cmocka_unit_test(a_sample_keeps_the_counts_of_every_process),
+      cmocka_unit_test(a_sample_shows_false_sharing_at_its_whole_cost),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

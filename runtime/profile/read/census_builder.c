@@ -14,6 +14,7 @@ enum {
 struct cf_struct_peaks {
   uint64_t id;
   struct cf_struct_census highest;
+  uint32_t highest_process;
   struct cf_heap_use at_heap_peak;
   uint32_t process; /* in which at_heap_peak was taken */
 };
@@ -122,26 +123,27 @@ static void add_struct(struct cf_census_builder *builder, uint64_t id,
   if (*index == CF_MAP_ABSENT) {
     *index = builder->struct_count;
     CF_APPEND(builder->scratch, builder->structs, builder->struct_count,
-              (struct cf_struct_peaks){.id = id});
+              (struct cf_struct_peaks){.id = id, .highest_process = CF_NONE});
   }
   struct cf_struct_peaks *peaks = &builder->structs[*index];
   struct cf_heap_use peak = use_of(&sums->total);
   if (peak.objects > peaks->highest.peak.objects &&
-      peak.error_bytes <= peak.requested_bytes / MIN_ESTIMATE_PER_ERROR)
+      peak.error_bytes <= peak.requested_bytes / MIN_ESTIMATE_PER_ERROR) {
     peaks->highest = describe_struct(builder->arena, sums);
-  if (builder->largest_process == builder->process_count) {
+    peaks->highest_process = builder->current_process;
+  }
+  if (builder->largest_process == builder->current_process) {
     peaks->at_heap_peak = use_of(&sums->at_heap_peak);
-    peaks->process = builder->process_count;
+    peaks->process = builder->current_process;
   }
 }
 
 static void add_heap(struct cf_census_builder *builder, const struct cf_heap_chunk *heap,
                      const struct site_sums *other_sites) {
   struct cf_heap_use peak = use_of(&heap->peak.amounts);
-  builder->process_count++;
   if (builder->largest_heap && peak.requested_bytes <= builder->largest_heap->peak.requested_bytes)
     return;
-  builder->largest_process = builder->process_count;
+  builder->largest_process = builder->current_process;
   builder->largest_heap = CF_NEW(builder->arena, struct cf_census, 1);
   *builder->largest_heap = (struct cf_census){
       .allocator = heap->allocator < CF_ALLOCATOR_COUNT ? heap->allocator : CF_ALLOCATOR_GLIBC,
@@ -189,6 +191,7 @@ bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_
   const struct cf_saved_census *saved = &process->census;
   if (!saved->heap)
     return true;
+  builder->current_process = process_index;
   struct cf_arena *scratch = &reader->process_arena;
   struct cf_map structs_by_id = {0};
   for (uint32_t i = 0; i < saved->struct_count; i++)
@@ -216,6 +219,13 @@ bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_
   for (uint32_t i = 0; i < saved->struct_count; i++)
     add_struct(builder, saved->structs[i].struct_id, &sums[i]);
   return true;
+}
+
+bool cf_census_has_peak_of(const struct cf_census_builder *builder, uint32_t process_index) {
+  for (uint32_t i = 0; i < builder->struct_count; i++)
+    if (builder->structs[i].highest_process == process_index)
+      return true;
+  return builder->largest_heap && builder->largest_process == process_index;
 }
 
 void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile) {

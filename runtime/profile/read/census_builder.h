@@ -12,8 +12,7 @@ struct cf_census_builder {
   struct cf_struct_peaks *structs; /* one for each struct id, described by a unit or not */
   uint32_t struct_count;
   struct cf_map structs_by_id;
-  uint32_t process_count;   /* that had a census */
-  uint32_t largest_process; /* among those, from 1 */
+  uint32_t current_process, largest_process; /* indices of the profile's */
   struct cf_large_block *large_blocks;
   struct cf_allocation_site *large_sites;
   uint32_t large_block_count, large_site_count;
@@ -23,6 +22,9 @@ struct cf_census_builder {
 /* False if a site names what its unit's tables do not hold. */
 bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_reader *reader,
                            const struct cf_saved_process *process, uint32_t process_index);
+
+/* Whether the process has the highest peak so far, of the heap or of some struct. */
+bool cf_census_has_peak_of(const struct cf_census_builder *builder, uint32_t process_index);
 
 /* Once every struct is described: gives the profile and its structs their census. */
 void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile *profile);

@@ -20,7 +20,7 @@
 /* Over all the different units that are read together. */
 #define CF_MAX_SITES (UINT32_C(1) << 30)
 
-/* Beyond this, only some processes' bursts are kept. */
+/* Beyond this, only a sample of the bursts is kept. */
 #define CF_MAX_KEPT_BURST_BYTES (UINT64_C(256) << 20)
 
 /* How many times over the rows of a unit's table may be referred to by ranges. */

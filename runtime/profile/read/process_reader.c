@@ -144,6 +144,20 @@ static bool read_counters(struct cf_process_reader *reader, const struct cf_chun
   return true;
 }
 
+static bool read_run_counts(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
+  struct cf_saved_process *process = reader->process;
+  struct cf_run_counts_chunk head;
+  cf_chunk_read_head(chunk, &head, sizeof head);
+  uint32_t tables = cf_map_find(&reader->tables_by_hash, head.tables_hash);
+  uint32_t run_count = chunk->body_bytes / sizeof(uint64_t);
+  if (tables == CF_MAP_ABSENT || run_count != reader->tables[tables].counts[CF_TABLE_RUNS])
+    return cf_chunks_damaged(&reader->stream, "summed counts do not fit their unit");
+  const uint64_t *counts = keep(reader, &reader->process_arena, chunk->body, chunk->body_bytes);
+  CF_APPEND(&reader->process_arena, process->summed_units, process->summed_unit_count,
+            (struct cf_summed_unit){tables, head.flags, counts, run_count});
+  return pass_on(reader, chunk, chunk->body_bytes);
+}
+
 /* A slot that was caught half rewritten is no damage: it just holds no burst. */
 static bool read_burst(struct cf_process_reader *reader, const struct cf_chunk *chunk) {
   struct cf_burst burst = {0};
@@ -246,6 +260,8 @@ static bool read_chunk_of_process(struct cf_process_reader *reader, const struct
     return read_unit(reader, chunk);
   case CF_CHUNK_COUNTERS:
     return read_counters(reader, chunk);
+  case CF_CHUNK_RUN_COUNTS:
+    return read_run_counts(reader, chunk);
   case CF_CHUNK_BURST:
     return read_burst(reader, chunk);
   case CF_CHUNK_MODULE:

@@ -12,6 +12,13 @@ struct cf_saved_unit {
   uint32_t flags; /* cf_unit_flag */
 };
 
+/* See cf_run_counts_chunk. */
+struct cf_summed_unit {
+  uint32_t tables, flags;
+  const uint64_t *run_counts;
+  uint32_t run_count;
+};
+
 struct cf_saved_census {
   struct cf_heap_chunk *heap; /* null where the process took none */
   struct cf_heap_struct_chunk *structs;
@@ -29,7 +36,8 @@ struct cf_saved_process {
   struct cf_module *modules;
   struct cf_stack *stacks;
   struct cf_region_chunk *regions;
-  uint32_t region_count;
+  struct cf_summed_unit *summed_units;
+  uint32_t region_count, summed_unit_count;
   uint32_t unit_count, counter_count, burst_count, module_count, stack_count;
   struct cf_saved_census census;
 };

@@ -6,16 +6,10 @@
 #include "profile/read/census_builder.h"
 #include "profile/read/input_limits.h"
 #include "profile/read/process_reader.h"
+#include "profile/read/run_counts.h"
 #include "profile/read/struct_builder.h"
 #include "support/numbers.h"
 #include "support/sort.h"
-
-/* Parallel to the reader's tables and the profile's units. */
-struct unit_totals {
-  uint64_t *run_counts;
-  uint32_t first_site; /* among the profile's; CF_NONE until a process with samples has the unit */
-  bool is_in_shared_library;
-};
 
 struct loader {
   struct cf_arena *arena;
@@ -25,8 +19,10 @@ struct loader {
   struct cf_struct_builder structs;
   struct cf_burst_budget bursts;
   struct cf_census_builder census;
-  struct unit_totals *totals;
-  uint32_t totals_count;
+  struct cf_run_counts runs;
+  /* Of each unit, among the profile's; CF_NONE until a process with samples has the unit. */
+  uint32_t *first_sites;
+  uint32_t unit_count;
   struct cf_map modules;          /* by path and build id */
   struct cf_map traced_functions; /* a set, by the hashes of their symbols */
 };
@@ -63,35 +59,9 @@ static bool add_new_units(struct loader *loader) {
               describe_unit(loader->arena, tables));
     for (uint32_t i = 0; i < tables->counts[CF_TABLE_TRACED_FUNCTIONS]; i++)
       *cf_map_entry(&loader->scratch, &loader->traced_functions, tables->traced_functions[i]) = 0;
-    uint64_t *run_counts = CF_NEW(&loader->scratch, uint64_t, tables->counts[CF_TABLE_RUNS]);
-    CF_APPEND(&loader->scratch, loader->totals, loader->totals_count,
-              (struct unit_totals){run_counts, CF_NONE, false});
+    CF_APPEND(&loader->scratch, loader->first_sites, loader->unit_count, CF_NONE);
   }
   return true;
-}
-
-static uint64_t times_run(const struct cf_tables *tables, const struct cf_abi_run *run,
-                          const uint64_t *counters, uint32_t counter_count) {
-  uint64_t sum = 0; /* signed, but it may wrap on the way */
-  for (uint32_t i = 0; i < run->term_count; i++) {
-    const struct cf_abi_term *term = &tables->terms[run->first_term + i];
-    if (term->counter < counter_count)
-      sum += (uint64_t)(int64_t)term->weight * counters[term->counter];
-  }
-  return sum > INT64_MAX ? 0 : sum;
-}
-
-static void add_counts(struct loader *loader, const struct cf_saved_process *process,
-                       const struct cf_saved_unit *unit) {
-  const struct cf_tables *tables = &loader->reader.tables[unit->tables];
-  if (unit->first_counter >= process->counter_count || tables->header.counter_count == 0)
-    return;
-  uint64_t *run_counts = loader->totals[unit->tables].run_counts;
-  for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {
-    uint64_t times = times_run(tables, &tables->runs[i], process->counters + unit->first_counter,
-                               process->counter_count - unit->first_counter);
-    run_counts[i] = cf_add_saturating(run_counts[i], times);
-  }
 }
 
 static int by_first_own_site(const void *left, const void *right, const void *context) {
@@ -107,17 +77,17 @@ static bool map_sites(struct loader *loader, const struct cf_saved_process *save
   process->site_ranges = CF_NEW(loader->arena, struct cf_site_range, saved->unit_count);
   for (uint32_t i = 0; i < saved->unit_count; i++) {
     const struct cf_saved_unit *unit = &saved->units[i];
-    struct unit_totals *totals = &loader->totals[unit->tables];
+    uint32_t *first_site = &loader->first_sites[unit->tables];
     uint32_t count = loader->reader.tables[unit->tables].counts[CF_TABLE_SITES];
-    if (totals->first_site == CF_NONE) {
+    if (*first_site == CF_NONE) {
       if (count > CF_MAX_SITES - profile->site_count)
         return cf_chunks_over_limit(&loader->reader.stream, CF_MAX_SITES, "traced instructions");
-      totals->first_site = profile->site_count;
+      *first_site = profile->site_count;
       profile->site_count += count;
     }
     if (count)
       process->site_ranges[process->site_range_count++] =
-          (struct cf_site_range){unit->first_site, totals->first_site, count};
+          (struct cf_site_range){unit->first_site, *first_site, count};
   }
   cf_sort(loader->arena, process->site_ranges, process->site_range_count,
           sizeof *process->site_ranges, by_first_own_site, NULL);
@@ -168,13 +138,8 @@ static bool add_process(struct cf_process_reader *reader, const struct cf_saved_
     return false;
   if (!cf_census_add_process(&loader->census, reader, saved, profile->process_count))
     return cf_chunks_damaged(&reader->stream, "bad allocation site");
-  for (uint32_t i = 0; i < saved->unit_count; i++) {
-    const struct cf_saved_unit *unit = &saved->units[i];
-    add_counts(loader, saved, unit);
-    if (unit->flags & CF_UNIT_IN_SHARED_LIBRARY)
-      loader->totals[unit->tables].is_in_shared_library = true;
-  }
-  cf_budget_add(&loader->bursts, profile->process_count, saved->bursts, saved->burst_count,
+  cf_run_counts_add(&loader->runs, reader, saved);
+  cf_budget_add(&loader->bursts, profile->process_count, saved, (struct cf_chunk_span){0},
                 &reader->burst_arena);
   add_stacks(loader, saved, &process);
   for (uint32_t i = 0; i < saved->region_count; i++)
@@ -194,7 +159,7 @@ static bool calls_traced_function(const struct loader *loader, const struct cf_t
 static void describe_sites(const struct loader *loader, uint32_t unit) {
   struct cf_profile *profile = loader->profile;
   const struct cf_tables *tables = &loader->reader.tables[unit];
-  uint32_t first_site = loader->totals[unit].first_site;
+  uint32_t first_site = loader->first_sites[unit];
   for (uint32_t i = 0; i < tables->counts[CF_TABLE_SITES]; i++) {
     const struct cf_abi_site *row = &tables->sites[i];
     uint32_t struct_index = row->struct_index;
@@ -233,23 +198,34 @@ static void start(struct loader *loader, struct cf_arena *arena) {
       .profile = profile,
       .reader = {.arena = arena, .take = add_process, .context = loader},
       .bursts = {.scratch = &loader->scratch, .limit_bytes = CF_MAX_KEPT_BURST_BYTES},
+      .runs = {.arena = &loader->scratch},
       .census = {.arena = arena, .scratch = &loader->scratch},
       .structs = {.arena = arena, .scratch = &loader->scratch, .profile = profile}};
 }
 
+static void add_drawn_bursts(struct loader *loader) {
+  struct cf_profile *profile = loader->profile;
+  uint32_t count = 0;
+  const struct cf_drawn_process *drawn = cf_budget_finish(&loader->bursts, loader->arena, &count);
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t k = 0; k < drawn[i].burst_count; k++)
+      CF_APPEND(loader->arena, profile->bursts, profile->burst_count, drawn[i].bursts[k]);
+}
+
 static struct cf_profile *finish(struct loader *loader, bool whole) {
-  cf_budget_finish(&loader->bursts, loader->arena, loader->profile);
+  add_drawn_bursts(loader);
   struct cf_profile *profile = whole ? loader->profile : NULL;
   if (profile) {
     profile->sites = CF_NEW(loader->arena, struct cf_site, profile->site_count);
-    for (uint32_t i = 0; i < loader->totals_count; i++) {
+    for (uint32_t i = 0; i < loader->unit_count; i++) {
+      const struct cf_unit_runs *runs = &loader->runs.units[i];
       const struct cf_tables *tables = &loader->reader.tables[i];
-      cf_structs_add_unit(&loader->structs, tables, loader->totals[i].run_counts);
-      profile->units[i].use_count = count_uses(tables, loader->totals[i].run_counts);
+      cf_structs_add_unit(&loader->structs, tables, runs->counts);
+      profile->units[i].use_count = count_uses(tables, runs->counts);
       cf_structs_add_edit_limits(&loader->structs, tables);
-      if (loader->totals[i].is_in_shared_library)
+      if (runs->flags & CF_UNIT_IN_SHARED_LIBRARY)
         cf_structs_add_exports(&loader->structs, tables);
-      if (loader->totals[i].first_site != CF_NONE)
+      if (loader->first_sites[i] != CF_NONE)
         describe_sites(loader, i);
     }
     cf_structs_finish(&loader->structs);

@@ -3,10 +3,11 @@
  *   chunk_stream    cuts a file into chunks
  *   tables          checks a unit's tables
  *   process_reader  gathers the chunks of one process, and adds up its threads' counters
- *   read            works out how often each run of code ran, and numbers the sites of all units
+ *   run_counts      works out how often each run of code ran
+ *   read            sums the processes, and numbers the sites of all units
  *   struct_builder  multiplies that out into counts for each field and source line, and has
  *                   runtime/pins work out the pins from the facts of all units
- *   burst_budget    bounds the memory that the bursts of very many processes take
+ *   burst_budget    bounds the room that the bursts of very many processes take
  *   merge           writes the processes out again, as one file
  *
  * For example, a run with the terms (+1, counter 0) and (-1, counter 1) ran 7 times if those
