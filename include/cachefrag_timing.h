@@ -37,8 +37,8 @@ static inline uint32_t cf_site_quarter_cycles(uint32_t code) {
   return quarters[code];
 }
 
-/* One call of a tracing body records a group of events. Each has a step in a constant table: a
- * signed offset from one of two pointers, above these bits. */
+/* One call of a tracing body records a group of events. Each has a step of 16 bits in a constant
+ * table: a signed offset from one of two pointers, above these bits. */
 enum cf_step_flag {
   CF_STEP_FROM_SECOND_BASE = 1 << 0,
   /* It is a plain load that is sure to follow the call, before any effect. So a load of the same
@@ -65,9 +65,8 @@ void __cachefrag_before_system_call(long number, long argument);
 
 /* A group's call also makes this one, with Clang's `preserve_all` convention:
  *
- *   void __cachefrag_time_loads(struct cf_event *first, struct cf_event *end, const int32_t *steps,
- *                               const char *first_base, const char *second_base, char
- * *trace_limit); */
+ *   void __cachefrag_time_loads(struct cf_event *first, struct cf_event *end, const int16_t *steps,
+ *                               const char *first_base, const char *second_base, char *limit); */
 
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -120,8 +120,8 @@ Value *stateFromCheck(const Instruction &place, const TracingBody &tracing) {
     const BasicBlock *before = block->getUniquePredecessor();
     if (!before || isa<CallBase>(before->getTerminator()))
       return nullptr;
-    if (Value *state = tracing.threadStates.lookup(before))
-      return state;
+    if (GetElementPtrInst *check = tracing.checks.lookup(before))
+      return check->getPointerOperand();
     last = before->getTerminator();
   }
   return nullptr;
@@ -235,6 +235,11 @@ private:
       const BasicBlock *block = builder.GetInsertBlock();
       if (tracing.blocks.contains(block) || tracing.blocks.contains(block->getUniquePredecessor()))
         return runtime.emitCountersCall(builder);
+      // Just before a check's branch, it would overwrite the flags that the branch tests.
+      if (GetElementPtrInst *check = tracing.checks.lookup(block)) {
+        builder.SetInsertPoint(check);
+        return runtime.emitCountersAddress(builder, check->getPointerOperand());
+      }
       return runtime.emitCountersAddress(builder,
                                          stateFromCheck(*builder.GetInsertPoint(), tracing));
     };

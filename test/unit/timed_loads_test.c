@@ -18,11 +18,11 @@ atomic_bool cf_cpu_clock_is_off;
 
 static _Alignas(64) const char memory[64 * 2 * TIMED_LOADS];
 
-static int32_t step(int32_t offset_bytes, int32_t flags) {
-  return offset_bytes * (1 << CF_STEP_OFFSET_SHIFT) + flags;
+static int16_t step(int32_t offset_bytes, int32_t flags) {
+  return (int16_t)(offset_bytes * (1 << CF_STEP_OFFSET_SHIFT) + flags);
 }
 
-static void hand_over(struct cf_load_timer *timer, struct cf_event *events, const int32_t *steps,
+static void hand_over(struct cf_load_timer *timer, struct cf_event *events, const int16_t *steps,
                       uint32_t count, const char *second_base) {
   __cachefrag_time_loads(events, events + count, steps, memory + 128, second_base,
                          (char *)timer + CF_LIMIT_ASKS_FOR_TIMING);
@@ -53,7 +53,7 @@ TEST(only_marked_loads_of_new_lines_are_made) {
   warm(&timer, 64);
   struct cf_event events[4] = {0};
   /* A load from the second base would crash. */
-  const int32_t steps[] = {step(8, CF_STEP_FROM_SECOND_BASE), step(-64, CF_STEP_MAY_BE_TIMED),
+  const int16_t steps[] = {step(8, CF_STEP_FROM_SECOND_BASE), step(-64, CF_STEP_MAY_BE_TIMED),
                            step(-56, CF_STEP_MAY_BE_TIMED), step(64, 0)};
   hand_over(&timer, events, steps, 4, NULL);
   assert_int_equal(events[1].size_bytes, 2 | 3 << CF_TIMING_BITS);
@@ -65,7 +65,7 @@ TEST(a_burst_times_a_bounded_number) {
   struct cf_load_timer timer;
   warm(&timer, 64);
   struct cf_event event = {0};
-  const int32_t steps[] = {step(0, CF_STEP_FROM_SECOND_BASE | CF_STEP_MAY_BE_TIMED)};
+  const int16_t steps[] = {step(0, CF_STEP_FROM_SECOND_BASE | CF_STEP_MAY_BE_TIMED)};
   for (size_t offset = 0; offset < sizeof memory; offset += 64)
     hand_over(&timer, &event, steps, 1, memory + offset);
   assert_int_equal(cf_timer_end_batch(&timer, &event, 1), TIMED_LOADS);
@@ -76,7 +76,7 @@ TEST(a_clock_that_was_turned_off_is_not_read) {
   struct cf_load_timer timer;
   warm(&timer, 64);
   cf_cpu_clock_is_off = true;
-  hand_over(&timer, &(struct cf_event){0}, (int32_t[]){step(0, CF_STEP_MAY_BE_TIMED)}, 1, NULL);
+  hand_over(&timer, &(struct cf_event){0}, (int16_t[]){step(0, CF_STEP_MAY_BE_TIMED)}, 1, NULL);
   assert_int_equal(reading_count, 0);
 }
 

@@ -20,10 +20,6 @@ namespace cachefrag {
 constexpr int ConstructorPriority = 1;          // as for the other sanitizers
 constexpr unsigned RuntimeStackAlignBytes = 16; // even under -mstack-alignment
 
-// The layout of a TraceGroup in the unit's table of groups, in 32-bit words from the index that its
-// call passes. cachefrag_timing.h says how a step is saved.
-enum { CounterWord = -1, SiteWord, EventBytesWord, FirstStepWord };
-
 // A thunk's first argument, if it is a pointer, is passed as `nest`: in a register that holds none
 // of the caller's own arguments, which can then stay where they are in its fast body.
 static Value *inSpareRegister(IRBuilderBase &builder, uint32_t number) {
@@ -54,11 +50,12 @@ Value *counterAddress(IRBuilderBase &builder, Value *counters, Value *index) {
   return builder.CreateGEP(builder.getInt64Ty(), counters, index);
 }
 
-RuntimeLink::RuntimeLink(Module &module, uint32_t counterCount) : module(module) {
+RuntimeLink::RuntimeLink(Module &module, uint32_t counterCount)
+    : module(module), counterBits(Log2_64_Ceil(uint64_t(counterCount) + 1)) {
   Type *counters = ArrayType::get(Type::getInt64Ty(module.getContext()), counterCount);
   spare = defineGlobal("cachefrag.spare_counters", Constant::getNullValue(counters));
   handle = defineGlobal("cachefrag.unit", initialHandle(spare, spare));
-  groupTablePlaceholder = defineGlobal("", ConstantInt::getFalse(module.getContext()));
+  stepTablePlaceholder = defineGlobal("", ConstantInt::getFalse(module.getContext()));
 }
 
 GlobalVariable *RuntimeLink::defineGlobal(StringRef name, Constant *value) {
@@ -84,8 +81,8 @@ Function *RuntimeLink::defineFunction(StringRef name, FunctionType *type, BodyWr
   Function *function =
       Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
   for (auto kind : {Attribute::NoUnwind, Attribute::NoInline, Attribute::NoImplicitFloat,
-                    Attribute::DisableSanitizerInstrumentation, Attribute::NoSanitizeCoverage,
-                    Attribute::NoProfile})
+                    Attribute::OptimizeForSize, Attribute::DisableSanitizerInstrumentation,
+                    Attribute::NoSanitizeCoverage, Attribute::NoProfile})
     function->addFnAttr(kind);
   function->setUWTableKind(UWTableKind::Async); // stacks are unwound through it
   IRBuilder<> body(BasicBlock::Create(module.getContext(), "", function));
@@ -142,13 +139,21 @@ Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *re
 // A thunk may be called from code that has no frame.
 static void realignStack(Function &thunk) { thunk.addFnAttr("stackrealign"); }
 
+Function *RuntimeLink::getRegisterSaver() {
+  return getThunk("cachefrag.save_registers", Reach::Runtime, Type::getVoidTy(module.getContext()),
+                  {}, [&](IRBuilderBase &body, Function &) {
+                    savingCalls->writeSaverBody(body, handle);
+                    return nullptr;
+                  });
+}
+
 Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadState) {
   if (!savingCalls)
     return emitCountersAddressWithBranch(builder, threadState ? threadState
                                                               : emitThreadStateAddress(builder));
   Function *attach = getThunk("cachefrag.attach", Reach::Runtime, builder.getVoidTy(), {},
                               [&](IRBuilderBase &body, Function &) {
-                                savingCalls->writeAttachBody(body, handle);
+                                RegisterSavingCalls::writeAttachBody(body, getRegisterSaver());
                                 return nullptr;
                               });
   return RegisterSavingCalls::emitCountersAddress(builder, handle, attach, threadState);
@@ -194,7 +199,7 @@ void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) 
   callThunk(builder, "cachefrag.sample", Reach::Runtime, builder.getVoidTy(),
             {inSpareRegister(builder, functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
               if (savingCalls) {
-                savingCalls->writeSampleBody(body, handle);
+                RegisterSavingCalls::writeSampleBody(body, handle, getRegisterSaver());
                 return nullptr;
               }
               realignStack(thunk);
@@ -262,19 +267,20 @@ void RuntimeLink::emitTimingCall(IRBuilderBase &body, ArrayRef<Value *> argument
 
 void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool counts) {
   Type *wide = body.getInt64Ty();
-  Value *words = body.CreateGEP(body.getInt32Ty(), groupTablePlaceholder, thunk.getArg(1));
-  auto loadWord = [&](Value *from, int64_t index) {
-    return body.CreateLoad(body.getInt32Ty(),
-                           body.CreateConstGEP1_64(body.getInt32Ty(), from, index));
+  Value *packed = thunk.getArg(1);
+  auto takeBits = [&](unsigned count) {
+    Value *low = body.CreateAnd(packed, maskTrailingOnes<uint64_t>(count));
+    packed = body.CreateLShr(packed, count);
+    return low;
   };
   if (counts) {
     Value *counters = emitFreshCountersAddress(body);
-    Value *counter = body.CreateZExt(loadWord(words, CounterWord), wide);
-    emitCounterAdd(body, counterAddress(body, counters, counter), body.getInt64(1));
+    emitCounterAdd(body, counterAddress(body, counters, takeBits(counterBits)), body.getInt64(1));
   }
-  auto [first, end, limit] =
-      reserveEvents(body, body.CreateZExt(loadWord(words, EventBytesWord), wide));
-  Value *firstSite = emitSiteNumber(body, loadWord(words, SiteWord));
+  auto [first, end, limit] = reserveEvents(
+      body, body.CreateMul(takeBits(TraceGroup::StepCountBits), body.getInt64(sizeof(cf_event))));
+  Value *firstStep = body.CreateGEP(body.getInt16Ty(), stepTablePlaceholder, packed);
+  Value *firstSite = emitSiteNumber(body, body.CreateTrunc(packed, body.getInt32Ty()));
 
   BasicBlock *before = body.GetInsertBlock();
   auto *loop = BasicBlock::Create(module.getContext(), "", &thunk);
@@ -287,8 +293,8 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
   };
   PHINode *event = startAt(first);
   PHINode *site = startAt(firstSite);
-  PHINode *rest = startAt(words);
-  Value *step = body.CreateSExt(loadWord(rest, FirstStepWord), wide);
+  PHINode *rest = startAt(firstStep);
+  Value *step = body.CreateSExt(body.CreateLoad(body.getInt16Ty(), rest), wide);
   Value *base =
       body.CreateSelect(body.CreateTrunc(step, body.getInt1Ty()), thunk.getArg(2), thunk.getArg(0));
   storeMember(body,
@@ -298,28 +304,30 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
   Value *nextEvent = memberAddress(body, event, sizeof(cf_event));
   event->addIncoming(nextEvent, loop);
   site->addIncoming(body.CreateAdd(site, body.getInt64(1)), loop);
-  rest->addIncoming(memberAddress(body, rest, sizeof(uint32_t)), loop);
+  rest->addIncoming(memberAddress(body, rest, sizeof(int16_t)), loop);
   auto *done = BasicBlock::Create(module.getContext(), "", &thunk);
   body.CreateCondBr(body.CreateICmpULT(nextEvent, end), loop, done);
   body.SetInsertPoint(done);
-  emitTimingCall(body, {first, end, memberAddress(body, words, FirstStepWord * sizeof(uint32_t)),
-                        thunk.getArg(0), thunk.getArg(2), limit});
+  emitTimingCall(body, {first, end, firstStep, thunk.getArg(0), thunk.getArg(2), limit});
 }
 
+// One constant holds the first site, the number of steps and any counter, from the top down.
 void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
+  static_assert(TraceGroup::OffsetBits + CF_STEP_OFFSET_SHIFT == 16);
+  uint64_t packed = uint64_t(group.firstSite) << TraceGroup::StepCountBits | group.steps.size();
   if (group.counter)
-    groupWords.push_back(*group.counter);
-  Value *index = builder.getInt64(groupWords.size());
-  groupWords.push_back(group.firstSite);
-  groupWords.push_back(group.steps.size() * sizeof(cf_event));
+    packed = packed << counterBits | *group.counter;
+  size_t site = group.firstSite;
+  steps.resize(std::max(steps.size(), site + group.steps.size()));
   for (TraceGroup::Step step : group.steps)
-    groupWords.push_back(uint32_t(step.offsetBytes) << CF_STEP_OFFSET_SHIFT |
-                         (step.isFromSecondBase ? CF_STEP_FROM_SECOND_BASE : 0) |
-                         (step.mayBeTimed ? CF_STEP_MAY_BE_TIMED : 0));
+    steps[site++] = int16_t(uint32_t(step.offsetBytes) << CF_STEP_OFFSET_SHIFT |
+                            (step.isFromSecondBase ? CF_STEP_FROM_SECOND_BASE : 0) |
+                            (step.mayBeTimed ? CF_STEP_MAY_BE_TIMED : 0));
   Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
   callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
             group.counter ? Reach::Runtime : Reach::OwnCode, builder.getVoidTy(),
-            {group.bases[0], index, second}, [&](IRBuilderBase &body, Function &thunk) {
+            {group.bases[0], builder.getInt64(packed), second},
+            [&](IRBuilderBase &body, Function &thunk) {
               writeTraceBody(body, thunk, group.counter.has_value());
               return nullptr;
             });
@@ -411,11 +419,11 @@ void RuntimeLink::finish(const UnitTables &tables, const UnitTables &frontend) {
   LLVMContext &context = module.getContext();
   handle->setInitializer(
       initialHandle(spare, definePackedTables(module, packTables(tables, frontend))));
-  if (!groupWords.empty())
-    groupTablePlaceholder->replaceAllUsesWith(
-        defineBytes("cachefrag.groups", {reinterpret_cast<const char *>(groupWords.data()),
-                                         groupWords.size() * sizeof groupWords[0]}));
-  groupTablePlaceholder->eraseFromParent();
+  if (!steps.empty())
+    stepTablePlaceholder->replaceAllUsesWith(
+        defineBytes("cachefrag.steps", {reinterpret_cast<const char *>(steps.data()),
+                                        steps.size() * sizeof steps[0]}));
+  stepTablePlaceholder->eraseFromParent();
   Function *constructor =
       defineFunction("cachefrag.register", FunctionType::get(Type::getVoidTy(context), false),
                      [&](IRBuilderBase &body, Function &) {

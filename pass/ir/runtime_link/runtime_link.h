@@ -20,8 +20,9 @@ namespace cachefrag {
 // two pointers. The same call may also add 1 to a counter.
 struct TraceGroup {
   static constexpr unsigned MostBases = 2;
-  static constexpr unsigned MostSteps = 64; // it is traced whole or not at all
-  static constexpr unsigned OffsetBits = 30;
+  static constexpr unsigned StepCountBits = 5;
+  static constexpr unsigned MostSteps = (1U << StepCountBits) - 1;
+  static constexpr unsigned OffsetBits = 14;
 
   struct Step {
     int32_t offsetBytes;
@@ -87,6 +88,7 @@ private:
   llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
                             llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
                             BodyWriter writeBody);
+  llvm::Function *getRegisterSaver();
   llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
                                              llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
@@ -97,8 +99,9 @@ private:
   llvm::Module &module;
   llvm::GlobalVariable *handle;
   llvm::GlobalVariable *spare;
-  llvm::GlobalVariable *groupTablePlaceholder; // for the table of these words
-  std::vector<uint32_t> groupWords;
+  unsigned counterBits;                       // enough for any counter's index
+  llvm::GlobalVariable *stepTablePlaceholder; // for the table of these steps
+  std::vector<int16_t> steps;                 // by site, as cachefrag_timing.h says
   std::optional<RegisterSavingCalls> savingCalls;
 };
 

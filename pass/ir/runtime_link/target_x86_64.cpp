@@ -132,58 +132,73 @@ Value *RegisterSavingCalls::emitCountersAddress(IRBuilderBase &builder, Value *h
                                     0);
 }
 
-// Saves every register, and calls with the handle and the `nest` argument. A result replaces the
-// word that the caller has pushed, if `argumentBytes` says that there is one.
-std::string RegisterSavingCalls::callOfRuntime(StringRef callee, unsigned argumentBytes) const {
-  constexpr StringLiteral Integers[] = {"rax", "rcx", "rdx", "rsi", "rdi",
-                                        "r8",  "r9",  "r10", "r11"};
-  constexpr unsigned VectorCount = 16;
-  const unsigned vectorBytes = hasAvx ? 32 : 16;
-  std::string saves;
-  std::string restores;
-  auto keep = [&](StringRef move, const Twine &name, const Twine &place) {
-    saves += (move + " %" + name + ", " + place + "\n").str();
-    restores += (move + " " + place + ", %" + name + "\n").str();
-  };
-  for (unsigned index = 0; index < VectorCount; index++)
-    keep(hasAvx ? "vmovaps" : "movaps", (hasAvx ? "ymm" : "xmm") + Twine(index),
-         Twine(index * vectorBytes) + "(%rsp)");
-  unsigned savedBytes = VectorCount * vectorBytes;
+static void writeNakedBody(IRBuilderBase &body, StringRef text, StringRef constraints,
+                           ArrayRef<Value *> operands) {
+  body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
+  emitAssembly(body, body.getVoidTy(), text, constraints, operands);
+}
+
+// Calls the function in %r11 with the handle and the `nest` argument, and leaves its result there.
+// Every unit has a copy, so it takes the shortest instructions.
+void RegisterSavingCalls::writeSaverBody(IRBuilderBase &body, Value *handle) const {
+  constexpr StringLiteral Integers[] = {"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10"};
+  constexpr int VectorCount = 16;
+  constexpr int ShortOffsetBytes = 128;
+  const int vectorBytes = hasAvx ? 32 : 16;
+  std::string pushes;
+  std::string pops;
   for (StringRef name : Integers) {
-    keep("movq", name, Twine(savedBytes) + "(%rsp)");
-    savedBytes += sizeof(uint64_t);
+    pushes += ("pushq %" + name + "\n").str();
+    pops.insert(0, ("popq %" + name + "\n").str());
   }
-  return formatv(R"(pushq %rbp
-    .cfi_def_cfa_offset {0}
-    .cfi_offset %rbp, -{0}
+  std::string saves = formatv("leaq {0}(%rsp), %rax\n", ShortOffsetBytes);
+  std::string restores = saves;
+  for (int index = 0; index < VectorCount; index++) {
+    const char *move = hasAvx ? "vmovaps" : "movaps";
+    std::string name = (hasAvx ? "%ymm" : "%xmm") + std::to_string(index);
+    int offsetBytes = index * vectorBytes - ShortOffsetBytes;
+    saves += formatv("{0} {1}, {2}(%rax)\n", move, name, offsetBytes).str();
+    restores += formatv("{0} {2}(%rax), {1}\n", move, name, offsetBytes).str();
+  }
+  std::string text =
+      formatv(R"(pushq %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
     movq %rsp, %rbp
     .cfi_def_cfa_register %rbp
+    {0}
     subq $${1}, %rsp
     andq $$-{2}, %rsp
     {3}{4}
     leaq ${{0:c}(%rip), %rdi
     movl %r10d, %esi
-    call *{5}@GOTPCREL(%rip)
-    .cfi_def_cfa_offset 16
-    .cfi_offset %rbp, -16
-    {6}
+    call *%r11
+    movq %rax, %r11
+    {5}
+    leaq -{6}(%rbp), %rsp
     {7}
-    leave
+    popq %rbp
     .cfi_def_cfa %rsp, 8
-    .cfi_restore %rbp
-    )",
-                 16 + argumentBytes, savedBytes, vectorBytes, saves, hasAvx ? "vzeroupper" : "",
-                 callee, argumentBytes ? "movq %rax, 16(%rbp)" : "", restores);
+    .cfi_restore %rbp)",
+              pushes, VectorCount * vectorBytes, vectorBytes, saves, hasAvx ? "vzeroupper" : "",
+              restores, std::size(Integers) * sizeof(uint64_t), pops);
+  writeNakedBody(body, text, "i", {handle});
 }
 
-void RegisterSavingCalls::writeAttachBody(IRBuilderBase &body, Value *handle) const {
-  body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
-  emitAssembly(body, body.getVoidTy(), callOfRuntime("__cachefrag_attach", sizeof(uint64_t)), "i",
-               {handle});
+// During the call, the frame takes in the word that the caller has pushed.
+void RegisterSavingCalls::writeAttachBody(IRBuilderBase &body, Function *saver) {
+  writeNakedBody(body, R"(pushq %r11
+    .cfi_def_cfa_offset 24
+    movq __cachefrag_attach@GOTPCREL(%rip), %r11
+    call ${0:P}
+    .cfi_def_cfa_offset 16
+    movq %r11, 16(%rsp)
+    popq %r11
+    .cfi_def_cfa_offset 8)",
+                 "X", {saver});
 }
 
-void RegisterSavingCalls::writeSampleBody(IRBuilderBase &body, Value *handle) const {
-  body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
+void RegisterSavingCalls::writeSampleBody(IRBuilderBase &body, Value *handle, Function *saver) {
   std::string text =
       formatv(R"(movq {0}@gottpoff(%rip), %r11
     cmpq $$-{1}, %fs:{2}(%r11)
@@ -192,12 +207,12 @@ void RegisterSavingCalls::writeSampleBody(IRBuilderBase &body, Value *handle) co
     je 1f
     cmpq $$0, ${{0:c}+{4}(%rip)
     jge 2f
-    1: {5}
+    1: movq __cachefrag_sample@GOTPCREL(%rip), %r11
+    jmp ${{1:P}
     2:)",
               ThreadStateName, CF_MAX_UNREPORTED_WORK, offsetof(cf_thread_state, countdown),
-              offsetof(cf_thread_state, trace_limit), CountersOffsetMember,
-              callOfRuntime("__cachefrag_sample", 0));
-  emitAssembly(body, body.getVoidTy(), text, "i", {handle});
+              offsetof(cf_thread_state, trace_limit), CountersOffsetMember);
+  writeNakedBody(body, text, "i,X", {handle, saver});
 }
 
 // What a thunk may change. Only the runtime uses other than the first 16 integer registers, and

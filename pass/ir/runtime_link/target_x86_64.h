@@ -40,13 +40,15 @@ public:
   // `threadState` may be null.
   static llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder, llvm::Value *handle,
                                           llvm::Function *attach, llvm::Value *threadState);
-  void writeAttachBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
+  static void writeAttachBody(llvm::IRBuilderBase &body, llvm::Function *saver);
   // For a thunk whose `nest` argument is a function's first site.
-  void writeSampleBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
+  static void writeSampleBody(llvm::IRBuilderBase &body, llvm::Value *handle,
+                              llvm::Function *saver);
+  // For the function through which both of those call the runtime.
+  void writeSaverBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
 
 private:
   explicit RegisterSavingCalls(bool hasAvx) : hasAvx(hasAvx) {}
-  std::string callOfRuntime(llvm::StringRef callee, unsigned argumentBytes) const;
 
   bool hasAvx;
 };

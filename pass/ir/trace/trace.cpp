@@ -204,13 +204,14 @@ private:
   void emitCheck(const Check &check) {
     BasicBlock *traced = clones[check.body];
     Instruction *jump = check.head->getTerminator();
+    Instruction *before = jump->getPrevNode();
     IRBuilder<> builder(jump);
     builder.CreateCondBr(
         RuntimeLink::emitCountdown(builder, check.threadState, builder.getInt64(check.work)),
         traced, check.body, rarelyTaken(function.getContext()));
     jump->eraseFromParent();
-    if (check.threadState->getParent() == check.head)
-      result.threadStates[check.head] = check.threadState;
+    result.checks[check.head] =
+        cast<GetElementPtrInst>(before ? before->getNextNode() : &check.head->front());
     builder.SetInsertPoint(traced, traced->begin());
     runtime.emitSampleCall(builder, sites.front().index);
   }

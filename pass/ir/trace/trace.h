@@ -30,8 +30,9 @@ void keepTracingBodiesOutOfLoops();
 
 struct TracingBody {
   llvm::DenseSet<const llvm::BasicBlock *> blocks;
-  // The thread's state, by the blocks whose checks have loaded it.
-  llvm::DenseMap<const llvm::BasicBlock *, llvm::Value *> threadStates;
+  // By each block that ends in a check: its first step, which takes the countdown's address from
+  // the thread's state.
+  llvm::DenseMap<const llvm::BasicBlock *, llvm::GetElementPtrInst *> checks;
 };
 
 TracingBody addTracingBody(llvm::Function &function, SiteFinder &siteFinder,

@@ -43,18 +43,18 @@ public:
       return;
     }
     auto [base, offsetBytes] = splitAddress(site.address, layout);
-    if (!isIntN(TraceGroup::OffsetBits, offsetBytes))
-      std::tie(base, offsetBytes) = std::pair(site.address, 0);
-    bool isNewBase = !is_contained(group.bases, base);
+    int64_t stepBytes = SignExtend64<TraceGroup::OffsetBits>(offsetBytes);
+    Base shifted(base, uint64_t(offsetBytes) - stepBytes);
+    bool isNewBase = !is_contained(bases, shifted);
     // Locals and single globals seldom miss, and an object's later lines overlap its first.
     bool mayMiss = isPlainLoad(instruction) && !isa<Constant, AllocaInst>(base) &&
                    loadedBases.insert(base).second;
     if (group.steps.size() == TraceGroup::MostSteps ||
-        (isNewBase && group.bases.size() == TraceGroup::MostBases) ||
+        (isNewBase && bases.size() == TraceGroup::MostBases) ||
         (firstTimed && isNewBase && ((mayMiss && hasPassedEffect) || !isKnownEarly(base, 0))))
       flush();
-    if (!is_contained(group.bases, base))
-      group.bases.push_back(base);
+    if (!is_contained(bases, shifted))
+      bases.push_back(shifted);
     if (group.steps.empty())
       group.firstSite = site.index;
     if (!firstTimed) {
@@ -62,7 +62,7 @@ public:
       firstTimed = mayMiss ? site.instruction : nullptr;
       hasPassedEffect = false;
     }
-    group.steps.push_back({int32_t(offsetBytes), base != group.bases.front(),
+    group.steps.push_back({int32_t(stepBytes), shifted != bases.front(),
                            firstTimed && !hasPassedEffect && isPlainLoad(instruction)});
   }
 
@@ -83,17 +83,24 @@ public:
     if (!place)
       return;
     IRBuilder<> builder(std::exchange(place, nullptr));
-    for (Value *&base : group.bases)
-      base = firstTimed ? hoist(builder, base) : base;
+    for (auto [base, shiftBytes] : bases) {
+      Value *known = firstTimed ? hoist(builder, base) : base;
+      group.bases.push_back(
+          shiftBytes ? builder.CreateConstGEP1_64(builder.getInt8Ty(), known, shiftBytes) : known);
+    }
     if (group.steps.empty())
       runtime.emitCountCall(builder, *group.counter, builder.getInt64(1));
     else
       runtime.emitTraceCall(builder, group);
     group = {};
+    bases.clear();
     firstTimed = nullptr;
   }
 
 private:
+  // A pointer, and the part of an offset from it that is too large for a step.
+  using Base = std::pair<Value *, uint64_t>;
+
   // Null unless the value is defined at or after the first timed load.
   Instruction *lateDefinition(Value *value) const {
     auto *definition = dyn_cast<Instruction>(value);
@@ -126,7 +133,8 @@ private:
   const DataLayout &layout;
   RuntimeLink &runtime;
   TraceGroup group;
-  Instruction *place = nullptr;            // in the tracing body: the call goes before it
+  SmallVector<Base, TraceGroup::MostBases> bases; // the group gets them last
+  Instruction *place = nullptr;                   // in the tracing body: the call goes before it
   const Instruction *firstTimed = nullptr; // in the fast body; null while `place` may still move
   bool hasPassedEffect = false;            // since `place`
   SmallPtrSet<const Value *, 8> loadedBases;

@@ -58,12 +58,12 @@ static inline uint32_t time_load(const volatile char *address) {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): see cachefrag_timing.h. */
 CF_EXPORT CF_KEEPS_REGISTERS void
-__cachefrag_time_loads(struct cf_event *event, const struct cf_event *end, const int32_t *step,
+__cachefrag_time_loads(struct cf_event *event, const struct cf_event *end, const int16_t *step,
                        const char *first_base, const char *second_base, char *limit);
 
 /* Addresses come from the arguments, since a signal handler may have reused the events. */
 CF_KEEPS_REGISTERS void __cachefrag_time_loads(struct cf_event *event, const struct cf_event *end,
-                                               const int32_t *step, const char *first_base,
+                                               const int16_t *step, const char *first_base,
                                                const char *second_base, char *limit) {
   struct cf_load_timer *timer = (struct cf_load_timer *)(limit - CF_LIMIT_ASKS_FOR_TIMING);
   if (!cf_timer_is_running(timer) || cf_cpu_clock_is_off)

@@ -1,0 +1,23 @@
+// A function that counts in both of its bodies loads the thread's state once on entry, and branches
+// on the countdown's own flags.
+// RUN: %cc -O2 -c %s -o %t.o && llvm-objdump -dr --disassemble-symbols=find %t.o | FileCheck %s
+
+struct link {
+  struct link *next;
+  long key;
+};
+struct table {
+  struct link **buckets;
+  long mask;
+};
+
+// CHECK-LABEL: <find>:
+// CHECK: __cachefrag_thread
+// CHECK-NOT: {{__cachefrag_thread|sets}}
+// CHECK: {{[[:space:]]js[[:space:]]}}
+struct link *find(const struct table *table, long key) {
+  struct link *link = table->buckets[key & table->mask];
+  while (link->key != key)
+    link = link->next;
+  return link;
+}
