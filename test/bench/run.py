@@ -16,7 +16,9 @@ import measures
 import tables
 from trees import HERE, PLAIN, VARIANTS, Failure, Tree, Workshop
 
-REAL_PROGRAMS = ["box2d", "chipmunk", "libxml2", "lua", "pkgconf", "sqlite", "zlib"]
+REAL_PROGRAMS = ["box2d", "cadical", "chipmunk", "libxml2", "lua", "pkgconf", "redis", "sqlite",
+                 "zlib"]
+SLOW_TO_BUILD = ["cadical", "redis", "sqlite"]
 # The measures that each program is for. The made-up programs are not built for the peers.
 PURPOSES = {program: [*tables.RATIOS, "report"] for program in REAL_PROGRAMS}
 PURPOSES["lua"].append("long-run")
@@ -101,9 +103,10 @@ class Benchmark:
 
     def take_timed(self, program: str) -> None:
         plain, *others = self.trees_of(program)
-        if due := [tree for tree in others if self.is_due(tree, "time")]:
+        # Times compare only within one interleaved run, so all are retaken if any is.
+        if any(self.is_due(tree, "time") for tree in others):
             progress(f"time: {program}")
-            for tree, ratios in zip(due, measures.time_ratios(plain, due, self.options.runs)):
+            for tree, ratios in zip(others, measures.time_ratios(plain, others, self.options.runs)):
                 tree.save("time", ratios)
         if due := [tree for tree in others if self.is_due(tree, "threads")]:
             progress("time: one thread and two")
@@ -116,7 +119,7 @@ class Benchmark:
     def measure(self) -> None:
         for program in self.programs:
             self.shop.source(program)
-        longest_first = sorted(self.programs, key=lambda name: name != "sqlite")
+        longest_first = sorted(self.programs, key=lambda name: name not in SLOW_TO_BUILD)
         with ThreadPoolExecutor(self.options.jobs) as pool:
             list(pool.map(self.build, longest_first))
             list(pool.map(self.take_steady, longest_first))
