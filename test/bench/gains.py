@@ -103,7 +103,8 @@ class Experiment:
         if "time" in results:
             speed = with_spread([1 / ratio for ratio in results["time"]])
             saved_kib = self.plain.results["memory"] - results["memory"]
-            memory = f"{saved_kib / 1024:.1f} ({saved_kib / self.plain.results['memory']:.0%})"
+            percent = round(100 * saved_kib / self.plain.results["memory"])
+            memory = f"{saved_kib / 1024:.1f} ({percent}%)" if percent else "0"
         return [self.plain.program, ", ".join(changes),
                 speed, f"{1 / (1 - predicted['time_saving']):.2f}",
                 memory, f"{predicted['bytes_saving'] / MIB:.1f}",
