@@ -2,7 +2,7 @@
 #ifndef CF_PINS_FLOW_EVIDENCE_H
 #define CF_PINS_FLOW_EVIDENCE_H
 
-#include "pins/flow/trace.h"
+#include "pins/flow/wide_area.h"
 
 /* Two types that are used for the same memory, or for one block of it. */
 struct cf_meeting {
@@ -16,7 +16,7 @@ struct cf_type_evidence {
   bool has_size;         /* some sizeof names it, so it is more than a view of others */
   bool size_is_a_length; /* of bytes that are examined, or leave the program */
   bool has_offset;       /* some offsetof names it, as container_of does */
-  uint32_t whole_pin_count;
+  uint32_t whole_pin_count, overlay_cause_count;
   const struct cf_use *freed_at; /* where the trace to some `free` began, or null */
   bool comes_back;               /* as its own type, from a slot */
   /* How many of its first bits have a meaning by their place, as in a file or a hash, and why. */
@@ -35,6 +35,8 @@ struct cf_flow_evidence {
   struct cf_meeting *meetings;
   struct cf_use *located_members; /* addresses that were made by adding an offsetof */
   uint32_t meeting_count, located_member_count;
+  /* By what changes the way of a trace: whether it starts at a view, and size_is_a_length. */
+  struct cf_wide_area wide_areas[2][2];
 };
 
 enum { CF_SEVERAL_MEMBERS = INT32_MAX };

@@ -42,10 +42,12 @@ static void trace_all(struct cf_flow_evidence *evidence, const struct cf_use *us
       CF_APPEND(arena, origins, count, &uses[i]);
   cf_sort(arena, (void *)origins, count, sizeof(const struct cf_use *), by_traced_value, NULL);
   struct cf_tracer tracer = {.graph = evidence->graph, .rules = rules, .owner = evidence};
-  for (uint32_t i = 0; i < count; i++) {
-    if (i == 0 || by_traced_value((void *)&origins[i - 1], (void *)&origins[i], NULL))
-      cf_trace_new_group(&tracer);
-    cf_trace_from(&tracer, origins[i], first_state(origins[i]));
+  for (uint32_t first = 0, i = 0; first < count; first = i) {
+    cf_trace_new_group(&tracer);
+    for (; i < count && !by_traced_value((void *)&origins[first], (void *)&origins[i], NULL); i++)
+      cf_trace_from(&tracer, origins[i], origins[i]->node, first_state(origins[i]));
+    if (rules->end_group)
+      rules->end_group(&tracer);
   }
   cf_tracer_release(&tracer);
 }

@@ -50,6 +50,7 @@ struct cf_use {
   uint64_t loop_bound;
   uint64_t offset_bytes, size_bytes, run_begin_bytes, run_end_bytes; /* of a member's address */
   bool gets_own_type; /* of a view: an address of its own type reaches it */
+  const struct cf_type *last_from_shared_slot; /* of a view: the latest type to reach it that way */
 };
 
 #define CF_SEVERAL_KINDS UINT64_MAX

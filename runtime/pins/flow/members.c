@@ -239,7 +239,8 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
       see_bytes(tracer, &graph->uses[i], state);
 }
 
-const struct cf_trace_rules cf_member_rules = {enter_slot, cross, visit};
+const struct cf_trace_rules cf_member_rules = {
+    .enter_slot = enter_slot, .cross = cross, .visit = visit};
 
 void cf_pin_freed_first_members(struct cf_flow_evidence *evidence) {
   struct cf_program *program = evidence->program;

@@ -88,4 +88,5 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
       keep_trailing_array(evidence, tracer->origin, &graph->uses[i]);
 }
 
-const struct cf_trace_rules cf_number_rules = {enter_slot, cross, visit};
+const struct cf_trace_rules cf_number_rules = {
+    .enter_slot = enter_slot, .cross = cross, .visit = visit};

@@ -1,6 +1,7 @@
 #include "pins/flow/objects.h"
 
 #include "pins/flow/common_start.h"
+#include "pins/flow/overlays.h"
 #include "pins/program/pin_set.h"
 #include "support/numbers.h"
 
@@ -423,26 +424,74 @@ static void meet(struct cf_flow_evidence *evidence, const struct cf_use *origin,
       (other->fact != CF_FACT_VIEW || origin->fact != CF_FACT_ADDRESS || state.is_copy ||
        other->flags & CF_ADDRESS_FRESH))
     return;
-  CF_APPEND(evidence->program->arena, evidence->meetings, evidence->meeting_count,
-            (struct cf_meeting){origin->type, origin, other, state});
+  struct cf_meeting meeting = {origin->type, origin, other, state};
+  bool is_from_shared_slot = state.trust >= CF_TRUST_SHARED && state.has_passed_slot &&
+                             !(other->flags & CF_ADDRESS_HOLDER);
+  if ((is_from_shared_slot && other->last_from_shared_slot == origin->type) ||
+      !cf_meeting_may_matter(&meeting))
+    return;
+  if (is_from_shared_slot)
+    other->last_from_shared_slot = origin->type;
+  CF_APPEND(evidence->program->arena, evidence->meetings, evidence->meeting_count, meeting);
+}
+
+static void see_use(struct cf_tracer *tracer, struct cf_use *use, struct cf_trace_state state) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  if (use->fact == CF_FACT_VIEW || use->fact == CF_FACT_ADDRESS)
+    meet(evidence, tracer->origin, use, state);
+  else if (use->fact == CF_FACT_BYTES && !state.is_indirect)
+    see_bytes(&(struct reached_use){
+        evidence, type, tracer->origin, use, state,
+        .is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START,
+        .has_its_size = (state.trust == CF_TRUST_EXACT ? cf_holds_size : cf_holds_plain_size)(
+                            evidence, use->length_node, type) ||
+                        cf_call_is_given_size(evidence, use->call, type)});
 }
 
 static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state) {
+  struct cf_graph *graph = tracer->graph;
+  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next)
+    see_use(tracer, &graph->uses[i], state);
+}
+
+static struct cf_wide_area *area_of(const struct cf_tracer *tracer) {
   struct cf_flow_evidence *evidence = tracer->owner;
-  struct cf_graph *graph = evidence->graph;
+  const struct cf_use *origin = tracer->origin;
+  return &evidence->wide_areas[origin->fact == CF_FACT_VIEW]
+                              [evidence->types[origin->type->index].size_is_a_length];
+}
+
+/* A struct that starts with text can get a pin at an edge, and the area keeps only nodes. */
+static bool stops_at(struct cf_tracer *tracer, struct cf_trace_step step) {
+  const struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
-  for (uint32_t i = graph->nodes[node].first_use; i; i = graph->uses[i].next) {
-    struct cf_use *use = &graph->uses[i];
-    if (use->fact == CF_FACT_VIEW || use->fact == CF_FACT_ADDRESS)
-      meet(evidence, tracer->origin, use, state);
-    else if (use->fact == CF_FACT_BYTES && !state.is_indirect)
-      see_bytes(&(struct reached_use){
-          evidence, type, tracer->origin, use, state,
-          .is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START,
-          .has_its_size = (state.trust == CF_TRUST_EXACT ? cf_holds_size : cf_holds_plain_size)(
-                              evidence, use->length_node, type) ||
-                          cf_call_is_given_size(evidence, use->call, type)});
+  return step.state.trust == CF_TRUST_MIXED &&
+         (evidence->types[type->index].size_is_a_length || !starts_with_text(type)) &&
+         cf_wide_area_enter(area_of(tracer), tracer, step);
+}
+
+/* A copy of just the struct's size leads out of the area, so the trace goes on from there. */
+static void visit_wide_area(struct cf_tracer *tracer, const struct cf_wide_area *area) {
+  tracer->origin = area->entered_from;
+  for (uint32_t i = 0; i < area->use_count; i++) {
+    const struct cf_area_use *at = &area->uses[i];
+    if (!at->state.is_copy &&
+        cf_holds_plain_size(tracer->owner, at->use->length_node, tracer->origin->type))
+      cf_trace_from(tracer, tracer->origin, at->use->node, at->state);
+    see_use(tracer, at->use, at->state);
   }
 }
 
-const struct cf_trace_rules cf_object_rules = {enter_slot, cross, visit};
+static void end_group(struct cf_tracer *tracer) {
+  const struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type_evidence *known = &evidence->types[tracer->origin->type->index];
+  struct cf_wide_area *area = area_of(tracer);
+  if (area->entered_from)
+    visit_wide_area(tracer, area);
+  area->entered_from = NULL;
+  if (known->whole_pin_count < ENOUGH_WHOLE_PINS)
+    cf_wide_area_extend(area, tracer);
+}
+
+const struct cf_trace_rules cf_object_rules = {enter_slot, cross, visit, stops_at, end_group};

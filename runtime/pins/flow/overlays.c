@@ -8,6 +8,9 @@
 /* A free list's node has no use for more than two links, a size and a flag. */
 enum { MAX_LINK_MEMBERS = 4 };
 
+/* Hundreds of structs that start with one tag would otherwise give millions of pins. */
+enum { MAX_LISTED_CAUSES = 100 };
+
 /* Types that share their start, directly or through others, form a family. */
 struct families {
   struct cf_flow_evidence *evidence;
@@ -42,10 +45,17 @@ static void keep_both(struct cf_flow_evidence *evidence, const struct cf_meeting
                       const char *relation) {
   const struct cf_type *types[] = {left, right};
   for (int i = 0; i < 2; i++) {
-    struct cf_cause cause = cf_traced_cause(evidence, meeting->origin, meeting->other, "%s %s",
-                                            relation, types[!i]->name);
+    uint32_t *cause_count = &evidence->types[types[i]->index].overlay_cause_count;
+    /* This one has no line, so that setting aside all the lines that are known does not lift it. */
+    struct cf_cause cause = {"it is used as other structs in more places than are listed", "", 0,
+                             false};
+    if (*cause_count < MAX_LISTED_CAUSES)
+      cause = cf_traced_cause(evidence, meeting->origin, meeting->other, "%s %s", relation,
+                              types[!i]->name);
     cause.is_doubt = meeting->state.trust != CF_TRUST_EXACT;
+    uint32_t earlier_pin_count = evidence->program->pin_count;
     cf_keep_meaning(evidence->program, types[i], bits, types[!i], cause);
+    *cause_count += evidence->program->pin_count != earlier_pin_count;
   }
 }
 
@@ -128,14 +138,30 @@ static bool may_be_meant_for_others(const struct cf_flow_evidence *evidence,
           cf_common_start_bits(meeting->type, base, CF_SAME_NAME) > end_bits);
 }
 
+static bool is_between_starts(const struct cf_meeting *meeting) {
+  struct cf_trace_state state = meeting->state;
+  bool is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START;
+  return (state.position == CF_AT_START || state.position == CF_AT_OTHER_ELEMENT) &&
+         !(meeting->other->flags & (CF_ADDRESS_HOLDER | CF_ADDRESS_PAST)) &&
+         (is_exact || !state.in_allocator);
+}
+
+bool cf_meeting_may_matter(const struct cf_meeting *meeting) {
+  const struct cf_use *other = meeting->other;
+  if (meeting->state.trust == CF_TRUST_EXACT || other->flags & CF_ADDRESS_HOLDER)
+    return true;
+  return is_between_starts(meeting) &&
+         ((meeting->type->flags | other->type->flags) & CF_TYPE_UNION ||
+          cf_common_start_bits(meeting->type, other->type, CF_SAME_TYPE));
+}
+
 /* Says whether the two are of one family. */
 static bool judge(struct families *families, const struct cf_meeting *meeting) {
   struct cf_flow_evidence *evidence = families->evidence;
   const struct cf_use *other = meeting->other;
   struct cf_trace_state state = meeting->state;
   bool is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START;
-  if ((state.position != CF_AT_START && state.position != CF_AT_OTHER_ELEMENT) ||
-      other->flags & (CF_ADDRESS_HOLDER | CF_ADDRESS_PAST) || (state.in_allocator && !is_exact))
+  if (!is_between_starts(meeting))
     return false;
   if (state.is_copy && !state.is_indirect && other->fact == CF_FACT_ADDRESS) {
     if (is_exact)
@@ -236,20 +262,29 @@ static bool pass_on_outside(struct cf_flow_evidence *evidence, const struct cf_m
   return true;
 }
 
+static bool shares_memory(const struct cf_meeting *meeting) {
+  const struct cf_use *other = meeting->other;
+  struct cf_trace_state state = meeting->state;
+  bool is_inside = other->flags & CF_ADDRESS_HOLDER;
+  return (is_inside || (state.trust == CF_TRUST_EXACT &&
+                        !(state.in_allocator && state.position == CF_AT_START))) &&
+         !state.is_indirect && (!other->gets_own_type || other->node == meeting->origin->node) &&
+         !is_link(meeting->type) && !is_link(other->type);
+}
+
 static void spread_outside(struct cf_flow_evidence *evidence) {
+  const struct cf_meeting **meetings = NULL;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < evidence->meeting_count; i++)
+    if (shares_memory(&evidence->meetings[i]))
+      CF_APPEND(evidence->program->arena, meetings, count, &evidence->meetings[i]);
   for (bool has_news = true; has_news;) {
     has_news = false;
-    for (uint32_t i = 0; i < evidence->meeting_count; i++) {
-      const struct cf_meeting *meeting = &evidence->meetings[i];
+    for (uint32_t i = 0; i < count; i++) {
+      const struct cf_meeting *meeting = meetings[i];
       const struct cf_use *other = meeting->other;
-      bool is_inside = other->flags & CF_ADDRESS_HOLDER;
-      if ((meeting->state.trust != CF_TRUST_EXACT && !is_inside) || meeting->state.is_indirect ||
-          (meeting->state.in_allocator && meeting->state.position == CF_AT_START && !is_inside) ||
-          (other->gets_own_type && other->node != meeting->origin->node) ||
-          is_link(meeting->type) || is_link(other->type))
-        continue;
       has_news |= pass_on_outside(evidence, meeting, other->type, meeting->type);
-      if (!is_inside)
+      if (!(other->flags & CF_ADDRESS_HOLDER))
         has_news |= pass_on_outside(evidence, meeting, meeting->type, other->type);
     }
   }

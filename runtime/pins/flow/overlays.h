@@ -8,4 +8,7 @@
  * shares memory with a struct that goes to a file, say, goes there too. */
 void cf_pin_overlays(struct cf_flow_evidence *evidence);
 
+/* False where it is sure that the meeting will give no pin, so that it need not be kept. */
+bool cf_meeting_may_matter(const struct cf_meeting *meeting);
+
 #endif

@@ -52,4 +52,4 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   return edge->kind != CF_FLOW_NUMBER && (edge->kind != CF_FLOW_CONTENT || state->is_indirect);
 }
 
-const struct cf_trace_rules cf_slot_rules = {enter_slot, cross, NULL};
+const struct cf_trace_rules cf_slot_rules = {.enter_slot = enter_slot, .cross = cross};

@@ -5,12 +5,6 @@
 /* Small tables stay in the cache, and new ones cost system calls. */
 enum { MAX_KEPT_STEPS = 1 << 13 };
 
-struct cf_trace_step {
-  uint32_t node;
-  uint32_t entry; /* by which the trace came into this function; 0 lets it leave to any caller */
-  struct cf_trace_state state;
-};
-
 /* A function's parameter or result that was reached in one state. Its lists are links. */
 struct cf_trace_entry {
   uint32_t function;
@@ -23,13 +17,15 @@ struct cf_trace_link {
   uint32_t next;
 };
 
+uint32_t cf_trace_state_bits(struct cf_trace_state state) {
+  return state.position | state.trust << 3 | state.is_backward << 5 | state.is_indirect << 6 |
+         state.seeks_stores << 7 | state.is_copy << 8 | state.in_allocator << 9 |
+         state.is_summed << 10;
+}
+
 static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step) {
-  struct cf_trace_state state = step.state;
-  uint64_t bits = state.position | state.trust << 3 | state.is_backward << 5 |
-                  state.is_indirect << 6 | state.seeks_stores << 7 | state.is_copy << 8 |
-                  state.in_allocator << 9 | state.is_summed << 10;
-  uint64_t trace = state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
-  return cf_mix(cf_mix(trace ^ tracer->group << 48) + bits) ^
+  uint64_t trace = step.state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
+  return cf_mix(cf_mix(trace ^ tracer->group << 48) + cf_trace_state_bits(step.state)) ^
          ((uint64_t)step.entry << 32 | step.node);
 }
 
@@ -41,9 +37,13 @@ static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
     step.entry = 0;
     step.state.has_passed_slot = true;
   }
+  if (tracer->rules->stops_at && tracer->rules->stops_at(tracer, step))
+    return;
   uint32_t *seen = cf_map_entry(&tracer->arena, &tracer->seen, key_of(tracer, step));
-  if (*seen == CF_MAP_ABSENT)
+  if (*seen == CF_MAP_ABSENT) {
     CF_APPEND(&tracer->arena, tracer->steps, tracer->step_count, step);
+    tracer->mixed_step_count += step.state.trust == CF_TRUST_MIXED;
+  }
   *seen = 0;
 }
 
@@ -158,6 +158,10 @@ static void take_step(struct cf_tracer *tracer, uint32_t index) {
   }
 }
 
+bool cf_trace_returned_from(const struct cf_tracer *tracer, struct cf_trace_step step) {
+  return tracer->entries[step.entry].first_exit != 0;
+}
+
 void cf_tracer_release(struct cf_tracer *tracer) {
   cf_arena_release(&tracer->arena);
   *tracer =
@@ -168,6 +172,8 @@ void cf_trace_new_group(struct cf_tracer *tracer) {
   if (tracer->step_count > MAX_KEPT_STEPS)
     cf_tracer_release(tracer);
   tracer->group++;
+  tracer->first_step_of_group = tracer->step_count;
+  tracer->mixed_step_count = 0;
   if (tracer->entry_count)
     return;
   tracer->arena = cf_arena_scratch(tracer->graph->program->arena);
@@ -175,10 +181,10 @@ void cf_trace_new_group(struct cf_tracer *tracer) {
   add_link(tracer, (struct cf_trace_link){0});
 }
 
-void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin,
+void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin, uint32_t node,
                    struct cf_trace_state state) {
   tracer->origin = origin;
-  add_step(tracer, (struct cf_trace_step){origin->node, 0, state});
+  add_step(tracer, (struct cf_trace_step){node, 0, state});
   while (tracer->next_step < tracer->step_count)
     take_step(tracer, tracer->next_step++);
 }

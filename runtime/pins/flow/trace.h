@@ -39,6 +39,15 @@ struct cf_trace_state {
   bool in_allocator; /* inside the call that was given the object's size and returned its memory */
 };
 
+/* Tells states apart by all but has_passed_slot. */
+uint32_t cf_trace_state_bits(struct cf_trace_state state);
+
+struct cf_trace_step {
+  uint32_t node;
+  uint32_t entry; /* by which the trace came into this function; 0 lets it leave to any caller */
+  struct cf_trace_state state;
+};
+
 struct cf_tracer;
 
 /* The first two may change the state, and return false to stop. */
@@ -47,9 +56,10 @@ struct cf_trace_rules {
   /* For all edges but those of `&`, loads and stores. The state has the direction already. */
   bool (*cross)(struct cf_tracer *tracer, const struct cf_edge *edge, struct cf_trace_state *state);
   void (*visit)(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state state); /* or null */
+  bool (*stops_at)(struct cf_tracer *tracer, struct cf_trace_step step);               /* or null */
+  void (*end_group)(struct cf_tracer *tracer); /* or null; it may trace further */
 };
 
-struct cf_trace_step;
 struct cf_trace_entry;
 struct cf_trace_link;
 
@@ -67,14 +77,20 @@ struct cf_tracer {
   struct cf_trace_link *links;
   uint32_t step_count, entry_count, link_count, next_step;
   uint64_t group;
+  uint32_t first_step_of_group;
+  uint32_t mixed_step_count; /* of the group, with CF_TRUST_MIXED */
 };
 
 /* Traces of one group follow the same thing from different places. Each goes its own way up to the
  * first slot, so that each place gets its pins; beyond that, only the first to come goes on. */
 void cf_trace_new_group(struct cf_tracer *tracer);
 
-void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin,
+void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin, uint32_t node,
                    struct cf_trace_state state);
+
+/* Whether the step lies inside a call through which the trace came back to that one caller. If not,
+ * what follows from the step is the same for every trace. */
+bool cf_trace_returned_from(const struct cf_tracer *tracer, struct cf_trace_step step);
 
 void cf_tracer_release(struct cf_tracer *tracer);
 

@@ -71,7 +71,7 @@ public:
       if (int sort = isMember ? 1 + (use.offset_bytes > 0) : 0;
           std::exchange(lastSort, sort) != sort)
         cf_trace_new_group(&tracer);
-      cf_trace_from(&tracer, &use, state);
+      cf_trace_from(&tracer, &use, use.node, state);
     }
   }
 
@@ -105,7 +105,7 @@ private:
       search.report("is kept behind more pointers than can be followed");
   }
 
-  static constexpr cf_trace_rules Rules = {enterSlot, cross, visit};
+  static constexpr cf_trace_rules Rules = {enterSlot, cross, visit, nullptr, nullptr};
 
   bool isAtStart() const {
     return tracer.origin->fact == CF_FACT_ADDRESS || !tracer.origin->offset_bytes;
