@@ -40,6 +40,26 @@ bool makesInitialiser(const UseContext &context, SourceLocation use) {
   });
 }
 
+bool mayAllocateOrFree(const UseContext &context, const CallExpr *call) {
+  if (libraryCallee(call) == "memset")
+    return false;
+  if (call->getNumArgs() == 1 && isUntypedPointer(call->getArg(0)->getType()))
+    return context.pointedTo(call->getArg(0)->IgnoreParenCasts()->getType());
+  return isUntypedPointer(call->getType()) && hasPart(call, [&](const Stmt *part) {
+           return context.find(pins::measuredRecord(context.ast, part));
+         });
+}
+
+// Only one call is replaced in the text that is written out.
+bool makesOtherCall(const UseContext &context, SourceLocation use, const CallExpr *own) {
+  return hasPart(context.function->getBody(), [&](const Stmt *part) {
+    const auto *call = dyn_cast<CallExpr>(part);
+    return call && call != own &&
+           context.ast.getSourceManager().getExpansionLoc(call->getBeginLoc()) == use &&
+           mayAllocateOrFree(context, call);
+  });
+}
+
 // A part of a definition on one line, with copies of the values in place of the parameters.
 Text expand(const SourceFile &home, Range part, ArrayRef<Range> parameters,
             ArrayRef<Range> values) {
@@ -103,7 +123,8 @@ std::optional<WrittenOutMacro> writeOutMacro(const UseContext &context, const Ca
     return std::nullopt;
   SourceRange use = sources.getImmediateExpansionRange(first).getAsRange();
   if (use != sources.getImmediateExpansionRange(last).getAsRange() || !use.getBegin().isFileID() ||
-      !use.getEnd().isFileID() || makesInitialiser(context, use.getBegin()))
+      !use.getEnd().isFileID() || makesInitialiser(context, use.getBegin()) ||
+      makesOtherCall(context, use.getBegin(), call))
     return std::nullopt;
   Span span = context.spanOf(use);
   Position callee = context.locator.spelling(first);
