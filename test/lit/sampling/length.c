@@ -4,9 +4,10 @@
 // RUN: %sampled %t 5000000 && %bursts %t.profile '15 <= bursts <= 25' 'near(accesses, 5e6)'
 // RUN: %sampled %t 1600000000 && %bursts %t.profile 'bursts == 112' 'near(accesses, 1.6e9)'
 //
-// A second run is sampled at the same places.
-// RUN: %sampled %t 50000000 && mv %t.profile %t.first
-// RUN: %sampled %t 50000000 && %bursts %t.profile 'places == other("%t.first").places'
+// A second run is sampled at the same places. Addresses and timings decide how many events fit in a
+// burst, so the weights may differ a little.
+// RUN: %sampled:timing=0 %t 50000000 && mv %t.profile %t.first
+// RUN: %sampled:timing=0 %t 50000000 && %bursts %t.profile 'sampled_like("%t.first")'
 //
 // RUN: %sampled:sampling_rate=200 %t 50000000
 // RUN: %bursts %t.profile 'bursts > 1.7 * other("%t.first").bursts' 'near(accesses, 5e7)'

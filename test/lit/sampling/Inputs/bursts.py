@@ -4,9 +4,11 @@
     threads           how many threads have one
     accesses          their events, scaled to the whole run
     of_thread(N)      the same for one thread
-    places            their rounds and weights, to compare with other("PROFILE").places
+    places            their rounds and weights
     stacks            how many stacks there are
     near(A, B)        whether A is within 5% of B
+    other(PATH)       all of the above for another profile
+    sampled_like(P)   whether profile P has the same rounds, with weights that are near
 """
 
 import struct
@@ -47,9 +49,20 @@ def summarise(path):
         stacks=sum(kind == STACK_CHUNK for kind, _ in payloads))
 
 
+def near(a, b):
+    return abs(a - b) <= 0.05 * b
+
+
 def main():
     summary = summarise(sys.argv[1])
-    names = vars(summary) | {"other": summarise, "near": lambda a, b: abs(a - b) <= 0.05 * b}
+
+    def sampled_like(path):
+        places = summarise(path).places
+        return len(places) == summary.bursts and all(
+            own[0] == other[0] and near(own[1], other[1])
+            for own, other in zip(summary.places, places))
+
+    names = vars(summary) | {"other": summarise, "near": near, "sampled_like": sampled_like}
     failed = [condition for condition in sys.argv[2:] if not eval(condition, names)]
     if failed:
         sys.exit(f"{failed} failed with {summary.bursts} bursts of {summary.threads} threads, "
