@@ -1,6 +1,7 @@
 #include "collect/store/store.h"
 
 #include "collect/store/profile_file.h"
+#include "collect/system/cpu.h"
 #include "collect/system/lock.h"
 #include "collect/system/log.h"
 #include "collect/system/settings.h"
@@ -178,12 +179,13 @@ struct cf_chunk_span *cf_store_spans(struct cf_arena *arena, size_t *span_count)
   return spans;
 }
 
-static uint32_t cache_bytes(uint32_t given_bytes, int sysconf_name) {
-  long size_bytes = given_bytes ? given_bytes : sysconf(sysconf_name);
+static uint32_t cache_bytes(uint64_t known_bytes, int sysconf_name) {
+  long size_bytes = known_bytes ? (long)known_bytes : sysconf(sysconf_name);
   return size_bytes > 0 ? (uint32_t)CF_MIN(size_bytes, (long)UINT32_MAX) : 0;
 }
 
 static void describe_process(struct preamble *preamble) {
+  uint64_t l3_bytes = cf_options.l3_size ? cf_options.l3_size : cf_own_l3_bytes();
   *preamble = (struct preamble){
       .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
       .chunk = cf_chunk_header_for(CF_CHUNK_PROCESS, sizeof preamble->process),
@@ -192,7 +194,7 @@ static void describe_process(struct preamble *preamble) {
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways,
                   .l2_bytes = cache_bytes(cf_options.l2_size, _SC_LEVEL2_CACHE_SIZE),
-                  .l3_bytes = cache_bytes(cf_options.l3_size, _SC_LEVEL3_CACHE_SIZE)},
+                  .l3_bytes = cache_bytes(l3_bytes, _SC_LEVEL3_CACHE_SIZE)},
   };
   memcpy(preamble->file.magic, CF_FORMAT_MAGIC, sizeof preamble->file.magic);
   const char *name = program_invocation_short_name ? program_invocation_short_name : "";

@@ -9,6 +9,7 @@
  *   cf_wide_registers       with its save and restore: what no thunk saves of the vector registers
  *   cf_thread_state_offset  from the thread pointer, as CF_THREAD_OFFSET_RELOCATION gives it
  *   cf_has_thread_pointer   and cf_set_thread_pointer, which call nothing
+ *   cf_own_l3_bytes         the L3 cache that one core can use, or 0 where sysconf knows as well
  *   CF_HAS_CPU_CLOCK        and the three other names below, if it has a clock that can time a load
  */
 #ifndef CF_COLLECT_SYSTEM_CPU_H

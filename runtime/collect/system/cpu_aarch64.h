@@ -50,6 +50,8 @@ static inline void cf_save_wide_registers(const struct cf_wide_registers *wide) 
 
 static inline void cf_restore_wide_registers(const struct cf_wide_registers *wide) { (void)wide; }
 
+static inline uint64_t cf_own_l3_bytes(void) { return 0; }
+
 enum { CF_THREAD_OFFSET_RELOCATION = R_AARCH64_TLS_TPREL };
 
 static inline int64_t cf_thread_state_offset(void) {

@@ -73,6 +73,22 @@ static inline void cf_restore_wide_registers(const struct cf_wide_registers *wid
     __asm__ volatile("xrstor %0" : : "m"(wide->saved), "a"(CF_XSAVE_WIDE_COMPONENTS), "d"(0));
 }
 
+/* AMD gives each group of cores its own L3, and sysconf may report their sum. */
+static inline uint64_t cf_own_l3_bytes(void) {
+  const unsigned amd_cache_leaf = 0x8000001d;
+  unsigned kind;
+  unsigned shape;
+  unsigned last_set;
+  unsigned flags;
+  if (!__get_cpuid_count(amd_cache_leaf, 3, &kind, &shape, &last_set, &flags) ||
+      (kind >> 5 & 7) != 3)
+    return 0;
+  uint64_t ways = (shape >> 22) + 1;
+  uint64_t partitions = (shape >> 12 & 0x3ff) + 1;
+  uint64_t line_bytes = (shape & 0xfff) + 1;
+  return ways * partitions * line_bytes * (last_set + UINT64_C(1));
+}
+
 enum { CF_THREAD_OFFSET_RELOCATION = R_X86_64_TPOFF64 };
 
 static inline int64_t cf_thread_state_offset(void) {
