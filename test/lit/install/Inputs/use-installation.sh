@@ -3,7 +3,7 @@
 # Takes a copy of examples/order_book from first build to patched source, as a user would.
 set -eux
 cachefrag=$1/bin/cachefrag
-cache=line_size=64:cache_size=32K:cache_ways=8
+cache=line_size=64:cache_size=32K:cache_ways=8:timing=0
 cd "$2"
 
 cmake -B build -DCMAKE_PREFIX_PATH="$1" -DCMAKE_BUILD_TYPE=Release
