@@ -29,7 +29,7 @@ static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step
          ((uint64_t)step.entry << 32 | step.node);
 }
 
-static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
+static void queue_step(struct cf_tracer *tracer, struct cf_trace_step step, bool may_stop) {
   struct cf_node *node = &tracer->graph->nodes[step.node];
   if (!step.node || (node->is_slot && !tracer->rules->enter_slot(tracer, node, &step.state)))
     return;
@@ -37,7 +37,7 @@ static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
     step.entry = 0;
     step.state.has_passed_slot = true;
   }
-  if (tracer->rules->stops_at && tracer->rules->stops_at(tracer, step))
+  if (may_stop && tracer->rules->stops_at && tracer->rules->stops_at(tracer, step))
     return;
   uint32_t *seen = cf_map_entry(&tracer->arena, &tracer->seen, key_of(tracer, step));
   if (*seen == CF_MAP_ABSENT) {
@@ -45,6 +45,10 @@ static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
     tracer->mixed_step_count += step.state.trust == CF_TRUST_MIXED;
   }
   *seen = 0;
+}
+
+static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
+  queue_step(tracer, step, true);
 }
 
 static uint32_t add_link(struct cf_tracer *tracer, struct cf_trace_link link) {
@@ -184,7 +188,8 @@ void cf_trace_new_group(struct cf_tracer *tracer) {
 void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin, uint32_t node,
                    struct cf_trace_state state) {
   tracer->origin = origin;
-  add_step(tracer, (struct cf_trace_step){node, 0, state});
+  /* A trace may go on from a place at which an earlier one stopped. */
+  queue_step(tracer, (struct cf_trace_step){node, 0, state}, false);
   while (tracer->next_step < tracer->step_count)
     take_step(tracer, tracer->next_step++);
 }

@@ -1,7 +1,9 @@
 // A slot that holds text and structs leads to 20,000 others. Only the first struct is followed
-// through them all. The second still gets the pin that lies beyond them, and the third none.
+// through them all. The second still gets the pin that lies beyond them, and the third none. Those
+// that are copied out whole get the pins of their copies.
 // RUN: %pins %s
 #include <stdio.h>
+#include <string.h>
 
 struct first {
   long key, value;
@@ -11,6 +13,12 @@ struct second {
 };
 struct third {
   short key, value;
+};
+struct copied {
+  float key, value;
+};
+struct also_copied {
+  double key, value;
 };
 
 void *anything, *nearer, *farther;
@@ -23,6 +31,13 @@ void put_structs(struct first *first, struct second *second, struct third *third
   // expected-remark-re@+1 {{second{{.*}}its bytes pass through fwrite}}
   anything = second;
   anything = third;
+}
+
+void put_copied(struct copied *copied, struct also_copied *also_copied) {
+  // expected-remark@+1 {{copied[all]: its bytes pass through fwrite}}
+  anything = copied;
+  // expected-remark@+1 {{also_copied[all]: its bytes pass through fwrite}}
+  anything = also_copied;
 }
 
 #define COPY                                                                                       \
@@ -46,4 +61,14 @@ size_t save_all(void) {
   static const char blank[sizeof(struct third)];
   return save(sizeof(struct first)) + save(sizeof(struct second)) +
          fwrite(blank, 1, sizeof(struct third), stdout);
+}
+
+size_t save_copies(size_t size_bytes) {
+  char one[sizeof(struct copied)] = "";
+  char other[sizeof(struct also_copied)] = "";
+  size_t count = fwrite(one, 1, sizeof(struct copied), stdout) +
+                 fwrite(other, 1, sizeof(struct also_copied), stdout);
+  memcpy(one, farther, sizeof(struct copied));
+  memcpy(other, farther, sizeof(struct also_copied));
+  return count + fwrite(one, 1, size_bytes, stdout) + fwrite(other, 1, size_bytes, stdout);
 }
