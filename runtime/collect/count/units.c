@@ -3,6 +3,7 @@
 #include "collect/count/counters.h"
 #include "collect/count/threads.h"
 #include "collect/store/store.h"
+#include "collect/system/clock.h"
 #include "collect/system/system.h"
 
 #include <string.h>
@@ -90,6 +91,9 @@ bool cf_unit_register(struct cf_unit_handle *handle) {
   const struct unit *unit = cf_unit_has_known_abi(handle) ? find_or_add(handle) : NULL;
   if (!unit)
     return false;
+  /* Its steps have 32 bits, so to time its loads would read at wrong addresses. */
+  if (handle->abi_version == 2)
+    cf_cpu_clock_is_off = true;
   uint32_t first_counter = unit->numbering.first_counter;
   cf_counters_move_into_profile(handle->spare_counters, first_counter,
                                 handle->tables->counter_count);
