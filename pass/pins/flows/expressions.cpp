@@ -33,6 +33,19 @@ bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointe
          binary->getLHS()->IgnoreParens() == pointer;
 }
 
+// The inner shift of `(T *)(word >> 3 << 3)`, given the statements around it.
+bool isShiftedIntoPointer(ArrayRef<const Stmt *> path) {
+  for (const Stmt *outer : llvm::reverse(path)) {
+    const auto *cast = dyn_cast<CastExpr>(outer);
+    const auto *binary = dyn_cast<BinaryOperator>(outer);
+    if (cast && cast->getCastKind() == CK_IntegralToPointer)
+      return true;
+    if (!cast && !isa<ParenExpr>(outer) && !(binary && binary->isShiftOp()))
+      break;
+  }
+  return false;
+}
+
 bool isGivenAVariable(const ASTContext &context, const Stmt *parent) {
   const auto *call = dyn_cast_or_null<CallExpr>(parent);
   return call && llvm::any_of(call->arguments(), [&](const Expr *argument) {
@@ -262,7 +275,8 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
   }
   // An address may be hidden by a mask or a shift, and be restored later.
   bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
-  if ((kind == BO_Shl || kind == BO_Shr) && (isRestored || isAddress(one.expression)))
+  if ((kind == BO_Shl || kind == BO_Shr) &&
+      (isShiftedIntoPointer(path) || isAddress(one.expression)))
     return one.value;
   if ((kind == BO_And || kind == BO_Xor) && (isRestored || isAddress(other.expression)))
     kind = BO_Or;

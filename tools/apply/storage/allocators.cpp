@@ -68,6 +68,22 @@ Allocator resolve(Project &project, size_t caller, const Callee &callee, unsigne
   return result;
 }
 
+// Functions go by their names alone, and each is asked once.
+bool mayBeRawMemory(Project &project, const Origin &origin, std::set<std::string> &asked) {
+  return origin.isRawMemory || llvm::any_of(origin.functions, [&](const std::string &name) {
+           if (!asked.insert(name).second)
+             return false;
+           parseDefinitions(project, name);
+           std::vector<Origin> results;
+           for (const auto &[unit, facts] : project.facts)
+             if (facts.uses && facts.uses->results.count(name))
+               results.push_back(facts.uses->results.at(name));
+           return llvm::any_of(results, [&](const Origin &result) {
+             return mayBeRawMemory(project, result, asked);
+           });
+         });
+}
+
 bool isInsideBraces(Position position) {
   int depth = 0;
   for (const Token &token : position.file->tokens({0, position.offset}))
@@ -79,6 +95,14 @@ bool isInsideBraces(Position position) {
 
 Allocator findAllocator(Project &project, size_t unit, const Callee &callee) {
   return resolve(project, unit, callee, 0);
+}
+
+std::optional<Place> findRawMemory(Project &project, const Uses &uses) {
+  std::set<std::string> asked;
+  for (const auto &[place, origin] : uses.conversions)
+    if (mayBeRawMemory(project, origin, asked))
+      return place;
+  return std::nullopt;
 }
 
 std::optional<Place> findCall(Project &project, std::initializer_list<StringRef> functions) {

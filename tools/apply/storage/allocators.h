@@ -18,6 +18,9 @@ struct Allocator {
 // As that unit calls it. It may parse the units that define wrappers.
 Allocator findAllocator(Project &project, size_t unit, const Callee &callee);
 
+// A conversion to the struct of memory that may never have been one.
+std::optional<Place> findRawMemory(Project &project, const Uses &uses);
+
 // These search the words of all the build's files, so they may find too much.
 std::optional<Place> findCall(Project &project, std::initializer_list<StringRef> functions);
 std::optional<Place> findOwnDefinition(Project &project,

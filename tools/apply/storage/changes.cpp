@@ -90,6 +90,8 @@ private:
         !survey.allows(isClass ? SplitByMembers : SplitByFunctions) || !survey.isPrivateToBuild() ||
         !survey.seesAllFieldUses() || !isParsedForSplit())
       return false;
+    if (std::optional<Place> raw = findRawMemory(project, uses))
+      return survey.refuse("memory from elsewhere is used as one", *raw);
     std::string prefix = isClass ? splitByMembers() : splitByFunctions();
     if (prefix.empty())
       return false;

@@ -62,6 +62,7 @@ void Survey::merge(size_t unit, const Uses &more) {
   llvm::copy_if(more.fieldUses, std::back_inserter(uses.fieldUses),
                 [&](const FieldUse &use) { return fields.count(use.field); });
   llvm::append_range(uses.constructors, more.constructors);
+  llvm::append_range(uses.conversions, more.conversions);
   llvm::append_range(uses.scopes, more.scopes);
   addAll(uses.fields, more.fields);
   addAll(uses.namesakes, more.namesakes);

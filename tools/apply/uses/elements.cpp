@@ -76,6 +76,51 @@ bool staysAtElement(const Expr *address, const FunctionDecl *function, Trail tra
   return isa_and_nonnull<AtomicExpr, MemberExpr>(user);
 }
 
+// The parameter that takes the argument, where the program's own definition is in sight.
+const ParmVarDecl *parameterFor(const CallExpr *call, const Expr *argument) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  callee = callee && libraryCallee(call).empty() ? callee->getDefinition() : nullptr;
+  if (!callee)
+    return nullptr;
+  // An operator's object comes before its parameters.
+  for (auto [given, parameter] :
+       llvm::zip(llvm::drop_begin(call->arguments(),
+                                  isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee)),
+                 callee->parameters()))
+    if (given->IgnoreParenCasts() == argument)
+      return parameter;
+  return nullptr;
+}
+
+// Whether a reference is bound to the element, and its address then does not stay there.
+bool leadsToOthers(const Expr *element, const FunctionDecl *function, Trail trail) {
+  if (!function || !function->getBody() || trail.handovers > MaxHandovers)
+    return false;
+  auto leadsOnAs = [&](const VarDecl *reference, const FunctionDecl *owner) {
+    return reference->getType()->isReferenceType() &&
+           hasPart(owner->getBody(), [&](const Stmt *part) {
+             const auto *name = dyn_cast<DeclRefExpr>(part);
+             return name && name->getDecl() == reference &&
+                    leadsToOthers(name, owner, {trail.elementBytes, trail.handovers + 1});
+           });
+  };
+  const Stmt *user = ParentMap(function->getBody()).getParentIgnoreParenCasts(element);
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user);
+      (unary && unary->getOpcode() == UO_AddrOf) || libraryCallee(user) == "addressof")
+    return !staysAtElement(cast<Expr>(user), function, trail);
+  if (const auto *call = dyn_cast_or_null<CallExpr>(user)) {
+    const ParmVarDecl *parameter = parameterFor(call, element);
+    return parameter && leadsOnAs(parameter, call->getDirectCallee()->getDefinition());
+  }
+  const auto *declarations = dyn_cast_or_null<DeclStmt>(user);
+  return declarations && llvm::any_of(declarations->decls(), [&](const Decl *declaration) {
+           const auto *variable = dyn_cast<VarDecl>(declaration);
+           return variable && variable->getInit() &&
+                  variable->getInit()->IgnoreParenCasts() == element &&
+                  leadsOnAs(variable, function);
+         });
+}
+
 bool isArray(const Expr *expression, const MemberExpr *array) {
   const auto *member =
       dyn_cast_or_null<MemberExpr>(expression ? expression->IgnoreParenCasts() : nullptr);
@@ -149,10 +194,11 @@ Position readElementUse(UseContext &context, const Subject &subject, const Membe
     return {};
   }
   const auto *address = dyn_cast_or_null<UnaryOperator>(context.parentOf(element));
+  Trail trail = {pins::sizeBytes(context.ast, element->getType())};
   if (address && address->getOpcode() == UO_AddrOf
-          ? !staysAtElement(address, context.function,
-                            {pins::sizeBytes(context.ast, element->getType())})
-          : isPassedWithStride(context, element))
+          ? !staysAtElement(address, context.function, trail)
+          : isPassedWithStride(context, element) ||
+                (context.unit.isCxx && leadsToOthers(element, context.function, trail)))
     context.bar(subject, PaddedElements,
                 "the address of an element of " + field + " may be used to reach others",
                 array->getMemberLoc(), field);

@@ -60,16 +60,58 @@ bool makesOtherCall(const UseContext &context, SourceLocation use, const CallExp
   });
 }
 
-// A part of a definition on one line, with copies of the values in place of the parameters.
-Text expand(const SourceFile &home, Range part, ArrayRef<Range> parameters,
-            ArrayRef<Range> values) {
+// GCC warns of a statement that follows `if (p) free(p);` on the same line.
+struct LineBreaks {
+  bool hasBareGuard = false;     // an `if` or a loop outside all brackets
+  std::set<unsigned> statements; // where each but the first starts, in the definition
+  std::string text;              // a line's end, and the next one's indentation
+
+  bool isBefore(unsigned offset) const { return hasBareGuard && statements.count(offset); }
+};
+
+LineBreaks findLineBreaks(const SourceFile &home, Range body, const SourceFile &user,
+                          unsigned use) {
+  LineBreaks breaks;
+  breaks.text = (user.newline(use) + user.indentation(use)).str();
+  int depth = 0;
+  for (const Token &token : home.tokens(body)) {
+    depth += token.nesting();
+    if (depth)
+      continue;
+    breaks.hasBareGuard |=
+        token.isOneOf({"if", "for"}) || (token.is("while") && !home.previousCode(&token)->is("}"));
+    if (token.is(";") && home.nextCode(&token)->begin < body.end)
+      breaks.statements.insert(home.nextCode(&token)->begin);
+  }
+  return breaks;
+}
+
+// The same holds for a statement that follows the macro's use.
+void endLine(const SourceFile &user, const std::string &lineBreak, WrittenOutMacro &macro) {
+  const Token *semicolon = user.tokenAt(macro.use.range.end);
+  if (!semicolon->is(";") || semicolon[1].kind == Token::Comment || semicolon[1].empty() ||
+      semicolon[1].is("}") || user.lineBreaks({semicolon->begin, semicolon[1].begin}))
+    return;
+  macro.use.range.end = semicolon[1].begin;
+  macro.after.write(";" + lineBreak);
+}
+
+// A part of a definition, with copies of the values in place of the parameters.
+Text expand(const SourceFile &home, Range part, ArrayRef<Range> parameters, ArrayRef<Range> values,
+            const LineBreaks &breaks) {
   Text text;
   unsigned end = part.begin;
+  auto writeSpaceBefore = [&](unsigned offset) {
+    if (breaks.isBefore(offset))
+      text.write(breaks.text);
+    else if (end != offset)
+      text.write(" ");
+  };
   for (const Token &token : home.tokens(part)) {
     if (token.kind == Token::Comment)
       continue;
-    if (std::exchange(end, token.end) != token.begin)
-      text.write(" ");
+    writeSpaceBefore(token.begin);
+    end = token.end;
     const Range *parameter =
         llvm::find_if(parameters, [&](Range name) { return token.is(home.slice(name)); });
     if (parameter == parameters.end())
@@ -77,8 +119,7 @@ Text expand(const SourceFile &home, Range part, ArrayRef<Range> parameters,
     else
       text.copy(values[parameter - parameters.begin()]);
   }
-  if (end != part.end)
-    text.write(" ");
+  writeSpaceBefore(part.end);
   return text;
 }
 
@@ -107,9 +148,14 @@ std::optional<WrittenOutMacro> substitute(Span use, Position callee) {
       }))
     return std::nullopt;
   const Token *close = closingBracket(home, open);
-  return WrittenOutMacro{use, expand(home, {body.begin, called->begin}, parameters, values),
-                         expand(home, {open->end, close->begin}, parameters, values),
-                         expand(home, {close->end, body.end}, parameters, values)};
+  LineBreaks breaks = findLineBreaks(home, body, user, use.range.begin);
+  WrittenOutMacro result = {use,
+                            expand(home, {body.begin, called->begin}, parameters, values, breaks),
+                            expand(home, {open->end, close->begin}, parameters, values, breaks),
+                            expand(home, {close->end, body.end}, parameters, values, breaks)};
+  if (breaks.hasBareGuard)
+    endLine(user, breaks.text, result);
+  return result;
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "uses/objects.h"
 
+#include "uses/origins.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
@@ -181,6 +183,7 @@ void readCast(UseContext &context, const CastExpr *cast) {
                         "the C++ library keeps it in a buffer that is not aligned", location);
     return;
   }
+  readCastOrigin(context, cast);
   if (cast->getCastKind() == CK_IntegralToPointer)
     readAddressFromNumber(context, cast);
   if (to->isPointerType())
@@ -232,6 +235,43 @@ void readBuildingCall(UseContext &context, const CallExpr *call) {
                         "it is built in memory that the program manages", call->getExprLoc());
 }
 
+// Destroying an object twice does no harm until it owns a cold part, and an allocator does not use
+// the class's operator delete.
+void readEndingCall(UseContext &context, const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (!callee || context.isInStandardLibrary())
+    return;
+  StringRef name = pins::isInStandardLibrary(callee) ? pins::identifierOf(callee) : "";
+  SmallVector<QualType> destroyed;
+  if (const auto *destructor = dyn_cast<CXXDestructorDecl>(callee))
+    destroyed.push_back(pins::typeOf(destructor->getParent()));
+  for (const Expr *argument : call->arguments()) {
+    if (name.starts_with("destroy") && argument->getType()->isPointerType())
+      destroyed.push_back(argument->getType()->getPointeeType());
+    if (name == "deallocate" || name == "delete_object")
+      if (const Subject *subject = context.pointedTo(argument->IgnoreParenCasts()->getType()))
+        context.bar(*subject, PoolByMembers, "it is released by an allocator", call->getExprLoc());
+  }
+  for (QualType type : destroyed)
+    for (const Subject *subject : context.within(type))
+      if (needsNoDestructor(*subject))
+        context.bar(*subject, SplitByMembers, "it is destroyed by hand, and perhaps once more",
+                    call->getExprLoc());
+}
+
+// Inside the class, the plain name would come to mean the pool's operator.
+void readOperatorName(UseContext &context, const DeclRefExpr *name) {
+  OverloadedOperatorKind kind = name->getDecl()->getDeclName().getCXXOverloadedOperator();
+  if ((kind != OO_New && kind != OO_Delete) || name->hasQualifier())
+    return;
+  for (const DeclContext *scope = context.function; scope; scope = scope->getLookupParent())
+    if (const auto *record = dyn_cast<RecordDecl>(scope); record && !record->isDependentType())
+      for (const Subject &subject : context.subjects)
+        if (record == subject.record || derivesFrom(record, subject.record))
+          context.bar(subject, PoolByMembers,
+                      "it names operator new or delete without ::", name->getLocation());
+}
+
 void readDelete(UseContext &context, const CXXDeleteExpr *deletion) {
   QualType type = deletion->getDestroyedType();
   if (type.isNull() || type->isDependentType())
@@ -239,11 +279,15 @@ void readDelete(UseContext &context, const CXXDeleteExpr *deletion) {
   const auto *record = dyn_cast_or_null<CXXRecordDecl>(pins::definitionOf(type));
   const CXXDestructorDecl *destructor = record ? record->getDestructor() : nullptr;
   SourceLocation location = deletion->getExprLoc();
+  std::vector<const Expr *> origins =
+      originsOf(context, deletion->getArgument()->IgnoreParenCasts());
   for (const Subject &subject : context.subjects) {
     bool isBase = derivesFrom(subject.record, record);
-    bool isCast =
-        context.pointedTo(deletion->getArgument()->IgnoreParenCasts()->getType()) == &subject &&
-        !isBase && record != subject.record && !derivesFrom(record, subject.record);
+    bool isCast = llvm::any_of(origins,
+                               [&](const Expr *origin) {
+                                 return context.pointedTo(origin->getType()) == &subject;
+                               }) &&
+                  !isBase && record != subject.record && !derivesFrom(record, subject.record);
     if (type->isVoidType() || isCast || (isBase && !(destructor && destructor->isVirtual())))
       context.bar(subject, PoolByMembers | PoolByFunctions | SplitByMembers | AlignedType,
                   "it may be deleted as another type", location);
@@ -314,8 +358,11 @@ void readObjects(UseContext &context, const Expr *expression) {
                       "it is thrown, and an exception is not aligned", thrown->getExprLoc());
   } else if (isa<InitListExpr, CXXParenListInitExpr>(expression)) {
     readList(context, expression);
+  } else if (const auto *name = dyn_cast<DeclRefExpr>(expression)) {
+    readOperatorName(context, name);
   } else if (const auto *call = dyn_cast<CallExpr>(expression)) {
     readBuildingCall(context, call);
+    readEndingCall(context, call);
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
     if (method && !method->isUserProvided() && method->getOverloadedOperator() == OO_Equal)
       context.barWithin(pins::typeOf(method->getParent()), AnySplit, CopyReason,

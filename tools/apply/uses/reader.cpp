@@ -2,6 +2,8 @@
 #include "uses/calls.h"
 #include "uses/field_uses.h"
 #include "uses/objects.h"
+#include "uses/origins.h"
+#include "uses/traits.h"
 #include "uses/wrappers.h"
 
 #include "clang/AST/RecursiveASTVisitor.h"
@@ -49,12 +51,15 @@ public:
   }
 
   bool VisitDecl(const Decl *declaration) {
-    if (const auto *function = dyn_cast<FunctionDecl>(declaration))
+    if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
       readWrapper(context, function);
+      readResultOrigin(context, function);
+    }
     if (context.subjects.empty())
       return true;
     readObjects(context, declaration);
     readFieldUses(context, declaration);
+    readTraits(context, declaration);
     readHandle(declaration);
     return true;
   }
@@ -68,9 +73,15 @@ public:
       readQuotation(text);
     readObjects(context, expression);
     readFieldUses(context, expression);
+    readTraits(context, expression);
     if (const Subject *subject = context.reachedFrom(expression->getType());
         subject && context.function)
       variables[subject];
+    return true;
+  }
+
+  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
+    readTraits(context, written);
     return true;
   }
   // NOLINTEND(readability-identifier-naming)

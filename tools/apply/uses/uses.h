@@ -75,6 +75,12 @@ struct Wrapper {
   bool clears = false, isLocal = false;
 };
 
+// What an untyped pointer may be, other than the address of an object.
+struct Origin {
+  bool isRawMemory = false;
+  std::set<std::string> functions; // whose result it may be
+};
+
 struct FieldUse {
   std::string field;
   Position name;
@@ -131,6 +137,7 @@ struct Uses {
   std::set<Parameter> typedParameters;         // of definitions, that point to the struct
   std::map<Parameter, Place> untypedArguments; // pointers to it, in calls without a prototype
   std::map<std::string, Place> keptAddresses;  // by field: its address may outlive the expression
+  std::vector<std::pair<Place, Origin>> conversions; // of untyped pointers, to pointers to it
   std::optional<Place> sorting;
   // Other members use the named fields while they are built or destroyed, or may do so.
   bool needsFieldsFirst = false;
@@ -147,6 +154,7 @@ struct Quotation {
 struct UnitUses {
   std::map<LayoutKey, Uses> structs;
   std::map<std::string, Wrapper> wrappers;
+  std::map<std::string, Origin> results; // by function
   // From which offset of the main file on each wrapper, and posix_memalign, can be called.
   std::map<std::string, unsigned> declaredAt;
   // One text may allocate several types, in a file that is included under different macros.
