@@ -41,7 +41,7 @@ static const struct option table[] = {
            "CPU time that a forked child after the 8th needs to report."),
     NUMBER(top, "0", 1000000, "How many structs the report describes; 0 fits two screens."),
     NUMBER(exitcode, "0", 255, "Exit status if there are findings; 0 keeps the program's own."),
-    BOOL(exitcode_all, "0", "Exit so for shrink, pool, align, embed and any split too."),
+    BOOL(exitcode_all, "0", "Make exitcode count every kind of finding, such as a pool."),
     TEXT(suppressions, "A file of KIND:STRUCT_GLOB lines that silence findings."),
     TEXT(log_path, "Print to this file, with .PID added, or to stdout or stderr."),
     {OPTION(color, TYPE_COLOR, "auto", "Colour the report: always, never, or auto on a terminal."),
