@@ -7,6 +7,7 @@
 #include "collect/sample/sample.h"
 #include "collect/store/profile_file.h"
 #include "collect/store/store.h"
+#include "collect/system/cpu.h"
 #include "collect/system/lock.h"
 #include "collect/system/log.h"
 #include "collect/system/settings.h"
@@ -182,7 +183,7 @@ static void run_in_runtime(struct job *job) {
   cf_leave_runtime(&host);
 }
 
-void __cachefrag_report(void) {
+CF_ALIGNS_STACK void __cachefrag_report(void) {
   if (cf_leader)
     cf_leader->report();
   else if (cf_process_has_profile())

@@ -11,6 +11,7 @@
 #include "collect/sample/sample.h"
 #include "collect/store/store.h"
 #include "collect/system/clock.h"
+#include "collect/system/cpu.h"
 #include "collect/system/log.h"
 #include "collect/system/spare_stack.h"
 
@@ -146,7 +147,7 @@ CF_EXPORT void __cachefrag_before_system_call(long number, long argument) {
   }
 }
 
-void __cachefrag_reset(void) {
+CF_ALIGNS_STACK void __cachefrag_reset(void) {
   struct cf_host_state host;
   if (cf_leader)
     cf_leader->reset();
@@ -172,14 +173,14 @@ static void set_paused(bool is_paused) {
   cf_unlock_and_leave(&host);
 }
 
-void __cachefrag_pause(void) {
+CF_ALIGNS_STACK void __cachefrag_pause(void) {
   if (cf_leader)
     cf_leader->pause();
   else
     set_paused(true);
 }
 
-void __cachefrag_resume(void) {
+CF_ALIGNS_STACK void __cachefrag_resume(void) {
   if (cf_leader)
     cf_leader->resume();
   else

@@ -24,6 +24,9 @@ static inline uint64_t cf_without_signature(uint64_t address) {
   "mov sp, x1\n blr x2\n mov sp, x29\n"                                                            \
   "ldp x29, x30, [sp], #16\n .cfi_def_cfa sp, 0\n .cfi_restore x29\n .cfi_restore x30\n ret\n"
 
+/* The processor insists on an aligned stack. */
+#define CF_ALIGNS_STACK
+
 /* The hint is `bti c`. */
 #define CF_JUMP_THROUGH(variable)                                                                  \
   "hint #34\n adrp x16, " variable "\n ldr x16, [x16, :lo12:" variable "]\n br x16\n"

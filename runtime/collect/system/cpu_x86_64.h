@@ -26,6 +26,8 @@ enum { CF_REGISTER_COUNT = 17, CF_STACK_POINTER = 7 };
 
 #define CF_JUMP_THROUGH(variable) "endbr64\n jmp *" variable "(%rip)\n"
 
+#define CF_ALIGNS_STACK __attribute__((force_align_arg_pointer))
+
 #define CF_HAS_CPU_CLOCK 1
 #define CF_KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
 
