@@ -199,6 +199,21 @@ TEST(a_change_is_kept_for_either_gain_unless_it_loses_the_other) {
   }
 }
 
+TEST(through_much_noise_only_a_change_that_leans_to_a_gain_is_timed_on) {
+  struct cf_measured_gain gain = {.speed = {1.005, 0.95, 1.06},
+                                  .memory = {1, 1, 1},
+                                  .speed_allowance = 0.01,
+                                  .memory_allowance = 0.02,
+                                  .pair_count = 21};
+  assert_int_equal(cf_decide(&gain, (struct cf_tolerance){0}), CF_UNDECIDED);
+  gain.pair_count = 32;
+  assert_int_equal(cf_decide(&gain, (struct cf_tolerance){0}), CF_DROP);
+  gain.speed.estimate = 1.02;
+  assert_int_equal(cf_decide(&gain, (struct cf_tolerance){0}), CF_UNDECIDED);
+  assert_int_equal(
+      kept_of_50((struct machine){.speedup = 1.15, .noise = 0.1}, (struct cf_tolerance){0}), 50);
+}
+
 TEST(the_allowance_is_the_most_that_moving_the_code_did) {
   struct cf_interval moved[] = {{1.002, 1, 1.004}, {1.03, 1.02, 1.04}, {1 / 1.05, 0.94, 0.96}};
   assert_float_equal(cf_placement_allowance(moved, 0), CF_ASSUMED_ALLOWANCE, 1e-6);
@@ -266,6 +281,7 @@ int main(void) {
       cmocka_unit_test(six_pairs_tell_nothing_and_seven_can),
       cmocka_unit_test(either_side_goes_first_about_as_often),
       cmocka_unit_test(a_change_is_kept_for_either_gain_unless_it_loses_the_other),
+      cmocka_unit_test(through_much_noise_only_a_change_that_leans_to_a_gain_is_timed_on),
       cmocka_unit_test(the_allowance_is_the_most_that_moving_the_code_did),
       cmocka_unit_test(a_gain_counts_only_beyond_what_moving_the_code_did),
       cmocka_unit_test(a_large_gain_or_saved_memory_is_not_put_down_to_moved_code),

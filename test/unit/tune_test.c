@@ -67,6 +67,19 @@ TEST(changes_are_ranked_by_time_and_memory_with_the_kinds_mixed) {
   assert_true(list.items[0].time_saving == 0.4 && isnan(list.items[0].bytes_saving));
 }
 
+TEST(a_change_is_slight_only_where_both_its_gains_are_known_to_be) {
+  struct cf_candidates list =
+      candidates_of("{'structs': [{'keyword': 'struct', 'name': 'a', 'findings': ["
+                    "  {'kind': 'pool', 'time_saving': 0.02},"
+                    "  {'kind': 'shrink', 'order': [], 'time_saving': 0, 'bytes_saving': 30},"
+                    "  {'kind': 'split', 'time_saving': 0.005, 'bytes_saving': 10},"
+                    "  {'kind': 'align', 'time_saving': 0.005}, {'kind': 'hot-cold'}]}]}");
+  static const bool are_slight[] = {false, false, true, true, false};
+  assert_int_equal(list.count, CF_LENGTH(are_slight));
+  for (size_t i = 0; i < list.count; i++)
+    assert_int_equal(list.items[i].is_slight, are_slight[i]);
+}
+
 TEST(advice_is_no_change_and_one_change_answers_all_false_sharing) {
   struct cf_candidates list =
       candidates_of("{'structs': [{'keyword': 'struct', 'name': 'a', 'findings': ["
@@ -107,6 +120,7 @@ int main(void) {
       cmocka_unit_test(a_path_moves_with_the_escapes_of_make_and_ninja),
       cmocka_unit_test(another_path_that_holds_the_same_text_stays),
       cmocka_unit_test(changes_are_ranked_by_time_and_memory_with_the_kinds_mixed),
+      cmocka_unit_test(a_change_is_slight_only_where_both_its_gains_are_known_to_be),
       cmocka_unit_test(advice_is_no_change_and_one_change_answers_all_false_sharing),
       cmocka_unit_test(a_split_excludes_the_other_changes_of_its_own_struct),
       cmocka_unit_test(the_costly_structs_that_offer_no_change_are_named),

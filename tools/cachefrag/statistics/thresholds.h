@@ -11,6 +11,9 @@ enum { CF_FIRST_LOOK_PAIRS = 9, CF_MAX_PAIRS = 400 };
 #define CF_LOOK_MISS_CHANCE 0.004
 #define CF_LAST_LOOK_MISS_CHANCE 0.018
 
+/* A change whose estimate after this many pairs is no gain will hardly be proved one by more. */
+enum { CF_PAIRS_TO_SHOW_PROMISE = 32 };
+
 /* Any edit moves code, and that alone changes the time a little. So a gain must be shown to exceed
  * an allowance. It is never less than the first, and is the second where there was no time to
  * measure it. Moved code seldom gains more than the third, so a larger gain needs no measuring. */

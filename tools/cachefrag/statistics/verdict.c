@@ -50,6 +50,11 @@ static enum cf_decision weigh_losses(const struct cf_measured_gain *gain,
   return by_time == CF_KEEP && by_memory == CF_KEEP ? CF_KEEP : CF_UNDECIDED;
 }
 
+static bool shows_no_sign_of_gain(const struct cf_measured_gain *gain) {
+  return gain->speed.estimate <= 1 + gain->speed_allowance &&
+         gain->memory.estimate <= 1 + gain->memory_allowance;
+}
+
 enum cf_decision cf_decide(const struct cf_measured_gain *gain, struct cf_tolerance tolerance) {
   enum cf_decision by_losses = weigh_losses(gain, tolerance);
   if (by_losses == CF_DROP || cf_speed_verdict(gain) == CF_BETTER ||
@@ -57,6 +62,7 @@ enum cf_decision cf_decide(const struct cf_measured_gain *gain, struct cf_tolera
     return by_losses;
   bool is_hopeless = is_at_most_slight_gain(gain->speed, gain->speed_allowance) &&
                      is_at_most_slight_gain(gain->memory, gain->memory_allowance);
+  is_hopeless |= gain->pair_count >= CF_PAIRS_TO_SHOW_PROMISE && shows_no_sign_of_gain(gain);
   return is_hopeless || gain->is_last_look ? CF_DROP : CF_UNDECIDED;
 }
 
@@ -65,8 +71,7 @@ bool cf_loses(const struct cf_measured_gain *gain, struct cf_tolerance tolerance
 }
 
 bool cf_speaks_against(const struct cf_measured_gain *gain, struct cf_tolerance tolerance) {
-  return cf_loses(gain, tolerance) || (gain->speed.estimate <= 1 + gain->speed_allowance &&
-                                       gain->memory.estimate <= 1 + gain->memory_allowance);
+  return cf_loses(gain, tolerance) || shows_no_sign_of_gain(gain);
 }
 
 double cf_placement_allowance(const struct cf_interval *moved_builds, uint32_t count) {

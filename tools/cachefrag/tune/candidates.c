@@ -1,5 +1,6 @@
 #include "cachefrag/tune/candidates.h"
 
+#include "cachefrag/statistics/thresholds.h"
 #include "cachefrag/tune/thresholds.h"
 #include "report/report.h"
 #include "support/numbers.h"
@@ -54,6 +55,12 @@ static double promise_of(const json_t *report, const json_t *finding, double pea
                  fmax(1, number_at(report, "misses"));
   double memory_share = number_at(finding, "bytes_saving") / fmax(1, peak_bytes);
   return fmax(0, time_share) + CF_MEMORY_WEIGHT * fmax(0, memory_share);
+}
+
+/* A gain in time that is not known may be of any size. */
+static bool is_slight(const json_t *finding, double peak_bytes) {
+  return number_at(finding, "time_saving") < CF_LEAST_ALLOWANCE &&
+         fmax(0, number_at(finding, "bytes_saving")) < CF_MEMORY_ALLOWANCE * peak_bytes;
 }
 
 /* A struct may have several findings of false sharing, which one change answers. */
@@ -126,7 +133,8 @@ struct cf_candidates cf_list_candidates(struct cf_arena *arena, const json_t *re
                                                              text_at(record, "keyword"), pattern),
                                           .time_saving = number_at(finding, "time_saving"),
                                           .bytes_saving = number_at(finding, "bytes_saving"),
-                                          .promise = promise_of(report, finding, peak_bytes)});
+                                          .promise = promise_of(report, finding, peak_bytes),
+                                          .is_slight = is_slight(finding, peak_bytes)});
     }
     if (list.count == earlier_count)
       note_left_alone(arena, &list, record);

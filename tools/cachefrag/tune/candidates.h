@@ -29,6 +29,7 @@ struct cf_candidate {
   const char *title;                /* such as "pool struct link" */
   double time_saving, bytes_saving; /* as predicted, or NaN */
   double promise;                   /* for ranking */
+  bool is_slight;                   /* if the predictions hold, no timing can show it alone */
 
   enum cf_outcome outcome;
   const char *reason; /* in words, where the outcome is not a matter of timing; else null */

@@ -127,6 +127,7 @@ static bool end_without_patch(struct trial *trial, enum cf_outcome outcome, cons
 
 static bool make_patch(struct trial *trial) {
   struct cf_tuning *tuning = trial->tuning;
+  cf_begin_step("%s: making the patch", trial->title);
   bool is_made = run_apply(trial);
   const char *patch = trial->changed.patch;
   if (tuning->project.run.ending == CF_CUT_SHORT)
@@ -141,7 +142,8 @@ static bool make_patch(struct trial *trial) {
   if (strcmp(patch, tuning->best.patch) == 0)
     return end_with(trial, CF_NO_EDIT, "no further edit");
   for (uint32_t i = 0; i < tuning->tried_patch_count; i++)
-    if (strcmp(patch, tuning->tried_patches[i].text) == 0)
+    if (strcmp(patch, tuning->tried_patches[i].text) == 0 &&
+        strcmp(trial->title, tuning->tried_patches[i].title) != 0)
       return end_with(trial, CF_NO_EDIT,
                       cf_format(tuning->arena, "same edit as %s", tuning->tried_patches[i].title));
   /* The halves of a group are tried for their own outcomes, even if one makes all its edits. */
@@ -240,6 +242,14 @@ static void record_outcome(const struct trial *trial) {
   }
 }
 
+bool cf_can_patch(struct cf_tuning *tuning, struct cf_candidate *change) {
+  struct trial trial = {.tuning = tuning, .changes = &change, .count = 1, .title = change->title};
+  bool has_patch = make_patch(&trial);
+  if (trial.outcome != CF_NOT_TRIED)
+    record_outcome(&trial);
+  return has_patch;
+}
+
 enum cf_outcome cf_try_changes(struct cf_tuning *tuning, struct cf_candidate *const *changes,
                                uint32_t count, double timing_seconds) {
   struct trial trial = {.tuning = tuning, .changes = changes, .count = count};
@@ -247,7 +257,6 @@ enum cf_outcome cf_try_changes(struct cf_tuning *tuning, struct cf_candidate *co
                     ? changes[0]->title
                     : cf_format(tuning->arena, "%s and %u more", changes[0]->title, count - 1);
   double start_seconds = cf_elapsed_seconds();
-  cf_begin_step("%s: making the patch", trial.title);
   if (make_patch(&trial) && build_and_check(&trial)) {
     tuning->setup_seconds = cf_elapsed_seconds() - start_seconds;
     time_against_best(&trial, timing_seconds);

@@ -10,6 +10,9 @@
 enum cf_outcome cf_try_changes(struct cf_tuning *tuning, struct cf_candidate *const *changes,
                                uint32_t count, double timing_seconds);
 
+/* Only makes the patch. A change that has none, or none of its own, is given its outcome. */
+bool cf_can_patch(struct cf_tuning *tuning, struct cf_candidate *change);
+
 /* For a run of the best variant that has just gone wrong, after all its earlier ones passed. */
 void cf_blame_best(struct cf_tuning *tuning);
 

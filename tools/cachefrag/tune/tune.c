@@ -7,6 +7,7 @@
 #include "cachefrag/tune/timing.h"
 #include "cachefrag/tune/trial.h"
 #include "common/failure.h"
+#include "support/numbers.h"
 
 #include <math.h>
 
@@ -114,13 +115,19 @@ static double timing_seconds(const struct cf_tuning *tuning, uint32_t wanted_tri
 static void try_singles(struct cf_tuning *tuning) {
   const struct cf_candidates *list = &tuning->candidates;
   uint32_t trials_left = CF_MAX_SINGLE_TRIALS;
+  uint32_t singles_left = 0;
+  for (uint32_t i = 0; i < list->count; i++)
+    singles_left += !list->items[i].is_slight;
   for (uint32_t i = 0; i < list->count && trials_left > 0; i++) {
+    struct cf_candidate *change = &list->items[i];
+    if (change->is_slight)
+      continue;
     bool has_timed_one = trials_left < CF_MAX_SINGLE_TRIALS;
     if (!can_go_on(tuning) || (has_timed_one && affordable_trials(tuning) < 2) ||
         !has_time_for_trial(tuning))
       return;
-    struct cf_candidate *change = &list->items[i];
-    uint32_t wanted_trials = (uint32_t)fmin(trials_left, list->count - i) + (list->count > 1);
+    uint32_t wanted_trials = CF_MIN(trials_left, singles_left) + (list->count > 1);
+    singles_left--;
     cf_try_changes(tuning, &change, 1, timing_seconds(tuning, wanted_trials));
     trials_left -= change->gain.pair_count > 0;
   }
@@ -163,6 +170,9 @@ static void try_the_rest_together(struct cf_tuning *tuning) {
       joins &= all[k].outcome != CF_KEPT || !cf_exclude_each_other(&all[i], &all[k]);
     for (uint32_t k = 0; k < count; k++)
       joins &= !cf_exclude_each_other(&all[i], group[k]);
+    /* One that `apply` refuses would have the group halved, and the halves gain less. */
+    if (joins && all[i].outcome == CF_NOT_TRIED)
+      joins = can_go_on(tuning) && has_time_for_trial(tuning) && cf_can_patch(tuning, &all[i]);
     if (joins)
       group[count++] = &all[i];
   }
