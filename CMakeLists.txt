@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/cmake")
 include(ChooseClang)
-project(cachefrag VERSION 0.1.0 DESCRIPTION "Cache-fragmentation sanitizer for C and C++"
+project(cachefrag VERSION 0.2.0 DESCRIPTION "Cache-fragmentation sanitizer for C and C++"
   LANGUAGES C CXX)
 
 include(BuildSettings)
