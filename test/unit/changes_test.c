@@ -196,6 +196,32 @@ WORKLOAD_TEST(a_pool_is_worth_it_where_malloc_takes_much_of_the_time) {
   assert_null(cf_find_finding(advice_for(workload, leaf), CF_FINDING_POOL));
 }
 
+WORKLOAD_TEST(threads_that_keep_allocating_get_no_pool) {
+  uint32_t link = ADD_STRUCT(workload, SCALAR(8), SCALAR(8), SCALAR(8));
+  for (uint64_t i = 0; i < OBJECTS; i++) {
+    uint64_t object = element(workload, link, 0) + i * 320;
+    if (i % 100 == 0)
+      add_event(workload, make_event(workload, CF_SITE_STORE, link, 0, object, 8));
+    for (uint32_t member = 0; member < 3; member++)
+      load_member(workload, link, object, member);
+  }
+  allocate(workload, link, ALONE, (uint64_t)OBJECTS * 288);
+  struct cf_struct *record = &workload->profile.structs[link];
+  record->whole_stores = (uint64_t)OBJECTS * 100;
+  assert_non_null(cf_find_finding(advice_for(workload, link), CF_FINDING_POOL));
+
+  workload->profile.bursts[0].header.thread = 1;
+  const struct cf_struct_analysis *entry = advice_for(workload, link);
+  assert_null(cf_find_finding(entry, CF_FINDING_POOL));
+  assert_int_equal(entry->attempts[CF_FINDING_POOL].obstacle, CF_OBSTACLE_POOL_LOCK);
+
+  /* Objects that are made once and walked for long are worth the wait. */
+  record->whole_stores = OBJECTS;
+  for (uint32_t i = 0; i < workload->profile.burst_count; i++)
+    workload->profile.bursts[i].header.represented_work *= 100;
+  assert_non_null(cf_find_finding(advice_for(workload, link), CF_FINDING_POOL));
+}
+
 WORKLOAD_TEST(objects_that_only_seem_scattered_are_left_with_the_reasons) {
   /* Every eighth of 100,000 adjacent blocks. */
   uint32_t node = ADD_STRUCT(workload, CHARS(64), CHARS(56));
@@ -332,6 +358,7 @@ int main(void) {
       cmocka_unit_test(closing_holes_honours_any_pins_and_leaves_none_without),
       cmocka_unit_test(scattered_links_call_for_a_pool),
       cmocka_unit_test(a_pool_is_worth_it_where_malloc_takes_much_of_the_time),
+      cmocka_unit_test(threads_that_keep_allocating_get_no_pool),
       cmocka_unit_test(objects_that_only_seem_scattered_are_left_with_the_reasons),
       cmocka_unit_test(elements_that_straddle_are_aligned_whatever_their_pins),
       cmocka_unit_test(aligned_elements_are_left),

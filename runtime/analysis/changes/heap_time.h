@@ -1,4 +1,5 @@
-/* The time that a change saves outside the sampled code: in the allocator, and in page faults. */
+/* The time that a change saves outside the sampled code: in the allocator, and in page faults.
+ * A pool may also cost some, in its lock. */
 #ifndef CF_ANALYSIS_CHANGES_HEAP_TIME_H
 #define CF_ANALYSIS_CHANGES_HEAP_TIME_H
 
@@ -8,5 +9,8 @@
  * objects by malloc and not from a pool. It is 0 where the run was not timed. */
 double cf_heap_time_share(const struct cf_judge *judge, double saved_bytes,
                           uint64_t pooled_objects);
+
+/* The share of the run that threads would wait for the lock, if the objects came from a pool. */
+double cf_pool_lock_share(const struct cf_judge *judge, const struct cf_subject *subject);
 
 #endif

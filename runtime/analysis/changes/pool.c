@@ -34,6 +34,10 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
   /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
   gain.bytes = (double)population->lone_objects *
                (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
+  double lock_share = cf_pool_lock_share(judge, subject);
+  gain.time_share -= lock_share;
+  if (lock_share > 0 && gain.time_share <= -MIN_HEAP_TIME_SHARE)
+    return (struct cf_attempt){.obstacle = CF_OBSTACLE_POOL_LOCK};
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
   bool waits_less = subject->is_sampled && cf_is_faster(judge, subject, &gain);
   double heap_time_share = cf_heap_time_share(judge, gain.bytes, population->lone_objects);

@@ -1,5 +1,6 @@
 #include "analysis/changes/split.h"
 
+#include "analysis/changes/heap_time.h"
 #include "analysis/changes/split_plan.h"
 #include "analysis/changes/thresholds.h"
 #include "analysis/layout/layout.h"
@@ -14,11 +15,18 @@ struct choice {
   bool is_found, is_last_resort;
 };
 
-/* The cold parts lie in the hot parts' blocks, but a single C++ object allocates its own. */
+static bool is_constructed(const struct cf_struct *record, const struct cf_split_plan *plan) {
+  return (record->flags & CF_STRUCT_CXX) &&
+         (plan->form == CF_SPLIT_SINGLE ||
+          (record->census && record->census->sites[0].kind == CF_ALLOCATED_BY_NEW));
+}
+
+/* The cold parts lie in the hot parts' blocks, but each object that a constructor builds allocates
+ * its own. */
 static double bytes_saved(const struct cf_judge *judge, const struct cf_subject *subject,
                           const struct cf_split_plan *plan) {
   uint64_t cold_bytes = plan->cold_bytes;
-  if ((subject->entry->record->flags & CF_STRUCT_CXX) && plan->form == CF_SPLIT_SINGLE)
+  if (is_constructed(subject->entry->record, plan))
     cold_bytes = cf_allocation_bytes(judge->adviser->analysis->profile, cold_bytes);
   return (subject->block_bytes - (double)(plan->hot_bytes + cold_bytes)) *
          (double)subject->population.objects * subject->population.share_at_heap_peak;
@@ -32,6 +40,15 @@ static void try_split(const struct cf_judge *judge, struct cf_subject *subject,
   change.pointer_offset_bytes = split->pointer_offset_bytes;
   struct cf_gain gain = cf_try_change(judge, &change);
   gain.bytes = bytes_saved(judge, subject, &split->plan);
+  /* Single objects get a pool with their split. */
+  if (split->plan.form == CF_SPLIT_SINGLE && !cf_find_finding(subject->entry, CF_FINDING_POOL)) {
+    double lock_share = cf_pool_lock_share(judge, subject);
+    gain.time_share -= lock_share;
+    if (lock_share > 0 && gain.time_share < 0) {
+      choice->attempt = (struct cf_attempt){.obstacle = CF_OBSTACLE_POOL_LOCK};
+      return;
+    }
+  }
   bool is_last_resort = !cf_find_finding(subject->entry, CF_FINDING_HOT_COLD) &&
                         subject->stride_bytes &&
                         cf_saves_misses(judge, subject, &gain, MIN_CHANGE_SHARE_OF_STRUCT);

@@ -29,8 +29,11 @@
 
 /* What a pool saves on glibc's malloc and free of an object that adds to the heap: 13 ns where all
  * blocks have one size, which is malloc's best case. An object that takes a freed one's place is
- * about as cheap either way, so only those at the peak count. */
+ * cheap either way, so only those at the peak count. */
 #define POOL_SAVED_NS_PER_OBJECT 20.0
+/* Two threads that take turns at a pool's lock need 250 ns for each object, where malloc needs 16.
+ */
+#define CONTENDED_POOL_NS_PER_OBJECT 250.0
 /* Hardly a program spends more in the allocator. */
 #define MAX_ALLOCATOR_SHARE_OF_TIME 0.5
 /* A page of 4 KiB takes about 2 us to map, clear and give back. */
