@@ -10,6 +10,16 @@ namespace {
 
 constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
 
+// Even a mutex that nobody else wants costs about as much as malloc. Any header of the C library
+// gives glibc's version. The macro may be defined again, alike, by another patched file.
+constexpr const char *LockTest[] = {
+    "#if defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232",
+    "#include <sys/single_threaded.h>",
+    "#define CACHEFRAG_NEEDS_LOCK (!__libc_single_threaded)",
+    "#else",
+    "#define CACHEFRAG_NEEDS_LOCK 1",
+    "#endif"};
+
 bool opensFunctionsOnOwnLine(const SourceFile &file) {
   return llvm::any_of(file.tokens(), [&](const Token &token) {
     return token.is("{") && token.begin == file.lineStart(token.begin) &&
@@ -159,7 +169,14 @@ void Additions::include(Position firstUse, std::initializer_list<StringRef> want
       headers[{&file, findPlaceOfIncludes(file, directives)}].insert(header);
 }
 
+void Additions::includeLock(Position firstUse, StringRef header) {
+  include(firstUse, {header});
+  lockTests.insert(
+      {firstUse.file, findPlaceOfIncludes(*firstUse.file, directivesBefore(firstUse))});
+}
+
 void Additions::merge(const Additions &other) {
+  lockTests.insert(other.lockTests.begin(), other.lockTests.end());
   llvm::append_range(code, other.code);
   for (const auto &[place, names] : other.headers)
     headers[place].insert(names.begin(), names.end());
@@ -177,6 +194,8 @@ std::vector<Edit> Additions::toEdits() const {
     for (StringRef name : names)
       lines.push_back("#include " + name.str());
   }
+  for (Position place : lockTests)
+    llvm::append_range(linesAt[place], LockTest);
   for (const auto &[place, lines] : code) {
     linesAt[place].emplace_back();
     llvm::append_range(linesAt[place], lines);

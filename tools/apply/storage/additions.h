@@ -33,12 +33,15 @@ public:
   // The place is the end of a line's last token.
   void addCode(Position place, ArrayRef<std::string> lines);
   void include(Position firstUse, std::initializer_list<StringRef> headers);
+  // Includes the header of a mutex, and defines CACHEFRAG_NEEDS_LOCK.
+  void includeLock(Position firstUse, StringRef header);
   void merge(const Additions &other);
   std::vector<Edit> toEdits() const;
 
 private:
   std::vector<std::pair<Position, std::vector<std::string>>> code;
   std::map<Position, std::set<StringRef>> headers; // by the place of their #includes
+  std::set<Position> lockTests;                    // likewise
 };
 
 struct Rewrite {

@@ -360,10 +360,23 @@ private:
            survey.refuse("some fields have to stay, and some to move out", layout.place);
   }
 
+  // The new function clears the bytes before the pointer to the cold part.
+  bool canClearByMembers() const {
+    for (const Call &call : uses.calls) {
+      if (call.kind != Call::Clears)
+        continue;
+      if (std::string reason = whyUnusable(call); !reason.empty())
+        return survey.refuse(reason);
+      if (target.suggestion != change.coldLast)
+        return survey.refuse("memset clears it, and its cold part cannot come last", call.place);
+    }
+    return true;
+  }
+
   std::string splitByMembers() {
     bool honoursLast = findBroken(*target.record, *change.coldLast, target.constraints).empty();
     target.suggestion = honoursLast && !uses.needsFieldsFirst ? change.coldLast : change.coldFirst;
-    if (!canAddMembers() || (uses.newCount && !canPoolByMembers()))
+    if (!canAddMembers() || !canClearByMembers() || (uses.newCount && !canPoolByMembers()))
       return "";
     rewrite.needsOwnMemory = true;
     return writeColdMembers(survey, uses.newCount > 0, rewrite);

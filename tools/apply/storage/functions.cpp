@@ -44,7 +44,9 @@ static int $grow(void) {
 
 static $type *$take(void) {
   $type *$object = NULL;
-  pthread_mutex_lock(&$lock);
+  int locks = CACHEFRAG_NEEDS_LOCK;
+  if (locks)
+    pthread_mutex_lock(&$lock);
   )";
 
 constexpr const char *TakeSpare = R"(if ($spare) {
@@ -61,7 +63,8 @@ constexpr const char *TakeColdPart =
 )";
 
 constexpr const char *TakeEnd = R"(  }
-  pthread_mutex_unlock(&$lock);
+  if (locks)
+    pthread_mutex_unlock(&$lock);
   return $object;
 }
 )";
@@ -83,14 +86,17 @@ constexpr const char *AllocateOneSplit = R"(
 
 constexpr const char *Release = R"(
   struct $blocktag *$block;
-  pthread_mutex_lock(&$lock);
+  int locks = CACHEFRAG_NEEDS_LOCK;
+  if (locks)
+    pthread_mutex_lock(&$lock);
   for ($block = $pool; $block; $block = $block->older)
     if ((size_t)$object - (size_t)$block->objects < $block->count * sizeof *$object) {
       memcpy($raw$object, &$spare, sizeof $spare);
       $spare = $object;
       break;
     }
-  pthread_mutex_unlock(&$lock);
+  if (locks)
+    pthread_mutex_unlock(&$lock);
   if (!$block)
     $free;
 )";
@@ -148,7 +154,7 @@ public:
       std::string name = functionFor(call);
       if (name.empty())
         return false;
-      rewriteCall(call, name);
+      rewriteCall(call, name, words["type"], request.alignBytes > 0, rewrite);
     }
     addDefinitions();
     return isStatic || addPrototypes();
@@ -352,31 +358,6 @@ private:
                   isSplit() ? AllocateOneSplit : AllocateOne);
   }
 
-  void rewriteCall(const Call &call, const std::string &name) {
-    Edit edit = {call.whole.file, call.whole.range, call.before};
-    edit.text.write(name + "(");
-    if (call.needsCast)
-      edit.text.write("(" + words["type"] + " *)(");
-    edit.text.append(call.pointer);
-    if (call.needsCast)
-      edit.text.write(")");
-    if (call.kind == Call::Clears)
-      edit.text.write(", ");
-    if (!call.count.empty())
-      edit.text.copy(call.count);
-    else if (!call.countText.empty())
-      edit.text.write(call.countText);
-    else if (call.kind == Call::Clears || request.alignBytes)
-      edit.text.write("1");
-    edit.text.write(")");
-    edit.text.append(call.after);
-    rewrite.edits.push_back(std::move(edit));
-    if (call.kind == Call::Clears)
-      rewrite.useCount++;
-    else
-      (call.kind == Call::Releases ? rewrite.releaseCount : rewrite.allocationCount)++;
-  }
-
   std::string poolCode() const {
     bool reuses = has(Call::Releases);
     return fillIn(std::string(PoolState) + (reuses ? PoolSpares : "") + PoolGrow +
@@ -395,7 +376,7 @@ private:
     if (!isDeclared("malloc"))
       rewrite.additions.include(place, {"<stdlib.h>"});
     if (hasPool())
-      rewrite.additions.include(place, {"<pthread.h>"});
+      rewrite.additions.includeLock(place, "<pthread.h>");
     if (StringRef(code).contains("memset(") || StringRef(code).contains("memcpy("))
       rewrite.additions.include(place, {"<string.h>"});
   }
@@ -443,6 +424,32 @@ private:
 };
 
 } // namespace
+
+void rewriteCall(const Call &call, const std::string &name, const std::string &type,
+                 bool takesCount, Rewrite &rewrite) {
+  Edit edit = {call.whole.file, call.whole.range, call.before};
+  edit.text.write(name + "(");
+  if (call.needsCast)
+    edit.text.write("(" + type + " *)(");
+  edit.text.append(call.pointer);
+  if (call.needsCast)
+    edit.text.write(")");
+  if (call.kind == Call::Clears)
+    edit.text.write(", ");
+  if (!call.count.empty())
+    edit.text.copy(call.count);
+  else if (!call.countText.empty())
+    edit.text.write(call.countText);
+  else if (call.kind == Call::Clears || takesCount)
+    edit.text.write("1");
+  edit.text.write(")");
+  edit.text.append(call.after);
+  rewrite.edits.push_back(std::move(edit));
+  if (call.kind == Call::Clears)
+    rewrite.useCount++;
+  else
+    (call.kind == Call::Releases ? rewrite.releaseCount : rewrite.allocationCount)++;
+}
 
 bool writeFunctions(const Survey &survey, const FunctionRequest &request, Rewrite &rewrite) {
   // Functions without a state are repeated in each main file, so that no file needs another.

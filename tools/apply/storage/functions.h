@@ -14,6 +14,11 @@ struct FunctionRequest {
   uint32_t alignBytes = 0;
 };
 
+// Makes it a call of `name`. `takesCount` is for an allocation that wants a count even of one
+// object.
+void rewriteCall(const Call &call, const std::string &name, const std::string &type,
+                 bool takesCount, Rewrite &rewrite);
+
 // False after a refusal.
 bool writeFunctions(const Survey &survey, const FunctionRequest &request, Rewrite &rewrite);
 

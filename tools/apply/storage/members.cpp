@@ -1,6 +1,8 @@
 #include "storage/members.h"
 
 #include "parse/definitions.h"
+#include "storage/allocators.h"
+#include "storage/functions.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,34 +27,54 @@ public:
 
 private:
   struct $Pool {
+    std::unique_lock<std::mutex> lock() {
+      return CACHEFRAG_NEEDS_LOCK ? std::unique_lock<std::mutex>(mutex)
+        : std::unique_lock<std::mutex>();
+    }
     void *take() {
-      std::lock_guard<std::mutex> guard(lock);
+      std::unique_lock<std::mutex> guard = lock();
       if (void *$object = spare) {
         std::memcpy(&spare, $object, sizeof spare);
         return $object;
       }
       if (unused == limit) {
-        char *block = static_cast<char *>(::operator new($line + 1024 * sizeof($class)));
+        count *= count * sizeof($class) < 16 * 1024 * 1024 ? 2 : 1;
+        char *block = static_cast<char *>(::operator new($line + count * sizeof($class)));
         std::memcpy(block, &blocks, sizeof blocks);
         blocks = block;
         unused = block + $line - reinterpret_cast<std::size_t>(block) % $line;
-        limit = unused + 1024 * sizeof($class);
+        limit = unused + count * sizeof($class);
       }
       unused += sizeof($class);
       return unused - sizeof($class);
     }
     void give(void *$object) {
-      std::lock_guard<std::mutex> guard(lock);
+      std::unique_lock<std::mutex> guard = lock();
       std::memcpy($object, &spare, sizeof spare);
       spare = $object;
     }
-    std::mutex lock;
+    std::mutex mutex;
+    std::size_t count = 32; // of the objects in the newest block
     void *blocks = nullptr, *spare = nullptr; // both are chained through their first bytes
     char *unused = nullptr, *limit = nullptr;
   };
   static $Pool &$pool() {
     static $Pool instance;
     return instance;
+  }
+)";
+
+// A friend needs no access label, and is found from any namespace by its argument.
+constexpr const char *ClearFunction = R"(
+  // In place of memset, so that each object keeps its cold part.
+  friend $class *$clear($class *objects, std::size_t count) {
+    for ($class *object = objects; object != objects + count; object++) {
+      std::ptrdiff_t hot = reinterpret_cast<const char *>(&object->$pointer) -
+        reinterpret_cast<const char *>(object);
+      std::memset(static_cast<void *>(object), 0, static_cast<std::size_t>(hot));
+      std::memset(static_cast<void *>(object->$pointer.get()), 0, sizeof($Cold));
+    }
+    return objects;
   }
 )";
 
@@ -93,7 +115,8 @@ std::string poolCode(const Survey &survey, Rewrite &rewrite) {
   };
   rewrite.pool = Rewrite::InPlaceOfNew;
   rewrite.bases = survey.uses.bases;
-  rewrite.additions.include(layout.key.definition, {"<cstring>", "<mutex>"});
+  rewrite.additions.include(layout.key.definition, {"<cstring>"});
+  rewrite.additions.includeLock(layout.key.definition, "<mutex>");
   return fillIn(PoolMembers, {{"class", simpleName(layout.name)},
                               {"Pool", nameType(survey, "ObjectPool", "pool_state")},
                               {"pool", unusedName("object_pool", &survey.home())},
@@ -184,6 +207,16 @@ bool rewriteConstructor(const Survey &survey, const Constructor &constructor,
   return true;
 }
 
+std::string rewriteClearing(const Survey &survey, Words words, Rewrite &rewrite) {
+  words["class"] = simpleName(survey.layout.name);
+  words["clear"] = unusedName(words["class"] + "_clear", builtFiles(survey.project));
+  for (const Call &call : survey.uses.calls)
+    if (call.kind == Call::Clears)
+      rewriteCall(call, words["clear"], survey.layout.spelling, /*takesCount=*/true, rewrite);
+  rewrite.additions.include(survey.layout.key.definition, {"<cstddef>", "<cstring>"});
+  return fillIn(ClearFunction, words);
+}
+
 } // namespace
 
 Nest startNest(const Survey &survey) {
@@ -232,6 +265,8 @@ std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewri
       lastCode += "  " + fillIn(accessor, words) + "\n";
     else
       rewrite.nest->linesAfter.push_back(fillIn(accessor, words));
+  if (survey.hasCall({Call::Clears}))
+    lastCode += rewriteClearing(survey, words, rewrite);
   if (withPool)
     lastCode += poolCode(survey, rewrite);
   if (!lastCode.empty())

@@ -14,7 +14,8 @@ Nest startNest(const Survey &survey);
 void writePoolMembers(const Survey &survey, Rewrite &rewrite);
 
 // Moves the change's members, in the target's order, into an object that the class owns. Gives what
-// has to stand before each use of them, or nothing after a refusal.
+// has to stand before each use of them, or nothing after a refusal. Where memset clears the
+// objects, those members must come last.
 std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewrite);
 
 // Those that hold the definition, or a use of one of the change's fields.

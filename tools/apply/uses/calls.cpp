@@ -122,9 +122,12 @@ private:
   // Replaces the first of the layers that is a whole stretch of text, such as a macro's call.
   void add(const Subject &subject, Call::Kind kind, ArrayRef<const Expr *> layers,
            const Expr *pointer, const Size &size) const {
-    context.understoodSizes.insert(size.measure);
     const FunctionDecl *function = context.function;
-    if (function && function->isTemplated())
+    bool isPattern = function && function->isTemplated();
+    // A class with a destructor may be wiped after that has run, when it has no cold part.
+    bool suitsMembers = kind == Call::Clears && subject.needsNoDestructor() && !isPattern;
+    context.understoodSizes[size.measure] = suitsMembers ? AnySplit : SplitByFunctions;
+    if (isPattern)
       return;
     Call result = {kind, *callee, context.locator.place(call->getExprLoc())};
     for (const Expr *layer : layers)
@@ -220,7 +223,7 @@ private:
     Size size = readSize(arguments[array + 2]);
     if (!measures(size, subject) || size.count)
       return;
-    context.understoodSizes.insert(size.measure);
+    context.understoodSizes[size.measure] = SplitByFunctions;
     if (sorts)
       subject->uses->sorting = context.locator.place(call->getExprLoc());
   }

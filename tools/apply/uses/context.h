@@ -17,6 +17,13 @@ struct Subject {
   const Layout *layout;
   const std::set<std::string> *fields;
   Uses *uses;
+
+  // Such an object works without a constructor and leaks nothing without a destructor, so a program
+  // may well skip them.
+  bool needsNoDestructor() const {
+    const auto *cxx = llvm::dyn_cast<clang::CXXRecordDecl>(record);
+    return !cxx || cxx->hasTrivialDestructor();
+  }
 };
 
 class UseContext {
@@ -55,7 +62,8 @@ public:
   std::vector<const clang::Stmt *> path; // down to the node that is being read
   const clang::FunctionDecl *function = nullptr;
   const clang::Decl *outermost = nullptr; // the declaration around it, directly in a namespace
-  llvm::DenseSet<const clang::Expr *> understoodSizes;
+  // Each `sizeof` that belongs to a known call, with the forms of a split that can rewrite it.
+  llvm::DenseMap<const clang::Expr *, unsigned> understoodSizes;
 };
 
 // Whether the expression, or one inside it, passes the test.

@@ -14,13 +14,6 @@ namespace {
 
 constexpr const char *CopyReason = "it is copied";
 
-// Such an object works without a constructor and leaks nothing without a destructor, so a program
-// may well skip them.
-bool needsNoDestructor(const Subject &subject) {
-  const auto *record = dyn_cast<CXXRecordDecl>(subject.record);
-  return !record || record->hasTrivialDestructor();
-}
-
 bool derivesFrom(const RecordDecl *record, const RecordDecl *base) {
   const auto *derived = dyn_cast_or_null<CXXRecordDecl>(record);
   const auto *cxxBase = dyn_cast_or_null<CXXRecordDecl>(base);
@@ -86,7 +79,7 @@ void readClass(UseContext &context, const CXXRecordDecl *record) {
     if (!derivesFrom(record, subject.record))
       continue;
     unsigned forms = SplitByFunctions | AlignedType;
-    if (needsNoDestructor(subject))
+    if (subject.needsNoDestructor())
       forms |= SplitByMembers;
     if (context.ast.getTypeAlign(pins::typeOf(record)) > context.ast.getTargetInfo().getNewAlign())
       forms |= PoolByMembers;
@@ -254,7 +247,7 @@ void readEndingCall(UseContext &context, const CallExpr *call) {
   }
   for (QualType type : destroyed)
     for (const Subject *subject : context.within(type))
-      if (needsNoDestructor(*subject))
+      if (subject->needsNoDestructor())
         context.bar(*subject, SplitByMembers, "it is destroyed by hand, and perhaps once more",
                     call->getExprLoc());
 }
@@ -336,8 +329,8 @@ void readObjects(UseContext &context, const Decl *declaration) {
   else if (const auto *field = dyn_cast<FieldDecl>(declaration))
     for (const Subject *subject : context.within(field->getType()))
       context.bar(*subject,
-                  needsNoDestructor(*subject) || field->getParent()->isUnion() ? AnySplit
-                                                                               : SplitByFunctions,
+                  subject->needsNoDestructor() || field->getParent()->isUnion() ? AnySplit
+                                                                                : SplitByFunctions,
                   "it is a member of " + pins::nameOf(owningRecord(field)), field->getLocation());
 }
 
@@ -370,7 +363,7 @@ void readObjects(UseContext &context, const Expr *expression) {
   } else if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression);
              size && size->getKind() == UETT_SizeOf && !context.isInStandardLibrary()) {
     context.barWithin(size->getTypeOfArgument().getNonReferenceType(),
-                      context.understoodSizes.count(size) ? SplitByMembers : AnySplit,
+                      AnySplit & ~context.understoodSizes.lookup(size),
                       "its size is used in a way that apply cannot follow", size->getExprLoc());
   }
 }
