@@ -56,26 +56,37 @@ Choice choiceOf(Value *address, const DataLayout &layout) {
   return choice;
 }
 
+// The load in `p = p->next`, where the loop leads its result back to its address.
+Choice choiceOfListStep(Instruction &load, Value *address, const DataLayout &layout) {
+  auto [root, offsetBytes] = splitAddress(address, layout);
+  auto *node = dyn_cast<PHINode>(root);
+  if (!node || !is_contained(node->incoming_values(), &load))
+    return {};
+  return {root, {offsetBytes}};
+}
+
 // A field as an access sees it: offset, size, and whether it is written.
 using Shape = std::tuple<int64_t, uint64_t, bool>;
 
-// For each struct, the fields that the function's source uses, and whether a tag accounts for that.
+// For each struct, the fields that some code's source uses, and whether a tag accounts for that.
 using FieldUses = std::map<uint32_t, std::map<Shape, bool>>;
 
-FieldUses fieldUsesOf(Function &function, const Session &session) {
+template <typename Instructions>
+FieldUses fieldUsesOf(Instructions &&code, const Session &session) {
   const UnitTables &source = session.frontend;
   FieldUses uses;
-  for (CountMarker marker : markersOf<CountMarker>(function))
-    for (uint32_t run : session.markGroups[marker.index()])
-      for (const cf_abi_use &use :
-           ArrayRef(source.uses).slice(source.runs[run].first_use, source.runs[run].use_count))
-        if (use.field != CF_NONE && use.kind != CF_USE_ESCAPE) {
-          const cf_abi_field &field =
-              source.fields[source.structs[use.struct_index].first_field + use.field];
-          Shape shape(field.offset_bits / 8, field.size_bytes, use.kind == CF_USE_STORE);
-          uses[use.struct_index][shape] = false;
-        }
-  for (Instruction &instruction : instructions(function))
+  for (Instruction &instruction : code)
+    if (std::optional<CountMarker> marker = CountMarker::match(instruction))
+      for (uint32_t run : session.markGroups[marker->index()])
+        for (const cf_abi_use &use :
+             ArrayRef(source.uses).slice(source.runs[run].first_use, source.runs[run].use_count))
+          if (use.field != CF_NONE && use.kind != CF_USE_ESCAPE) {
+            const cf_abi_field &field =
+                source.fields[source.structs[use.struct_index].first_field + use.field];
+            Shape shape(field.offset_bits / 8, field.size_bytes, use.kind == CF_USE_STORE);
+            uses[use.struct_index][shape] = false;
+          }
+  for (Instruction &instruction : code)
     if (std::optional<FieldTag> tag = trustedTag(instruction, session)) {
       Shape shape(tag->offsetBytes, tag->sizeBytes, instruction.mayWriteToMemory());
       if (auto found = uses[tag->structIndex].find(shape); found != uses[tag->structIndex].end())
@@ -111,12 +122,17 @@ void markMergedAccesses(Function &function, const Session &session) {
     std::optional<Access> access = accessOf(instruction);
     if (!access || trustedTag(instruction, session))
       continue;
-    Choice choice = choiceOf(access->address, layout);
-    if (choice.offsetsBytes.empty() || all_equal(choice.offsetsBytes))
-      continue;
-    if (!uses)
-      uses = fieldUsesOf(function, session);
-    if (std::optional<uint32_t> structIndex = structBehind(choice, *access, *uses)) {
+    std::optional<uint32_t> structIndex;
+    Choice choice = choiceOfListStep(instruction, access->address, layout);
+    if (choice.root) {
+      // One offset says little, so only the fields of the load's own block count.
+      structIndex = structBehind(choice, *access, fieldUsesOf(*instruction.getParent(), session));
+    } else if (choice = choiceOf(access->address, layout); !all_equal(choice.offsetsBytes)) {
+      if (!uses)
+        uses = fieldUsesOf(instructions(function), session);
+      structIndex = structBehind(choice, *access, *uses);
+    }
+    if (structIndex) {
       IRBuilder<> builder(&instruction);
       ObjectMarker::create(builder, choice.root, {*structIndex, 0, 0, false});
     }
