@@ -23,9 +23,11 @@ bool mayRelease(StringRef word) {
          word == "delete";
 }
 
-// Those with a definition that no unit compiled, and in which a word passes the test.
-std::set<StringRef> findInactiveMacros(Project &project, llvm::function_ref<bool(StringRef)> test) {
-  std::set<StringRef> macros;
+// Those with a definition that no unit compiled, and in which a word passes the test. Each comes
+// with the units that could see such a definition.
+std::map<StringRef, Project::Units> findInactiveMacros(Project &project,
+                                                       llvm::function_ref<bool(StringRef)> test) {
+  std::map<StringRef, Project::Units> macros;
   Coverage coverage(project);
   for (const SourceFile *file : builtFiles(project))
     for (const Token &token : file->tokens())
@@ -36,7 +38,7 @@ std::set<StringRef> findInactiveMacros(Project &project, llvm::function_ref<bool
                          return word.kind == Token::Word && !word.is(macro) && test(word.text);
                        }) &&
           coverage.isInactive({file, token.begin}))
-        macros.insert(macro);
+        macros[macro].merge(project.unitsReading(file));
   return macros;
 }
 
@@ -295,11 +297,14 @@ private:
 
   // As in `#ifdef TIDY / #define DROP(p) free(p) / #else / #define DROP(p)`.
   bool reachesNoInactiveMacro(llvm::function_ref<bool(StringRef)> releases) const {
-    std::set<StringRef> macros = findInactiveMacros(project, releases);
+    std::map<StringRef, Project::Units> macros = findInactiveMacros(project, releases);
     for (const auto &[span, variables] : uses.scopes)
       for (const Token &name : span.file->tokens(span.range)) {
         const Token *open = span.file->nextCode(&name);
-        if (!macros.count(name.text) || !open->is("("))
+        auto macro = macros.find(name.text);
+        if (macro == macros.end() || !open->is("(") ||
+            llvm::none_of(project.unitsReading(span.file),
+                          [&](size_t unit) { return macro->second.count(unit); }))
           continue;
         for (const Token *word = open, *end = closingBracket(*span.file, open); word < end; word++)
           if (word[1].isOneOf({",", ")"}) &&
