@@ -17,7 +17,7 @@ from tables import ABSENT, table, with_spread
 from trees import DEFAULT, HERE, PATCHED, PLAIN, Failure, Tree, Workshop, execute
 
 PROGRAMS = ["ann", "awk", "bmake", "box2d", "cflow", "chipmunk", "clipper", "discount", "ed",
-            "mxml", "pkgconf", "tinyxml", "tsort"]
+            "halibut", "hxnormalize", "mxml", "pkgconf", "tinyxml", "tsort"]
 STEPS = ["patch", "time", "misses"]
 # The words with which `apply` tells of a change, and the findings that it answers.
 FINDINGS = {"new order": ["hot-cold", "shrink", "false-sharing"], "pooled": ["pool"],
