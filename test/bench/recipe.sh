@@ -4,7 +4,7 @@
 # Runs a step of programs/PROGRAM/recipe.sh in the working directory. A recipe may define:
 #
 #   package     prints the name of its Debian source package
-#   generate    makes what every build shares: generated sources and the workload's input
+#   generate    makes what every build shares, given a plain CC: sources and the workload's input
 #   configure   prepares one build, given CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS
 #   build       compiles and links, one file at a time; this is the step that is timed
 #   binaries    prints the files whose size counts

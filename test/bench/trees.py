@@ -136,7 +136,7 @@ class Workshop:
         download.mkdir(parents=True)
         package = step(program, "package", download).stdout.decode().strip()
         unpacked = unpack(package, download, self.work / "apt") if package else download
-        step(program, "generate", unpacked)
+        step(program, "generate", unpacked, CC=self.clang)
         return unpacked.rename(source)
 
 

@@ -3,7 +3,7 @@
 package() { echo bmake; }
 
 generate() {
-  ./configure CC=clang-19 --without-meta
+  ./configure --without-meta
   # shellcheck disable=SC2016 # for the script
   sed -i -E -e '/^(CC|LDFLAGS)=/d; s/^CFLAGS="-g -O2/CFLAGS="$CFLAGS/' -e "s|$PWD|.|" make-bootstrap.sh
   print_input graph objects=20000 headers=4000 format='%s: %s\n' > graph.mk

@@ -3,7 +3,7 @@
 package() { echo cflow; }
 
 generate() {
-  ./configure CC=clang-19 --disable-nls --disable-dependency-tracking
+  ./configure --disable-nls --disable-dependency-tracking
   print_input calls functions=16000 > calls.txt
 }
 

@@ -3,7 +3,7 @@
 package() { echo discount; }
 
 generate() {
-  CC=clang-19 ./configure.sh
+  ./configure.sh
   make blocktags branch version.c
   print_input prose sections=30000 heading='# %d %s\n\n' paragraph='%s\n\n' stress='*%s*' > text.md
 }

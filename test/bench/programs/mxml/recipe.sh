@@ -3,7 +3,7 @@
 package() { echo mxml; }
 
 generate() {
-  ./configure CC=clang-19 --disable-shared
+  ./configure --disable-shared
   print_input shop orders=100000 > shop.xml
 }
 

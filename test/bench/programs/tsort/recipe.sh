@@ -3,7 +3,7 @@
 package() { echo coreutils; }
 
 generate() {
-  FORCE_UNSAFE_CONFIGURE=1 ./configure CC=clang-19 --disable-nls --disable-dependency-tracking
+  FORCE_UNSAFE_CONFIGURE=1 ./configure --disable-nls --disable-dependency-tracking
   # shellcheck disable=SC2016 # for make
   make --eval='.SECONDEXPANSION:' --eval='sources: $$(BUILT_SOURCES)' sources
   rm -r gnulib-tests tests po
