@@ -184,8 +184,18 @@ static uint32_t cache_bytes(uint64_t known_bytes, int sysconf_name) {
   return size_bytes > 0 ? (uint32_t)CF_MIN(size_bytes, (long)UINT32_MAX) : 0;
 }
 
-static void describe_process(struct preamble *preamble) {
+/* Asking the processor is slow in a virtual machine, so a forked child keeps its parent's sizes. */
+static struct {
+  uint32_t l2_bytes, l3_bytes;
+} outer_caches;
+
+static void find_outer_caches(void) {
   uint64_t l3_bytes = cf_options.l3_size ? cf_options.l3_size : cf_own_l3_bytes();
+  outer_caches.l2_bytes = cache_bytes(cf_options.l2_size, _SC_LEVEL2_CACHE_SIZE);
+  outer_caches.l3_bytes = cache_bytes(l3_bytes, _SC_LEVEL3_CACHE_SIZE);
+}
+
+static void describe_process(struct preamble *preamble) {
   *preamble = (struct preamble){
       .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
       .chunk = cf_chunk_header_for(CF_CHUNK_PROCESS, sizeof preamble->process),
@@ -193,8 +203,8 @@ static void describe_process(struct preamble *preamble) {
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways,
-                  .l2_bytes = cache_bytes(cf_options.l2_size, _SC_LEVEL2_CACHE_SIZE),
-                  .l3_bytes = cache_bytes(l3_bytes, _SC_LEVEL3_CACHE_SIZE)},
+                  .l2_bytes = outer_caches.l2_bytes,
+                  .l3_bytes = outer_caches.l3_bytes},
   };
   memcpy(preamble->file.magic, CF_FORMAT_MAGIC, sizeof preamble->file.magic);
   const char *name = program_invocation_short_name ? program_invocation_short_name : "";
@@ -203,6 +213,8 @@ static void describe_process(struct preamble *preamble) {
 
 void cf_store_open(bool is_forked_child) {
   store = (struct store){0};
+  if (!is_forked_child)
+    find_outer_caches();
   describe_process(&store.preamble);
   struct cf_window window;
   if (!cf_options.profile[0] ||
