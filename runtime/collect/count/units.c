@@ -3,7 +3,6 @@
 #include "collect/count/counters.h"
 #include "collect/count/threads.h"
 #include "collect/store/store.h"
-#include "collect/system/clock.h"
 #include "collect/system/system.h"
 
 #include <string.h>
@@ -32,11 +31,8 @@ static bool save(struct unit *unit, const struct cf_packed_tables *stored_tables
 
 uint32_t cf_unit_site_count(const struct cf_unit_handle *handle) {
   const struct cf_tables_v1 *tables_v1 = (const void *)handle->tables;
-  const struct cf_abi_tables *tables_v2 = (const void *)handle->tables;
-  if (handle->abi_version == CF_ABI_VERSION)
-    return handle->tables->site_count;
   return handle->abi_version == 1 ? tables_v1->tables[CF_TABLE_SITES].count
-                                  : tables_v2->tables[CF_TABLE_SITES].count;
+                                  : handle->tables->site_count;
 }
 
 /* The parts lie scattered in the program, where units share them. */
@@ -58,10 +54,9 @@ static const void *store_packed_tables(const struct cf_packed_tables *tables) {
 
 static const void *store_tables(const struct cf_unit_handle *handle) {
   const struct cf_packed_tables *tables = handle->tables;
-  if (handle->abi_version == CF_ABI_VERSION)
-    return store_packed_tables(tables);
-  return cf_store_add(handle->abi_version == 1 ? CF_CHUNK_TABLES_V1 : CF_CHUNK_TABLES,
-                      tables->size_bytes, tables, tables->size_bytes);
+  if (handle->abi_version == 1)
+    return cf_store_add(CF_CHUNK_TABLES_V1, tables->size_bytes, tables, tables->size_bytes);
+  return store_packed_tables(tables);
 }
 
 static const struct unit *find_or_add(const struct cf_unit_handle *handle) {
@@ -91,9 +86,6 @@ bool cf_unit_register(struct cf_unit_handle *handle) {
   const struct unit *unit = cf_unit_has_known_abi(handle) ? find_or_add(handle) : NULL;
   if (!unit)
     return false;
-  /* Its steps have 32 bits, so to time its loads would read at wrong addresses. */
-  if (handle->abi_version == 2)
-    cf_cpu_clock_is_off = true;
   uint32_t first_counter = unit->numbering.first_counter;
   cf_counters_move_into_profile(handle->spare_counters, first_counter,
                                 handle->tables->counter_count);

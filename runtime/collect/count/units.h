@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 static inline bool cf_unit_has_known_abi(const struct cf_unit_handle *unit) {
-  return unit->abi_version >= 1 && unit->abi_version <= CF_ABI_VERSION;
+  return unit->abi_version == CF_ABI_VERSION || unit->abi_version == 1;
 }
 
 /* Needs no lock. Once it is true, the handle's first_site is valid. */
