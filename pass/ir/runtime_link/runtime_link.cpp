@@ -265,20 +265,19 @@ void RuntimeLink::emitTimingCall(IRBuilderBase &body, ArrayRef<Value *> argument
   body.SetInsertPoint(done);
 }
 
-void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool counts) {
+// Returns the lowest bits, and shifts them out.
+static Value *takeBits(IRBuilderBase &builder, Value *&packed, unsigned count) {
+  Value *low = builder.CreateAnd(packed, maskTrailingOnes<uint64_t>(count));
+  packed = builder.CreateLShr(packed, count);
+  return low;
+}
+
+void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk) {
   Type *wide = body.getInt64Ty();
   Value *packed = thunk.getArg(1);
-  auto takeBits = [&](unsigned count) {
-    Value *low = body.CreateAnd(packed, maskTrailingOnes<uint64_t>(count));
-    packed = body.CreateLShr(packed, count);
-    return low;
-  };
-  if (counts) {
-    Value *counters = emitFreshCountersAddress(body);
-    emitCounterAdd(body, counterAddress(body, counters, takeBits(counterBits)), body.getInt64(1));
-  }
-  auto [first, end, limit] = reserveEvents(
-      body, body.CreateMul(takeBits(TraceGroup::StepCountBits), body.getInt64(sizeof(cf_event))));
+  Value *stepCount = takeBits(body, packed, TraceGroup::StepCountBits);
+  auto [first, end, limit] =
+      reserveEvents(body, body.CreateMul(stepCount, body.getInt64(sizeof(cf_event))));
   Value *firstStep = body.CreateGEP(body.getInt16Ty(), stepTablePlaceholder, packed);
   Value *firstSite = emitSiteNumber(body, body.CreateTrunc(packed, body.getInt32Ty()));
 
@@ -311,6 +310,14 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk, bool coun
   emitTimingCall(body, {first, end, firstStep, thunk.getArg(0), thunk.getArg(2), limit});
 }
 
+void RuntimeLink::callTraceThunk(IRBuilderBase &builder, ArrayRef<Value *> arguments) {
+  callThunk(builder, "cachefrag.trace", Reach::OwnCode, builder.getVoidTy(), arguments,
+            [&](IRBuilderBase &body, Function &thunk) {
+              writeTraceBody(body, thunk);
+              return nullptr;
+            });
+}
+
 // One constant holds the first site, the number of steps and any counter, from the top down.
 void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
   static_assert(TraceGroup::OffsetBits + CF_STEP_OFFSET_SHIFT == 16);
@@ -324,11 +331,18 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
                             (step.isFromSecondBase ? CF_STEP_FROM_SECOND_BASE : 0) |
                             (step.mayBeTimed ? CF_STEP_MAY_BE_TIMED : 0));
   Value *second = group.bases.size() > 1 ? group.bases[1] : UndefValue::get(builder.getPtrTy());
-  callThunk(builder, group.counter ? "cachefrag.count_and_trace" : "cachefrag.trace",
-            group.counter ? Reach::Runtime : Reach::OwnCode, builder.getVoidTy(),
-            {group.bases[0], builder.getInt64(packed), second},
+  Value *arguments[] = {group.bases[0], builder.getInt64(packed), second};
+  if (!group.counter) {
+    callTraceThunk(builder, arguments);
+    return;
+  }
+  callThunk(builder, "cachefrag.count_and_trace", Reach::Runtime, builder.getVoidTy(), arguments,
             [&](IRBuilderBase &body, Function &thunk) {
-              writeTraceBody(body, thunk, group.counter.has_value());
+              Value *counters = emitFreshCountersAddress(body);
+              Value *rest = thunk.getArg(1);
+              Value *index = takeBits(body, rest, counterBits);
+              emitCounterAdd(body, counterAddress(body, counters, index), body.getInt64(1));
+              callTraceThunk(body, {thunk.getArg(0), rest, thunk.getArg(2)});
               return nullptr;
             });
 }

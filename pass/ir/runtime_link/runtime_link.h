@@ -94,7 +94,8 @@ private:
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
   llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
   void emitTimingCall(llvm::IRBuilderBase &body, llvm::ArrayRef<llvm::Value *> arguments);
-  void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk, bool counts);
+  void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk);
+  void callTraceThunk(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Value *> arguments);
 
   llvm::Module &module;
   llvm::GlobalVariable *handle;

@@ -139,49 +139,13 @@ static void writeNakedBody(IRBuilderBase &body, StringRef text, StringRef constr
 }
 
 // Calls the function in %r11 with the handle and the `nest` argument, and leaves its result there.
-// Every unit has a copy, so it takes the shortest instructions.
+// The runtime has the long part, as CF_REGISTER_SAVERS, so that units need not repeat it.
 void RegisterSavingCalls::writeSaverBody(IRBuilderBase &body, Value *handle) const {
-  constexpr StringLiteral Integers[] = {"rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10"};
-  constexpr int VectorCount = 16;
-  constexpr int ShortOffsetBytes = 128;
-  const int vectorBytes = hasAvx ? 32 : 16;
-  std::string pushes;
-  std::string pops;
-  for (StringRef name : Integers) {
-    pushes += ("pushq %" + name + "\n").str();
-    pops.insert(0, ("popq %" + name + "\n").str());
-  }
-  std::string saves = formatv("leaq {0}(%rsp), %rax\n", ShortOffsetBytes);
-  std::string restores = saves;
-  for (int index = 0; index < VectorCount; index++) {
-    const char *move = hasAvx ? "vmovaps" : "movaps";
-    std::string name = (hasAvx ? "%ymm" : "%xmm") + std::to_string(index);
-    int offsetBytes = index * vectorBytes - ShortOffsetBytes;
-    saves += formatv("{0} {1}, {2}(%rax)\n", move, name, offsetBytes).str();
-    restores += formatv("{0} {2}(%rax), {1}\n", move, name, offsetBytes).str();
-  }
-  std::string text =
-      formatv(R"(pushq %rbp
+  std::string text = formatv(R"(pushq %rdi
     .cfi_def_cfa_offset 16
-    .cfi_offset %rbp, -16
-    movq %rsp, %rbp
-    .cfi_def_cfa_register %rbp
-    {0}
-    subq $${1}, %rsp
-    andq $$-{2}, %rsp
-    {3}{4}
     leaq ${{0:c}(%rip), %rdi
-    movl %r10d, %esi
-    call *%r11
-    movq %rax, %r11
-    {5}
-    leaq -{6}(%rbp), %rsp
-    {7}
-    popq %rbp
-    .cfi_def_cfa %rsp, 8
-    .cfi_restore %rbp)",
-              pushes, VectorCount * vectorBytes, vectorBytes, saves, hasAvx ? "vzeroupper" : "",
-              restores, std::size(Integers) * sizeof(uint64_t), pops);
+    jmp *__cachefrag_save_{0}@GOTPCREL(%rip))",
+                             hasAvx ? "avx" : "sse");
   writeNakedBody(body, text, "i", {handle});
 }
 

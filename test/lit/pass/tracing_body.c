@@ -14,6 +14,7 @@ struct link {
 // CHECK: call {{.*}} @cachefrag.sample
 // CHECK: call {{.*}} @cachefrag.count_and_trace
 // CHECK-NOT: call {{.*}} @cachefrag.{{trace|count_and_trace|add}}
+// CHECK: {{^}}}
 // COUNTS-NOT: cachefrag.{{sample|trace|count_and_trace}}
 long sum(const struct link *link) {
   long total = 0;
