@@ -230,10 +230,12 @@ private:
     auto switchesThread = [&](const Instruction &instruction) {
       return !isOurs(instruction) && breaks.maySwitchThread(instruction);
     };
+    BlockSet rareBlocks = findFailurePaths(function);
+    rareBlocks.insert(tracing.blocks.begin(), tracing.blocks.end());
     auto loadCounters = [&](IRBuilderBase &builder) {
-      // In a tracing body, or in a new block on an edge out of it, a call is smaller.
+      // In code that seldom runs, or in a new block on an edge out of it, a call is smaller.
       const BasicBlock *block = builder.GetInsertBlock();
-      if (tracing.blocks.contains(block) || tracing.blocks.contains(block->getUniquePredecessor()))
+      if (rareBlocks.contains(block) || rareBlocks.contains(block->getUniquePredecessor()))
         return runtime.emitCountersCall(builder);
       // Just before a check's branch, it would overwrite the flags that the branch tests.
       if (GetElementPtrInst *check = tracing.checks.lookup(block)) {

@@ -1,5 +1,6 @@
 #include "ir/common/flow_graph.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/MDBuilder.h"
@@ -63,6 +64,18 @@ double Frequencies::probability(const BasicBlock *from, const BasicBlock *to) co
 
 double Frequencies::costOnEdge(const BasicBlock *from, const BasicBlock *to) const {
   return ofBlock(from) * probability(from, to) * (needsNewBlock(from, to) ? 2 : 1);
+}
+
+// A block comes before the header of its loop, so none that leads to a loop is taken.
+BlockSet findFailurePaths(const Function &function) {
+  BlockSet failing;
+  for (const BasicBlock *block : post_order(&function))
+    if (!isa<ReturnInst>(block->getTerminator()) &&
+        all_of(successors(block), [&](const BasicBlock *next) { return failing.contains(next); }))
+      failing.insert(block);
+  if (failing.contains(&function.getEntryBlock()))
+    failing.clear();
+  return failing;
 }
 
 SmallSetVector<BasicBlock *, 4> distinctSuccessors(BasicBlock *block) {

@@ -2,6 +2,7 @@
 #ifndef CF_PASS_IR_COMMON_FLOW_GRAPH_H
 #define CF_PASS_IR_COMMON_FLOW_GRAPH_H
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
@@ -30,6 +31,12 @@ private:
   const llvm::BasicBlock *entry;
   llvm::DenseMap<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>, double> edges;
 };
+
+using BlockSet = llvm::DenseSet<const llvm::BasicBlock *>;
+
+// The blocks that lead straight to an exception or to a call that never returns, such as abort. A
+// function that can end in no other way has none, since that is its usual path.
+BlockSet findFailurePaths(const llvm::Function &function);
 
 llvm::SmallSetVector<llvm::BasicBlock *, 4> distinctSuccessors(llvm::BasicBlock *block);
 

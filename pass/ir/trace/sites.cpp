@@ -147,7 +147,7 @@ void SiteFinder::addSitesOf(Instruction &instruction) {
   }
 }
 
-std::vector<Site> SiteFinder::addSites(Function &function) {
+std::vector<Site> SiteFinder::addSites(Function &function, const BlockSet &skipped) {
   // A block may come before the invoke that returns to it.
   DenseSet<const Instruction *> returnPoints;
   for (Instruction &instruction : instructions(function))
@@ -155,6 +155,8 @@ std::vector<Site> SiteFinder::addSites(Function &function) {
       returnPoints.insert(describeUnseenCall(*call, traced).returnPoint);
   Value *noAddress = ConstantPointerNull::get(PointerType::getUnqual(function.getContext()));
   for (Instruction &instruction : instructions(function)) {
+    if (skipped.contains(instruction.getParent()))
+      continue;
     if (returnPoints.contains(&instruction))
       add(instruction, CF_SITE_RETURN, noAddress);
     if (!instruction.hasMetadata(LLVMContext::MD_nosanitize))

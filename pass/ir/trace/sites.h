@@ -3,6 +3,7 @@
 #define CF_PASS_IR_TRACE_SITES_H
 
 #include "ir/common/common.h"
+#include "ir/common/flow_graph.h"
 #include "ir/trace/unseen_calls.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -23,7 +24,7 @@ public:
   SiteFinder(const Session &session, const TracedFunctions &traced, UnitTables &tables);
 
   // Adds the function's sites to the tables.
-  std::vector<Site> addSites(llvm::Function &function);
+  std::vector<Site> addSites(llvm::Function &function, const BlockSet &skipped);
 
   cf_abi_site &rowOf(const Site &site) { return tables.sites[site.index]; }
 

@@ -73,9 +73,10 @@ struct Check {
 
 class TracingBodyBuilder {
 public:
-  TracingBodyBuilder(Function &function, ArrayRef<Site> sites, const FlowBreaks &breaks,
-                     RuntimeLink &runtime)
-      : function(function), sites(sites), breaks(breaks), runtime(runtime) {}
+  TracingBodyBuilder(Function &function, ArrayRef<Site> sites, BlockSet untraced,
+                     const FlowBreaks &breaks, RuntimeLink &runtime)
+      : function(function), sites(sites), breaks(breaks), runtime(runtime),
+        shared(std::move(untraced)) {}
 
   TracingBody run() {
     placeChecks();
@@ -285,7 +286,7 @@ private:
   const FlowBreaks &breaks;
   RuntimeLink &runtime;
   std::vector<Check> checks;
-  DenseSet<BasicBlock *> shared;
+  BlockSet shared;
   MapVector<BasicBlock *, BasicBlock *> clones;
   ValueToValueMapTy map;
   TracingBody result;
@@ -316,11 +317,12 @@ void keepTracingBodiesOutOfLoops() {
 TracingBody addTracingBody(Function &function, SiteFinder &siteFinder, const FlowBreaks &breaks,
                            RuntimeLink &runtime) {
   sinkFoldableValues(function);
-  std::vector<Site> sites = siteFinder.addSites(function);
+  BlockSet failurePaths = findFailurePaths(function);
+  std::vector<Site> sites = siteFinder.addSites(function, failurePaths);
   if (sites.empty())
     return TracingBody();
   addTimingFlags(sites, siteFinder);
-  return TracingBodyBuilder(function, sites, breaks, runtime).run();
+  return TracingBodyBuilder(function, sites, std::move(failurePaths), breaks, runtime).run();
 }
 
 } // namespace cachefrag

@@ -10,6 +10,8 @@
 //             sum += p->x; p = p->next;
 //           }
 //
+// Code that handles a failure is not traced, and exists only once.
+//
 // sites lists what is recorded, merged_accesses adds objects that optimisation hid, unseen_calls
 // adds addresses that go to untraced code, site_timing says how misses can overlap, and trace_calls
 // emits the calls that record.
@@ -29,7 +31,7 @@ bool canAddTracingBody(const llvm::Function &function);
 void keepTracingBodiesOutOfLoops();
 
 struct TracingBody {
-  llvm::DenseSet<const llvm::BasicBlock *> blocks;
+  BlockSet blocks;
   // By each block that ends in a check: its first step, which takes the countdown's address from
   // the thread's state.
   llvm::DenseMap<const llvm::BasicBlock *, llvm::GetElementPtrInst *> checks;
