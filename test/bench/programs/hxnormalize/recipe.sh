@@ -3,7 +3,7 @@
 package() { echo html-xml-utils; }
 
 generate() {
-  ./configure CC=clang-19 --without-libcurl --without-libidn2 --without-libidn
+  ./configure --without-libcurl --without-libidn2 --without-libidn
   make hxnormalize CFLAGS=-O0
   rm ./*.o hxnormalize
   print_input prose sections=2000 heading='<h2 id="s%d">%s</h2>\n' paragraph='<p>%s</p>\n' \
