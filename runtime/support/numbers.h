@@ -1,4 +1,4 @@
-/* Saturating sums, logarithms, roots, hashes and seeded random numbers. */
+/* Saturating sums, logarithms, roots, hashes, seeded random numbers, and numbers as bytes. */
 #ifndef CF_SUPPORT_NUMBERS_H
 #define CF_SUPPORT_NUMBERS_H
 
@@ -86,6 +86,29 @@ static inline uint64_t cf_random(uint64_t *state) { return cf_mix(*state += CF_G
 
 static inline uint32_t cf_random_below(uint64_t *state, uint32_t bound) {
   return (uint32_t)((cf_random(state) >> 32) * bound >> 32);
+}
+
+/* Unsigned LEB128: seven bits to a byte, lowest first, and the top bit set in all but the last. */
+enum { CF_LEB128_BITS = 7, CF_LEB128_MORE = 1 << CF_LEB128_BITS, CF_LEB128_MAX_BYTES = 10 };
+
+/* Moves `*next` past the number. False where that is too long, or cut short by `end`. */
+static inline bool cf_read_leb128(const uint8_t **next, const uint8_t *end, uint64_t *number) {
+  *number = 0;
+  for (unsigned shift = 0; *next != end && shift < 64; shift += CF_LEB128_BITS) {
+    uint8_t byte = *(*next)++;
+    *number |= (uint64_t)(byte % CF_LEB128_MORE) << shift;
+    if (__builtin_expect(byte < CF_LEB128_MORE, 1))
+      return true;
+  }
+  return false;
+}
+
+/* Returns the end of what it wrote. */
+static inline uint8_t *cf_write_leb128(uint8_t *next, uint64_t number) {
+  for (; number >= CF_LEB128_MORE; number >>= CF_LEB128_BITS)
+    *next++ = (uint8_t)(number | CF_LEB128_MORE);
+  *next++ = (uint8_t)number;
+  return next;
 }
 
 #endif

@@ -2,26 +2,11 @@
 
 #include "support/numbers.h"
 
-enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS };
-
-static bool read_long_number(struct cf_facts *rest, uint64_t *number) {
-  *number = 0;
-  for (unsigned shift = 0; rest->size_bytes && shift < 64; shift += DIGIT_BITS) {
-    uint8_t digit = *rest->bytes++;
-    rest->size_bytes--;
-    *number |= (uint64_t)(digit % MORE_DIGITS) << shift;
-    if (digit < MORE_DIGITS)
-      return true;
-  }
-  return false;
-}
-
 static inline bool read_number(struct cf_facts *rest, uint64_t *number) {
-  if (!rest->size_bytes || *rest->bytes >= MORE_DIGITS)
-    return read_long_number(rest, number);
-  *number = *rest->bytes++;
-  rest->size_bytes--;
-  return true;
+  const uint8_t *end = rest->bytes + rest->size_bytes;
+  bool is_read = cf_read_leb128(&rest->bytes, end, number);
+  rest->size_bytes = (size_t)(end - rest->bytes);
+  return is_read;
 }
 
 static bool read_row(struct cf_facts *rest, struct cf_fact *fact) {
@@ -49,7 +34,7 @@ static bool read_row(struct cf_facts *rest, struct cf_fact *fact) {
 const struct cf_fact *cf_next_fact(struct cf_fact_reader *reader) {
   struct cf_fact *fact = &reader->fact;
   struct cf_facts rest = reader->rest; /* a copy can stay in registers */
-  while (read_row(&rest, fact)) {
+  while (rest.size_bytes && read_row(&rest, fact)) {
     reader->rest = rest;
     if (fact->kind != CF_FACT_PLACE)
       return fact;

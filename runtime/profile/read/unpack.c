@@ -8,7 +8,6 @@
 #include "support/numbers.h"
 #include "support/text.h"
 
-enum { DIGIT_BITS = 7, MORE_DIGITS = 1 << DIGIT_BITS, MAX_DIGITS = 10 };
 enum { MAX_DEFLATE_RATIO = 1032, MAX_CACHED_PART_BYTES = 4096 };
 enum { STREAM_COUNT = UINT8_MAX + 1, HISTORY_COUNT = UINT8_MAX + 1 };
 
@@ -18,7 +17,7 @@ struct cf_cached_part {
 };
 
 struct stream {
-  uint8_t *next, *end;
+  const uint8_t *next, *end;
 };
 
 struct layout {
@@ -41,21 +40,9 @@ static uint64_t damaged(struct unpacker *unpacker) {
   return 0;
 }
 
-static uint64_t take_long_number(struct unpacker *unpacker, struct stream *stream) {
-  uint64_t number = 0;
-  for (unsigned shift = 0; stream->next != stream->end && shift < 64; shift += DIGIT_BITS) {
-    uint8_t digit = *stream->next++;
-    number |= (uint64_t)(digit % MORE_DIGITS) << shift;
-    if (digit < MORE_DIGITS)
-      return number;
-  }
-  return damaged(unpacker);
-}
-
 static inline uint64_t take_number(struct unpacker *unpacker, struct stream *stream) {
-  return stream->next != stream->end && *stream->next < MORE_DIGITS
-             ? *stream->next++
-             : take_long_number(unpacker, stream);
+  uint64_t number = 0;
+  return cf_read_leb128(&stream->next, stream->end, &number) ? number : damaged(unpacker);
 }
 
 static uint32_t take_at_most(struct unpacker *unpacker, struct stream *stream, uint64_t limit) {
@@ -134,12 +121,15 @@ static void join_fragments(struct unpacker *unpacker, struct stream fragments) {
   }
   unpacker->values_left = (size_t)(fragments.end - fragments.next);
   uint8_t *room = CF_NEW(unpacker->scratch, uint8_t, unpacker->values_left);
-  for (size_t i = 0; i < STREAM_COUNT; room += sizes_bytes[i++])
-    unpacker->streams[i] = (struct stream){room, room};
+  uint8_t **ends = CF_NEW(unpacker->scratch, uint8_t *, STREAM_COUNT);
+  for (size_t i = 0; i < STREAM_COUNT; room += sizes_bytes[i++]) {
+    unpacker->streams[i] = (struct stream){room, room + sizes_bytes[i]};
+    ends[i] = room;
+  }
   while (fragments.next != fragments.end) {
-    struct stream *stream = &unpacker->streams[take_fragment(unpacker, &fragments, &bytes)];
-    memcpy(stream->end, bytes.next, (size_t)(bytes.end - bytes.next));
-    stream->end += bytes.end - bytes.next;
+    uint8_t **end = &ends[take_fragment(unpacker, &fragments, &bytes)];
+    memcpy(*end, bytes.next, (size_t)(bytes.end - bytes.next));
+    *end += bytes.end - bytes.next;
   }
 }
 
@@ -208,13 +198,6 @@ static const char *take_rows(struct unpacker *unpacker, struct cf_arena *arena,
   return rows;
 }
 
-static uint8_t *put_number(uint8_t *next, uint64_t number) {
-  for (; number >= MORE_DIGITS; number >>= DIGIT_BITS)
-    *next++ = (uint8_t)(number | MORE_DIGITS);
-  *next++ = (uint8_t)number;
-  return next;
-}
-
 static struct cf_text take_facts(struct unpacker *unpacker, struct layout heads,
                                  const struct layout *layouts, uint32_t kind_count,
                                  uint32_t count) {
@@ -223,15 +206,16 @@ static struct cf_text take_facts(struct unpacker *unpacker, struct layout heads,
   for (uint32_t row = 0; row < count && !unpacker->is_damaged; row++) {
     uint64_t kind = take_value(unpacker, heads.columns[0]);
     uint32_t operand_count = claim(unpacker, take_value(unpacker, heads.columns[1]), 1);
-    uint8_t *start = (uint8_t *)cf_text_reserve(&facts, (2 + (size_t)operand_count) * MAX_DIGITS);
-    uint8_t *next = put_number(put_number(start, kind), operand_count);
+    uint8_t *start =
+        (uint8_t *)cf_text_reserve(&facts, (2 + (size_t)operand_count) * CF_LEB128_MAX_BYTES);
+    uint8_t *next = cf_write_leb128(cf_write_leb128(start, kind), operand_count);
     const struct layout *layout = &layouts[kind < kind_count ? kind : 0];
     for (uint32_t i = 0; i < operand_count && !unpacker->is_damaged; i++) {
       uint64_t value = take_value(unpacker, layout->columns[CF_MIN(i, layout->column_count - 1)]);
       if (kind == CF_FACT_STRING)
         *next++ = (uint8_t)value;
       else
-        next = put_number(next, value);
+        next = cf_write_leb128(next, value);
     }
     facts.size_bytes += (size_t)(next - start);
   }
