@@ -5,9 +5,10 @@
 #include "llvm/Support/Path.h"
 
 namespace cachefrag {
+namespace {
 
-std::map<const Target *, std::string> findOutsideUsers(Project &project,
-                                                       ArrayRef<Target *> targets) {
+// For each target whose header is installed, a line that says so.
+std::map<const Target *, std::string> findInstalled(Project &project, ArrayRef<Target *> targets) {
   std::map<const Target *, std::string> signs;
   std::set<std::string> folders;
   for (const Target *target : targets) {
@@ -18,13 +19,7 @@ std::map<const Target *, std::string> findOutsideUsers(Project &project,
   }
   InstallRules rules(folders, project.files);
   std::map<const SourceFile *, std::optional<Place>> ruleOf;
-  for (Target *target : targets) {
-    if (const cf_export *symbol = target->record->exported_by) {
-      signs.emplace(target, std::string("a shared library exports ") + symbol->name + " (" +
-                                Place{symbol->place.file, symbol->place.line}.describe() +
-                                "), which reaches it");
-      continue;
-    }
+  for (Target *target : targets)
     for (const Layout *layout : target->definitions) {
       const SourceFile *header = layout->key.definition.file;
       if (layout->isInHeader && !ruleOf.count(header))
@@ -33,8 +28,65 @@ std::map<const Target *, std::string> findOutsideUsers(Project &project,
         signs.emplace(target,
                       displayPath(header->path) + " is installed (" + rule->describe() + ")");
     }
-  }
   return signs;
+}
+
+// The last member of the layout that the list reaches by position.
+std::optional<uint32_t> lastByPosition(const List &list, const Layout &layout) {
+  std::optional<uint32_t> last;
+  if (list.kind == List::Constructor || list.isZero)
+    return last;
+  for (const ListElement &element : list.elements)
+    for (size_t depth = element.designators; depth < element.path.size(); depth++)
+      if (const Step &step = element.path[depth];
+          step.kind == Step::Field && step.layout == layout.key)
+        last = std::max<uint32_t>(last.value_or(0), step.index);
+  return last;
+}
+
+// One doubt stands for all such lists, so that one line sets it aside. Those in the struct's own
+// header do not count: they serve its users, who then need none.
+std::optional<Constraint> doubtLongestList(const Project &project, const Layout &layout) {
+  std::optional<Constraint> doubt;
+  for (const auto &[anchor, site] : project.sites)
+    for (const List &list : site.uses) {
+      std::optional<uint32_t> last = lastByPosition(list, layout);
+      if (last && anchor.file != layout.key.definition.file &&
+          (!doubt || std::tie(doubt->last, list.place.path, list.place.line) <
+                         std::tie(*last, doubt->place.path, doubt->place.line)))
+        doubt = {CF_PIN_PREFIX,
+                 0,
+                 *last,
+                 "its header is installed, and other projects may initialise it by position as "
+                 "this one does",
+                 list.place,
+                 Constraint::Doubt};
+    }
+  return doubt;
+}
+
+} // namespace
+
+std::map<const Target *, std::string> findOutsideUsers(Project &project,
+                                                       ArrayRef<Target *> targets) {
+  std::map<const Target *, std::string> signs = findInstalled(project, targets);
+  for (Target *target : targets)
+    if (const cf_export *symbol = target->record->exported_by)
+      signs[target] = std::string("a shared library exports ") + symbol->name + " (" +
+                      Place{symbol->place.file, symbol->place.line}.describe() +
+                      "), which reaches it";
+  return signs;
+}
+
+std::map<Target *, Constraint> doubtOutsideInitialisers(Project &project,
+                                                        ArrayRef<Target *> targets) {
+  std::map<const Target *, std::string> installed = findInstalled(project, targets);
+  std::map<Target *, Constraint> doubts;
+  for (Target *target : targets)
+    if (installed.count(target))
+      if (std::optional<Constraint> doubt = doubtLongestList(project, *target->definitions.front()))
+        doubts.emplace(target, *doubt);
+  return doubts;
 }
 
 void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {

@@ -10,7 +10,12 @@ namespace cachefrag {
 std::map<const Target *, std::string> findOutsideUsers(Project &project,
                                                        ArrayRef<Target *> targets);
 
-// Adds a note to each of those.
+// Other projects may fill a struct of an installed header by position, and would get the wrong
+// fields without an error. Gives a doubt for each target that this project fills that way.
+std::map<Target *, Constraint> doubtOutsideInitialisers(Project &project,
+                                                        ArrayRef<Target *> targets);
+
+// Adds a note to each target that has outside users.
 void noteAbiChanges(Project &project, ArrayRef<Target *> targets);
 
 } // namespace cachefrag

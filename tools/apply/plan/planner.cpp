@@ -38,6 +38,9 @@ public:
     parseReaders();
     UnseenCode unseen(project, toEdit());
     unseen.parseWhatMatters();
+    for (const auto &[target, doubt] : doubtOutsideInitialisers(project, toReorder()))
+      if (!advisor.pins().setsAside(*target->record, doubt))
+        addConstraint(target->constraints, doubt);
     Draft draft = findCheckedDraft();
     unseen.noteTheRest();
     noteAbiChanges(project, toReorder());

@@ -18,6 +18,11 @@ public:
   // Gives every layout that has been parsed its pins, as constraints.
   void constrainLayouts(Project &project);
 
+  // Whether the user has set aside a pin that `apply` found by other means.
+  bool setsAside(const cf_struct &record, const Constraint &pin) {
+    return setsAside(wishesById[record.id], pin);
+  }
+
   // Exits if an --unpin matches nothing. It may parse more units.
   void requireMatches(Project &project);
   // Lines that say what was set aside. Structs other than these get only a few.
