@@ -37,7 +37,7 @@ enum cf_fact_kind {
   /* Symbol, first node, count of parameters, cf_function_flag. The nodes are the result, the
    * parameters, and the variadic arguments. The rows up to the next such row are its body. */
   CF_FACT_FUNCTION,
-  CF_FACT_FLOW,    /* from, to, cf_flow_kind, and the two operands that the kind names */
+  CF_FACT_FLOW,    /* from, to, cf_flow_kind, and the operands that the kind names */
   CF_FACT_CALL,    /* symbol, node of the result, nodes of the arguments */
   CF_FACT_HANDED,  /* symbol, type: the function is given a pointer to one, or returns one */
   CF_FACT_ADDRESS, /* node, type, cf_address_flag, constant passed with it in bytes */
@@ -98,8 +98,8 @@ enum cf_flow_kind {
   CF_FLOW_SAME,    /* 1 if something is added or taken away */
   CF_FLOW_ERASE,   /* from a pointer to a struct; CF_FACT_ADDRESS gives the struct's own address */
   CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product; the same operand */
-  CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if it is negative */
-  CF_FLOW_MOVE,    /* plus a variable: its node, the size of an element in bytes */
+  CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if negative, an element's if no sizeof */
+  CF_FLOW_MOVE,    /* plus a variable: its node, the bytes of an element and of a fixed step */
   CF_FLOW_BYTES,   /* converted to a pointer to bytes */
   CF_FLOW_POINT,   /* `to` is the address of the variable `from` */
   CF_FLOW_LOAD,    /* to = *from */

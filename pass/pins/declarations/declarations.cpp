@@ -89,6 +89,14 @@ void pinField(FactWriter &facts, const FieldDecl *field, bool isLast) {
     keepSides("an empty array that marks a place");
 }
 
+// As in `char tag[4]; char nul;`, where code runs off the array on purpose.
+bool endsArray(const FieldDecl *field, const FieldDecl *previous) {
+  const ArrayType *array = previous ? previous->getType()->getAsArrayTypeUnsafe() : nullptr;
+  return array && plainType(array->getElementType()) == plainType(field->getType()) &&
+         hasWord(identifierOf(field),
+                 {"nul", "null", "zero", "eos", "term", "terminator", "sentinel"});
+}
+
 void pinRecord(FactWriter &facts, const RecordDecl *record) {
   auto keepWhole = [&](const char *reason, unsigned flags = 0) {
     facts.pinAll(CF_PIN_PREFIX, record, reason, record->getLocation(), flags | CF_DECLARED_WHOLE);
@@ -100,8 +108,14 @@ void pinRecord(FactWriter &facts, const RecordDecl *record) {
   if (isRegisterBlock(record))
     keepWhole("a block of volatile registers", CF_DECLARED_DOUBT);
   const FieldDecl *last = lastField(record);
-  for (const FieldDecl *field : record->fields())
+  const FieldDecl *previous = nullptr;
+  for (const FieldDecl *field : record->fields()) {
     pinField(facts, field, record->isUnion() || field == last);
+    if (!record->isUnion() && endsArray(field, previous))
+      facts.pin(CF_PIN_BLOCK, previous, field, "a field that ends the array before it",
+                field->getLocation(), CF_DECLARED_DOUBT);
+    previous = field;
+  }
   llvm::SmallPtrSet<const RecordDecl *, 4> seen;
   if (last && !record->isAnonymousStructOrUnion() && mayRunPastItsEnd(last, seen))
     facts.pin(CF_PIN_LAST, last, last, "a trailing array that may run past the struct's end",

@@ -216,7 +216,8 @@ void Calls::addFormatted(const Operand &argument, StringRef name) {
     nodes.flow({{nodes.sharedSlot("%p")}}, nodes.single(argument.value), CF_FLOW_STORE);
 }
 
-Value Calls::typedLibrary(const Call &call, StringRef name) {
+Value Calls::typedLibrary(const Call &call, const LibraryFunction &function) {
+  StringRef name = function.name;
   bool hasCallback = callBack(call, call.arguments, false);
   Value strings;
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
@@ -231,8 +232,12 @@ Value Calls::typedLibrary(const Call &call, StringRef name) {
       addFormatted(argument, name);
     } else if (kind == Carrier::ToVoid && !hasCallback) {
       nodes.use(argument.value, {CF_BYTES_UNSEEN, name});
-    } else if (kind == Carrier::ToScalars && takesArray(parameter)) { // as in pipe(&p->reader)
-      uint64_t bytes = sizeBytes(context, carrierOf(context, argument.type).pointee);
+    } else if (function.data == int(index)
+                   ? constantValue(context, argumentAt(call, function.count).expression) != 1
+                   : (kind == Carrier::ToScalars || kind == Carrier::ToStruct) &&
+                         takesArray(parameter)) {
+      // As in pipe(&p->reader), or writev(fd, &p->head, 2).
+      uint64_t bytes = sizeBytes(context, argument.type->getPointeeType());
       nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, bytes),
                 {CF_BYTES_READ, {}, 0, bytes});
     }
@@ -249,7 +254,7 @@ Value Calls::library(const Call &call, const LibraryFunction &function) {
   bool returnsPointer = carrierOf(context, call.resultType).isPointer();
   switch (function.role) {
   case Role::Typed:
-    return typedLibrary(call, function.name);
+    return typedLibrary(call, function);
   case Role::Transfer:
   case Role::Examine:
     useAllBytes(call, function,

@@ -41,7 +41,7 @@ private:
   Value ordinary(const Call &call);
   Value asVariadic(const Operand &argument);
   Value library(const Call &call, const LibraryFunction &function);
-  Value typedLibrary(const Call &call, llvm::StringRef name);
+  Value typedLibrary(const Call &call, const LibraryFunction &function);
   void addFormatted(const Operand &argument, llvm::StringRef name);
   void useBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind,
                 const Value &data);

@@ -31,7 +31,8 @@ bool holdsOnly(const ASTContext &context, const RecordDecl *record, QualType sca
   return record && (!seen.insert(record).second ||
                     llvm::all_of(record->fields(), [&](const FieldDecl *field) {
                       QualType type = plainType(context.getBaseElementType(field->getType()));
-                      return type == scalar || holdsOnly(context, definitionOf(type), scalar, seen);
+                      return type == scalar || (isByte(type) && isByte(scalar)) ||
+                             holdsOnly(context, definitionOf(type), scalar, seen);
                     }));
 }
 
@@ -82,6 +83,15 @@ bool mayHoldOffset(const ASTContext &context, const Expr *constant,
 bool mayHoldOffset(const ASTContext &context, const Expr *constant) {
   llvm::SmallPtrSet<const Expr *, 4> seen;
   return mayHoldOffset(context, constant, seen);
+}
+
+// The 24 of `i * 24`, or else 0.
+int64_t constantFactor(const ASTContext &context, const Expr *distance) {
+  const auto *product = dyn_cast<BinaryOperator>(distance->IgnoreParenCasts());
+  if (!product || product->getOpcode() != BO_Mul)
+    return 0;
+  return constantValue(context, product->getRHS())
+      .value_or(constantValue(context, product->getLHS()).value_or(0));
 }
 
 } // namespace
@@ -184,10 +194,14 @@ Value Conversions::enterStruct(const Operand &from, const Carrier &source, const
     value = nodes.unseenMemory("a container of numbers");
   const Expr *base = nullptr;
   llvm::SmallPtrSet<const RecordDecl *, 4> seen;
-  if (isOverNumbers && holdsOnly(context, record, source.pointee, seen) && operand &&
-      (addressedFields(operand, base).empty() || operand->getType()->isArrayType()))
+  // Text of fixed columns may come from anywhere. But bytes may also be mere storage.
+  bool isOverText = !isIndirect && source.kind == Carrier::ToBytes &&
+                    !(flags & (CF_ADDRESS_FRESH | CF_ADDRESS_PAST)) && operand &&
+                    !isa<BinaryOperator>(operand);
+  if ((isOverNumbers || isOverText) && holdsOnly(context, record, source.pointee, seen) &&
+      operand && (addressedFields(operand, base).empty() || operand->getType()->isArrayType()))
     nodes.facts.pinAll(CF_PIN_PREFIX, record, "laid over an array of its fields' type",
-                       nodes.location, CF_DECLARED_WHOLE);
+                       nodes.location, CF_DECLARED_WHOLE | (isOverText ? CF_DECLARED_DOUBT : 0));
   nodes.add(CF_FACT_VIEW, nodes.single(value), target.record, {flags});
   return isIndirect ? value : Value();
 }
@@ -261,7 +275,7 @@ Value Conversions::erase(const Operand &from) {
 }
 
 Value Conversions::move(const Value &pointer, const Operand &distance, bool subtracts,
-                        uint64_t elementBytes) {
+                        uint64_t elementBytes, bool mayRepeat) {
   if (pointer.empty())
     return {};
   std::optional<int64_t> count = constantValue(context, distance.expression);
@@ -270,12 +284,15 @@ Value Conversions::move(const Value &pointer, const Operand &distance, bool subt
     count.reset();
   if (count == 0)
     return pointer;
-  if (count)
+  if (count && !mayRepeat)
     return nodes.derive(pointer, CF_FLOW_SHIFT,
                         (*count < 0 ? -uint64_t(*count) : uint64_t(*count)) * elementBytes,
-                        subtracts != (*count < 0));
-  return nodes.derive(pointer, CF_FLOW_MOVE, elementBytes == 1 ? nodes.single(distance.value) : 0,
-                      elementBytes);
+                        subtracts != (*count < 0), distance.value.empty() ? elementBytes : 0);
+  if (elementBytes != 1)
+    return nodes.derive(pointer, CF_FLOW_MOVE, 0, elementBytes);
+  int64_t stepBytes = count ? *count : constantFactor(context, distance.expression);
+  return nodes.derive(pointer, CF_FLOW_MOVE, nodes.single(distance.value), 1,
+                      std::max<int64_t>(stepBytes, 0));
 }
 
 } // namespace cachefrag::pins

@@ -25,8 +25,10 @@ public:
                 bool stepsBack = false);
   // To void *, where it points to a struct.
   Value erase(const Operand &from);
-  // Pointer arithmetic; `elementBytes` is 1 for an address that is kept as a number.
-  Value move(const Value &pointer, const Operand &distance, bool subtracts, uint64_t elementBytes);
+  // Pointer arithmetic; `elementBytes` is 1 for an address that is kept as a number. A step
+  // that may be repeated, as in `p += 8`, has no constant distance.
+  Value move(const Value &pointer, const Operand &distance, bool subtracts, uint64_t elementBytes,
+             bool mayRepeat = false);
 
   // Whether the function gives a new value to all of an object of this struct, or of any if null.
   bool renews(const clang::RecordDecl *record);

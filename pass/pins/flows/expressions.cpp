@@ -54,6 +54,16 @@ bool isGivenAVariable(const ASTContext &context, const Stmt *parent) {
          });
 }
 
+// Data such as "\x01\x00\x02\x00". Text has no control characters but spaces and escapes.
+bool spellsOutBytes(const Expr *expression) {
+  constexpr char Escape = 0x1b;
+  const auto *literal = dyn_cast<StringLiteral>(expression);
+  return literal && literal->getCharByteWidth() == 1 &&
+         llvm::count_if(literal->getString(), [](unsigned char byte) {
+           return byte < '\a' || (byte > '\r' && byte < ' ' && byte != Escape);
+         }) > 1;
+}
+
 bool onlyTestsForZero(const Stmt *parent) {
   if (const auto *binary = dyn_cast_or_null<BinaryOperator>(parent))
     return binary->isEqualityOp() || binary->isLogicalOp();
@@ -244,8 +254,9 @@ Value Expressions::combineNumbers(BinaryOperatorKind kind, const Operand &one,
     return {};
   // One less than an alignment only rounds a size up.
   int64_t addend =
-      kind == BO_Add && !value.empty() ? constantValue(context, other.expression).value_or(0) : 0;
-  if ((kind == BO_Add && (addend < 3 || !llvm::isPowerOf2_64(addend + 1))) || kind == BO_Sub)
+      kind == BO_Add && !value.empty() ? constantValue(context, other.expression).value_or(-1) : -1;
+  bool addsNoRoom = addend == 0 || (addend >= 3 && llvm::isPowerOf2_64(addend + 1));
+  if ((kind == BO_Add && !addsNoRoom) || kind == BO_Sub)
     for (Source &source : value)
       source.isSummed = true;
   if (value.size() > MaxSources)
@@ -269,9 +280,8 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
       (isAddress(one.expression) || (cast && cast->getCastKind() == CK_IntegralToPointer))) {
     uint64_t elementBytes =
         one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
-    if (binary->isCompoundAssignmentOp())
-      other.expression = nullptr; // it may be repeated, and so is no constant
-    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1));
+    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1),
+                            binary->isCompoundAssignmentOp());
   }
   // An address may be hidden by a mask or a shift, and be restored later.
   bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
@@ -391,6 +401,11 @@ Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
   QualType type = expression->getType();
   if (const RecordDecl *record = measuredRecord(context, expression))
     return {sizeOf(record)};
+  if (spellsOutBytes(expression)) {
+    Value data{{nodes.fresh()}};
+    nodes.use(data, {CF_BYTES_MAPPED, "a string literal"});
+    return {{}, Place::at(data)};
+  }
   if (isa<OffsetOfExpr>(expression))
     return {offsetsOf(fieldsOfOffset(context, expression))};
   if (isa<InitListExpr, CXXParenListInitExpr>(expression) && !expression->isGLValue())

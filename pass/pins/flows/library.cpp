@@ -27,6 +27,11 @@ llvm::StringMap<Function> makeTable() {
   add(Function::Transfer, "fmemopen fgets", 0, 1);
   add(Function::Transfer, "setsockopt", 3, 4);
   add(Function::Transfer, "ioctl fcntl syscall prctl ptrace getsockopt msgsnd msgrcv");
+  add(Function::Typed, "poll ppoll", 0, Function::None, 1);
+  add(Function::Typed,
+      "readv writev preadv pwritev preadv2 pwritev2 vmsplice sendmmsg recvmmsg epoll_wait "
+      "epoll_pwait semop semtimedop",
+      1, Function::None, 2);
   add(Function::Examine, "memchr memrchr memmem memccpy swab");
   add(Function::Copy, "memcpy memmove mempcpy bcopy memcpy_inline", 0, 2);
   add(Function::Compare, "memcmp bcmp", 0, 2);

@@ -9,7 +9,9 @@ namespace cachefrag::pins {
 
 struct LibraryFunction {
   enum Role {
-    Typed,    // takes each pointer for one object of its declared type, and `char *` for a string
+    // Takes `char *` for a string, `data` for `count` objects of its declared type, and any other
+    // pointer for one.
+    Typed,
     Harmless, // may return its first argument
     Transfer, // moves `data` into or out of the process; every pointer, if there is no `data`
     Examine,

@@ -112,13 +112,15 @@ void Nodes::addRow(cf_fact_kind kind, ArrayRef<uint64_t> operands, const Decl *s
     rows.push_back({kind, {operands.begin(), operands.end()}, subject, user, location});
 }
 
-void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, uint64_t second) {
+void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, uint64_t second,
+                 uint64_t third) {
   for (Source source : from) {
     if (!to)
       return;
     if (kind != CF_FLOW_SAME) {
-      if (Node node = single({source}); node != to || kind != CF_FLOW_CONTENT)
-        addRow(CF_FACT_FLOW, {node, to, kind, first, second});
+      const uint64_t operands[] = {single({source}), to, kind, first, second, third};
+      if (operands[0] != to || kind != CF_FLOW_CONTENT)
+        addRow(CF_FACT_FLOW, ArrayRef(operands).drop_back(third ? 0 : 1));
     } else if (source.node != to || source.isSummed) {
       addRow(CF_FACT_FLOW,
              {source.node, to, source.isOnlyNumber ? CF_FLOW_NUMBER : kind, source.isSummed, 0});
@@ -126,10 +128,11 @@ void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, 
   }
 }
 
-Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64_t second) {
+Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64_t second,
+                    uint64_t third) {
   if (from.empty())
     return {};
-  SmallVector<uint64_t> key{kind, first, second};
+  SmallVector<uint64_t> key{kind, first, second, third};
   for (Source source : from)
     key.push_back(uint64_t(source.node) << 2 | source.isOnlyNumber << 1 | source.isSummed);
   Node node = derived.lookup(hashOf(key));
@@ -138,7 +141,7 @@ Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64
     infos[node].isInteger = kind == CF_FLOW_SAME && llvm::all_of(from, [&](Source source) {
                               return source.isOnlyNumber || infos[source.node].isInteger;
                             });
-    flow(from, node, kind, first, second);
+    flow(from, node, kind, first, second, third);
   }
   return {{node}};
 }
@@ -204,7 +207,7 @@ bool Nodes::spreadLiveness(const Row &row) {
     set(infos[operands[0]].isLive, to.isLive);
     set(to.isFed, infos[operands[0]].isFed);
     if (operands[2] == CF_FLOW_MOVE) {
-      set(to.isLive, operands[4] > 1);
+      set(to.isLive, operands[4] > 1 || operands.size() > 5);
       set(infos[operands[3]].isLive, to.isLive);
     }
   } else if (row.kind == CF_FACT_CALL) {

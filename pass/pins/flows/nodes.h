@@ -55,9 +55,10 @@ public:
   Node variadicArguments() const { return variadic; }
 
   void flow(const Value &from, Node to, cf_flow_kind kind = CF_FLOW_SAME, uint64_t first = 0,
-            uint64_t second = 0);
+            uint64_t second = 0, uint64_t third = 0);
   // The value at the end of such a flow.
-  Value derive(const Value &from, cf_flow_kind kind, uint64_t first = 0, uint64_t second = 0);
+  Value derive(const Value &from, cf_flow_kind kind, uint64_t first = 0, uint64_t second = 0,
+               uint64_t third = 0);
   void copyContent(const Value &one, const Value &other);
   void use(const Value &pointer, const BytesUse &use);
   // The address of memory whose other uses cannot be followed.

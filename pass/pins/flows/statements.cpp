@@ -8,6 +8,15 @@
 using namespace clang;
 
 namespace cachefrag::pins {
+namespace {
+
+bool isListOfBytes(const Stmt *statement) {
+  const auto *list = dyn_cast<InitListExpr>(statement);
+  return list && list->getNumInits() > 1 && list->getType()->isArrayType() &&
+         isByte(list->getType()->getAsArrayTypeUnsafe()->getElementType());
+}
+
+} // namespace
 
 void Expressions::addFunction(const FunctionDecl *definition) {
   function = definition;
@@ -50,10 +59,11 @@ void Expressions::initialize(const VarDecl *variable) {
   // Data that is spelt out in the source has today's layout for good.
   const auto *list = dyn_cast<InitListExpr>(value->IgnoreImplicit());
   Carrier carrier = carrierOf(context, variable->getType());
-  if (variable->getType()->isArrayType() &&
-      (carrier.kind == Carrier::ToBytes ||
-       (carrier.kind == Carrier::ToScalars && !carrier.pointee->isPointerType())) &&
-      (list ? list->getNumInits() > 1 : variable->getType().isConstQualified())) {
+  bool isFilledArray = variable->getType()->isArrayType() &&
+                       (carrier.kind == Carrier::ToBytes || (carrier.kind == Carrier::ToScalars &&
+                                                             !carrier.pointee->isPointerType())) &&
+                       (list ? list->getNumInits() > 1 : variable->getType().isConstQualified());
+  if (isFilledArray || (carrier.kind == Carrier::Container && mentions(value, isListOfBytes))) {
     nodes.location = variable->getLocation();
     nodes.use({{nodes.of(variable)}}, {CF_BYTES_MAPPED, "an array's initialiser"});
   }

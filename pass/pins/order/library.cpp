@@ -89,8 +89,11 @@ bool hasConstTwin(const CXXMethodDecl *method) {
   });
 }
 
-// Moving an object in or building an empty one starts nothing.
-bool isIdleConstructor(const FunctionDecl *function) {
+// Moving an object in or building an empty one starts nothing. A std::thread must have been joined
+// or detached before it is destroyed.
+bool isIdle(const FunctionDecl *function) {
+  if (isa<CXXDestructorDecl>(function) || identifierOf(function) == "joinable")
+    return classOf(function) == "thread";
   const auto *constructor = dyn_cast<CXXConstructorDecl>(function);
   return constructor && (constructor->isDefaultConstructor() || constructor->isMoveConstructor());
 }
@@ -164,7 +167,7 @@ QualType firstTypeArgument(const RecordDecl *record) {
 cf_effects hiddenEffects(const Invocation &call) {
   const FunctionDecl *function = call.callee;
   StringRef name = identifierOf(function);
-  StringRef owner = isIdleConstructor(function) ? "" : classOf(function);
+  StringRef owner = isIdle(function) ? "" : classOf(function);
   cf_effects effects{};
   if (function->isExternC())
     effects.flags = flagsOfCFunction(function);

@@ -8,6 +8,19 @@ using namespace clang;
 namespace cachefrag::pins {
 namespace {
 
+// The program's own fields that the expression names.
+SmallVector<const FieldDecl *> fieldsWithin(const Expr *expression) {
+  SmallVector<const FieldDecl *> fields;
+  forEachWithin(expression, [&](const Stmt *part) {
+    const auto *member = dyn_cast<MemberExpr>(part);
+    const auto *field = member ? dyn_cast<FieldDecl>(member->getMemberDecl()) : nullptr;
+    if (field && isDescribable(field->getParent()) && !isInSystemHeader(field))
+      fields.push_back(field);
+    return true;
+  });
+  return fields;
+}
+
 class PositionFinder {
 public:
   explicit PositionFinder(FactWriter &facts) : facts(facts) {}
@@ -64,12 +77,47 @@ private:
     if (isa<InitListExpr, CXXParenListInitExpr>(statement))
       visitList(cast<Expr>(statement));
     std::optional<Invocation> call = invocationOf(statement);
+    if (const auto *assignment = dyn_cast<CXXOperatorCallExpr>(statement))
+      visitAssignment(assignment);
+    if (const auto *member = dyn_cast<CXXMemberCallExpr>(statement))
+      visitBufferSetting(member);
     const FunctionDecl *callee = nullptr;
     if (call && call->callee && call->callee->hasBody(callee) && isInSystemHeader(callee) &&
         scanned.insert(callee).second)
       pending.push_back({callee, blame(cast<Expr>(statement)->getExprLoc()),
                          code.entry.isValid() ? code.entryName : identifierOf(callee)});
     return !isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement);
+  }
+
+  void keepBefore(const FieldDecl *earlier, const FieldDecl *later, StringRef reason,
+                  const Expr *cause, unsigned flags = 0) {
+    if (earlier->getParent() == later->getParent() &&
+        earlier->getFieldIndex() < later->getFieldIndex())
+      facts.pin(CF_PIN_ORDER, earlier, later, reason, cause->getExprLoc(), flags);
+  }
+
+  // `node = std::move(*node.next)` destroys its source when it assigns `next`.
+  void visitAssignment(const CXXOperatorCallExpr *assignment) {
+    const auto *method = dyn_cast_or_null<CXXMethodDecl>(assignment->getDirectCallee());
+    if (assignment->getOperator() != OO_Equal || !method || !method->isDefaulted() ||
+        method->isTrivial() || isInSystemHeader(method) || isInSystemHeader(code.declaration) ||
+        !assignment->getArg(1)->IgnoreImplicit()->isGLValue())
+      return;
+    for (const FieldDecl *owner : fieldsWithin(assignment->getArg(1)))
+      if (owner->getParent() == method->getParent() && owner->getType().isDestructedType())
+        for (const FieldDecl *other : method->getParent()->fields())
+          keepBefore(other, owner, "it is assigned from an object that the second may own",
+                     assignment, CF_DECLARED_DOUBT);
+  }
+
+  // A stream flushes its buffer when it is destroyed.
+  void visitBufferSetting(const CXXMemberCallExpr *call) {
+    if (identifierOf(call->getDirectCallee()) != "pubsetbuf" || !call->getNumArgs())
+      return;
+    for (const FieldDecl *stream : fieldsWithin(call->getImplicitObjectArgument()))
+      for (const FieldDecl *buffer : fieldsWithin(call->getArg(0)))
+        if (buffer->getType().isDestructedType())
+          keepBefore(buffer, stream, "the second uses the first as its buffer", call);
   }
 
   void visitList(const Expr *list) {

@@ -131,6 +131,7 @@ static void read_flow(struct builder *builder, const uint64_t *operands) {
                          .kind = operands[2] < CF_FLOW_KIND_COUNT ? operands[2] : CF_FLOW_SAME};
   if (edge.kind == CF_FLOW_SAME || edge.kind == CF_FLOW_NUMBER)
     edge.is_sum = operands[3];
+  edge.written_bytes = (uint32_t)CF_MIN(operands[5], UINT32_MAX);
   if (edge.kind == CF_FLOW_SHIFT)
     edge.bytes = (int64_t)CF_MIN(operands[3], MAX_BYTES) * (operands[4] ? -1 : 1);
   if (edge.kind == CF_FLOW_MOVE) {

@@ -29,6 +29,8 @@ struct cf_edge {
   uint32_t kind;   /* cf_flow_kind, or one of the two above */
   uint32_t detail; /* the call, or the node of a move's distance */
   int64_t bytes;   /* a shift's distance, or the size of a move's elements */
+  /* A shift's elements, if its distance is written as a number; a move's constant step; or 0. */
+  uint32_t written_bytes;
   bool is_sum;
 };
 

@@ -58,6 +58,17 @@ static bool starts_with_text(const struct cf_type *type) {
   return cf_scalar_from(type, 0).element_bits == CHAR_BIT;
 }
 
+/* Of the members that hold characters, up to the first that does not; at least 1. */
+static uint64_t leading_text_bits(const struct cf_type *type) {
+  uint64_t bits = 1;
+  for (const struct cf_type_member *member = type->members;
+       member < type->members + type->member_count && !member->type &&
+       (member->element_bits ? member->element_bits : member->size_bits) == CHAR_BIT;
+       member++)
+    bits = member->offset_bits + member->size_bits;
+  return bits;
+}
+
 /* An address plus a constant, or plus an offsetof, is a member's address, which members.c traces.
  */
 static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offset_bits) {
@@ -83,6 +94,39 @@ static bool is_used_as_another_scalar(const struct cf_graph *graph, uint32_t nod
   return false;
 }
 
+/* Whether a step is surely taken from one of the struct's own objects. */
+static bool steps_from_object(const struct cf_tracer *tracer, const struct cf_trace_state *state) {
+  return tracer->origin->fact == CF_FACT_ADDRESS &&
+         !(tracer->origin->flags & (CF_ADDRESS_PAST | CF_ADDRESS_HOLDER)) &&
+         state->trust == CF_TRUST_EXACT && state->position == CF_AT_START && !state->is_backward &&
+         !state->is_copy && !state->in_allocator;
+}
+
+static void keep_size_of_step(struct cf_tracer *tracer) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  cf_add_pin(evidence->program, type, CF_PIN_SIZE, 0, type->member_count - 1,
+             cf_traced_cause(evidence, tracer->origin, NULL,
+                             "its size is written as a number for a step"));
+}
+
+/* `(char *)header + 24`, or `((float *)vertices)[4]`. */
+static void shift_past_end(struct cf_tracer *tracer, const struct cf_edge *edge) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  uint64_t inside_bits = (uint64_t)edge->bytes * CHAR_BIT % type->size_bits;
+  if (edge->written_bytes == 1 && inside_bits == 0) {
+    keep_size_of_step(tracer);
+  } else if (edge->written_bytes > 1 &&
+             !is_used_as_another_scalar(evidence->graph, edge->to,
+                                        cf_scalar_from(type, inside_bits))) {
+    struct cf_cause cause = cf_traced_cause(evidence, tracer->origin, NULL,
+                                            "a fixed index may reach a field of a later element");
+    cause.is_doubt = true;
+    cf_keep_meaning(evidence->program, type, CF_ALL_BITS, NULL, cause);
+  }
+}
+
 static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   struct cf_flow_evidence *evidence = tracer->owner;
@@ -91,6 +135,9 @@ static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
     return;
   uint64_t bits = (uint64_t)edge->bytes * CHAR_BIT;
   bool goes_forwards = !state->is_backward && edge->bytes > 0;
+  if (goes_forwards && type->size_bits && bits >= type->size_bits &&
+      steps_from_object(tracer, state))
+    shift_past_end(tracer, edge);
   state->position = goes_forwards && bits >= type->size_bits ? CF_AT_END : CF_AT_FIXED_DISTANCE;
   if (!goes_forwards || bits >= type->size_bits || state->in_allocator ||
       (state->trust != CF_TRUST_EXACT && state->trust != CF_TRUST_SHARED))
@@ -122,6 +169,9 @@ static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
   /* A member's way to its holder, or to the holder's other members, is right in every order too. */
   if (evidence->graph->nodes[edge->detail].holds_an_offset)
     return false;
+  if (edge->written_bytes && (uint64_t)edge->written_bytes * CHAR_BIT == type->size_bits &&
+      steps_from_object(tracer, state) && !cf_holds_size(evidence, edge->detail, type))
+    keep_size_of_step(tracer);
   bool is_at_element = state->position == CF_AT_START || state->position == CF_AT_OTHER_ELEMENT;
   if (state->is_backward)
     state->position = CF_AT_FIXED_DISTANCE;
@@ -370,6 +420,12 @@ static void see_outside_use(const struct reached_use *seen) {
                                                               use->bytes_use == CF_BYTES_MAPPED);
 }
 
+/* A record that is compared or measured as a string stands for its first field, a name. One that is
+ * printed or filled as a string may be a line of fixed columns. */
+static bool may_run_on(const struct reached_use *seen) {
+  return seen->is_exact && !strstr(seen->use->user, "cmp") && !strstr(seen->use->user, "len");
+}
+
 static void see_bytes(const struct reached_use *seen) {
   struct cf_flow_evidence *evidence = seen->evidence;
   switch (seen->use->bytes_use) {
@@ -379,7 +435,8 @@ static void see_bytes(const struct reached_use *seen) {
     break;
   case CF_BYTES_TEXT:
     if (seen->state.position == CF_AT_START && !seen->state.is_copy && starts_with_text(seen->type))
-      cf_keep_front(evidence->program, seen->type, 1,
+      cf_keep_front(evidence->program, seen->type,
+                    may_run_on(seen) ? leading_text_bits(seen->type) : 1,
                     cause_of(seen, "it is read as a string by ", seen->use->user));
     break;
   case CF_BYTES_MOVED:

@@ -115,3 +115,12 @@ struct Size {
   int width, height;
   Size(int width, int height) : width(checked(width)), height(checked(height)) {}
 };
+
+struct Sample {
+  short low, high;
+};
+int from_listed_bytes() {
+  const std::vector<unsigned char> bytes = {1, 0, 2, 0};
+  // expected-remark@+1 {{Sample[all]: it lies in memory from an array's initialiser}}
+  return reinterpret_cast<const Sample *>(bytes.data())->high;
+}
