@@ -167,6 +167,7 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       .analysis = analysis,
       .nestings = cf_nesting_new(arena, profile),
       .sharing = cf_find_sharing(arena, profile, &analysis->cache),
+      .smaller_cache = cf_choose_smaller_cache(profile, &options->cache),
       .effort = CF_MIN(CF_MAX(options->effort, 1), MAX_EFFORT),
   };
   describe_nesting(&adviser);

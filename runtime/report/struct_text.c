@@ -129,6 +129,16 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
   CF_SAY(printer, "%s%s%s%s.", printer->color.bold, verdict, printer->color.plain, gain);
 }
 
+/* Explains an order that gains little on the profiled machine. */
+static void print_usual_cache(const struct cf_printer *printer,
+                              const struct cf_struct_analysis *entry) {
+  const struct cf_finding *finding = cf_find_finding(entry, CF_FINDING_HOT_COLD);
+  if (finding && finding->usual_cache_avoidable_misses / 2 > finding->avoidable_misses)
+    CF_SAY(printer, "On the many machines whose L1 cache has %s, the new order avoids %s misses.",
+           cf_shown_bytes(printer->arena, CF_USUAL_CACHE_BYTES),
+           cf_rounded(printer->arena, finding->usual_cache_avoidable_misses));
+}
+
 static void print_visit(const struct cf_printer *printer, const struct cf_struct_analysis *entry) {
   struct cf_arena *arena = printer->arena;
   if (entry->has_misses)
@@ -262,6 +272,7 @@ void cf_print_struct(const struct cf_printer *printer, const struct cf_struct_an
                  printer->color.plain, cf_shown_line(printer, &record->place),
                  cf_counted(printer->arena, record->size_bytes, "byte"));
   print_advice(printer, entry);
+  print_usual_cache(printer, entry);
   cf_print_struct_time(printer, entry);
   if (has_table)
     print_evidence(printer, entry);

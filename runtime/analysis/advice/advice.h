@@ -22,6 +22,7 @@ struct cf_adviser {
   const struct cf_nesting *nestings;
   const struct cf_sharing *sharing;
   const struct cf_waiting *waiting; /* while there is a trace */
+  struct cf_cache smaller_cache;    /* orders must suit this one too; all zeros for none */
   uint32_t effort;
   void (*progress)(void *context, uint32_t done, uint32_t total); /* may be null */
   void *progress_context;

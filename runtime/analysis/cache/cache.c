@@ -27,6 +27,16 @@ struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct c
   return (struct cf_cache){line_bytes, lines * line_bytes, ways};
 }
 
+struct cf_cache cf_choose_smaller_cache(const struct cf_profile *profile,
+                                        const struct cf_cache *asked) {
+  if (asked->size_bytes || asked->ways || !profile->process_count ||
+      !(profile->processes[0].header.flags & CF_PROCESS_OWN_CACHE) ||
+      profile->processes[0].header.cache_bytes <= CF_USUAL_CACHE_BYTES)
+    return (struct cf_cache){0};
+  return cf_choose_cache(
+      profile, &(struct cf_cache){asked->line_bytes, CF_USUAL_CACHE_BYTES, CF_USUAL_CACHE_WAYS});
+}
+
 struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache) {
   uint32_t lines = cache->size_bytes / cache->line_bytes;
   return (struct cf_simulator){

@@ -21,6 +21,10 @@ struct cf_simulator {
  * A geometry that no cache has becomes the nearest that one could. */
 struct cf_cache cf_choose_cache(const struct cf_profile *profile, const struct cf_cache *asked);
 
+/* The usual cache, if nobody asked for one and the profiled machine's is larger; else all zeros. */
+struct cf_cache cf_choose_smaller_cache(const struct cf_profile *profile,
+                                        const struct cf_cache *asked);
+
 /* An empty cache. The geometry comes from cf_choose_cache. */
 struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache);
 

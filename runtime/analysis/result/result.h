@@ -74,8 +74,10 @@ struct cf_finding {
   uint32_t *fields;
   uint32_t field_count;
   uint64_t avoidable_misses; /* 0 where there are no samples */
-  double time_saving;        /* a share of the run's time; see cf_analysis.timing */
-  uint32_t stack;            /* hot-cold: the stack that misses most, or CF_NONE */
+  /* hot-cold: with the usual cache, if the order was judged in that smaller one too; else 0. */
+  uint64_t usual_cache_avoidable_misses;
+  double time_saving; /* a share of the run's time; see cf_analysis.timing */
+  uint32_t stack;     /* hot-cold: the stack that misses most, or CF_NONE */
   enum cf_sharing_scope scope;
   struct cf_sharing_side sides[2]; /* false-sharing only, as is the scope */
   /* false-sharing: where threads use neighbouring elements of an array that is one of `fields`, or

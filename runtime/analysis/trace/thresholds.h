@@ -30,6 +30,10 @@ enum {
   LINES_PER_LOST_LINE = 8,
 };
 
+/* A smaller cache that adds less to the misses holds the same data, and would get the same advice.
+ */
+#define MIN_SHARE_ADDED_BY_SMALLER_CACHE 0.05
+
 /* ---- Fitting the weights to the exact counts ---- */
 
 /* How far a line's samples may be from its count, and all events from the measured work, for other

@@ -15,10 +15,7 @@ struct tracer {
   struct cf_simulator simulator;
   struct cf_touch_origin *origins;
   struct cf_calibration *calibration;
-  struct burst_size {
-    uint32_t counted_events;
-    double access_share;    /* of its events */
-  } *sizes;                 /* per burst */
+  double *access_shares;    /* per burst, of its events */
   double accesses, misses;  /* so far, by the weights that the bursts came with */
   uint32_t *missed_structs; /* those that have missed so far */
   uint32_t missed_struct_count;
@@ -113,9 +110,7 @@ static double close_burst(struct cf_sampling_error *error, double accesses, bool
 static void tally_burst(struct tracer *tracer, uint32_t index) {
   struct cf_trace *trace = tracer->trace;
   struct cf_trace_burst *burst = &trace->bursts[index];
-  burst->weight = cf_calibrated_weight(tracer->calibration, index);
-  double accesses = burst->weight * tracer->sizes[index].counted_events;
-  trace->accesses += accesses * tracer->sizes[index].access_share;
+  double accesses = burst->weight * burst->counted_events;
   tally_touches(tracer, burst);
   trace->error.burst_misses = burst->misses * burst->weight;
   trace->misses += close_burst(&trace->error, accesses, index == 0);
@@ -183,40 +178,58 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   for (uint32_t i = warming; i < list.count; i++)
     misses += list.touches[i].missed;
   uint32_t access_count = CF_MAX(list.event_count - list.idle_event_count, 1);
-  struct burst_size size = {list.event_count - warming_events,
-                            (double)access_count / list.event_count};
+  uint32_t counted_events = list.event_count - warming_events;
+  double access_share = (double)access_count / list.event_count;
   double events = sampled->header.event_count * work / (double)sampled->header.traced_work;
-  double weight = events / size.counted_events;
-  cf_calibration_add_burst(tracer->calibration, list.events + warming_events, size.counted_events,
+  double weight = events / counted_events;
+  cf_calibration_add_burst(tracer->calibration, list.events + warming_events, counted_events,
                            weight);
-  tracer->accesses += events * size.access_share;
+  tracer->accesses += events * access_share;
   tracer->misses += misses * weight;
-  tracer->sizes[trace->burst_count] = size;
+  tracer->access_shares[trace->burst_count] = access_share;
   trace->bursts[trace->burst_count++] =
       (struct cf_trace_burst){.first = trace->touch_count,
                               .first_counted = trace->touch_count + warming,
                               .end = trace->touch_count + list.count,
                               .misses = misses,
                               .library_lines = library_lines,
+                              .counted_events = counted_events,
                               .sampled = sampled};
   trace->touch_count += list.count;
   trace->sampled_accesses += access_count;
 }
 
-static double misses_per_lost_line(const struct cf_trace *trace, struct cf_simulator *simulator) {
-  uint32_t lost_lines = simulator->sets * simulator->ways / LINES_PER_LOST_LINE + 1;
+/* The run's misses in a cache that lacks some lines. They are marked in `copy`, unless it is null.
+ */
+static double simulate_again(const struct cf_trace *trace, struct cf_simulator *simulator,
+                             uint32_t lost_lines, struct cf_trace *copy) {
   uint32_t blocks_shift = trace->line_shift - trace->block_shift;
   double misses = 0;
   cf_simulator_empty(simulator);
   for (uint32_t index = 0; index < trace->burst_count; index++) {
     const struct cf_trace_burst *burst = &trace->bursts[index];
     cf_simulator_reserve(simulator, burst->library_lines + lost_lines);
-    for (uint32_t i = burst->first; i < burst->end; i++)
-      if (cf_simulator_misses(simulator, trace->touches[i].block >> blocks_shift) &&
-          i >= burst->first_counted)
-        misses += burst->weight;
+    uint32_t counted_misses = 0;
+    for (uint32_t i = burst->first; i < burst->end; i++) {
+      bool missed = cf_simulator_misses(simulator, trace->touches[i].block >> blocks_shift);
+      counted_misses += missed && i >= burst->first_counted;
+      if (copy)
+        copy->touches[i].missed = missed;
+    }
+    if (copy)
+      copy->bursts[index].misses = counted_misses;
+    misses += counted_misses * burst->weight;
   }
-  return CF_MAX(misses - trace->misses, 0) / lost_lines;
+  return misses;
+}
+
+static void tally_bursts(struct tracer *tracer) {
+  struct cf_trace *trace = tracer->trace;
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    tally_burst(tracer, i);
+  uint32_t lost_lines = tracer->simulator.sets * tracer->simulator.ways / LINES_PER_LOST_LINE + 1;
+  double misses = simulate_again(trace, &tracer->simulator, lost_lines, NULL);
+  trace->misses_per_lost_line = CF_MAX(misses - trace->misses, 0) / lost_lines;
 }
 
 static int compare_by_thread(const void *left, const void *right, const void *context) {
@@ -292,13 +305,39 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .simulator = cf_simulator_new(&scratch, cache),
       .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
       .calibration = cf_calibration_new(&scratch, profile),
-      .sizes = CF_NEW(&scratch, struct burst_size, profile->burst_count),
+      .access_shares = CF_NEW(&scratch, double, profile->burst_count),
   };
   add_bursts(&tracer);
   cf_calibrate(tracer.calibration);
-  for (uint32_t i = 0; i < trace->burst_count; i++)
-    tally_burst(&tracer, i);
-  trace->misses_per_lost_line = misses_per_lost_line(trace, &tracer.simulator);
+  for (uint32_t i = 0; i < trace->burst_count; i++) {
+    struct cf_trace_burst *burst = &trace->bursts[i];
+    burst->weight = cf_calibrated_weight(tracer.calibration, i);
+    trace->accesses += burst->weight * burst->counted_events * tracer.access_shares[i];
+  }
+  tally_bursts(&tracer);
   cf_arena_release(&scratch);
   return trace;
+}
+
+struct cf_trace *cf_trace_in_smaller_cache(struct cf_arena *arena, const struct cf_trace *trace,
+                                           const struct cf_cache *cache) {
+  struct cf_simulator simulator = cf_simulator_new(arena, cache);
+  if (simulate_again(trace, &simulator, 0, NULL) <=
+      trace->misses * (1 + MIN_SHARE_ADDED_BY_SMALLER_CACHE))
+    return NULL;
+  struct cf_trace *copy = CF_NEW(arena, struct cf_trace, 1);
+  *copy = *trace;
+  copy->cache = *cache;
+  copy->touches = CF_NEW(arena, struct cf_touch, trace->touch_count);
+  memcpy(copy->touches, trace->touches, trace->touch_count * sizeof *trace->touches);
+  copy->bursts = CF_NEW(arena, struct cf_trace_burst, trace->burst_count);
+  memcpy(copy->bursts, trace->bursts, trace->burst_count * sizeof *trace->bursts);
+  copy->tallies = CF_NEW(arena, struct cf_struct_tally, trace->profile->struct_count);
+  copy->unowned = (struct cf_struct_tally){0};
+  copy->error = (struct cf_sampling_error){0};
+  copy->misses = 0;
+  simulate_again(trace, &simulator, 0, copy);
+  tally_bursts(
+      &(struct tracer){.arena = arena, .scratch = arena, .trace = copy, .simulator = simulator});
+  return copy;
 }

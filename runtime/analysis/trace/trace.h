@@ -25,9 +25,10 @@
 /* One burst's touches. Those before `first_counted` only warm the cache. */
 struct cf_trace_burst {
   uint32_t first, first_counted, end;
-  uint32_t misses;        /* among the counted */
-  uint32_t library_lines; /* of the cache: those that untraced code is taken to hold */
-  double weight;          /* how often the whole run does what each counted touch does */
+  uint32_t misses;         /* among the counted */
+  uint32_t library_lines;  /* of the cache: those that untraced code is taken to hold */
+  uint32_t counted_events; /* those that the counted touches stand for */
+  double weight;           /* how often the whole run does what each counted touch does */
   const struct cf_burst *sampled;
 };
 
@@ -74,6 +75,11 @@ uint32_t cf_largest_modelled_bytes(const struct cf_cache *cache);
 struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *profile,
                               const struct cf_nesting *nestings, const struct cf_cache *cache,
                               uint32_t effort);
+
+/* The same touches, with the misses of a smaller cache whose lines are as long. Null where that
+ * adds too few misses to matter. */
+struct cf_trace *cf_trace_in_smaller_cache(struct cf_arena *arena, const struct cf_trace *trace,
+                                           const struct cf_cache *cache);
 
 /* An object, by its address as touches give it. */
 struct cf_touched_object {

@@ -52,6 +52,13 @@ struct cf_visits cf_add_cost_of_room(struct cf_arena *arena, const struct cf_vis
   return all;
 }
 
+double cf_cost_of_room(const struct cf_visits *visits) {
+  double lines = 0;
+  for (uint32_t i = 0; i < visits->visit_count; i++)
+    lines += visits->visits[i].weight * visits->visits[i].lines;
+  return visits->room_misses < MIN_ROOM_MISSES ? 0 : lines * visits->room_misses;
+}
+
 double cf_visits_weight(const struct cf_visits *visits) {
   double weight = 0;
   for (uint32_t i = 0; i < visits->visit_count; i++)

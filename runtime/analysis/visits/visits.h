@@ -54,6 +54,9 @@ struct cf_visits cf_visits_new(struct cf_arena *arena, const struct cf_struct *r
  * nothing cached, and weighs as much as that room is worth. */
 struct cf_visits cf_add_cost_of_room(struct cf_arena *arena, const struct cf_visits *visits);
 
+/* What other data misses because of all the lines that the visits take up. */
+double cf_cost_of_room(const struct cf_visits *visits);
+
 double cf_visits_weight(const struct cf_visits *visits);
 
 /* The first piece that ends after this offset, or piece_count. */

@@ -200,6 +200,7 @@ static void describe_process(struct preamble *preamble) {
       .file = {.version = CF_FORMAT_VERSION, .used_bytes = sizeof *preamble},
       .chunk = cf_chunk_header_for(CF_CHUNK_PROCESS, sizeof preamble->process),
       .process = {.pid = (uint32_t)cf_process_owner(),
+                  .flags = cf_has_own_cache ? CF_PROCESS_OWN_CACHE : 0,
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways,

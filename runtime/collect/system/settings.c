@@ -17,6 +17,7 @@ __attribute__((weak)) CF_EXPORT const char *__cachefrag_default_options(void);
 
 struct cf_options cf_options;
 size_t cf_profile_directory_bytes;
+bool cf_has_own_cache;
 
 static void stay_silent(void *context, const char *word, size_t word_bytes, const char *problem) {
   (void)context, (void)word, (void)word_bytes, (void)problem;
@@ -100,6 +101,7 @@ void cf_settings_load(void) {
   make_absolute(cf_options.suppressions);
   if (strcmp(cf_options.log_path, "stdout") != 0 && strcmp(cf_options.log_path, "stderr") != 0)
     make_absolute(cf_options.log_path);
+  cf_has_own_cache = !cf_options.cache_size && !cf_options.cache_ways;
   default_to_machine(&cf_options.line_size, _SC_LEVEL1_DCACHE_LINESIZE,
                      CACHE_FILE("coherency_line_size"), CF_USUAL_LINE_BYTES);
   default_to_machine(&cf_options.cache_size, _SC_LEVEL1_DCACHE_SIZE, CACHE_FILE("size"),

@@ -155,6 +155,8 @@ static void add_finding(const struct writer *writer, json_t *findings,
                   entry ? finding->field_count : 0);
   if (finding->avoidable_misses)
     set_count(item, "avoidable_misses", finding->avoidable_misses);
+  if (finding->usual_cache_avoidable_misses)
+    set_count(item, "avoidable_misses_at_32_kib", finding->usual_cache_avoidable_misses);
   cf_json_set_finding_time(item, writer->report, finding);
   if (finding->kind == CF_FINDING_FALSE_SHARING) {
     set_text(writer, item, "scope", scopes[finding->scope]);
