@@ -169,9 +169,12 @@ StringRef calledName(const CallExpr *call) {
   return callee && callee->getIdentifier() ? callee->getName() : "";
 }
 
+bool hasAnyWord(StringRef name, std::initializer_list<StringRef> words) {
+  return llvm::any_of(words, [&](StringRef word) { return name.contains_insensitive(word); });
+}
+
 bool isNamedLikeAllocator(const CallExpr *call) {
-  return calledName(call).contains_insensitive("alloc") ||
-         calledName(call).contains_insensitive("new");
+  return hasAnyWord(calledName(call), {"alloc", "new", "grow", "resize", "reserve"});
 }
 
 // For a library's allocator, the arguments whose product is its size; else none.
@@ -209,12 +212,28 @@ bool isCount(const CallExpr *call, unsigned index, unsigned sizeIndex) {
   StringRef name =
       callee && index < callee->getNumParams() ? callee->getParamDecl(index)->getName() : "";
   name = name.ltrim('_');
-  if (name.empty())
-    return index + 1 == sizeIndex && call->getArg(index)->getType().getCanonicalType() ==
-                                         call->getArg(sizeIndex)->getType().getCanonicalType();
-  auto has = [&](StringRef word) { return name.contains_insensitive(word); };
-  return !has("size") && (name == "n" || has("count") || has("cnt") || has("num") || has("nmemb") ||
-                          has("elem") || has("item"));
+  if (hasAnyWord(name, {"size", "align", "index", "idx"}))
+    return false;
+  if (name == "n" || hasAnyWord(name, {"count", "cnt", "num", "nmemb", "elem", "item", "cap"}))
+    return true;
+  // The name tells nothing, so the arguments must look like calloc's. After others, which may give
+  // an array, such a pair is as likely to pick one of its elements.
+  bool isLikeCalloc = index + 1 == sizeIndex && !hasAnyWord(calledName(call), {"align"}) &&
+                      call->getArg(index)->getType().getCanonicalType() ==
+                          call->getArg(sizeIndex)->getType().getCanonicalType();
+  return isLikeCalloc && (index == 0 || isNamedLikeAllocator(call));
+}
+
+bool isAddressOfCount(const Expr *argument) {
+  QualType type = argument->getType()->getPointeeType();
+  return !type.isNull() && type->isIntegerType() && !type->isCharType() && !type->isEnumeralType();
+}
+
+// As bsearch does. Its count is that of an array which exists already.
+bool takesFunction(const CallExpr *call) {
+  return llvm::any_of(call->arguments(), [](const Expr *argument) {
+    return argument->getType()->isFunctionPointerType();
+  });
 }
 
 // For any other function: its last argument that holds a struct's size, and a count beside that.
@@ -233,10 +252,14 @@ Arguments guessSizeArguments(const CallExpr *call,
     SizeTerms found = termsOf(size);
     if (found.terms.empty())
       continue;
-    if (isNamed && !found.hasSum && !found.terms.front().isMultiplied)
-      for (unsigned other : {size - 1, size + 1, integers.back()})
-        if (isCount(call, other, size))
-          return {size, other};
+    if ((!isNamed && takesFunction(call)) || found.hasSum || found.terms.front().isMultiplied)
+      return {size};
+    // The function works out the count, as in `grow(p, &room, sizeof *p)`, so the size is unknown.
+    if (size > 0 && isAddressOfCount(call->getArg(size - 1)))
+      return {};
+    for (unsigned other : {size - 1, size + 1, integers.back()})
+      if (isCount(call, other, size))
+        return {size, other};
     return {size};
   }
   bool isPlainWrapper = integers.size() == 1 && call->getType()->isVoidPointerType() &&

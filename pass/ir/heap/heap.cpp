@@ -148,13 +148,19 @@ Value *emitFilterTest(IRBuilderBase &builder, Value *address) {
 
 } // namespace
 
-// A line of std::allocator helps nobody, so the debug information may know a better one.
+// A line of std::allocator helps nobody, so the debug information may know a better one. Code for
+// the library's own structs is shared by unrelated containers, so no one caller can stand for all.
 cf_abi_allocation HeapCalls::describe(CallInst &marker, uint32_t frontendSite) {
   const UnitTables &frontend = session.frontend;
   const cf_abi_site &site = frontend.sites[frontendSite];
+  const cf_abi_struct &record = frontend.structs[site.struct_index];
   bool isInLibrary = (site.flags & CF_ALLOCATION_CONTAINER) && marker.getDebugLoc();
-  return {frontend.structs[site.struct_index].id, site.size_bytes, site.flags,
-          isInLibrary ? siteFinder.placeOf(marker) : tables.copyPlace(frontend, site.place),
+  const Instruction *call = isInLibrary && !(record.flags & CF_STRUCT_SYSTEM)
+                                ? siteFinder.findUsersCall(marker)
+                                : nullptr;
+  return {record.id, site.size_bytes, site.flags,
+          isInLibrary ? siteFinder.placeOf(call ? *call : marker)
+                      : tables.copyPlace(frontend, site.place),
           tables.addString(frontend.string(site.variable))};
 }
 

@@ -58,7 +58,37 @@ StringRef SiteFinder::functionName(const DISubprogram *function) {
   return entry->second;
 }
 
-// A line of std::vector helps nobody, so this takes the innermost line that is the user's.
+// The innermost line that is the user's, or null.
+const DILocation *SiteFinder::userFrame(const DILocation *location) {
+  while (location && userFileName(location->getFile()).empty())
+    location = location->getInlinedAt();
+  return location;
+}
+
+const Instruction *SiteFinder::findUsersCall(const Instruction &instruction) {
+  SmallPtrSet<const Function *, 16> seen;
+  for (SmallVector<const Instruction *> calls = {&instruction}; !calls.empty();) {
+    const Instruction *first = nullptr;
+    unsigned firstLine = UINT_MAX;
+    for (const Instruction *call : std::exchange(calls, {})) {
+      const Function *caller = call->getFunction();
+      const DILocation *frame = userFrame(call->getDebugLoc());
+      if (frame && frame->getLine() && frame->getLine() < firstLine) {
+        first = call;
+        firstLine = frame->getLine();
+      } else if (!frame && seen.insert(caller).second) {
+        for (const User *user : caller->users())
+          if (const auto *outer = dyn_cast<CallBase>(user))
+            calls.push_back(outer);
+      }
+    }
+    if (first)
+      return first;
+  }
+  return nullptr;
+}
+
+// A line of std::vector helps nobody, so this takes the user's where there is one.
 uint32_t SiteFinder::placeOf(const Instruction &instruction) {
   const DILocation *location = instruction.getDebugLoc();
   // Optimisation clears the line of an instruction that it moves; its neighbours are the best
@@ -72,9 +102,7 @@ uint32_t SiteFinder::placeOf(const Instruction &instruction) {
   if (!location)
     return tables.addPlace("", readableName(instruction.getFunction()->getName().str()), 0);
 
-  const DILocation *frame = location;
-  while (frame && userFileName(frame->getFile()).empty())
-    frame = frame->getInlinedAt();
+  const DILocation *frame = userFrame(location);
   StringRef file = frame ? userFileName(frame->getFile()) : location->getFilename();
   if (frame)
     location = frame;

@@ -31,6 +31,10 @@ public:
   // Adds the instruction's source line to the tables.
   uint32_t placeOf(const llvm::Instruction &instruction);
 
+  // The instruction itself, if it was inlined into a line of the user's. Else the first in the
+  // source of the nearest such calls that lead to it, or null.
+  const llvm::Instruction *findUsersCall(const llvm::Instruction &instruction);
+
 private:
   void addSitesOf(llvm::Instruction &instruction);
   cf_abi_site &add(llvm::Instruction &instruction, cf_site_kind kind, llvm::Value *address);
@@ -39,6 +43,7 @@ private:
   void addArguments(llvm::CallBase &call);
   void setObject(cf_abi_site &site, FieldTag tag);
   llvm::StringRef userFileName(const llvm::DIFile *file);
+  const llvm::DILocation *userFrame(const llvm::DILocation *location);
   llvm::StringRef functionName(const llvm::DISubprogram *function);
 
   const Session &session;

@@ -249,15 +249,15 @@ static bool lies_in_array(const struct followed *objects, const struct followed 
 /* For objects that some function has returned, in memory of whatever origin. */
 static void follow_objects(struct followed objects) {
   uint64_t start = objects.range.start;
-  struct cf_range **link = cf_ranges_find(&census.objects, start, objects.range.end);
+  struct cf_range **link = cf_ranges_find(&census.blocks, start, start + 1);
+  struct followed *block = link ? (struct followed *)*link : NULL;
+  if (block)
+    objects.range.end = CF_MIN(objects.range.end, block->range.end);
+  link = cf_ranges_find(&census.objects, start, objects.range.end);
   if (link && lies_in_array(&objects, (const struct followed *)*link))
     return;
   if (link)
     end_objects(start, objects.range.end);
-  link = cf_ranges_find(&census.blocks, start, start + 1);
-  struct followed *block = link ? (struct followed *)*link : NULL;
-  if (block)
-    objects.range.end = CF_MIN(objects.range.end, block->range.end);
   objects.has_own_block = block && size_of(block) < 2 * size_of(&objects) + WRAPPER_HEADER_BYTES;
   objects.requested_bytes = size_of(objects.has_own_block ? block : &objects);
   if (objects.has_own_block && block->site) {

@@ -24,6 +24,11 @@ DEFINE(f_grown);
 DEFINE(g_buffer);
 DEFINE(h_hooked);
 DEFINE(j_copied);
+DEFINE(k_paired);
+DEFINE(l_pushed);
+DEFINE(m_aligned);
+DEFINE(n_searched);
+DEFINE(o_doubled);
 struct i_flexible {
   long value;
   char text[];
@@ -52,6 +57,25 @@ __attribute__((noinline)) static void *checked_calloc(size_t count, size_t bytes
 static char *arena, *arena_next;
 
 __attribute__((noinline)) static void *carve(size_t bytes) { return (arena_next += bytes) - bytes; }
+
+__attribute__((noinline)) static void *zeroed(size_t a, size_t b) { return calloc(a, b); }
+
+__attribute__((noinline)) static void *push(char **next, int count, size_t bytes) {
+  return (*next += count * bytes) - count * bytes;
+}
+
+__attribute__((noinline)) static void *carve_aligned(size_t a, size_t b) {
+  arena_next += -(size_t)arena_next % a;
+  return carve(b);
+}
+
+__attribute__((noinline)) static void *doubled(void *array, size_t *room, size_t bytes) {
+  return realloc(array, (*room *= 2) * bytes);
+}
+
+__attribute__((noinline)) static void *last_of(void *array, size_t count, size_t bytes) {
+  return (char *)array + (count - 1) * bytes;
+}
 
 __attribute__((noinline)) static void *copy(void *to, const void *from, size_t bytes) {
   return memcpy(to, from, bytes);
@@ -121,6 +145,20 @@ int main(int count, char **arguments) {
   USE((struct j_copied *)memcpy(copies + 1, copies, sizeof *copies));
   USE((struct j_copied *)copy(copies + 2, copies, sizeof *copies));
   USE((struct j_copied *)copy_again(copies + 3, copies, sizeof *copies));
+  // A count beside the size is known by its place or its name, whatever the function is called.
+  // CHECK-NEXT: k_paired: 30 976; [[@LINE+1]] zeroed wrapper 30;
+  USE((struct k_paired *)zeroed(30 * (size_t)count, sizeof(struct k_paired)));
+  // CHECK-NEXT: l_pushed: 12 384; [[@LINE+1]] push arena 12;
+  USE((struct l_pushed *)push(&arena_next, 12 * count, sizeof(struct l_pushed)));
+  // CHECK-NEXT: m_aligned: 1 32; [[@LINE+1]] carve_aligned arena 1;
+  USE((struct m_aligned *)carve_aligned(64, sizeof(struct m_aligned)));
+  // A look-up may take the same arguments.
+  // CHECK-NEXT: n_searched: 8 272; [[@LINE+1]] calloc malloc 8;
+  struct n_searched *searched = calloc(8, sizeof *searched);
+  USE((struct n_searched *)last_of(searched, 8, sizeof *searched));
+  // Where only the function knows the count, no figure is better than "one object".
+  size_t room = 4;
+  USE((struct o_doubled *)doubled(NULL, &room, sizeof(struct o_doubled)));
   // CHECK-NEXT: end
 }
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
