@@ -157,6 +157,34 @@ TEST(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began) 
   assert_int_equal(weight_after_moving_on(8), CF_BURST_WORK);
 }
 
+/* A run of one thread, in which function 1 has one phase. Returns how many rounds began in it. */
+static uint32_t rounds_in_phase(uint64_t phase_work, uint64_t seed, uint32_t *round_count) {
+  enum { POLL_WORK = 100000 };
+  struct cf_schedule schedule = {.random_state = seed};
+  struct cf_function_wait waits[2] = {0};
+  uint32_t count = 0;
+  for (; schedule.total_work < BILLION; schedule.total_work += POLL_WORK) {
+    bool is_in_phase = schedule.total_work - BILLION / 2 < phase_work;
+    if (cf_schedule_is_early_round_due(&schedule, &waits[is_in_phase], POLL_WORK) ||
+        cf_schedule_is_due(&schedule)) {
+      cf_schedule_begin_round(&schedule, 100);
+      waits[is_in_phase] = (struct cf_function_wait){.has_had_burst = true};
+      count += is_in_phase;
+    }
+  }
+  *round_count = schedule.round;
+  return count;
+}
+
+/* The period there is about 17 million. */
+TEST(a_new_phase_gets_a_burst_though_it_is_shorter_than_the_period) {
+  for (uint64_t seed = 0; seed < 50; seed++) {
+    uint32_t round_count;
+    assert_int_equal(rounds_in_phase(5000000, cf_mix(seed), &round_count), 1);
+    assert_in_range(round_count, 85, 110);
+  }
+}
+
 TEST(rounds_are_kept_whole) {
   simulate(100 * BILLION, 4, 0);
   for (uint32_t i = 0; i < chunk_count; i++) {
@@ -175,6 +203,7 @@ int main(void) {
       cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
       cmocka_unit_test(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it),
       cmocka_unit_test(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began),
+      cmocka_unit_test(a_new_phase_gets_a_burst_though_it_is_shorter_than_the_period),
       cmocka_unit_test(rounds_are_kept_whole),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

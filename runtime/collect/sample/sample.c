@@ -31,6 +31,8 @@ enum {
   FEW_THREADS = 8,
   /* A poll searches these one by one. When they are all taken, the thread flushes early. */
   MAX_PENDING_FUNCTIONS = 32,
+  /* Few functions are ever polled, and two that share a slot only wait as one. A prime. */
+  FUNCTION_WAIT_SLOTS = 509,
 };
 
 struct cf_thread_sampler {
@@ -53,6 +55,8 @@ CF_THREAD_LOCAL int64_t cf_batch_work_left;
 static struct {
   struct cf_function_work functions[MAX_PENDING_FUNCTIONS];
   uint32_t count, last_function;
+  struct cf_function_wait waits[FUNCTION_WAIT_SLOTS];
+  bool is_early_round_due;
 } pending;
 
 /* Under the lock. */
@@ -128,6 +132,8 @@ static void open_burst(struct cf_thread *thread) {
   sampler->pace = (struct cf_pace){0};
   sampler->is_tracing = true;
   sampler->attribution.first_function = polled.has_had_threads ? 0 : pending.last_function;
+  pending.waits[sampler->attribution.first_function % FUNCTION_WAIT_SLOTS] =
+      (struct cf_function_wait){.has_had_burst = true};
   sampler->attribution.final_function = (struct cf_function_work){0};
   sampler->trace->start_cpu_ns = polled.has_had_threads ? cf_thread_cpu_ns() : 0;
   if (sampler->waits.ready_ns)
@@ -144,8 +150,10 @@ static void flush_and_join_round(struct cf_thread *thread) {
   flush_work(sampler);
   bool is_new_thread = sampler->is_new_thread;
   sampler->is_new_thread = false;
+  bool is_early_round_due = pending.is_early_round_due;
+  pending.is_early_round_due = false;
   if (!cf_paused && !report_count) {
-    if (cf_schedule_is_due(&schedule)) {
+    if (is_early_round_due || cf_schedule_is_due(&schedule)) {
       begin_round();
       is_new_thread = false;
     }
@@ -288,7 +296,9 @@ static bool add_pending_function_work(const struct cf_check *check, uint64_t wor
   pending.functions[index].work += work;
   pending.count = count;
   pending.last_function = function;
-  return count < MAX_PENDING_FUNCTIONS;
+  pending.is_early_round_due = cf_schedule_is_early_round_due(
+      &schedule, &pending.waits[function % FUNCTION_WAIT_SLOTS], work);
+  return count < MAX_PENDING_FUNCTIONS && !pending.is_early_round_due;
 }
 
 static bool poll_round(struct cf_thread_sampler *sampler, const struct cf_check *check) {
@@ -380,7 +390,7 @@ void cf_sampler_after_fork(void) {
   report_count = 0;
   polled.round = polled.thread_count = 0;
   polled.has_had_threads = polled.shares_memory = false;
-  pending.count = pending.last_function = 0;
+  memset(&pending, 0, sizeof pending);
   cf_user_time_clear();
   cf_reservoir_after_fork();
   cf_stacks_after_fork();
@@ -404,6 +414,7 @@ void cf_sampler_reset(void) {
   cf_user_time_clear();
   cf_sampler_resume();
   schedule = (struct cf_schedule){.round = schedule.round};
+  memset(pending.waits, 0, sizeof pending.waits);
   struct cf_thread_sampler *sampler = own_sampler();
   if (sampler) {
     sampler->max_pending_work = 0;

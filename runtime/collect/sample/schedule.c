@@ -11,6 +11,9 @@ enum {
   /* Of each thread: the total lags behind by their pending work, and so a round begins late. */
   FLUSHES_PER_PERIOD = 16,
   SINGLE_THREAD_FLUSHES_PER_PERIOD = 4, /* no other thread depends on the total */
+  /* How long a function may wait for its first burst, and for a later one, by its own work. */
+  FIRST_WAIT_PERCENT_OF_PERIOD = 25,
+  LATER_WAIT_PERCENT_OF_PERIOD = 150,
 };
 
 /* The run's length is unknown, so the period grows with it: by a quarter each time at first, then
@@ -27,11 +30,21 @@ void cf_schedule_begin_round(struct cf_schedule *schedule, uint32_t rate_percent
   uint64_t cost_percent = 100 * (CF_MAX(schedule->joined_count, 1) + UINT64_C(1)) / 2;
   uint64_t period = usual_period_work(schedule->total_work) * cost_percent / rate_percent + 1;
   schedule->period_work = period;
+  schedule->last_due_work = CF_MAX(schedule->total_work, schedule->next_round_work);
   /* The jitter keeps the rounds out of step with the program's own cycles. */
   schedule->next_round_work =
-      schedule->total_work + period / 2 + cf_random(&schedule->random_state) % period;
+      schedule->last_due_work + period / 2 + cf_random(&schedule->random_state) % period;
   schedule->round++;
   schedule->joined_count = schedule->new_thread_count = 0;
+}
+
+bool cf_schedule_is_early_round_due(const struct cf_schedule *schedule,
+                                    struct cf_function_wait *wait, uint64_t work) {
+  wait->work += work;
+  uint64_t percent =
+      wait->has_had_burst ? LATER_WAIT_PERCENT_OF_PERIOD : FIRST_WAIT_PERCENT_OF_PERIOD;
+  return wait->work >= CF_MAX(schedule->period_work / 100 * percent, UINT64_C(4) * CF_BURST_WORK) &&
+         schedule->total_work >= schedule->last_due_work;
 }
 
 bool cf_schedule_admit(struct cf_schedule *schedule, bool is_new_thread) {

@@ -17,6 +17,7 @@ enum {
 /* All zeros is the start of a run, where the first round is due at once. */
 struct cf_schedule {
   uint64_t total_work, next_round_work, period_work;
+  uint64_t last_due_work; /* when the latest round was due; it may have begun earlier */
   uint64_t random_state;
   uint64_t last_lifetime_work; /* of the thread that ended last */
   uint32_t round;
@@ -28,6 +29,18 @@ static inline bool cf_schedule_is_due(const struct cf_schedule *schedule) {
 }
 
 void cf_schedule_begin_round(struct cf_schedule *schedule, uint32_t rate_percent);
+
+/* Chance leaves some functions without a burst for long, and a short phase may hold many of the
+ * misses. So in a process with one thread, a function that has waited too long gets the next round
+ * early. The later rounds stay where they were. All zeros is a function that has had no burst. */
+struct cf_function_wait {
+  uint64_t work : 63; /* since a burst last began in it */
+  uint64_t has_had_burst : 1;
+};
+
+/* Notes more work in the function, and returns whether a round is to begin there now. */
+bool cf_schedule_is_early_round_due(const struct cf_schedule *schedule,
+                                    struct cf_function_wait *wait, uint64_t work);
 
 /* Whether a thread that has just learnt of the round may trace a burst in it. */
 bool cf_schedule_admit(struct cf_schedule *schedule, bool is_new_thread);
