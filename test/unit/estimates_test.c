@@ -46,6 +46,23 @@ WORKLOAD_TEST(a_phase_that_was_sampled_too_seldom_is_scaled_up) {
   assert_near(missing_bursts(workload, 1, 2), 2);
 }
 
+WORKLOAD_TEST(a_burst_across_two_phases_gives_neither_far_more_than_its_count) {
+  uint32_t steady = add_line_sized(workload);
+  uint32_t brief = add_line_sized(workload);
+  uint32_t lasting = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    if (i / BURST_LOADS != SHORT_PHASE_START)
+      load_member(workload, steady, element(workload, steady, 0), 0);
+    else if (i % 2)
+      load_member(workload, brief, element(workload, brief, i), 0);
+    else
+      load_member(workload, lasting, element(workload, lasting, 0), 0);
+  set_count(workload, brief, 0.125);
+  set_count(workload, lasting, 1);
+  assert_in_range(analysis_of(analyse(workload, NULL), brief)->misses,
+                  0.125 * BURST_LOADS * WORKLOAD_SCALE, 0.16 * BURST_LOADS * WORKLOAD_SCALE);
+}
+
 WORKLOAD_TEST(accesses_that_the_optimiser_removed_add_no_misses) {
   assert_near(missing_bursts(workload, 16, 32), 16);
 }
@@ -134,6 +151,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_phase_that_was_sampled_too_often_is_scaled_down),
       cmocka_unit_test(a_phase_that_was_sampled_too_seldom_is_scaled_up),
+      cmocka_unit_test(a_burst_across_two_phases_gives_neither_far_more_than_its_count),
       cmocka_unit_test(accesses_that_the_optimiser_removed_add_no_misses),
       cmocka_unit_test(a_library_misses_on_the_plain_memory_that_it_is_handed),
       cmocka_unit_test(one_library_function_leaves_the_cache_to_the_program),

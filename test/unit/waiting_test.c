@@ -103,6 +103,26 @@ WORKLOAD_TEST(a_copy_waits_for_the_first_field_that_it_reads_in_each_line) {
   assert_true(entry->waits.field_shares[3] == 0);
 }
 
+/* Of 200 timed loads, this many took a microsecond, and the others no longer than a hit. */
+static double share_with_slow_loads(struct workload *workload, uint32_t slow_count) {
+  enum { FIRST_TIMED = 1000, TIMED = 200 };
+  uint32_t node = add_node(workload);
+  for (uint32_t i = 0; i < 2 * STEPS; i++) {
+    int latency_ns = i - FIRST_TIMED < slow_count ? 1000 : 0;
+    load(workload, node, random_element(workload, node), FIRST, 0,
+         i - FIRST_TIMED < TIMED ? latency_ns : UNTIMED);
+  }
+  return analyse_one(workload, 40)->waits.share;
+}
+
+WORKLOAD_TEST(one_load_that_was_held_up_is_not_typical) {
+  assert_between(share_with_slow_loads(workload, 1), 0, 0.04);
+}
+
+WORKLOAD_TEST(a_few_slow_loads_are) {
+  assert_between(share_with_slow_loads(workload, 4), 0.45, 0.55);
+}
+
 WORKLOAD_TEST(misses_at_early_addresses_overlap) {
   visit(workload, CF_SITE_EARLY_ADDRESS, 100);
   assert_between(analyse_one(workload, 100)->waits.share, 0.005, 0.05);
@@ -231,6 +251,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_chain_waits_once_for_each_object),
       cmocka_unit_test(a_copy_waits_for_the_first_field_that_it_reads_in_each_line),
+      cmocka_unit_test(one_load_that_was_held_up_is_not_typical),
+      cmocka_unit_test(a_few_slow_loads_are),
       cmocka_unit_test(misses_at_early_addresses_overlap),
       cmocka_unit_test(a_new_order_saves_time_where_overlapping_misses_set_the_pace),
       cmocka_unit_test(code_is_charged_no_more_than_it_took),

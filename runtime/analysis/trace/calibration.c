@@ -158,7 +158,8 @@ static void weigh_lines(const struct cf_calibration *calibration, double toleran
       continue;
     line->error = relative_difference(line->count, line->estimate);
     double variance = LINE_ERROR * LINE_ERROR + 1.0 / line->event_count;
-    double disagreement = line->error / tolerance;
+    double disagreement =
+        line->error / (line->error < 0 ? EXCESS_TOLERANCE * tolerance : tolerance);
     line->say = 1 / (variance * (1 + disagreement * disagreement) * line->estimate);
   }
 }

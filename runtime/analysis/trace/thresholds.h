@@ -45,6 +45,9 @@ enum {
 #define FIRST_TOLERANCE 1.0
 #define LAST_TOLERANCE 0.25
 #define TOLERANCE_FACTOR 0.9
+/* The optimiser removes accesses and seldom adds any. So where the samples show more than was
+ * counted, the weights are most likely wrong, and the tolerance is this many times as wide. */
+#define EXCESS_TOLERANCE 4
 enum {
   /* Further rounds change the misses by less than a percent. */
   CALIBRATION_ROUNDS = 30,

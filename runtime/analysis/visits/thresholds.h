@@ -62,6 +62,8 @@ enum {
 /* Nor is a start within a line that would round to no visits. */
 #define MIN_LINE_START_SHARE 0.005
 /* As much as a reader can take in. */
-enum { MAX_AFFINITY_FIELDS = 24, MAX_AFFINITIES = 32, MAX_MISS_SITES = 16, MAX_LINE_STARTS = 16 };
+enum { MAX_AFFINITY_FIELDS = 24, MAX_AFFINITIES = 32, MAX_LINE_STARTS = 16 };
+/* Enough source lines to hold nearly all the misses of a struct that is used all over a program. */
+enum { MAX_MISS_SITES = 64 };
 
 #endif

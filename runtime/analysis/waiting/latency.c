@@ -9,6 +9,7 @@
 struct sums {
   double count, memory_count;
   double cache_ns, memory_ns;
+  double slowest_ns, second_slowest_ns;
 };
 
 struct timed_site {
@@ -87,11 +88,17 @@ static void measure_footprints(struct cf_arena *scratch, struct cf_latencies *la
 
 /* ---- From timings ---- */
 
-static void add_timing(struct sums *sums, double latency_ns) {
+static void change_sums(struct sums *sums, double latency_ns, int count) {
   bool is_from_memory = latency_ns >= LEAST_MEMORY_LATENCY_NS;
-  sums->count++;
-  sums->memory_count += is_from_memory;
-  *(is_from_memory ? &sums->memory_ns : &sums->cache_ns) += latency_ns;
+  sums->count += count;
+  sums->memory_count += is_from_memory ? count : 0;
+  *(is_from_memory ? &sums->memory_ns : &sums->cache_ns) += count * latency_ns;
+}
+
+static void add_timing(struct sums *sums, double latency_ns) {
+  change_sums(sums, latency_ns, 1);
+  sums->second_slowest_ns = CF_MAX(sums->second_slowest_ns, CF_MIN(sums->slowest_ns, latency_ns));
+  sums->slowest_ns = CF_MAX(sums->slowest_ns, latency_ns);
 }
 
 static void tally_timings(struct cf_arena *scratch, struct cf_latencies *latencies,
@@ -122,12 +129,23 @@ static void tally_timings(struct cf_arena *scratch, struct cf_latencies *latenci
   }
 }
 
-static struct cf_latency blend(const struct sums *sums, struct cf_latency prior) {
-  double count = sums->count + PRIOR_TIMINGS;
+/* One load that the machine held up could outweigh a hundred L2 hits. So the slowest of many counts
+ * as no slower than the next. */
+static struct sums without_outlier(struct sums sums) {
+  if (sums.count >= MIN_TIMINGS_FOR_OUTLIER) {
+    change_sums(&sums, sums.slowest_ns, -1);
+    change_sums(&sums, sums.second_slowest_ns, 1);
+  }
+  return sums;
+}
+
+static struct cf_latency blend(const struct sums *timed, struct cf_latency prior) {
+  struct sums sums = without_outlier(*timed);
+  double count = sums.count + PRIOR_TIMINGS;
   return (struct cf_latency){
-      (float)((sums->memory_count + PRIOR_TIMINGS * prior.memory_share) / count),
-      (float)(CF_MAX(sums->cache_ns + PRIOR_TIMINGS * prior.cache_ns, 0) / count),
-      (float)((sums->memory_ns + PRIOR_TIMINGS * prior.memory_ns) / count)};
+      (float)((sums.memory_count + PRIOR_TIMINGS * prior.memory_share) / count),
+      (float)(CF_MAX(sums.cache_ns + PRIOR_TIMINGS * prior.cache_ns, 0) / count),
+      (float)((sums.memory_ns + PRIOR_TIMINGS * prior.memory_ns) / count)};
 }
 
 /* A group that was seldom timed gets the lower of two guesses: from its footprint, and from the

@@ -55,6 +55,8 @@ enum {
 
 /* A site with few timed misses leans on its struct's, as if it had this many of those. */
 #define PRIOR_TIMINGS 2.0
+/* Among fewer, one slow load may well be typical. */
+#define MIN_TIMINGS_FOR_OUTLIER 32
 /* In a shorter run the sampler's own time is most of what was measured. */
 #define MIN_TIMED_RUN_NS 10e6
 /* The rest may come from profiles without timings, and is taken to be alike. */

@@ -14,8 +14,8 @@ enum {
    * must lie within those. */
   WARMING_EVENTS = 6000,
   TIMED_EVENTS = 4000,
-  /* Each takes 50 ns more than its miss. A run's bursts give about 40,000. */
-  TIMED_LOADS = 384,
+  /* Each takes 50 ns more than its miss. A run's bursts give up to 86,000. */
+  TIMED_LOADS = 768,
 };
 
 /* Notes the address's line, and returns whether it was not among the recent ones. */
