@@ -55,6 +55,8 @@ static bool misses_enough(const struct cf_trace *trace, uint32_t struct_index) {
          tally->misses >= MIN_CANDIDATE_SHARE_OF_ALL * trace->misses;
 }
 
+/* A struct that seldom misses is still searched if it crowds other data out of the cache, as a
+ * large global with scattered hot fields does. */
 static uint32_t list_candidates(const struct context *context, const struct cf_visits *visits,
                                 struct candidate **candidates) {
   const struct cf_trace *searched = searched_trace(context);
@@ -63,14 +65,15 @@ static uint32_t list_candidates(const struct context *context, const struct cf_v
   for (uint32_t i = 0; i < all->struct_count; i++) {
     struct cf_struct_analysis *analysis = &all->structs[i];
     uint32_t index = cf_struct_index(context->adviser, analysis);
-    if (analysis->has_misses && analysis->misses && !analysis->is_overlaid &&
-        (misses_enough(context->trace, index) || misses_enough(searched, index)) &&
+    double room_misses = cf_cost_of_room(&visits[index]);
+    bool is_costly = misses_enough(context->trace, index) || misses_enough(searched, index) ||
+                     room_misses >= MIN_CANDIDATE_ROOM_SHARE_OF_ALL * searched->misses;
+    if (analysis->has_misses && analysis->misses && !analysis->is_overlaid && is_costly &&
         cf_layout_is_advisable(analysis->record))
       CF_APPEND(context->scratch, *candidates, count,
                 (struct candidate){.analysis = analysis,
                                    .struct_index = index,
-                                   .misses = searched->tallies[index].misses +
-                                             cf_cost_of_room(&visits[index])});
+                                   .misses = searched->tallies[index].misses + room_misses});
   }
   cf_sort(context->scratch, *candidates, count, sizeof **candidates, compare_by_misses, NULL);
   return CF_MIN(count, MAX_CANDIDATES);
@@ -138,7 +141,7 @@ static bool is_clear_saving(const struct cf_trace *trace, const struct candidate
 }
 
 /* What a layout saves, as the mean of the caches; 0 unless it clearly saves in one. It must also
- * save something in the machine's, and lose little in the smaller. */
+ * save something in the machine's, and the bursts of both together must lose little. */
 static double try_layout(const struct context *context, const struct candidate *candidate,
                          const struct cf_suggestion *layout) {
   if (!layout)
@@ -157,8 +160,9 @@ static double try_layout(const struct context *context, const struct candidate *
     return is_clear ? saving.misses : 0;
   struct cf_saving other = cf_replay_try(context->smaller_replay, &change);
   is_clear |= is_clear_saving(context->smaller_trace, candidate, &other);
-  bool suits_both = saving.misses >= 1 && saving.misses >= MIN_GAIN_PER_LOSS * -other.misses;
-  return is_clear && suits_both ? (saving.misses + other.misses) / 2 : 0;
+  struct cf_saving both = {.misses = saving.misses + other.misses,
+                           .lost_misses = saving.lost_misses + other.lost_misses};
+  return is_clear && saving.misses >= 1 && cf_suits_other_inputs(&both) ? both.misses / 2 : 0;
 }
 
 /* Padding at the end stays only where it keeps the objects' places in their lines, to clear gain.

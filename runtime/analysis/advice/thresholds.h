@@ -22,6 +22,8 @@ enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000 };
 #define NOTABLE_SHARE_OF_ACCESSES 0.005
 /* An order seldom saves over half of a struct's misses, so a struct with fewer is not searched. */
 #define MIN_CANDIDATE_SHARE_OF_ALL (2 * MIN_SHARE_OF_ALL)
+/* The cost of its room is a rougher figure, and each line has it, so it must be higher. */
+#define MIN_CANDIDATE_ROOM_SHARE_OF_ALL 0.02
 /* The search's prediction is rough, so an order is replayed even if it falls a little short. */
 #define MIN_PREDICTED_SHARE_OF_LEAST 0.75
 /* With fewer misses in the samples, the replay could not tell a saving from chance. */
