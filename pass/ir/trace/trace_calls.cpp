@@ -16,9 +16,17 @@ namespace {
 // Enough for `&a[i + 1]` with a narrow index.
 constexpr unsigned MostHoistedLevels = 3;
 
+// Only a copy's first byte is timed, which says little of one that is longer than a line.
+constexpr uint64_t MostTimedCopyBytes = 64;
+
 // Reading again must change nothing, which rules out a device's registers.
-bool isPlainLoad(const Instruction &instruction) {
-  const auto *load = dyn_cast<LoadInst>(&instruction);
+bool isPlainLoad(const Site &site) {
+  if (const auto *copy = dyn_cast<MemTransferInst>(site.instruction)) {
+    const auto *length = dyn_cast<ConstantInt>(copy->getLength());
+    return !copy->isVolatile() && site.address == copy->getRawSource() && length &&
+           !length->isZero() && length->getValue().ule(MostTimedCopyBytes);
+  }
+  const auto *load = dyn_cast<LoadInst>(site.instruction);
   return load && load->isSimple() && !load->hasMetadata(LLVMContext::MD_nontemporal);
 }
 
@@ -47,8 +55,8 @@ public:
     Base shifted(base, uint64_t(offsetBytes) - stepBytes);
     bool isNewBase = !is_contained(bases, shifted);
     // Locals and single globals seldom miss, and an object's later lines overlap its first.
-    bool mayMiss = isPlainLoad(instruction) && !isa<Constant, AllocaInst>(base) &&
-                   loadedBases.insert(base).second;
+    bool mayMiss =
+        isPlainLoad(site) && !isa<Constant, AllocaInst>(base) && loadedBases.insert(base).second;
     if (group.steps.size() == TraceGroup::MostSteps ||
         (isNewBase && bases.size() == TraceGroup::MostBases) ||
         (firstTimed && isNewBase && ((mayMiss && hasPassedEffect) || !isKnownEarly(base, 0))))
@@ -63,7 +71,7 @@ public:
       hasPassedEffect = false;
     }
     group.steps.push_back({int32_t(stepBytes), shifted != bases.front(),
-                           firstTimed && !hasPassedEffect && isPlainLoad(instruction)});
+                           firstTimed && !hasPassedEffect && isPlainLoad(site)});
   }
 
   void addCount(CountMarker marker) {
