@@ -17,12 +17,7 @@
 #include "case.h"
 
 struct account {
-  long number;
-  char holder[56];
-  long balance;
-  char address[56];
-  long limit;
-  char notes[56];
+  long number, holder[7], balance, history[7], limit, notes[7];
 };
 
 int main(void) {
