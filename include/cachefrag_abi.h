@@ -13,8 +13,8 @@
 extern "C" {
 #endif
 
-/* Earlier versions differ only in a unit's tables, which they do not pack. The runtime saves those
- * as they are, so it still serves them. */
+/* The runtime also serves version 1, whose units do not pack their tables, time loads or report
+ * allocations. Units of any other version get a warning, and are not counted. */
 #define CF_ABI_VERSION 3U
 
 /* An index that points at nothing. */
