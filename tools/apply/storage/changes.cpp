@@ -365,7 +365,8 @@ private:
            survey.refuse("some fields have to stay, and some to move out", layout.place);
   }
 
-  // The new function clears the bytes before the pointer to the cold part.
+  // A cold part that comes first gets its values early, and a hot field's initialiser may wipe
+  // them.
   bool canClearByMembers() const {
     for (const Call &call : uses.calls) {
       if (call.kind != Call::Clears)

@@ -64,14 +64,18 @@ private:
   }
 )";
 
-// A friend needs no access label, and is found from any namespace by its argument.
+// A friend needs no access label, and is found from any namespace by its argument. Under other
+// macros, fields may follow the pointer.
 constexpr const char *ClearFunction = R"(
   // In place of memset, so that each object keeps its cold part.
   friend $class *$clear($class *objects, std::size_t count) {
     for ($class *object = objects; object != objects + count; object++) {
-      std::ptrdiff_t hot = reinterpret_cast<const char *>(&object->$pointer) -
-        reinterpret_cast<const char *>(object);
-      std::memset(static_cast<void *>(object), 0, static_cast<std::size_t>(hot));
+      char *start = reinterpret_cast<char *>(object);
+      std::size_t kept = static_cast<std::size_t>(
+        reinterpret_cast<const char *>(&object->$pointer) - start);
+      std::size_t rest = kept + sizeof object->$pointer;
+      std::memset(start, 0, kept);
+      std::memset(start + rest, 0, sizeof *object - rest);
       std::memset(static_cast<void *>(object->$pointer.get()), 0, sizeof($Cold));
     }
     return objects;
@@ -117,12 +121,19 @@ std::string poolCode(const Survey &survey, Rewrite &rewrite) {
   rewrite.bases = survey.uses.bases;
   rewrite.additions.include(layout.key.definition, {"<cstring>"});
   rewrite.additions.includeLock(layout.key.definition, "<mutex>");
-  return fillIn(PoolMembers, {{"class", simpleName(layout.name)},
-                              {"Pool", nameType(survey, "ObjectPool", "pool_state")},
-                              {"pool", unusedName("object_pool", &survey.home())},
-                              {"line", std::to_string(survey.lineBytes)},
-                              {"bytes", local("bytes")},
-                              {"object", local("object")}});
+  Words words = {{"class", ""},
+                 {"Pool", nameType(survey, "ObjectPool", "pool_state")},
+                 {"pool", unusedName("object_pool", &survey.home())},
+                 {"line", std::to_string(survey.lineBytes)},
+                 {"bytes", local("bytes")},
+                 {"object", local("object")}};
+  // A field, or one of the pool's variables, may hide the name. `sizeof` would then measure that.
+  std::string name = simpleName(layout.name);
+  bool isHidden =
+      !findWord(fillIn(PoolMembers, words), name).empty() ||
+      llvm::any_of(layout.members, [&](const Member &member) { return member.name == name; });
+  words["class"] = isHidden ? (layout.isClass ? "class " : "struct ") + name : name;
+  return fillIn(PoolMembers, words);
 }
 
 // The code starts with a label, which is left out where it would change nothing.

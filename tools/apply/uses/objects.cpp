@@ -159,12 +159,26 @@ void readAddressFromNumber(UseContext &context, const CastExpr *cast) {
                   "its address may be taken for a multiple of 16", cast->getExprLoc());
 }
 
+// A base is built before the cold part exists, and destroyed after it is gone.
+void readDowncast(UseContext &context, const CastExpr *cast) {
+  QualType to = cast->getType();
+  const Expr *object = cast->getSubExpr()->IgnoreParenCasts();
+  if (const auto *unary = dyn_cast<UnaryOperator>(object))
+    object = unary->getSubExpr()->IgnoreParenCasts();
+  if (isa_and_nonnull<CXXConstructorDecl, CXXDestructorDecl>(context.function) &&
+      isa<CXXThisExpr>(object))
+    context.barWithin(to->isPointerType() ? to->getPointeeType() : to, SplitByMembers,
+                      "a base class uses it while its members do not exist", cast->getExprLoc());
+}
+
 void readCast(UseContext &context, const CastExpr *cast) {
   QualType from = cast->getSubExpr()->getType();
   QualType to = cast->getType();
   SourceLocation location = cast->getExprLoc();
   if (cast->getCastKind() == CK_LValueToRValue)
     context.barWithin(to, SplitByFunctions, CopyReason, location);
+  if (cast->getCastKind() == CK_BaseToDerived)
+    readDowncast(context, cast);
   if (cast->getCastKind() != CK_BitCast && cast->getCastKind() != CK_IntegralToPointer)
     return;
   const Subject *source = context.reachedFrom(from);
