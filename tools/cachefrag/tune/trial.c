@@ -125,6 +125,14 @@ static bool end_without_patch(struct trial *trial, enum cf_outcome outcome, cons
   return end_with(trial, outcome, reason);
 }
 
+/* The patch of such a change has been made, but not timed. It may be that of the whole group. */
+static bool holds_untried(const struct trial *trial, const char *title) {
+  for (uint32_t i = 0; i < trial->count; i++)
+    if (trial->changes[i]->outcome == CF_NOT_TRIED && strcmp(trial->changes[i]->title, title) == 0)
+      return true;
+  return false;
+}
+
 static bool make_patch(struct trial *trial) {
   struct cf_tuning *tuning = trial->tuning;
   cf_begin_step("%s: making the patch", trial->title);
@@ -143,7 +151,7 @@ static bool make_patch(struct trial *trial) {
     return end_with(trial, CF_NO_EDIT, "no further edit");
   for (uint32_t i = 0; i < tuning->tried_patch_count; i++)
     if (strcmp(patch, tuning->tried_patches[i].text) == 0 &&
-        strcmp(trial->title, tuning->tried_patches[i].title) != 0)
+        !holds_untried(trial, tuning->tried_patches[i].title))
       return end_with(trial, CF_NO_EDIT,
                       cf_format(tuning->arena, "same edit as %s", tuning->tried_patches[i].title));
   /* The halves of a group are tried for their own outcomes, even if one makes all its edits. */
