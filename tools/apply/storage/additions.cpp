@@ -195,7 +195,7 @@ std::vector<Edit> Additions::toEdits() const {
       lines.push_back("#include " + name.str());
   }
   for (Position place : lockTests)
-    llvm::append_range(linesAt[place], LockTest);
+    llvm::append_range(linesAt[place], ArrayRef(LockTest));
   for (const auto &[place, lines] : code) {
     linesAt[place].emplace_back();
     llvm::append_range(linesAt[place], lines);
