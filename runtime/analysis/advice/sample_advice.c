@@ -259,8 +259,8 @@ static void advise_orders(struct context *context, const struct cf_visits *visit
   context->replay =
       cf_replay_new(context->scratch, context->trace, adviser->waiting, trial_count, max_touches);
   if (context->smaller_trace)
-    context->smaller_replay =
-        cf_replay_new(context->scratch, context->smaller_trace, NULL, trial_count, max_touches);
+    context->smaller_replay = cf_replay_with_shuffled_sets(context->scratch, context->smaller_trace,
+                                                           trial_count, max_touches);
   for (uint32_t i = 0; i < count; i++) {
     confirm_order(context, &candidates[i], &visits[candidates[i].struct_index]);
     cf_report_progress(adviser, count + i + 1, 2 * count);

@@ -52,3 +52,15 @@ void cf_simulator_reserve(struct cf_simulator *simulator, uint32_t line_count) {
 void cf_simulator_empty(struct cf_simulator *simulator) {
   memset(simulator->tags, 0, (size_t)simulator->sets * simulator->ways * sizeof *simulator->tags);
 }
+
+void cf_simulator_shuffle(struct cf_simulator *simulator, struct cf_arena *scratch, uint64_t seed) {
+  size_t line_count = (size_t)simulator->sets * simulator->ways;
+  uint32_t *tags = CF_NEW(scratch, uint32_t, line_count);
+  memcpy(tags, simulator->tags, line_count * sizeof *tags);
+  cf_simulator_empty(simulator);
+  simulator->shuffle_factor = (uint32_t)cf_random(&seed) | 1;
+  for (uint32_t way = simulator->ways; way--;)
+    for (size_t i = way; i < line_count; i += simulator->ways)
+      if (tags[i])
+        cf_simulator_misses(simulator, tags[i] - 1);
+}

@@ -15,6 +15,7 @@ struct cf_simulator {
   uint32_t sets, ways;
   /* Every set lacks this many ways, and the first few sets one more; see cf_simulator_reserve. */
   uint32_t reserved_ways, smaller_sets;
+  uint32_t shuffle_factor; /* 0 while each line has the set that its address gives it */
 };
 
 /* The cache to model: what the options ask for, else the profiled machine's, else the usual one.
@@ -33,10 +34,17 @@ void cf_simulator_empty(struct cf_simulator *simulator);
 /* From now on this many lines, at most half of all, hold data whose uses are not simulated. */
 void cf_simulator_reserve(struct cf_simulator *simulator, uint32_t line_count);
 
+/* From now on the lines of each page have other sets, as if the program's data lay elsewhere. What
+ * was cached stays so, as far as it fits. */
+void cf_simulator_shuffle(struct cf_simulator *simulator, struct cf_arena *scratch, uint64_t seed);
+
 /* Uses the line with this number, which is below UINT32_MAX, and tells whether it was missing. */
 static inline bool cf_simulator_misses(const struct cf_simulator *simulator, uint32_t line) {
+  enum { PAGE_LINE_BITS = 6 };
+  uint32_t place =
+      line ^ ((line >> PAGE_LINE_BITS) * simulator->shuffle_factor) >> (32 - PAGE_LINE_BITS);
   uint32_t sets = simulator->sets;
-  uint32_t set = sets & (sets - 1) ? line % sets : line & (sets - 1);
+  uint32_t set = sets & (sets - 1) ? place % sets : place & (sets - 1);
   uint32_t *tags = simulator->tags + (size_t)set * simulator->ways;
   uint32_t ways = simulator->ways - simulator->reserved_ways - (set < simulator->smaller_sets);
   uint32_t tag = line + 1;

@@ -3,15 +3,16 @@
 #include "analysis/cache/cache.h"
 #include "analysis/replay/thresholds.h"
 #include "support/numbers.h"
+#include "support/resample.h"
 
 struct cf_replay {
   struct cf_arena *arena;
   const struct cf_trace *trace;
   struct cf_simulator simulator;
-  uint32_t burst_step;
-  double scale;              /* makes up for the bursts that are left out */
+  const double *multiples;   /* per burst: how many like it it stands for, or 0 if left out */
+  double scale;              /* makes the replayed misses those of the whole trace */
   struct cf_change *changes; /* per struct: those that are kept */
-  bool has_changes;
+  bool has_changes, shuffles_sets;
   struct cf_change tried;
   uint32_t *kept_misses, *tried_misses; /* per burst */
   const struct cf_waiting *waiting;
@@ -90,25 +91,51 @@ static double run(struct cf_replay *replay, uint32_t *misses) {
   const struct cf_footprint_cost *costs = waiting ? footprint_costs(&scratch, replay) : NULL;
   double wait_share = 0;
   cf_simulator_empty(&replay->simulator);
-  for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step) {
+  for (uint32_t i = 0; i < trace->burst_count; i++) {
     const struct cf_trace_burst *burst = &trace->bursts[i];
+    if (replay->multiples[i] == 0)
+      continue;
     cf_simulator_reserve(&replay->simulator, burst->library_lines);
+    if (replay->shuffles_sets)
+      cf_simulator_shuffle(&replay->simulator, &scratch, i);
     count_misses(replay, remap, burst->first, burst->first_counted, NULL);
     struct cf_miss_window window = {.latencies = waiting ? waiting->latencies : NULL,
                                     .costs = costs};
     misses[i] =
         count_misses(replay, remap, burst->first_counted, burst->end, waiting ? &window : NULL);
-    wait_share += waiting ? cf_wait_share(waiting, i, window.sum) : 0;
+    wait_share += waiting ? cf_wait_share(waiting, i, window.sum) * replay->multiples[i] : 0;
   }
   cf_arena_release(&scratch);
   return wait_share;
 }
 
-static double present_wait_share(const struct cf_waiting *waiting, uint32_t burst_step) {
+/* `multiples` is null for all bursts. */
+static double present_wait_share(const struct cf_waiting *waiting, const double *multiples) {
   double share = 0;
-  for (uint32_t i = 0; waiting && i < waiting->trace->burst_count; i += burst_step)
-    share += cf_wait_share(waiting, i, waiting->fits[i].present);
+  for (uint32_t i = 0; waiting && i < waiting->trace->burst_count; i++)
+    share += cf_wait_share(waiting, i, waiting->fits[i].present) * (multiples ? multiples[i] : 1);
   return share;
+}
+
+/* Its part in the run's misses, and a little of that in the accesses, which a change could make
+ * miss. */
+static double importance(const struct cf_trace *trace, const struct cf_trace_burst *burst) {
+  return burst->weight * (burst->misses / (trace->misses + 1) +
+                          IMPORTANCE_OF_ACCESSES * burst->counted_events / (trace->accesses + 1));
+}
+
+/* Picks bursts by their importance, and returns their multiples. Most of a run's misses may lie in
+ * a few bursts, which an even selection would thin out like the rest. */
+static const double *pick_bursts(struct cf_arena *arena, const struct cf_trace *trace,
+                                 uint32_t count) {
+  double *multiples = CF_NEW(arena, double, trace->burst_count);
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    multiples[i] = importance(trace, &trace->bursts[i]);
+  cf_resample(multiples, trace->burst_count, count);
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    if (multiples[i] > 0)
+      multiples[i] /= importance(trace, &trace->bursts[i]);
+  return multiples;
 }
 
 struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
@@ -122,34 +149,43 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
                                    const struct cf_replay *earlier, uint32_t trial_count,
                                    uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
-  uint64_t step = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
+  uint64_t picked_count = CF_MAX(
+      trace->burst_count / ((uint64_t)trace->touch_count * trial_count / max_touches + 1), MIN_REPLAYED_BURSTS);
   *replay = (struct cf_replay){
       .arena = arena,
       .trace = trace,
       .waiting = waiting,
       .simulator = cf_simulator_new(arena, &trace->cache),
-      .burst_step = (uint32_t)CF_MIN(step, CF_MAX(trace->burst_count / MIN_REPLAYED_BURSTS, 1)),
+      .multiples = pick_bursts(arena, trace, (uint32_t)picked_count),
       .changes = CF_NEW(arena, struct cf_change, trace->profile->struct_count),
       .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
       .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
   };
-  replay->kept_wait_share = present_wait_share(waiting, replay->burst_step);
+  replay->kept_wait_share = present_wait_share(waiting, replay->multiples);
   replay->wait_scale =
-      replay->kept_wait_share > 0 ? present_wait_share(waiting, 1) / replay->kept_wait_share : 1;
+      replay->kept_wait_share > 0 ? present_wait_share(waiting, NULL) / replay->kept_wait_share : 1;
   bool has_changes = earlier && earlier->has_changes;
   if (has_changes)
     memcpy(replay->changes, earlier->changes,
            trace->profile->struct_count * sizeof *replay->changes);
-  if (replay->burst_step > 1 || has_changes)
+  if (picked_count < trace->burst_count || has_changes)
     replay->kept_wait_share = run(replay, replay->kept_misses);
   else
     for (uint32_t i = 0; i < trace->burst_count; i++)
       replay->kept_misses[i] = trace->bursts[i].misses;
   double misses = 0;
-  for (uint32_t i = 0; i < trace->burst_count; i += replay->burst_step)
-    misses +=
-        (has_changes ? trace->bursts[i].misses : replay->kept_misses[i]) * trace->bursts[i].weight;
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    misses += (has_changes ? trace->bursts[i].misses : replay->kept_misses[i]) *
+              trace->bursts[i].weight * replay->multiples[i];
   replay->scale = misses > 0 ? trace->misses / misses : 1;
+  return replay;
+}
+
+struct cf_replay *cf_replay_with_shuffled_sets(struct cf_arena *arena, const struct cf_trace *trace,
+                                               uint32_t trial_count, uint64_t max_touches) {
+  struct cf_replay *replay = cf_replay_new(arena, trace, NULL, trial_count, max_touches);
+  replay->shuffles_sets = true;
+  run(replay, replay->kept_misses);
   return replay;
 }
 
@@ -158,9 +194,9 @@ struct cf_saving cf_replay_last_saving(const struct cf_replay *replay) {
   double sum = 0;
   double losses = 0;
   double squares = 0;
-  for (uint32_t i = 0; i < replay->trace->burst_count; i += replay->burst_step) {
+  for (uint32_t i = 0; i < replay->trace->burst_count; i++) {
     int64_t saved = (int64_t)replay->kept_misses[i] - replay->tried_misses[i];
-    double scaled = (double)saved * replay->trace->bursts[i].weight;
+    double scaled = (double)saved * replay->trace->bursts[i].weight * replay->multiples[i];
     sampled += saved;
     sum += scaled;
     losses -= CF_MIN(scaled, 0);

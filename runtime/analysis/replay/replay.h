@@ -36,6 +36,11 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
                                    const struct cf_replay *earlier, uint32_t trial_count,
                                    uint64_t max_touches);
 
+/* As cf_replay_new, but each burst's lines fall into other sets of the cache. Which objects share a
+ * set is luck that differs in every build, and can hide or multiply what a freed line is worth. */
+struct cf_replay *cf_replay_with_shuffled_sets(struct cf_arena *arena, const struct cf_trace *trace,
+                                               uint32_t trial_count, uint64_t max_touches);
+
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change);
 
 /* Of the change that was last tried. */

@@ -2,6 +2,9 @@
 #ifndef CF_ANALYSIS_REPLAY_THRESHOLDS_H
 #define CF_ANALYSIS_REPLAY_THRESHOLDS_H
 
+/* In picking the bursts to replay, all accesses together count this much beside all misses. */
+#define IMPORTANCE_OF_ACCESSES 0.25
+
 enum {
   /* However short the time, fewer bursts could not show whether a saving is widespread. */
   MIN_REPLAYED_BURSTS = 12,
