@@ -14,6 +14,7 @@ struct cf_map_slot;
 struct cf_map {
   struct cf_map_slot *slots;
   size_t capacity, count;
+  uint32_t generation; /* how often it was cleared */
 };
 
 /* The key's value, or CF_MAP_ABSENT. */
@@ -21,5 +22,8 @@ uint32_t cf_map_find(const struct cf_map *map, uint64_t key);
 
 /* The key's value, which starts as CF_MAP_ABSENT. The pointer holds until the next call. */
 uint32_t *cf_map_entry(struct cf_arena *arena, struct cf_map *map, uint64_t key);
+
+/* Forgets every key at once, and keeps the memory for the next. */
+void cf_map_clear(struct cf_map *map);
 
 #endif

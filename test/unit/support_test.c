@@ -36,6 +36,12 @@ TEST(map_keeps_every_key_as_it_grows) {
   for (uint32_t i = 0; i < 1000; i++)
     assert_int_equal(cf_map_find(&map, (uint64_t)i << 40), i);
   assert_int_equal(cf_map_find(&map, 1), CF_MAP_ABSENT);
+
+  cf_map_clear(&map);
+  assert_int_equal(cf_map_find(&map, 0), CF_MAP_ABSENT);
+  assert_int_equal(*cf_map_entry(&arena, &map, UINT64_C(1) << 40), CF_MAP_ABSENT);
+  *cf_map_entry(&arena, &map, 1) = 7;
+  assert_int_equal(cf_map_find(&map, 1), 7);
   cf_arena_release(&arena);
 }
 

@@ -2,8 +2,14 @@
 
 #include "support/numbers.h"
 
-/* Small tables stay in the cache, and new ones cost system calls. */
-enum { MAX_KEPT_STEPS = 1 << 13 };
+/* As CF_APPEND, but it first fills the room that earlier groups have left. New memory would cost
+ * more than the tracing. */
+#define APPEND(tracer, items, count, room, ...)                                                    \
+  do {                                                                                             \
+    if ((tracer)->count == (tracer)->room)                                                         \
+      CF_APPEND(&(tracer)->arena, (tracer)->items, (tracer)->room, __VA_ARGS__);                   \
+    (tracer)->items[(tracer)->count++] = (__VA_ARGS__);                                            \
+  } while (0)
 
 /* A function's parameter or result that was reached in one state. Its lists are links. */
 struct cf_trace_entry {
@@ -25,7 +31,7 @@ uint32_t cf_trace_state_bits(struct cf_trace_state state) {
 
 static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step) {
   uint64_t trace = step.state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
-  return cf_mix(cf_mix(trace ^ tracer->group << 48) + cf_trace_state_bits(step.state)) ^
+  return cf_mix(trace << 16 | cf_trace_state_bits(step.state)) ^
          ((uint64_t)step.entry << 32 | step.node);
 }
 
@@ -41,7 +47,7 @@ static void queue_step(struct cf_tracer *tracer, struct cf_trace_step step, bool
     return;
   uint32_t *seen = cf_map_entry(&tracer->arena, &tracer->seen, key_of(tracer, step));
   if (*seen == CF_MAP_ABSENT) {
-    CF_APPEND(&tracer->arena, tracer->steps, tracer->step_count, step);
+    APPEND(tracer, steps, step_count, step_room, step);
     tracer->mixed_step_count += step.state.trust == CF_TRUST_MIXED;
   }
   *seen = 0;
@@ -52,7 +58,7 @@ static void add_step(struct cf_tracer *tracer, struct cf_trace_step step) {
 }
 
 static uint32_t add_link(struct cf_tracer *tracer, struct cf_trace_link link) {
-  CF_APPEND(&tracer->arena, tracer->links, tracer->link_count, link);
+  APPEND(tracer, links, link_count, link_room, link);
   return tracer->link_count - 1;
 }
 
@@ -82,8 +88,8 @@ static void enter(struct cf_tracer *tracer, uint32_t from_step, uint32_t call,
   uint32_t *known = cf_map_entry(&tracer->arena, &tracer->entries_by_key, key_of(tracer, step));
   if (*known == CF_MAP_ABSENT) {
     *known = tracer->entry_count;
-    CF_APPEND(&tracer->arena, tracer->entries, tracer->entry_count,
-              (struct cf_trace_entry){tracer->graph->nodes[step.node].function, 0, 0});
+    APPEND(tracer, entries, entry_count, entry_room,
+           (struct cf_trace_entry){tracer->graph->nodes[step.node].function, 0, 0});
   }
   step.entry = *known;
   struct cf_trace_entry *entry = &tracer->entries[step.entry];
@@ -173,15 +179,13 @@ void cf_tracer_release(struct cf_tracer *tracer) {
 }
 
 void cf_trace_new_group(struct cf_tracer *tracer) {
-  if (tracer->step_count > MAX_KEPT_STEPS)
-    cf_tracer_release(tracer);
-  tracer->group++;
-  tracer->first_step_of_group = tracer->step_count;
+  if (!tracer->entry_room)
+    tracer->arena = cf_arena_scratch(tracer->graph->program->arena);
+  cf_map_clear(&tracer->seen);
+  cf_map_clear(&tracer->entries_by_key);
+  tracer->step_count = tracer->entry_count = tracer->link_count = tracer->next_step = 0;
   tracer->mixed_step_count = 0;
-  if (tracer->entry_count)
-    return;
-  tracer->arena = cf_arena_scratch(tracer->graph->program->arena);
-  CF_APPEND(&tracer->arena, tracer->entries, tracer->entry_count, (struct cf_trace_entry){0});
+  APPEND(tracer, entries, entry_count, entry_room, (struct cf_trace_entry){0});
   add_link(tracer, (struct cf_trace_link){0});
 }
 

@@ -76,9 +76,8 @@ struct cf_tracer {
   struct cf_trace_entry *entries;
   struct cf_trace_link *links;
   uint32_t step_count, entry_count, link_count, next_step;
-  uint64_t group;
-  uint32_t first_step_of_group;
-  uint32_t mixed_step_count; /* of the group, with CF_TRUST_MIXED */
+  uint32_t step_room, entry_room, link_room; /* the most that any group has had */
+  uint32_t mixed_step_count;                 /* of the group, with CF_TRUST_MIXED */
 };
 
 /* Traces of one group follow the same thing from different places. Each goes its own way up to the

@@ -55,7 +55,7 @@ void cf_wide_area_extend(struct cf_wide_area *area, const struct cf_tracer *trac
   if (tracer->mixed_step_count < MIN_AREA_STEPS)
     return;
   struct cf_graph *graph = tracer->graph;
-  for (uint32_t i = tracer->first_step_of_group; i < tracer->step_count; i++) {
+  for (uint32_t i = 0; i < tracer->step_count; i++) {
     struct cf_trace_step step = tracer->steps[i];
     if (step.state.trust != CF_TRUST_MIXED)
       continue;
