@@ -125,14 +125,6 @@ static bool end_without_patch(struct trial *trial, enum cf_outcome outcome, cons
   return end_with(trial, outcome, reason);
 }
 
-/* The patch of such a change has been made, but not timed. It may be that of the whole group. */
-static bool holds_untried(const struct trial *trial, const char *title) {
-  for (uint32_t i = 0; i < trial->count; i++)
-    if (trial->changes[i]->outcome == CF_NOT_TRIED && strcmp(trial->changes[i]->title, title) == 0)
-      return true;
-  return false;
-}
-
 static bool make_patch(struct trial *trial) {
   struct cf_tuning *tuning = trial->tuning;
   cf_begin_step("%s: making the patch", trial->title);
@@ -150,14 +142,9 @@ static bool make_patch(struct trial *trial) {
   if (strcmp(patch, tuning->best.patch) == 0)
     return end_with(trial, CF_NO_EDIT, "no further edit");
   for (uint32_t i = 0; i < tuning->tried_patch_count; i++)
-    if (strcmp(patch, tuning->tried_patches[i].text) == 0 &&
-        !holds_untried(trial, tuning->tried_patches[i].title))
+    if (strcmp(patch, tuning->tried_patches[i].text) == 0)
       return end_with(trial, CF_NO_EDIT,
                       cf_format(tuning->arena, "same edit as %s", tuning->tried_patches[i].title));
-  /* The halves of a group are tried for their own outcomes, even if one makes all its edits. */
-  if (trial->count == 1)
-    CF_APPEND(tuning->arena, tuning->tried_patches, tuning->tried_patch_count,
-              (struct cf_tried_patch){patch, trial->title});
   return true;
 }
 
@@ -172,14 +159,19 @@ static bool end_with_wrong_run(struct trial *trial) {
 }
 
 static bool build_and_check(struct trial *trial) {
-  struct cf_project *project = &trial->tuning->project;
+  struct cf_tuning *tuning = trial->tuning;
+  struct cf_project *project = &tuning->project;
   struct cf_variant *variant = &trial->changed.variant;
+  /* The halves of a group are tried for their own outcomes, even if one makes all its edits. */
+  if (trial->count == 1)
+    CF_APPEND(tuning->arena, tuning->tried_patches, tuning->tried_patch_count,
+              (struct cf_tried_patch){trial->changed.patch, trial->title});
   cf_begin_step("%s: building", trial->title);
   if (!cf_new_variant(project, variant, trial->changed.patch, NULL))
     return end_with_failure(trial, CF_REFUSED, "its patch does not fit the sources");
   if (!cf_take_step(project, variant, CF_BUILD_STEP))
     return end_with_failure(trial, CF_BREAKS_BUILD, "breaks the build");
-  if (!cf_run_checked(trial->tuning, &trial->changed))
+  if (!cf_run_checked(tuning, &trial->changed))
     return end_with_wrong_run(trial);
   if (!project->commands[CF_TEST_STEP])
     return true;
