@@ -232,16 +232,17 @@ private:
     };
     BlockSet rareBlocks = findFailurePaths(function);
     rareBlocks.insert(tracing.blocks.begin(), tracing.blocks.end());
-    auto loadCounters = [&](IRBuilderBase &builder) {
-      // In code that seldom runs, or in a new block on an edge out of it, a call is smaller.
-      const BasicBlock *block = builder.GetInsertBlock();
-      if (rareBlocks.contains(block) || rareBlocks.contains(block->getUniquePredecessor()))
-        return runtime.emitCountersCall(builder);
+    auto loadCounters = [&](IRBuilderBase &builder, bool isRare) {
       // Just before a check's branch, it would overwrite the flags that the branch tests.
+      const BasicBlock *block = builder.GetInsertBlock();
       if (GetElementPtrInst *check = tracing.checks.lookup(block)) {
         builder.SetInsertPoint(check);
         return runtime.emitCountersAddress(builder, check->getPointerOperand());
       }
+      // In code that seldom runs, or in a new block on an edge out of it, a call is smaller.
+      if (isRare || rareBlocks.contains(block) ||
+          rareBlocks.contains(block->getUniquePredecessor()))
+        return runtime.emitCountersCall(builder);
       return runtime.emitCountersAddress(builder,
                                          stateFromCheck(*builder.GetInsertPoint(), tracing));
     };

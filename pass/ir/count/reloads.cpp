@@ -18,6 +18,14 @@ constexpr double LoadSizeCost = 1.0 / 32;
 // In a loop the estimates are too rough for that, so there it only breaks ties.
 constexpr double LoadSizeCostInLoop = 1 / CostPerRun;
 
+// In runs per call, which is what four nested conditions give. In a loop, such code may be hot.
+constexpr double RareFrequency = 1.0 / 16;
+
+struct Place {
+  Instruction *before;
+  bool isRare;
+};
+
 // Every path from the entry or a switch of threads to a use must pass a load: that is a cut.
 class ReloadPlanner {
 public:
@@ -39,13 +47,13 @@ public:
     }
   }
 
-  // The instructions before which to load.
-  SmallVector<Instruction *> solve() {
+  SmallVector<Place> solve() {
     cut.solve();
     for (unsigned edge = 0; edge < options.size(); edge++)
       if (const Option &option = options[edge]; cut.isCut(edge))
-        places.push_back(option.before ? option.before
-                                       : insertionPointOnEdge(option.from, option.to));
+        places.push_back(
+            {option.before ? option.before : insertionPointOnEdge(option.from, option.to),
+             option.isRare});
     return std::move(places);
   }
 
@@ -54,7 +62,12 @@ private:
   struct Option {
     Instruction *before;
     BasicBlock *from, *to;
+    bool isRare = false;
   };
+
+  bool isRare(const BasicBlock *block, double runsPerCall) const {
+    return runsPerCall < RareFrequency && !frequencies.loopOf(block);
+  }
 
   void addOption(unsigned from, unsigned to, std::optional<double> runsPerCall, Option option) {
     const BasicBlock *block = option.before ? option.before->getParent() : option.from;
@@ -62,6 +75,7 @@ private:
     cut.addEdge(from, to,
                 runsPerCall ? int64_t(std::min((*runsPerCall + sizeCost) * CostPerRun, LargestCost))
                             : MinCut::Uncuttable);
+    option.isRare = runsPerCall && isRare(block, *runsPerCall);
     options.push_back(option);
   }
 
@@ -74,7 +88,7 @@ private:
         if (state == AsOnEntry)
           addOption(entry, MinCut::Sink, frequency, {&instruction, nullptr, nullptr});
         else if (state == Invalid)
-          places.push_back(&instruction);
+          places.push_back({&instruction, isRare(&block, frequency)});
         state = Valid;
       } else if (switchesThread(instruction)) {
         state = Invalid;
@@ -93,7 +107,7 @@ private:
   MinCut cut;
   DenseMap<const BasicBlock *, unsigned> entries; // a block's exit is the next vertex
   std::vector<Option> options;                    // by edge of the cut
-  SmallVector<Instruction *> places;
+  SmallVector<Place> places;
 };
 
 } // namespace
@@ -106,12 +120,12 @@ void placeReloads(Function &function, ArrayRef<Instruction *> placeholders,
                   SwitchesThread switchesThread, LoadCounters loadCounters) {
   if (placeholders.empty())
     return;
-  SmallVector<Instruction *> places = ReloadPlanner(function, placeholders, switchesThread).solve();
+  SmallVector<Place> places = ReloadPlanner(function, placeholders, switchesThread).solve();
   IRBuilder<> builder(&function.getEntryBlock().front());
   AllocaInst *variable = builder.CreateAlloca(builder.getPtrTy());
-  for (Instruction *place : places) {
-    builder.SetInsertPoint(place);
-    Value *loaded = loadCounters(builder);
+  for (Place place : places) {
+    builder.SetInsertPoint(place.before);
+    Value *loaded = loadCounters(builder, place.isRare);
     builder.CreateStore(loaded, variable);
   }
   for (Instruction *placeholder : placeholders)

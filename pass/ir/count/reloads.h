@@ -9,8 +9,8 @@
 namespace cachefrag {
 
 using SwitchesThread = llvm::function_ref<bool(const llvm::Instruction &)>;
-// May split the block, and then leaves the builder in the second half.
-using LoadCounters = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)>;
+// May split the block, and then leaves the builder in the second half. `isRare` is only a guess.
+using LoadCounters = llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &, bool isRare)>;
 
 // An instruction that stands for the address until the loads are placed.
 llvm::Instruction *createCountersPlaceholder(llvm::IRBuilderBase &builder);

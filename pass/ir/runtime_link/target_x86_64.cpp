@@ -102,9 +102,9 @@ std::optional<RegisterSavingCalls> RegisterSavingCalls::suitedTo(const Function 
   return RegisterSavingCalls(features.contains("+avx"));
 }
 
-// The rare path lies after the section's functions, where it has no unwind table. So it pushes the
-// address at which the function goes on. `attach` shows that word to unwinders as its return
-// address, and at last overwrites it with its result.
+// The rare path lies after the section's functions, where it has no unwind table. So it pushes how
+// far away the function goes on. `attach` makes that word an address, shows it to unwinders as its
+// return address, and at last overwrites it with its result.
 Value *RegisterSavingCalls::emitCountersAddress(IRBuilderBase &builder, Value *handle,
                                                 Function *attach, Value *threadState) {
   static_assert(offsetof(cf_thread_state, counters_base) == 0);
@@ -115,9 +115,9 @@ Value *RegisterSavingCalls::emitCountersAddress(IRBuilderBase &builder, Value *h
     .Lcachefrag_attached${:uid}:
     .subsection 1
     .Lcachefrag_attach${:uid}:
-    leaq .Lcachefrag_attached${:uid}(%rip), $0
-    pushq $0
+    pushq $$.Lcachefrag_attached${:uid} - .Lcachefrag_called${:uid}
     call ${3:P}
+    .Lcachefrag_called${:uid}:
     popq $0
     jmp .Lcachefrag_attached${:uid}
     .previous)";
@@ -152,6 +152,9 @@ void RegisterSavingCalls::writeSaverBody(IRBuilderBase &body, Value *handle) con
 // During the call, the frame takes in the word that the caller has pushed.
 void RegisterSavingCalls::writeAttachBody(IRBuilderBase &body, Function *saver) {
   writeNakedBody(body, R"(pushq %r11
+    .cfi_def_cfa_offset 16
+    movq 8(%rsp), %r11
+    addq %r11, 16(%rsp)
     .cfi_def_cfa_offset 24
     movq __cachefrag_attach@GOTPCREL(%rip), %r11
     call ${0:P}

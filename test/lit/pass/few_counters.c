@@ -57,3 +57,17 @@ void dispatch(struct node *node, const char *code) {
 // CHECK-NEXT: {{^ *}}%{{.*}} = load
 // CHECK-NEXT: ret
 long no_fields(const long *number) { return *number; }
+
+// Behind many conditions, a call that fetches the pointer is smaller.
+// CHECK-LABEL: define {{.*}} @seldom(
+// CHECK: call void @unknown
+// CHECK-NEXT: call {{.*}} @cachefrag.counters
+// CHECK: store volatile
+void seldom(struct node *node, long code) {
+  if (__builtin_expect(code == 7, 0)) {
+    unknown();
+    node->a = 1;
+  }
+}
+// CHECK-LABEL: define {{.*}} @cachefrag.counters(
+// CHECK: call {{.*}} @cachefrag.attach
