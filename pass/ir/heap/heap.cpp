@@ -244,10 +244,22 @@ Function *HeapCalls::freeingThunk(Function &callee) {
         SmallVector<Value *> arguments(make_pointer_range(self.args()));
         auto *isFollowed = BasicBlock::Create(self.getContext(), "", &self);
         auto *goOn = BasicBlock::Create(self.getContext(), "", &self);
+        BasicBlock *entry = body.GetInsertBlock();
+        SmallVector<Value *> slots(map_range(
+            arguments, [&](Value *value) { return body.CreateAlloca(value->getType()); }));
         body.CreateCondBr(emitFilterTest(body, arguments[0]), isFollowed, goOn,
                           rarelyTaken(self.getContext()));
+        // If registers kept the arguments across this call, every path would have to save those.
         body.SetInsertPoint(isFollowed);
+        for (auto [argument, slot] : zip(arguments, slots))
+          ours(body.CreateStore(argument, slot, /*isVolatile=*/true));
         runtime.callRuntime(body, "__cachefrag_freeing", body.getVoidTy(), {arguments[0]});
+        for (auto [argument, slot] : zip(arguments, slots)) {
+          PHINode *kept = IRBuilder<>(goOn).CreatePHI(argument->getType(), 2);
+          kept->addIncoming(argument, entry);
+          kept->addIncoming(ours(body.CreateLoad(kept->getType(), slot, true)), isFollowed);
+          argument = kept;
+        }
         body.CreateBr(goOn);
         body.SetInsertPoint(goOn);
         CallInst *call = body.CreateCall(&callee, arguments);
