@@ -40,6 +40,7 @@ void cf_simulator_shuffle(struct cf_simulator *simulator, struct cf_arena *scrat
 
 /* Uses the line with this number, which is below UINT32_MAX, and tells whether it was missing. */
 static inline bool cf_simulator_misses(const struct cf_simulator *simulator, uint32_t line) {
+  /* A hash of the page's number, or 0, flips bits of the line's number within the page. */
   enum { PAGE_LINE_BITS = 6 };
   uint32_t place =
       line ^ ((line >> PAGE_LINE_BITS) * simulator->shuffle_factor) >> (32 - PAGE_LINE_BITS);

@@ -184,6 +184,7 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
 struct cf_replay *cf_replay_with_shuffled_sets(struct cf_arena *arena, const struct cf_trace *trace,
                                                uint32_t trial_count, uint64_t max_touches) {
   struct cf_replay *replay = cf_replay_new(arena, trace, NULL, trial_count, max_touches);
+  /* The scale stays, since it only makes up for the bursts that are left out. */
   replay->shuffles_sets = true;
   run(replay, replay->kept_misses);
   return replay;
