@@ -4,7 +4,8 @@
 #include "unit.h"
 #include "workload.h"
 
-enum { FIRST, MIDDLE, LAST, VISITS_PER_BURST = 3000, PAGE_BYTES = 4096 };
+enum { FIRST, MIDDLE, LAST };
+enum { VISITS_PER_BURST = 3000, PAGE_BYTES = 4096 };
 
 static uint32_t add_node(struct workload *workload) {
   return ADD_STRUCT(workload, SCALAR(8), CHARS(112), SCALAR(8));

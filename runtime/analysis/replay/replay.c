@@ -9,7 +9,7 @@ struct cf_replay {
   struct cf_arena *arena;
   const struct cf_trace *trace;
   struct cf_simulator simulator;
-  const double *multiples;   /* per burst: how many like it it stands for, or 0 if left out */
+  const double *multiples;   /* per burst: how many times it counts, or 0 if it is left out */
   double scale;              /* makes the replayed misses those of the whole trace */
   struct cf_change *changes; /* per struct: those that are kept */
   bool has_changes, shuffles_sets;
@@ -149,14 +149,15 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
                                    const struct cf_replay *earlier, uint32_t trial_count,
                                    uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
-  uint64_t picked_count = CF_MAX(
-      trace->burst_count / ((uint64_t)trace->touch_count * trial_count / max_touches + 1), MIN_REPLAYED_BURSTS);
+  uint64_t bursts_per_pick = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
+  uint32_t picked_count =
+      CF_MAX((uint32_t)(trace->burst_count / bursts_per_pick), MIN_REPLAYED_BURSTS);
   *replay = (struct cf_replay){
       .arena = arena,
       .trace = trace,
       .waiting = waiting,
       .simulator = cf_simulator_new(arena, &trace->cache),
-      .multiples = pick_bursts(arena, trace, (uint32_t)picked_count),
+      .multiples = pick_bursts(arena, trace, picked_count),
       .changes = CF_NEW(arena, struct cf_change, trace->profile->struct_count),
       .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
       .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
