@@ -1,4 +1,5 @@
 /* Advice beyond an order, on made-up workloads whose objects and misses are known. */
+#include "analysis/changes/judge.h"
 #include "analysis/layout/layout.h"
 #include "analysis/layout/packing.h"
 #include "profile/census.h"
@@ -196,6 +197,15 @@ WORKLOAD_TEST(a_pool_is_worth_it_where_malloc_takes_much_of_the_time) {
   assert_null(cf_find_finding(advice_for(workload, leaf), CF_FINDING_POOL));
 }
 
+WORKLOAD_TEST(time_saved_in_malloc_leaves_the_waiting_to_later_changes) {
+  struct cf_judge judge = {.adviser = &(struct cf_adviser){.arena = &workload->arena}};
+  struct cf_struct_analysis entry = {.misses = 1000, .waits = {.share = 0.2}};
+  struct cf_subject subject = {.entry = &entry};
+  cf_accept(&judge, &subject, (struct cf_finding){.kind = CF_FINDING_POOL},
+            &(struct cf_gain){.time_share = 0.19, .heap_time_share = 0.15});
+  assert_near(cf_estimated_gain(&subject, 500).time_share, (0.2 - 0.04) / 2);
+}
+
 WORKLOAD_TEST(threads_that_keep_allocating_get_no_pool) {
   uint32_t link = ADD_STRUCT(workload, SCALAR(8), SCALAR(8), SCALAR(8));
   for (uint64_t i = 0; i < OBJECTS; i++) {
@@ -358,6 +368,7 @@ int main(void) {
       cmocka_unit_test(closing_holes_honours_any_pins_and_leaves_none_without),
       cmocka_unit_test(scattered_links_call_for_a_pool),
       cmocka_unit_test(a_pool_is_worth_it_where_malloc_takes_much_of_the_time),
+      cmocka_unit_test(time_saved_in_malloc_leaves_the_waiting_to_later_changes),
       cmocka_unit_test(threads_that_keep_allocating_get_no_pool),
       cmocka_unit_test(objects_that_only_seem_scattered_are_left_with_the_reasons),
       cmocka_unit_test(elements_that_straddle_are_aligned_whatever_their_pins),

@@ -31,6 +31,7 @@ struct cf_subject {
   uint32_t *slots;        /* see cf_place_in_pool */
   uint32_t spacing_bytes; /* as profiled: the mean distance between two; 0 while it is unknown */
   double block_bytes;     /* what one object takes now, with the allocator's overhead */
+  double heap_time_share; /* what they save in the allocator and in page faults */
 };
 
 /* What a change saves; negative for a loss. */
@@ -38,7 +39,8 @@ struct cf_gain {
   double misses;
   bool is_clear; /* that saving is no chance, and does not depend on this input's mix of phases */
   double time_share;
-  bool is_denser; /* the objects' footprint shrinks clearly */
+  double heap_time_share; /* of that: in the allocator and in page faults, and so no waiting */
+  bool is_denser;         /* the objects' footprint shrinks clearly */
   double bytes;
 };
 

@@ -40,9 +40,9 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
     return (struct cf_attempt){.obstacle = CF_OBSTACLE_POOL_LOCK};
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;
   bool waits_less = subject->is_sampled && cf_is_faster(judge, subject, &gain);
-  double heap_time_share = cf_heap_time_share(judge, gain.bytes, population->lone_objects);
-  gain.time_share += heap_time_share;
-  bool allocates_faster = CF_MIN(heap_time_share, gain.time_share) >= MIN_HEAP_TIME_SHARE &&
+  gain.heap_time_share = cf_heap_time_share(judge, gain.bytes, population->lone_objects);
+  gain.time_share += gain.heap_time_share;
+  bool allocates_faster = CF_MIN(gain.heap_time_share, gain.time_share) >= MIN_HEAP_TIME_SHARE &&
                           -gain.bytes < cf_least_saved_bytes(judge, 0);
   if (!waits_less && !allocates_faster &&
       !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP)))

@@ -59,7 +59,8 @@ static struct cf_gain try_layout(const struct cf_judge *judge, const struct cf_s
     gain = cf_try_change(judge, &change);
   }
   gain.bytes = saved_bytes;
-  gain.time_share += cf_heap_time_share(judge, saved_bytes, 0);
+  gain.heap_time_share = cf_heap_time_share(judge, saved_bytes, 0);
+  gain.time_share += gain.heap_time_share;
   return gain;
 }
 
