@@ -66,7 +66,11 @@ static bool advise_pair(const struct cf_judge *judge, struct cf_subject *holder,
   if (attempt->obstacle)
     return false;
   struct cf_gain gain = estimate_gain(judge, holder, target, size_bytes);
-  if (!cf_is_faster(judge, target, &gain)) {
+  /* Embedded objects need no pool, so it would save that time as well. */
+  const struct cf_finding *pool = cf_find_finding(target->entry, CF_FINDING_POOL);
+  struct cf_gain without_pool = gain;
+  without_pool.time_share += pool ? pool->time_saving : 0;
+  if (!cf_is_faster(judge, target, &without_pool)) {
     *attempt = cf_rejection(target, &gain);
     return false;
   }
