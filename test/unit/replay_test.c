@@ -16,12 +16,6 @@ static void visit(struct workload *workload, uint32_t node, uint64_t object) {
   load_member(workload, node, object, LAST);
 }
 
-static const struct cf_trace *trace_of(struct workload *workload) {
-  const struct cf_analysis *analysis = analyse(workload, NULL);
-  return cf_trace_new(&workload->arena, analysis->profile,
-                      cf_nesting_new(&workload->arena, analysis->profile), &analysis->cache, 1);
-}
-
 static struct cf_saving join_ends(struct cf_replay *replay, uint32_t node) {
   static const struct cf_placement placements[] = {{.member = FIRST, .offset_bits = 0},
                                                    {.member = LAST, .offset_bits = 64},

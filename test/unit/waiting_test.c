@@ -201,9 +201,7 @@ WORKLOAD_TEST(waiting_outside_structs_has_its_lines) {
 /* What the struct would save if its objects lay this much closer, with the same misses. */
 static double saving_of_footprint(struct workload *workload, uint32_t struct_index, double share) {
   struct cf_arena *arena = &workload->arena;
-  const struct cf_analysis *analysis = analyse(workload, NULL);
-  const struct cf_trace *trace = cf_trace_new(
-      arena, analysis->profile, cf_nesting_new(arena, analysis->profile), &analysis->cache, 1);
+  const struct cf_trace *trace = trace_of(workload);
   struct cf_replay *replay =
       cf_replay_new(arena, trace, cf_waiting_new(arena, trace), 1, UINT32_MAX);
   struct cf_change change = {.struct_index = struct_index, .footprint_share = share};

@@ -1,6 +1,7 @@
 #include "workload.h"
 
 #include "analysis/layout/layout.h"
+#include "analysis/trace/trace.h"
 #include "profile/burst_codec.h"
 #include "support/numbers.h"
 #include "unit.h"
@@ -145,6 +146,12 @@ struct cf_analysis *analyse(struct workload *workload, const struct cf_analysis_
   profile->processes = process;
   profile->process_count = 1;
   return cf_analyse(&workload->arena, profile, options ? options : &defaults);
+}
+
+const struct cf_trace *trace_of(struct workload *workload) {
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  return cf_trace_new(&workload->arena, analysis->profile,
+                      cf_nesting_new(&workload->arena, analysis->profile), &analysis->cache, 1);
 }
 
 const struct cf_struct_analysis *analysis_of(const struct cf_analysis *analysis,

@@ -71,6 +71,9 @@ uint64_t random_element(struct workload *workload, uint32_t struct_index);
 /* Null options mean the defaults. */
 struct cf_analysis *analyse(struct workload *workload, const struct cf_analysis_options *options);
 
+/* What the analysis simulates, with the default options. */
+const struct cf_trace *trace_of(struct workload *workload);
+
 const struct cf_struct_analysis *analysis_of(const struct cf_analysis *analysis,
                                              uint32_t struct_index);
 
