@@ -127,7 +127,8 @@ class Case:
         # `apply` searches the whole work tree, which must not take in other tests' files.
         (folder / ".git").mkdir(parents=True)
         self.source = Path(shutil.copy(source, folder))
-        shutil.copy(Path(__file__).with_name("case.h"), folder)
+        for header in Path(__file__).parent.glob("*.h"):
+            shutil.copy(header, folder)
         if (source.parent / "Inputs").is_dir():
             shutil.copytree(source.parent / "Inputs", folder / "Inputs")
         self.folder = folder

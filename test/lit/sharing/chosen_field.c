@@ -3,7 +3,7 @@
 // flags: -pthread
 // expect: finding pair false-sharing
 // expect: apart pair left right
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct pair {
   long left, right;

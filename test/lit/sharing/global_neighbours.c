@@ -4,7 +4,7 @@
 // flags: -pthread
 // expect: finding slot false-sharing
 // expect: no-finding wide false-sharing
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct slot {
   long count, spare;

@@ -5,7 +5,7 @@
 // expect: no-finding job false-sharing
 // expect: apart job sent received
 // expect: saves job 0.333
-#include "Inputs/threads.h"
+#include "crew.h"
 
 enum { JOB_COUNT = 4096 };
 

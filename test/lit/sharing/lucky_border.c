@@ -3,7 +3,7 @@
 // flags: -pthread
 // expect: finding pair false-sharing
 // expect: no-finding padded false-sharing
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct pair {
   long left, right;

@@ -1,6 +1,6 @@
 // Elements of an array are padded, also inside a library's container; bare numbers are only named.
 // RUN: %cxx -O2 -pthread %s -o %t && %t 2>&1 | FileCheck %s
-#include "Inputs/threads.h"
+#include "crew.h"
 
 #include <array>
 #include <atomic>

@@ -3,7 +3,7 @@
 // RUN: env CACHEFRAG_OPTIONS=profile=run ./app 2>&1 >/dev/null | FileCheck %s
 // RUN: cachefrag report --format=sarif run | grep 'Without its pins, a new layout would'
 // RUN: cachefrag apply --unpin=ring run | grep '^+.*cachefrag_padding_1'
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct ring {
   long produced;

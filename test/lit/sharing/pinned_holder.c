@@ -1,7 +1,7 @@
 // Padding would move what follows the struct in its holder, so the holder's pins can forbid it.
 // RUN: %cc -O2 -pthread %s -o %t && %t 2>&1 | FileCheck %s --check-prefixes=CHECK,FREE
 // RUN: %cc -O2 -pthread -DPINNED %s -o %t && %t 2>&1 | FileCheck %s --check-prefixes=CHECK,PINNED
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct ring {
   long produced, consumed;

@@ -9,7 +9,7 @@
 // expect: no-suggestion total
 // RUN: cachefrag report --struct=total %t.O2/run.* | FileCheck %s
 // CHECK: Threads truly contend for sum
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct server {
   long limit, served, timeout;

@@ -2,7 +2,7 @@
 // the array from growing.
 // RUN: %cc -O2 -pthread %s -o %t && %t 2>&1 | FileCheck %s
 // RUN: %cc -O2 -pthread -DPINNED %s -o %t && %t 2>&1 | FileCheck %s --check-prefix=PINNED
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct server {
   long requests[8];

@@ -12,7 +12,7 @@
 // expect: finding ring false-sharing
 // expect: apart ring produced consumed
 // expect: first ring
-#include "Inputs/threads.h"
+#include "crew.h"
 
 struct ring {
   long produced, consumed, capacity;

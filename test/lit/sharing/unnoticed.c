@@ -1,6 +1,6 @@
 // Unwinding and naming stacks start processes, of which the host must notice nothing.
 // RUN: %cc -O2 -pthread %s -o %t && %t 2>&1 | FileCheck %s
-#include "Inputs/threads.h"
+#include "crew.h"
 
 #include <cachefrag/cachefrag.h>
 #include <dlfcn.h>

@@ -1,7 +1,5 @@
 // One struct for each thing that a report can show, with names that mean something in HTML.
-#include "case.h"
-
-#include <pthread.h>
+#include "crew.h"
 
 struct Ring {
   long produced, consumed;
@@ -24,13 +22,14 @@ template <char Tag> struct Order {
   char history[120];
 };
 
-static pthread_barrier_t start;
+static Ring *ring;
 
-static void *produce(void *shared) {
-  Ring *ring = static_cast<Ring *>(shared);
-  pthread_barrier_wait(&start);
-  REPEAT(20000000, ring, ring->produced++);
-  return nullptr;
+static void advance(int thread) {
+  if (thread) {
+    REPEAT(10 * STEPS_PER_BATCH, ring, ring->consumed++);
+  } else {
+    REPEAT(10 * STEPS_PER_BATCH, ring, ring->produced++);
+  }
 }
 
 int main() {
@@ -42,13 +41,8 @@ int main() {
     order.quantity += order.price;
   });
 
-  auto *ring = static_cast<Ring *>(line_aligned(1, sizeof(Ring)));
-  pthread_t producer;
-  pthread_barrier_init(&start, nullptr, 2);
-  pthread_create(&producer, nullptr, produce, ring);
-  pthread_barrier_wait(&start);
-  REPEAT(20000000, ring, ring->consumed++);
-  pthread_join(producer, nullptr);
+  ring = static_cast<Ring *>(line_aligned(1, sizeof(Ring)));
+  run_crew(2, advance);
 
   static Wire wire;
   wire.whole = 1;

@@ -17,7 +17,7 @@ TYPES = {"char": 1, "short": 2, "int": 4, "long": 8}
 MIN_FOUND_SHARE = 0.95
 
 PRELUDE = """
-#include "threads.h"
+#include "crew.h"
 #include <sched.h>
 #include <semaphore.h>
 #define ADD(place) __atomic_fetch_add(&(place), 1, __ATOMIC_RELAXED)
@@ -245,7 +245,7 @@ def main():
         f"static void (*const mains[])(void) = {{{mains}}};",
         "int main(int argc, char **argv) { mains[atoi(argv[1])](); }\n"]))
     here = Path(__file__).resolve().parent
-    subprocess.run(["cachefrag-cc", "-fsanitize=cachefrag", "-O1", "-pthread", f"-I{here}",
+    subprocess.run(["cachefrag-cc", "-fsanitize=cachefrag", "-O1", "-pthread",
                     f"-I{here.parents[1]}/Inputs", "programs.c", "-o", "programs"],
                    cwd=folder, check=True)
 

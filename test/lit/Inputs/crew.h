@@ -1,6 +1,6 @@
 /* Runs threads so that they work in the same stretch of time on any number of free cores. */
-#ifndef CF_TEST_THREADS_H
-#define CF_TEST_THREADS_H
+#ifndef CF_TEST_CREW_H
+#define CF_TEST_CREW_H
 
 #include "case.h"
 
@@ -11,24 +11,23 @@ enum { MAX_THREADS = 8, STEPS_PER_BATCH = 10000, MIN_BATCHES = 100, MIN_ALTERNAT
 /* One batch of one thread's work. */
 typedef void batch_function(int thread);
 
-static struct __attribute__((aligned(128))) {
-  batch_function *batch;
-  int thread_count;
-  int last_thread;
-  int satisfied_count;
-} crew;
+/* No struct, so that a report lists only the test's own. */
+static batch_function *volatile crew_batch; /* Never inlined, so that it has a frame. */
+static int crew_thread_count;
+static int crew_last_thread __attribute__((aligned(128)));
+static int crew_satisfied_count __attribute__((aligned(128)));
 
 /* Works until every thread has had enough batches, and has often seen another at work between. */
 static inline void *work_in_crew(void *argument) {
   int thread = *(int *)argument;
   int batches = 0, alternations = 0, is_satisfied = 0;
-  while (__atomic_load_n(&crew.satisfied_count, __ATOMIC_RELAXED) < crew.thread_count) {
-    crew.batch(thread);
+  while (__atomic_load_n(&crew_satisfied_count, __ATOMIC_RELAXED) < crew_thread_count) {
+    crew_batch(thread);
     batches++;
-    alternations += __atomic_exchange_n(&crew.last_thread, thread, __ATOMIC_RELAXED) != thread;
+    alternations += __atomic_exchange_n(&crew_last_thread, thread, __ATOMIC_RELAXED) != thread;
     if (!is_satisfied && batches >= MIN_BATCHES && alternations >= MIN_ALTERNATIONS) {
       is_satisfied = 1;
-      __atomic_fetch_add(&crew.satisfied_count, 1, __ATOMIC_RELAXED);
+      __atomic_fetch_add(&crew_satisfied_count, 1, __ATOMIC_RELAXED);
     }
   }
   return NULL;
@@ -48,9 +47,9 @@ static inline void run_threads(int thread_count, void *(*work)(void *)) {
 }
 
 static inline void run_crew(int thread_count, batch_function *batch) {
-  crew.batch = batch;
-  crew.thread_count = thread_count;
-  crew.satisfied_count = 0;
+  crew_batch = batch;
+  crew_thread_count = thread_count;
+  crew_satisfied_count = 0;
   run_threads(thread_count, work_in_crew);
 }
 
