@@ -34,6 +34,13 @@ bool mayFreeAST(const CompilerInstance &compiler) {
                       [](const auto &plugin) { return plugin.getName().starts_with("cachefrag"); });
 }
 
+// The driver's remark has turned on source lines by now. If it stayed, every pass would compose
+// its remarks for nobody.
+void dropDriversRemark(CodeGenOptions &options) {
+  if (StringRef(options.OptimizationRemark.Pattern).starts_with("cachefrag-"))
+    options.OptimizationRemark = {};
+}
+
 class MarkingConsumer : public ASTConsumer {
 public:
   // The one of the unit being compiled, for the consumer that runs after code generation.
@@ -228,6 +235,7 @@ class MarkingAction : public PluginASTAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
+    dropDriversRemark(compiler.getCodeGenOpts());
     if (samples)
       skipAssignmentTracking(compiler.getCodeGenOpts());
     return std::make_unique<MarkingConsumer>(compiler, samples, std::move(ignored));

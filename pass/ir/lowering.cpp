@@ -10,6 +10,7 @@
 #include "ir/trace/trace.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -135,6 +136,19 @@ void eraseObjectMarkers(Function &function) {
   }
 }
 
+// Without -g, instructions have source lines only for the tables' sake, and code generation is
+// faster without them. Remarks and sample profiles need them too.
+void dropUnwantedLines(Module &module) {
+  LLVMContext &context = module.getContext();
+  auto usesSamples = [](const Function &function) {
+    return function.hasFnAttribute("use-sample-profile");
+  };
+  // This list leaves out the units whose debug information is not to be written.
+  if (module.debug_compile_units().empty() && !context.getLLVMRemarkStreamer() &&
+      !context.getDiagHandlerPtr()->isAnyRemarkEnabled() && none_of(module, usesSamples))
+    StripDebugInfo(module);
+}
+
 class Lowering {
 public:
   Lowering(Module &module, const Session &session)
@@ -175,6 +189,7 @@ public:
     }
     eraseMarkerDeclarations(module);
     runtime.finish(tables, session.frontend);
+    dropUnwantedLines(module);
   }
 
 private:
