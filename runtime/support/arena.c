@@ -21,10 +21,10 @@ static _Noreturn void exhausted(const struct cf_arena *arena) {
   _exit(2);
 }
 
-static char *add_block(struct cf_arena *arena, size_t payload_bytes) {
+static char *add_block(struct cf_arena *arena, size_t payload_bytes, int map_flags) {
   size_t size_bytes = sizeof(struct cf_arena_block) + payload_bytes;
-  struct cf_arena_block *block =
-      mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  struct cf_arena_block *block = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                                      MAP_PRIVATE | MAP_ANONYMOUS | map_flags, -1, 0);
   if (block == MAP_FAILED)
     exhausted(arena);
   *block = (struct cf_arena_block){arena->newest, size_bytes};
@@ -32,19 +32,27 @@ static char *add_block(struct cf_arena *arena, size_t payload_bytes) {
   return (char *)(block + 1);
 }
 
-void *cf_arena_array(struct cf_arena *arena, size_t count, size_t element_bytes) {
+static void *allocate(struct cf_arena *arena, size_t count, size_t element_bytes, int map_flags) {
   size_t size_bytes;
   if (__builtin_mul_overflow(count, element_bytes, &size_bytes) || size_bytes > SIZE_MAX / 2)
     exhausted(arena);
   size_bytes = (size_bytes + alignof(max_align_t) - 1) & -alignof(max_align_t);
   if (size_bytes > BLOCK_BYTES / 4)
-    return add_block(arena, size_bytes);
+    return add_block(arena, size_bytes, map_flags);
   if (!arena->cursor || size_bytes > (size_t)(arena->limit - arena->cursor)) {
-    arena->cursor = add_block(arena, BLOCK_BYTES);
+    arena->cursor = add_block(arena, BLOCK_BYTES, 0);
     arena->limit = arena->cursor + BLOCK_BYTES;
   }
   arena->cursor += size_bytes;
   return arena->cursor - size_bytes;
+}
+
+void *cf_arena_array(struct cf_arena *arena, size_t count, size_t element_bytes) {
+  return allocate(arena, count, element_bytes, 0);
+}
+
+void *cf_arena_resident_array(struct cf_arena *arena, size_t count, size_t element_bytes) {
+  return allocate(arena, count, element_bytes, MAP_POPULATE);
 }
 
 char *cf_arena_string(struct cf_arena *arena, const char *text) {

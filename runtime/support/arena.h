@@ -19,6 +19,10 @@ struct cf_arena {
 /* Zeroed, aligned for any type, and never null. */
 void *cf_arena_array(struct cf_arena *arena, size_t count, size_t element_bytes);
 
+/* The same, for an array of which every page will be used. The kernel then supplies them all at
+ * once, which is several times as fast as a page fault for each. */
+void *cf_arena_resident_array(struct cf_arena *arena, size_t count, size_t element_bytes);
+
 char *cf_arena_string(struct cf_arena *arena, const char *text);
 
 /* An empty arena for short-lived work, which fails the way its parent does. */

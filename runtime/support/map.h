@@ -8,11 +8,12 @@
 
 #define CF_MAP_ABSENT UINT32_MAX
 
-struct cf_map_slot;
+struct cf_map_table;
 
 /* All zeros is an empty map. */
 struct cf_map {
-  struct cf_map_slot *slots;
+  struct cf_map_table *table;
+  struct cf_map_table *cleared_table; /* a small one, so that a few keys then lie close together */
   size_t capacity, count;
   uint32_t generation; /* how often it was cleared */
 };

@@ -45,6 +45,25 @@ TEST(map_keeps_every_key_as_it_grows) {
   cf_arena_release(&arena);
 }
 
+TEST(a_cleared_map_grows_back_into_its_memory_without_the_old_keys) {
+  enum { KEYS = 100000 };
+  struct cf_arena arena = {0};
+  struct cf_map map = {0};
+  for (uint32_t i = 0; i < KEYS; i++)
+    *cf_map_entry(&arena, &map, i) = 1;
+  struct cf_arena before = arena;
+
+  cf_map_clear(&map);
+  for (uint32_t i = KEYS / 2; i < KEYS + KEYS / 2; i++) {
+    assert_int_equal(*cf_map_entry(&arena, &map, i), CF_MAP_ABSENT);
+    *cf_map_entry(&arena, &map, i) = 2;
+  }
+  for (uint32_t i = 0; i < KEYS; i++)
+    assert_int_equal(cf_map_find(&map, i), i < KEYS / 2 ? CF_MAP_ABSENT : 2);
+  assert_ptr_equal(arena.newest, before.newest);
+  cf_arena_release(&arena);
+}
+
 TEST(text_grows_and_stays_terminated) {
   struct cf_arena arena = {0};
   struct cf_text text = {.arena = &arena};
@@ -75,6 +94,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sort_is_ordered_and_stable),
       cmocka_unit_test(map_keeps_every_key_as_it_grows),
+      cmocka_unit_test(a_cleared_map_grows_back_into_its_memory_without_the_old_keys),
       cmocka_unit_test(text_grows_and_stays_terminated),
       cmocka_unit_test(an_impossible_allocation_jumps_to_the_handler),
       cmocka_unit_test(sums_saturate),
