@@ -12,7 +12,7 @@ struct cf_replay {
   const double *multiples;   /* per burst: how many times it counts, or 0 if it is left out */
   double scale;              /* makes the replayed misses those of the whole trace */
   struct cf_change *changes; /* per struct: those that are kept */
-  bool has_changes, shuffles_sets;
+  bool has_changes, leaves_bursts_out, shuffles_sets;
   struct cf_change tried;
   uint32_t *kept_misses, *tried_misses; /* per burst */
   const struct cf_waiting *waiting;
@@ -138,16 +138,10 @@ static const double *pick_bursts(struct cf_arena *arena, const struct cf_trace *
   return multiples;
 }
 
-struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
-                                const struct cf_waiting *waiting, uint32_t trial_count,
-                                uint64_t max_touches) {
-  return cf_replay_on_top(arena, trace, waiting, NULL, trial_count, max_touches);
-}
-
-struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace *trace,
-                                   const struct cf_waiting *waiting,
-                                   const struct cf_replay *earlier, uint32_t trial_count,
-                                   uint64_t max_touches) {
+/* The caller has yet to set the kept misses. */
+static struct cf_replay *new_replay(struct cf_arena *arena, const struct cf_trace *trace,
+                                    const struct cf_waiting *waiting, uint32_t trial_count,
+                                    uint64_t max_touches) {
   struct cf_replay *replay = CF_NEW(arena, struct cf_replay, 1);
   uint64_t bursts_per_pick = (uint64_t)trace->touch_count * trial_count / max_touches + 1;
   uint32_t picked_count =
@@ -158,6 +152,7 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
       .waiting = waiting,
       .simulator = cf_simulator_new(arena, &trace->cache),
       .multiples = pick_bursts(arena, trace, picked_count),
+      .leaves_bursts_out = picked_count < trace->burst_count,
       .changes = CF_NEW(arena, struct cf_change, trace->profile->struct_count),
       .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
       .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
@@ -165,27 +160,39 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
   replay->kept_wait_share = present_wait_share(waiting, replay->multiples);
   replay->wait_scale =
       replay->kept_wait_share > 0 ? present_wait_share(waiting, NULL) / replay->kept_wait_share : 1;
+  double misses = 0;
+  for (uint32_t i = 0; i < trace->burst_count; i++)
+    misses += trace->bursts[i].misses * trace->bursts[i].weight * replay->multiples[i];
+  replay->scale = misses > 0 ? trace->misses / misses : 1;
+  return replay;
+}
+
+struct cf_replay *cf_replay_new(struct cf_arena *arena, const struct cf_trace *trace,
+                                const struct cf_waiting *waiting, uint32_t trial_count,
+                                uint64_t max_touches) {
+  return cf_replay_on_top(arena, trace, waiting, NULL, trial_count, max_touches);
+}
+
+struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace *trace,
+                                   const struct cf_waiting *waiting,
+                                   const struct cf_replay *earlier, uint32_t trial_count,
+                                   uint64_t max_touches) {
+  struct cf_replay *replay = new_replay(arena, trace, waiting, trial_count, max_touches);
   bool has_changes = earlier && earlier->has_changes;
   if (has_changes)
     memcpy(replay->changes, earlier->changes,
            trace->profile->struct_count * sizeof *replay->changes);
-  if (picked_count < trace->burst_count || has_changes)
+  if (replay->leaves_bursts_out || has_changes)
     replay->kept_wait_share = run(replay, replay->kept_misses);
   else
     for (uint32_t i = 0; i < trace->burst_count; i++)
       replay->kept_misses[i] = trace->bursts[i].misses;
-  double misses = 0;
-  for (uint32_t i = 0; i < trace->burst_count; i++)
-    misses += (has_changes ? trace->bursts[i].misses : replay->kept_misses[i]) *
-              trace->bursts[i].weight * replay->multiples[i];
-  replay->scale = misses > 0 ? trace->misses / misses : 1;
   return replay;
 }
 
 struct cf_replay *cf_replay_with_shuffled_sets(struct cf_arena *arena, const struct cf_trace *trace,
                                                uint32_t trial_count, uint64_t max_touches) {
-  struct cf_replay *replay = cf_replay_new(arena, trace, NULL, trial_count, max_touches);
-  /* The scale stays, since it only makes up for the bursts that are left out. */
+  struct cf_replay *replay = new_replay(arena, trace, NULL, trial_count, max_touches);
   replay->shuffles_sets = true;
   run(replay, replay->kept_misses);
   return replay;
