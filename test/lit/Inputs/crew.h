@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { MAX_THREADS = 8, STEPS_PER_BATCH = 10000, MIN_BATCHES = 100, MIN_ALTERNATIONS = 12 };
+enum { MAX_THREADS = 8, STEPS_PER_BATCH = 10000, MIN_BATCHES = 120, MAX_BATCHES_ALONE = 10 };
 
 /* One batch of one thread's work. */
 typedef void batch_function(int thread);
@@ -17,15 +17,17 @@ static int crew_thread_count;
 static int crew_last_thread __attribute__((aligned(128)));
 static int crew_satisfied_count __attribute__((aligned(128)));
 
-/* Works until every thread has had enough batches, and has often seen another at work between. */
+/* Works until every thread has had enough batches. Only those count that come soon after another
+ * thread's, since on a busy machine one thread may run alone for long. */
 static inline void *work_in_crew(void *argument) {
   int thread = *(int *)argument;
-  int batches = 0, alternations = 0, is_satisfied = 0;
+  int batches = 0, batches_alone = 0, is_satisfied = 0;
   while (__atomic_load_n(&crew_satisfied_count, __ATOMIC_RELAXED) < crew_thread_count) {
     crew_batch(thread);
-    batches++;
-    alternations += __atomic_exchange_n(&crew_last_thread, thread, __ATOMIC_RELAXED) != thread;
-    if (!is_satisfied && batches >= MIN_BATCHES && alternations >= MIN_ALTERNATIONS) {
+    if (__atomic_exchange_n(&crew_last_thread, thread, __ATOMIC_RELAXED) != thread)
+      batches_alone = 0;
+    batches += batches_alone++ < MAX_BATCHES_ALONE;
+    if (!is_satisfied && batches >= MIN_BATCHES) {
       is_satisfied = 1;
       __atomic_fetch_add(&crew_satisfied_count, 1, __ATOMIC_RELAXED);
     }

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FILE_BYTES = 4096, STEPS_PER_BATCH = 10000, MIN_BATCHES = 300, MIN_ALTERNATIONS = 12 };
+enum { FILE_BYTES = 4096, STEPS_PER_BATCH = 10000, MIN_BATCHES = 300, MAX_BATCHES_ALONE = 25 };
 
 struct board {
   long produced, consumed;
@@ -46,16 +46,15 @@ static void batch(struct shared *shared, bool is_child) {
   }
 }
 
-/* Works until both have had enough batches, and have often seen the other at work between. */
+/* Works until both have had enough batches, each soon after one of the other's. */
 static void work_together(struct shared *shared, bool is_child) {
-  int batches = 0, alternations = 0, is_satisfied = 0;
+  int batches = 0, batches_alone = MAX_BATCHES_ALONE, is_satisfied = 0;
   while (__atomic_load_n(&shared->satisfied_count, __ATOMIC_RELAXED) < 2) {
     batch(shared, is_child);
-    bool saw_other =
-        __atomic_exchange_n(&shared->last_process, is_child, __ATOMIC_RELAXED) != is_child;
-    alternations += saw_other;
-    batches += alternations > 0;
-    if (!is_satisfied && batches >= MIN_BATCHES && alternations >= MIN_ALTERNATIONS) {
+    if (__atomic_exchange_n(&shared->last_process, is_child, __ATOMIC_RELAXED) != is_child)
+      batches_alone = 0;
+    batches += batches_alone++ < MAX_BATCHES_ALONE;
+    if (!is_satisfied && batches >= MIN_BATCHES) {
       is_satisfied = 1;
       __atomic_fetch_add(&shared->satisfied_count, 1, __ATOMIC_RELAXED);
     }
