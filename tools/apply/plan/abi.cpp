@@ -7,30 +7,6 @@
 namespace cachefrag {
 namespace {
 
-// For each target whose header is installed, a line that says so.
-std::map<const Target *, std::string> findInstalled(Project &project, ArrayRef<Target *> targets) {
-  std::map<const Target *, std::string> signs;
-  std::set<std::string> folders;
-  for (const Target *target : targets) {
-    for (const Layout *layout : target->definitions)
-      folders.insert(llvm::sys::path::parent_path(layout->key.definition.file->path).str());
-    for (size_t unit : target->units)
-      folders.insert(project.units[unit].directory);
-  }
-  InstallRules rules(folders, project.files);
-  std::map<const SourceFile *, std::optional<Place>> ruleOf;
-  for (Target *target : targets)
-    for (const Layout *layout : target->definitions) {
-      const SourceFile *header = layout->key.definition.file;
-      if (layout->isInHeader && !ruleOf.count(header))
-        ruleOf[header] = rules.findRuleFor(header->path);
-      if (std::optional<Place> rule = ruleOf[header])
-        signs.emplace(target,
-                      displayPath(header->path) + " is installed (" + rule->describe() + ")");
-    }
-  return signs;
-}
-
 // The last member of the layout that the list reaches by position.
 std::optional<uint32_t> lastByPosition(const List &list, const Layout &layout) {
   std::optional<uint32_t> last;
@@ -67,33 +43,34 @@ std::optional<Constraint> doubtLongestList(const Project &project, const Layout 
 
 } // namespace
 
-std::map<const Target *, std::string> findOutsideUsers(Project &project,
-                                                       ArrayRef<Target *> targets) {
-  std::map<const Target *, std::string> signs = findInstalled(project, targets);
-  for (Target *target : targets)
+void findOutsideUsers(Project &project, ArrayRef<Target *> targets) {
+  std::set<std::string> folders;
+  for (const Target *target : targets) {
+    for (const Layout *layout : target->definitions)
+      folders.insert(llvm::sys::path::parent_path(layout->key.definition.file->path).str());
+    for (size_t unit : target->units)
+      folders.insert(project.units[unit].directory);
+  }
+  InstallRules rules(folders, project.files);
+  std::map<const SourceFile *, std::optional<Place>> ruleOf;
+  for (Target *target : targets) {
+    for (const Layout *layout : target->definitions) {
+      const SourceFile *header = layout->key.definition.file;
+      if (layout->isInHeader && !ruleOf.count(header))
+        ruleOf[header] = rules.findRuleFor(header->path);
+      if (std::optional<Place> rule = ruleOf[header];
+          rule && !std::exchange(target->isInstalled, true))
+        target->outsideUse = displayPath(header->path) + " is installed (" + rule->describe() + ")";
+    }
     if (const cf_export *symbol = target->record->exported_by)
-      signs[target] = std::string("a shared library exports ") + symbol->name + " (" +
-                      Place{symbol->place.file, symbol->place.line}.describe() +
-                      "), which reaches it";
-  return signs;
+      target->outsideUse = std::string("a shared library exports ") + symbol->name + " (" +
+                           Place{symbol->place.file, symbol->place.line}.describe() +
+                           "), which reaches it";
+  }
 }
 
-std::map<Target *, Constraint> doubtOutsideInitialisers(Project &project,
-                                                        ArrayRef<Target *> targets) {
-  std::map<const Target *, std::string> installed = findInstalled(project, targets);
-  std::map<Target *, Constraint> doubts;
-  for (Target *target : targets)
-    if (installed.count(target))
-      if (std::optional<Constraint> doubt = doubtLongestList(project, *target->definitions.front()))
-        doubts.emplace(target, *doubt);
-  return doubts;
-}
-
-void noteAbiChanges(Project &project, ArrayRef<Target *> targets) {
-  std::map<const Target *, std::string> signs = findOutsideUsers(project, targets);
-  for (Target *target : targets)
-    if (auto sign = signs.find(target); sign != signs.end())
-      target->note("changes an ABI, so all that uses it must be rebuilt: " + sign->second);
+std::optional<Constraint> doubtOutsideInitialisers(const Project &project, const Target &target) {
+  return target.isInstalled ? doubtLongestList(project, *target.definitions.front()) : std::nullopt;
 }
 
 } // namespace cachefrag

@@ -6,17 +6,12 @@
 
 namespace cachefrag {
 
-// For each target that a shared library exports, or whose header is installed, a line that says so.
-std::map<const Target *, std::string> findOutsideUsers(Project &project,
-                                                       ArrayRef<Target *> targets);
+// Sets the targets' `outsideUse` and `isInstalled`.
+void findOutsideUsers(Project &project, ArrayRef<Target *> targets);
 
 // Other projects may fill a struct of an installed header by position, and would get the wrong
-// fields without an error. Gives a doubt for each target that this project fills that way.
-std::map<Target *, Constraint> doubtOutsideInitialisers(Project &project,
-                                                        ArrayRef<Target *> targets);
-
-// Adds a note to each target that has outside users.
-void noteAbiChanges(Project &project, ArrayRef<Target *> targets);
+// fields without an error. Gives a doubt if this project fills it that way.
+std::optional<Constraint> doubtOutsideInitialisers(const Project &project, const Target &target);
 
 } // namespace cachefrag
 

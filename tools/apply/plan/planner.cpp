@@ -38,12 +38,16 @@ public:
     parseReaders();
     UnseenCode unseen(project, toEdit());
     unseen.parseWhatMatters();
-    for (const auto &[target, doubt] : doubtOutsideInitialisers(project, toReorder()))
-      if (!advisor.pins().setsAside(*target->record, doubt))
-        addConstraint(target->constraints, doubt);
+    findOutsideUsers(project, toEdit());
+    for (Target *target : toReorder())
+      if (std::optional<Constraint> doubt = doubtOutsideInitialisers(project, *target);
+          doubt && !advisor.pins().setsAside(*target->record, *doubt))
+        addConstraint(target->constraints, *doubt);
     Draft draft = findCheckedDraft();
     unseen.noteTheRest();
-    noteAbiChanges(project, toReorder());
+    for (Target *target : toReorder())
+      if (!target->outsideUse.empty())
+        target->note("changes an ABI, so all that uses it must be rebuilt: " + target->outsideUse);
     return draft;
   }
 

@@ -31,6 +31,9 @@ struct Target {
   std::vector<Outline> outlines;           // per definition
   std::vector<Constraint> constraints;     // on the record's members
   bool keepsInitialisers = false;          // since editing them went wrong
+  std::string
+      outsideUse; // a sign that code outside the build depends on its layout, if there is one
+  bool isInstalled = false; // its header
 
   std::string refusal;
   const Target *sharesOrderOf = nullptr; // another layout of its definition

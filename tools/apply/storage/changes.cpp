@@ -1,7 +1,6 @@
 #include "storage/changes.h"
 
 #include "parse/definitions.h"
-#include "plan/abi.h"
 #include "plan/constraints.h"
 #include "plan/coverage.h"
 #include "storage/allocators.h"
@@ -70,8 +69,9 @@ private:
       if (!canAddMembers() || !canPoolByMembers())
         return false;
       writePoolMembers(survey, rewrite);
-      for (const auto &[own, sign] : findOutsideUsers(project, &target))
-        rewrite.notes.push_back("changes an ABI, so all that uses it must be rebuilt: " + sign);
+      if (!target.outsideUse.empty())
+        rewrite.notes.push_back("changes an ABI, so all that uses it must be rebuilt: " +
+                                target.outsideUse);
       return true;
     }
     FunctionRequest request;
@@ -151,8 +151,9 @@ private:
         !survey.isParsedWhere([&](StringRef word) { return change.fields.count(word.str()); }) ||
         !llvm::all_of(change.fields, [&](const std::string &field) { return padArray(field); }))
       return false;
-    for (const auto &[own, sign] : findOutsideUsers(project, &target))
-      rewrite.notes.push_back("changes an ABI, and how other code names the elements: " + sign);
+    if (!target.outsideUse.empty())
+      rewrite.notes.push_back("changes an ABI, and how other code names the elements: " +
+                              target.outsideUse);
     // The zero would be an element's, which now needs braces of its own.
     for (const auto &[start, list] : uses.zeroLists)
       if (change.fields.count(list.field) && survey.whyUneditable(list.span).empty())

@@ -1,6 +1,5 @@
 #include "storage/survey.h"
 
-#include "plan/abi.h"
 #include "plan/constraints.h"
 #include "plan/coverage.h"
 
@@ -113,9 +112,8 @@ bool Survey::isFreeOfDoubts() const {
 }
 
 bool Survey::isPrivateToBuild() const {
-  std::map<const Target *, std::string> signs = findOutsideUsers(project, &target);
-  return signs.empty() ||
-         refuse("code outside the build may allocate or free it: " + signs.begin()->second);
+  return target.outsideUse.empty() ||
+         refuse("code outside the build may allocate or free it: " + target.outsideUse);
 }
 
 bool Survey::hasOneLayout() const {
