@@ -23,7 +23,8 @@ enum cf_fact_kind {
   CF_FACT_TYPE,       /* name, cf_type_flag, size in bytes, id as in cf_abi_struct */
   /* Of the last type, as in cf_abi_member: cf_value_kind, offset in bits, size in bits, hash of the
    * declared type, hash of the name, type if it is a struct or an array of them, an array's
-   * element size in bits. A pointer to a struct has the hash of that struct's name. */
+   * element size in bits, 1 for a base whose tail padding may hold other members. A pointer to a
+   * struct has the hash of that struct's name. */
   CF_FACT_MEMBER,
   /* What a declaration demands by itself: type, reason, cf_pin_kind, first and last member,
    * cf_declared_pin_flag. */
@@ -39,7 +40,7 @@ enum cf_fact_kind {
   CF_FACT_FUNCTION,
   CF_FACT_FLOW,    /* from, to, cf_flow_kind, and the operands that the kind names */
   CF_FACT_CALL,    /* symbol, node of the result, nodes of the arguments */
-  CF_FACT_HANDED,  /* symbol, type: the function is given a pointer to one, or returns one */
+  CF_FACT_HANDED,  /* symbol, type, cf_handed_flag: the function takes one, or returns one */
   CF_FACT_ADDRESS, /* node, type, cf_address_flag, constant passed with it in bytes */
   /* Node, type, the member's offset and size, the start and end of the run of like members around
    * it, and the size that is passed with it, all in bytes; cf_address_flag. */
@@ -59,12 +60,20 @@ enum cf_fact_kind {
 };
 
 enum cf_symbol_flag {
-  CF_SYMBOL_DEFINED = 1 << 0,   /* here; or it is pure virtual, and so only ever its overriders */
-  CF_SYMBOL_ALLOCATES = 1 << 1, /* its declaration promises fresh memory */
+  CF_SYMBOL_DEFINED = 1 << 0,     /* here; or it is pure virtual, and so only ever its overriders */
+  CF_SYMBOL_ALLOCATES = 1 << 1,   /* its declaration promises fresh memory */
+  CF_SYMBOL_LISTS_TYPES = 1 << 2, /* its definition has a CF_FACT_HANDED for each of its structs */
+};
+
+/* C links by name alone, so a caller and a definition may mean different structs. */
+enum cf_handed_flag {
+  CF_HANDED_AS_DECLARED = 1 << 0, /* by a caller's declaration of a C function */
+  CF_HANDED_AS_DEFINED = 1 << 1,  /* by its definition */
+  CF_HANDED_COMPLETE = 1 << 2,    /* the unit knows the struct's fields */
 };
 
 enum cf_type_flag {
-  CF_TYPE_NAME_ONLY = 1 << 0, /* stands for the types of that name that other rows describe */
+  CF_TYPE_NAME_ONLY = 1 << 0, /* other rows describe it: by its id if it has one, else by name */
   CF_TYPE_UNION = 1 << 1,
   CF_TYPE_SYSTEM = 1 << 2,
 };
@@ -142,6 +151,7 @@ enum cf_bytes_flag {
   CF_BYTES_OF_ARRAY = 1 << 3,  /* the scalar may be one of many */
   CF_BYTES_OF_RANGE = 1 << 4,  /* a second pointer gives the end */
   CF_BYTES_ALLOCATED = 1 << 5, /* the number is the size of an allocation */
+  CF_BYTES_TESTED = 1 << 6,    /* the number is only compared with zero */
 };
 
 #endif

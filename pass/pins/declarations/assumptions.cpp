@@ -1,5 +1,6 @@
 #include "pins/declarations/assumptions.h"
 
+#include "pins/declarations/alignment.h"
 #include "pins/declarations/sizes.h"
 #include "pins/facts/code.h"
 
@@ -122,6 +123,7 @@ const FieldDecl *lastField(const RecordDecl *record) {
 
 void pinAssumptions(FactWriter &facts, const Stmt *statement) {
   pinAssumedSizes(facts, statement);
+  pinAssumedAlignment(facts, statement);
   if (const auto *binary = dyn_cast<BinaryOperator>(statement))
     return pinBinary(facts, binary);
   const auto *conversion = dyn_cast<CastExpr>(statement);
@@ -133,6 +135,14 @@ void pinAssumptions(FactWriter &facts, const Stmt *statement) {
   if (record && address >= LowestDeviceAddress && address % 4 == 0)
     facts.pinAll(CF_PIN_PREFIX, record, "placed at a fixed address", conversion->getBeginLoc(),
                  CF_DECLARED_WHOLE);
+}
+
+bool isSizeLimit(const ASTContext &context, const Stmt *condition) {
+  const auto *binary = dyn_cast<BinaryOperator>(condition);
+  if (!binary || !binary->isRelationalOp())
+    return false;
+  bool isLess = binary->getOpcode() == BO_LT || binary->getOpcode() == BO_LE;
+  return sizeOperand(context, isLess ? binary->getLHS() : binary->getRHS());
 }
 
 void pinAssertedOffsets(FactWriter &facts, const Expr *condition) {

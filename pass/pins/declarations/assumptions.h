@@ -9,6 +9,8 @@ namespace cachefrag::pins {
 // Looks at the statement itself, not at those below it.
 void pinAssumptions(FactWriter &facts, const clang::Stmt *statement);
 
+// As `sizeof(T) <= 64` is, which a smaller struct meets too.
+bool isSizeLimit(const clang::ASTContext &context, const clang::Stmt *condition);
 void pinAssertedOffsets(FactWriter &facts, const clang::Expr *condition);
 
 // Null if it has none.

@@ -146,7 +146,9 @@ void addDeclaredPins(FactWriter &facts, const UnitCode &code) {
         pinRecord(facts, record);
     } else if (const auto *assertion = dyn_cast<StaticAssertDecl>(declaration)) {
       pinAssertedOffsets(facts, assertion->getAssertExpr());
-      forEachWithin(assertion->getAssertExpr(), visit);
+      // The compiler itself refuses a layout that exceeds a limit.
+      if (!isSizeLimit(facts.context, assertion->getAssertExpr()->IgnoreParenImpCasts()))
+        forEachWithin(assertion->getAssertExpr(), visit);
     } else if (const auto *alias = dyn_cast<TypedefNameDecl>(declaration)) {
       visitArrayBounds(alias->getTypeSourceInfo(), visit);
     } else if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration)) {

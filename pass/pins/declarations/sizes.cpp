@@ -15,6 +15,8 @@ namespace {
 constexpr uint64_t MaxSingleRoomBytes = 1024;
 // A mapping is no smaller, however little it holds.
 constexpr uint64_t PageBytes = 4096;
+// No processor has a wider atomic instruction.
+constexpr uint64_t MaxAtomicBytes = 16;
 
 // Whether a size or a template's argument is in it, or in the named constants that it uses.
 bool mayFollowLayout(const Expr *number, llvm::SmallPtrSetImpl<const Expr *> &seen) {
@@ -130,9 +132,37 @@ void pinHeader(FactWriter &facts, const Expr *address, bool isReturned) {
     facts.pinAll(CF_PIN_SIZE, header, "its size aligns what follows it", address->getExprLoc());
 }
 
+// The struct that an atomic operation works on, if the statement is one.
+const RecordDecl *atomicValue(const Stmt *statement) {
+  if (const auto *operation = dyn_cast<AtomicExpr>(statement))
+    return definitionOf(operation->getPtr()->getType()->getPointeeType());
+  if (const auto *cast = dyn_cast<CastExpr>(statement);
+      cast &&
+      (cast->getCastKind() == CK_AtomicToNonAtomic || cast->getCastKind() == CK_NonAtomicToAtomic))
+    return definitionOf(cast->getType());
+  const auto *use = dyn_cast<Expr>(statement);
+  const auto *holder = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      isa<DeclRefExpr, MemberExpr, CXXConstructExpr>(statement) ? definitionOf(use->getType())
+                                                                : nullptr);
+  bool isAtomic = identifierOf(holder) == "atomic" || identifierOf(holder) == "atomic_ref";
+  return isAtomic && isInStandardLibrary(holder)
+             ? definitionOf(holder->getTemplateArgs()[0].getAsType())
+             : nullptr;
+}
+
+// Another size may need a lock and a library, and new padding would make an exchange fail.
+void pinAtomic(FactWriter &facts, const Stmt *statement) {
+  const RecordDecl *record = atomicValue(statement);
+  if (record && !isInSystemHeader(record) &&
+      sizeBytes(facts.context, typeOf(record)) <= MaxAtomicBytes)
+    facts.pinAll(CF_PIN_SIZE, record, "it is read or written as one atomic value",
+                 statement->getBeginLoc());
+}
+
 } // namespace
 
 void pinAssumedSizes(FactWriter &facts, const Stmt *statement) {
+  pinAtomic(facts, statement);
   if (const auto *leaving = dyn_cast<ReturnStmt>(statement); leaving && leaving->getRetValue())
     pinHeader(facts, leaving->getRetValue(), /*isReturned=*/true);
   if (const auto *placed = dyn_cast<CXXNewExpr>(statement); placed && placed->getNumPlacementArgs())

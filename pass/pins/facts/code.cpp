@@ -1,6 +1,7 @@
 #include "pins/facts/code.h"
 
 #include "pins/facts/facts.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
@@ -98,6 +99,10 @@ private:
         reach(allocation->getOperatorNew());
       else if (const auto *lambda = dyn_cast<LambdaExpr>(statement))
         list(lambda->getLambdaClass());
+      else if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+        for (const Decl *variable : declarations->decls())
+          if (const auto *cleanup = variable->getAttr<CleanupAttr>())
+            reach(cleanup->getFunctionDecl());
       return true;
     };
     if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {

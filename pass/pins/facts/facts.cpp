@@ -57,6 +57,10 @@ bool isAnalysed(const FunctionDecl *function) {
          !(definition->getBuiltinID() || definition->hasAttr<GNUInlineAttr>());
 }
 
+bool isCDefinition(const FunctionDecl *function) {
+  return function->isExternC() && isAnalysed(function) && !function->isInlined();
+}
+
 void FactWriter::addPlace() {
   if (wantedLocation == writtenLocation)
     return;
@@ -149,7 +153,8 @@ uint32_t FactWriter::symbol(const FunctionDecl *function) {
   function = function->getMostRecentDecl();
   bool isDefined = isAnalysed(function) || isPureVirtual(function) || function->isDefaulted();
   bool allocates = function->hasAttr<RestrictAttr>() || function->hasAttr<AllocSizeAttr>();
-  unsigned flags = (isDefined ? CF_SYMBOL_DEFINED : 0) | (allocates ? CF_SYMBOL_ALLOCATES : 0);
+  unsigned flags = (isDefined ? CF_SYMBOL_DEFINED : 0) | (allocates ? CF_SYMBOL_ALLOCATES : 0) |
+                   (isCDefinition(function) ? CF_SYMBOL_LISTS_TYPES : 0);
   return number =
              symbol(key(function), flags, isDefined ? "" : function->getQualifiedNameAsString());
 }
@@ -186,7 +191,10 @@ uint32_t FactWriter::typeByName(const RecordDecl *record) {
   auto [entry, isNew] = namedTypes.try_emplace(record->getCanonicalDecl(), typeCount + 1);
   if (isNew) {
     typeCount++;
-    appendRow(names, CF_FACT_TYPE, {string(nameOf(record)), CF_TYPE_NAME_ONLY});
+    const RecordDecl *definition = definitionOf(typeOf(record));
+    appendRow(
+        names, CF_FACT_TYPE,
+        {string(nameOf(record)), CF_TYPE_NAME_ONLY, 0, definition ? describe(definition).id : 0});
   }
   return entry->second;
 }
@@ -198,15 +206,15 @@ uint32_t FactWriter::type(const RecordDecl *declared) {
   if (auto known = types.find(record); known != types.end())
     return known->second;
   const RecordDescription &description = describe(record);
-  SmallVector<std::array<uint64_t, 7>> members;
+  SmallVector<std::array<uint64_t, 8>> members;
   for (const MemberDescription &member : description.members) {
     QualType declaredType = typeOfMember(record, member);
     QualType element = plainType(context.getBaseElementType(declaredType));
     const RecordDecl *embedded = definitionOf(element);
-    members.push_back(
-        {kindOf(element), member.layout.offset_bits, member.layout.size_bits, typeHash(element),
-         shortHash(member.name), embedded ? type(embedded) : 0,
-         declaredType->isArrayType() ? sizeBytes(context, element) * BitsPerByte : 0});
+    members.push_back({kindOf(element), member.layout.offset_bits, member.layout.size_bits,
+                       typeHash(element), shortHash(member.name), embedded ? type(embedded) : 0,
+                       declaredType->isArrayType() ? sizeBytes(context, element) * BitsPerByte : 0,
+                       member.base && !cast<CXXRecordDecl>(member.base)->isPOD()});
   }
   uint64_t flags =
       (record->isUnion() ? CF_TYPE_UNION : 0) | (isInSystemHeader(record) ? CF_TYPE_SYSTEM : 0);

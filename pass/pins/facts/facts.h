@@ -72,6 +72,8 @@ private:
 
 // Whether this unit has the function's body, and its facts stand for every call of it.
 bool isAnalysed(const clang::FunctionDecl *function);
+// Whether other units call that body by its name alone, whatever types they declare it with.
+bool isCDefinition(const clang::FunctionDecl *function);
 
 } // namespace cachefrag::pins
 

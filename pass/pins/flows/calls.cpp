@@ -14,6 +14,19 @@ bool takesArray(const ParmVarDecl *parameter) {
          (!element.isNull() && element->isPointerType() && element.isConstQualified());
 }
 
+bool isVariadic(const Call &call, size_t index) {
+  return call.callee->isVariadic() && index >= call.callee->getNumParams();
+}
+
+// The size of the field in `&p->count`, if that is a number. Else 0.
+uint64_t addressedNumberBytes(const ASTContext &context, const Expr *address) {
+  const Expr *base = nullptr;
+  auto fields = address ? addressedFields(address, base) : SmallVector<const FieldDecl *, 2>();
+  return !fields.empty() && fields.back()->getType()->isArithmeticType()
+             ? sizeBytes(context, fields.back()->getType())
+             : 0;
+}
+
 } // namespace
 
 const FunctionDecl *namedFunction(const Expr *expression) {
@@ -58,15 +71,15 @@ Value Calls::ordinary(const Call &call) {
   if (call.callee->isTrivial() || call.callee->isDefaulted())
     return {};
   SmallVector<Node> arguments;
-  for (const Operand &argument : call.arguments) {
-    bool isVariadic = call.callee->isVariadic() && arguments.size() >= call.callee->getNumParams();
-    arguments.push_back(nodes.single(isVariadic ? asVariadic(argument) : argument.value));
-  }
+  for (auto [index, argument] : llvm::enumerate(call.arguments))
+    arguments.push_back(
+        nodes.single(isVariadic(call, index) ? asVariadic(argument) : argument.value));
   if (!isAnalysed(call.callee)) {
-    for (const Operand &argument : call.arguments)
-      unseen.addHanded(call.callee, argument.type);
+    unsigned declared = call.callee->isExternC() ? CF_HANDED_AS_DECLARED : 0;
+    for (auto [index, argument] : llvm::enumerate(call.arguments))
+      unseen.addHanded(call.callee, argument.type, isVariadic(call, index) ? 0 : declared);
     unseen.addHanded(call.callee, call.object.type);
-    unseen.addHanded(call.callee, call.resultType);
+    unseen.addHanded(call.callee, call.resultType, declared);
   }
   Node result = nodes.call(call.callee, arguments);
   return carrierOf(context, call.resultType) ? Value{{result}} : Value();
@@ -169,9 +182,17 @@ void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_o
 }
 
 void Calls::useAllBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {
-  for (auto [index, argument] : llvm::enumerate(call.arguments))
-    if (function.data == LibraryFunction::None || function.data == int(index))
+  bool takesAnyPointer = function.data == LibraryFunction::None;
+  for (auto [index, argument] : llvm::enumerate(call.arguments)) {
+    // A request to the system that is given one number, as a futex is, uses just that.
+    uint64_t bytes = takesAnyPointer && kind == CF_BYTES_EXTERNAL
+                         ? addressedNumberBytes(context, argument.expression)
+                         : 0;
+    if (bytes)
+      nodes.use(argument.value, {kind, function.name, 0, bytes});
+    else if (takesAnyPointer || function.data == int(index))
       useBytes(call, function, kind, conversions.erase(argument));
+  }
 }
 
 void Calls::usePair(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {

@@ -68,6 +68,8 @@ bool mayHoldOffset(const ASTContext &context, const Expr *constant,
                    llvm::SmallPtrSetImpl<const Expr *> &seen) {
   return seen.insert(constant).second && mentions(constant, [&](const Stmt *part) {
            const auto *reference = dyn_cast<DeclRefExpr>(part);
+           if (const auto *access = dyn_cast<BinaryOperator>(part))
+             return access->isPtrMemOp();
            if (!reference)
              return isa<OffsetOfExpr, UnaryOperator>(part) &&
                     !fieldsOfOffset(context, cast<Expr>(part)).empty();
@@ -233,6 +235,15 @@ Value Conversions::eraseScalar(const Operand &from, QualType scalar) {
   return {{erased}};
 }
 
+// Between `T *` and `T **`: either the first members point to their own kind, or this is no T.
+void Conversions::useAsLinks(const Operand &from, const Carrier &source) {
+  Value start = source.kind == Carrier::ToStructPointers ? from.value : Value();
+  start.push_back({nodes.fresh()});
+  nodes.add(CF_FACT_ADDRESS, start.back().node, source.record);
+  nodes.use(start,
+            {CF_BYTES_WRITTEN, {}, 0, leadingLinkBytes(context, source.record), CF_BYTES_POINTER});
+}
+
 Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBytes,
                            bool stepsBack) {
   Carrier source = carrierOf(context, from.type);
@@ -245,13 +256,8 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
     return from.value;
   if (from.expression)
     addFixedDistance(from.expression, target.kind == Carrier::ToStruct ? target.record : nullptr);
-  // Between `T *` and `T **`: either the first members point to their own kind, or this is no T.
   if (hasSameRecord && source.isPointer() && target.isPointer()) {
-    Node object = nodes.fresh();
-    nodes.add(CF_FACT_ADDRESS, object, source.record);
-    nodes.use(
-        {{object}},
-        {CF_BYTES_WRITTEN, {}, 0, leadingLinkBytes(context, source.record), CF_BYTES_POINTER});
+    useAsLinks(from, source);
     return {};
   }
   Value value = from.value;

@@ -38,6 +38,7 @@ private:
                     unsigned flags);
   Value leaveStruct(const Operand &from, const Carrier &source, const Carrier &target,
                     uint64_t passedBytes);
+  void useAsLinks(const Operand &from, const Carrier &source);
   Value eraseScalar(const Operand &from, clang::QualType scalar);
   unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record,
                            Value &value);

@@ -64,11 +64,25 @@ bool spellsOutBytes(const Expr *expression) {
          }) > 1;
 }
 
+bool isPrefetch(const Stmt *statement) {
+  const auto *call = dyn_cast_or_null<CallExpr>(statement);
+  return call && call->getBuiltinCallee() &&
+         identifierOf(call->getDirectCallee()).contains("prefetch");
+}
+
 bool onlyTestsForZero(const Stmt *parent) {
   if (const auto *binary = dyn_cast_or_null<BinaryOperator>(parent))
     return binary->isEqualityOp() || binary->isLogicalOp();
   const auto *unary = dyn_cast_or_null<UnaryOperator>(parent);
   return unary ? unary->getOpcode() == UO_LNot : isa_and_nonnull<IfStmt, WhileStmt>(parent);
+}
+
+bool isTestedForZero(const ASTContext &context, const Stmt *parent) {
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(parent);
+      binary && binary->isComparisonOp())
+    return binary->getOpcode() != BO_LT && binary->getOpcode() != BO_GE &&
+           constantValue(context, binary->getRHS()) == 0;
+  return onlyTestsForZero(parent) || isa_and_nonnull<ForStmt>(parent);
 }
 
 } // namespace
@@ -162,13 +176,22 @@ Value Expressions::convertAddress(const CastExpr *cast, const Value &address) {
                              stepsBack(context, parent(/*skipsCasts=*/false), cast));
 }
 
+// To note the test of every number would swell the facts, so an offset is known by its name.
+Value Expressions::evaluateLoad(const Place &place, QualType type) {
+  Value value = places.load(place, type);
+  if (type->isIntegerType() && identifierOf(place.named).contains_insensitive("off") &&
+      isTestedForZero(context, parent(/*skipsCasts=*/true)))
+    nodes.use(value, {CF_BYTES_COUNTED, {}, 0, 0, CF_BYTES_TESTED});
+  return value;
+}
+
 Expressions::Meaning Expressions::evaluateCast(const CastExpr *cast) {
   const Expr *operand = cast->getSubExpr();
   QualType type = cast->getType();
   Meaning inner = meaningOf(operand);
   switch (cast->getCastKind()) {
   case CK_LValueToRValue:
-    return {places.load(inner.place, operand->getType())};
+    return {evaluateLoad(inner.place, operand->getType())};
   case CK_ArrayToPointerDecay: {
     bool isConverted = isa_and_nonnull<ExplicitCastExpr>(parent(false)) && inner.place.member &&
                        !carrierOf(context, dyn_cast<Expr>(parent(false))->getType()).isUntyped();
@@ -236,12 +259,27 @@ Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
   return {value, inner.place};
 }
 
-// `(char *)&p->b - (char *)p`, or less another field's address.
+// `cursor - &p->first` and `cursor <= &p->last` take the field for an element of an array.
+void Expressions::addPlacesInArray(const BinaryOperator *binary) {
+  for (auto [side, other] : {std::pair(binary->getLHS(), binary->getRHS()),
+                             std::pair(binary->getRHS(), binary->getLHS())}) {
+    const Expr *base = nullptr;
+    if (isa<UnaryOperator>(side->IgnoreParenImpCasts()) &&
+        !isa<ExplicitCastExpr>(other->IgnoreParenImpCasts()) &&
+        !addressedFields(side, base).empty())
+      nodes.derive(valueOf(side), CF_FLOW_MOVE, 0,
+                   sizeBytes(context, side->getType()->getPointeeType()));
+  }
+}
+
+// `(char *)&p->b - (char *)p`, or less another field's address; also `(char *)(p + 1) - p->text`.
 Value Expressions::evaluateDistance(const Expr *to, const Expr *from) {
   const Expr *base = nullptr;
   Value offsets = offsetsOf(addressedFields(to, base));
-  if (!offsets.empty())
-    addSources(offsets, offsetsOf(addressedFields(from, base)));
+  auto starts = addressedFields(from, base);
+  const RecordDecl *whole = definitionOf(to->IgnoreParenCasts()->getType()->getPointeeType());
+  if (!offsets.empty() || (!starts.empty() && owningRecord(starts.front()) == whole))
+    addSources(offsets, offsetsOf(starts));
   return offsets;
 }
 
@@ -270,7 +308,8 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
                                 : binary->getOpcode();
   Operand one{left, binary->getLHS()->getType(), binary->getLHS()};
   Operand other = operandOf(binary->getRHS());
-  if (kind == BO_Sub && isAddress(one.expression) && isAddress(other.expression))
+  if (kind == BO_Sub &&
+      (other.type->isPointerType() || (isAddress(one.expression) && isAddress(other.expression))))
     return evaluateDistance(one.expression, other.expression);
   if (kind == BO_Add &&
       (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
@@ -296,7 +335,11 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
 Expressions::Meaning Expressions::evaluateBinary(const BinaryOperator *binary) {
   if (binary->isCommaOp())
     return meaningOf(binary->getRHS());
-  if (binary->isPtrMemOp() || binary->isComparisonOp() || binary->isLogicalOp())
+  if ((binary->isRelationalOp() || binary->getOpcode() == BO_Sub) &&
+      binary->getRHS()->getType()->isPointerType())
+    addPlacesInArray(binary);
+  if (binary->isPtrMemOp() || binary->isComparisonOp() || binary->isLogicalOp() ||
+      (binary->isAdditiveOp() && isPrefetch(parent(/*skipsCasts=*/true))))
     return {};
   if (!binary->isAssignmentOp())
     return {evaluateArithmetic(binary, valueOf(binary->getLHS()))};
@@ -306,6 +349,9 @@ Expressions::Meaning Expressions::evaluateBinary(const BinaryOperator *binary) {
                     ? evaluateArithmetic(binary, places.load(target, type))
                     : valueOf(binary->getRHS());
   places.store(target, type, value);
+  // After `top = heap = malloc(size)` the two point to the same memory.
+  if (value.empty() && target.named && carrierOf(context, type).isUntyped())
+    value = places.load(target, type);
   return {value, target};
 }
 

@@ -27,17 +27,20 @@ private:
   void addChildren(const clang::Stmt *statement, llvm::SmallVectorImpl<const clang::Stmt *> &out);
   void finishStatement(const clang::Stmt *statement);
   void initialize(const clang::VarDecl *variable);
+  void addCleanup(const clang::VarDecl *variable);
   void addAssembly(const clang::GCCAsmStmt *assembly);
 
   Meaning evaluate(const clang::Expr *expression);
   Meaning evaluateOther(const clang::Expr *expression);
   Meaning evaluateParts(const clang::Expr *expression);
   Meaning evaluateName(const clang::DeclRefExpr *reference);
+  Value evaluateLoad(const Place &place, clang::QualType type);
   Meaning evaluateCast(const clang::CastExpr *cast);
   Value convertAddress(const clang::CastExpr *cast, const Value &address);
   Meaning evaluateUnary(const clang::UnaryOperator *unary);
   Meaning evaluateBinary(const clang::BinaryOperator *binary);
   Value evaluateArithmetic(const clang::BinaryOperator *binary, const Value &left);
+  void addPlacesInArray(const clang::BinaryOperator *binary);
   Value evaluateDistance(const clang::Expr *to, const clang::Expr *from);
   Value combineNumbers(clang::BinaryOperatorKind kind, const Operand &one, const Operand &other);
   Value evaluateCall(const clang::CallExpr *call);

@@ -26,7 +26,8 @@ llvm::StringMap<Function> makeTable() {
   add(Function::Transfer, "fread fwrite gzfread gzfwrite", 0, 1, 2);
   add(Function::Transfer, "fmemopen fgets", 0, 1);
   add(Function::Transfer, "setsockopt", 3, 4);
-  add(Function::Transfer, "ioctl fcntl syscall prctl ptrace getsockopt msgsnd msgrcv");
+  add(Function::Transfer, "msgsnd msgrcv", 1);
+  add(Function::Transfer, "ioctl fcntl syscall prctl ptrace getsockopt");
   add(Function::Typed, "poll ppoll", 0, Function::None, 1);
   add(Function::Typed,
       "readv writev preadv pwritev preadv2 pwritev2 vmsplice sendmmsg recvmmsg epoll_wait "

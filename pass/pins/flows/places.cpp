@@ -20,6 +20,10 @@ bool mayBeLength(const ValueDecl *number) {
          !type->isSpecificBuiltinType(BuiltinType::ULongLong);
 }
 
+unsigned fieldCount(const RecordDecl *record) {
+  return std::distance(record->field_begin(), record->field_end());
+}
+
 // The first and last of the neighbouring fields that have this one's type, or are arrays of it.
 std::pair<const FieldDecl *, const FieldDecl *> runAround(const FieldDecl *field) {
   const ASTContext &context = field->getASTContext();
@@ -192,7 +196,11 @@ void Places::addMemberAddresses(const MemberExpr *member, bool isPlain, uint64_t
     const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
     if (!field || field->isBitField() || !isDescribable(owningRecord(field)))
       break;
-    auto [first, last] = isInnermost ? runAround(field) : std::pair(field, field);
+    auto [first, last] = runAround(field);
+    // A walk from `&m->row.x` is taken to leave `row` only in a struct of rows, as a matrix is.
+    if (!isInnermost &&
+        (field->getFieldIndex() || last->getFieldIndex() + 1 != fieldCount(field->getParent())))
+      first = last = field;
     uint64_t offset = offsetBits(field) / BitsPerByte;
     uint64_t bytes = sizeBytes(context, field->getType());
     bool mayMatter =

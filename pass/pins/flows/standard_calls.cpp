@@ -70,6 +70,25 @@ SmallVector<const FunctionDecl *> callOperatorsOf(QualType type) {
   return operators;
 }
 
+// Of pointers to classes only a member's matters, since its neighbours may be in the range.
+bool mayStartRange(const Operand &pointer, const Carrier &carrier, StringRef callee) {
+  const Expr *base = nullptr;
+  return carrier.kind == Carrier::ToScalars ||
+         (carrier.kind != Carrier::ToVoid && !callee.contains("atomic") && pointer.expression &&
+          !addressedFields(pointer.expression, base).empty());
+}
+
+// Whether the result depends on the order of what its containers hold: it ranks them, hashes one,
+// or sums up a range.
+bool examinesContent(const Call &call, StringRef name) {
+  if (OverloadedOperatorKind kind = call.callee->getOverloadedOperator())
+    return name == "hash" ||
+           llvm::is_contained({OO_Less, OO_Greater, OO_LessEqual, OO_GreaterEqual, OO_Spaceship},
+                              kind);
+  return call.arguments.size() > 2 && call.arguments[0].type->isRecordType() &&
+         call.arguments[0].type == call.arguments[1].type && call.resultType->isArithmeticType();
+}
+
 void pinReinterpreted(Nodes &nodes, const Call &call, StringRef name) {
   if (name != "bit_cast" && name != "as_bytes" && name != "as_writable_bytes")
     return;
@@ -102,10 +121,12 @@ void Calls::addStandardRanges(const Call &call, StringRef name) {
         (carrier.kind == Carrier::Container || (carrier.kind == Carrier::ToBytes && bounds > 1)))
       nodes.use(argument.value,
                 {CF_BYTES_EXTERNAL, name, nodes.single(length), isPointer ? bytes : 0});
+    else if (carrier.kind == Carrier::Container && examinesContent(call, name))
+      nodes.use(argument.value, {CF_BYTES_EXAMINED, name, 0, 0, CF_BYTES_OF_RANGE});
     else if (isPointer && carrier.kind == Carrier::ToBytes)
       nodes.use(argument.value, {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name,
                                  nodes.single(length), bytes, CF_BYTES_OF_RANGE});
-    else if (isPointer && carrier.kind == Carrier::ToScalars && bounds > 1)
+    else if (isPointer && bounds > 1 && mayStartRange(argument, carrier, name))
       nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeBytes(context, carrier.pointee)),
                 {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});
   }
@@ -205,7 +226,8 @@ Value Calls::standard(const Call &call) {
   }
   if (result.kind == Carrier::ToVoid)
     addSources(passed, nodes.derive(held, CF_FLOW_LOAD));
-  else if (result.kind == Carrier::ToBytes && !call.arguments.empty())
+  else if (result.kind == Carrier::ToBytes &&
+           (!call.arguments.empty() || call.callee->getOverloadedOperator() == OO_Star))
     addSources(passed, nodes.derive(held, CF_FLOW_MOVE, 0, 1));
   else if (result.kind != Carrier::Number && result.kind != Carrier::ToStruct)
     addSources(passed, held);

@@ -2,6 +2,7 @@
 #include "pins/flows/expressions.h"
 
 #include "records/clang_versions.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -21,6 +22,7 @@ bool isListOfBytes(const Stmt *statement) {
 void Expressions::addFunction(const FunctionDecl *definition) {
   function = definition;
   nodes.location = function->getLocation();
+  unseen.addDefinition(function);
   const auto *method = dyn_cast<CXXMethodDecl>(function);
   if (method && method->getParent()->isLambda() && method->getOverloadedOperator() == OO_Call) {
     nodes.startInitializers();
@@ -69,6 +71,19 @@ void Expressions::initialize(const VarDecl *variable) {
   }
 }
 
+// The compiler calls a variable's cleanup function with its address.
+void Expressions::addCleanup(const VarDecl *variable) {
+  const auto *cleanup = variable->getAttr<CleanupAttr>();
+  if (!cleanup)
+    return;
+  const FunctionDecl *callee = cleanup->getFunctionDecl();
+  QualType taken = callee->getParamDecl(0)->getType();
+  Operand address{places.address(places.of(variable), variable->getType(), /*isPlain=*/false),
+                  context.getPointerType(variable->getType().getNonReferenceType())};
+  calls.direct(
+      {callee, {{conversions.convert(address, taken), taken}}, {}, callee->getReturnType()});
+}
+
 // Assembly that only prefetches, or that has no instructions, learns nothing from an address.
 void Expressions::addAssembly(const GCCAsmStmt *assembly) {
   std::string code = assemblyText(assembly);
@@ -89,8 +104,10 @@ void Expressions::addAssembly(const GCCAsmStmt *assembly) {
 void Expressions::finishStatement(const Stmt *statement) {
   if (const auto *declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl *declaration : declarations->decls())
-      if (const auto *variable = dyn_cast<VarDecl>(declaration))
+      if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
         initialize(variable);
+        addCleanup(variable);
+      }
   } else if (const auto *leaving = dyn_cast<ReturnStmt>(statement)) {
     if (leaving->getRetValue())
       nodes.flow(valueOf(leaving->getRetValue()), result);

@@ -14,23 +14,33 @@ const Type *innermostType(QualType type) {
 
 } // namespace
 
-void Unseen::addHanded(llvm::function_ref<uint32_t()> symbol, QualType type, bool onlyIfComplete) {
+void Unseen::addHanded(llvm::function_ref<uint32_t()> symbol, QualType type, bool onlyIfComplete,
+                       unsigned flags) {
   const Type *core = innermostType(type);
   // A callback's arguments come from the code that calls it.
   if (const auto *callback = core->getAs<FunctionType>())
     for (QualType parameter : parametersOf(callback))
-      addHanded(symbol, parameter, onlyIfComplete);
+      addHanded(symbol, parameter, onlyIfComplete, flags);
   const RecordDecl *record = core->getAsRecordDecl();
   if (!record || isInSystemHeader(record) || (onlyIfComplete && !record->getDefinition()) ||
       !handed.insert({symbol(), record->getCanonicalDecl()}).second)
     return;
   facts.at(nodes.location);
-  facts.add(CF_FACT_HANDED, {symbol(), facts.typeByName(record)});
+  flags |= flags && record->getDefinition() ? CF_HANDED_COMPLETE : 0;
+  facts.add(CF_FACT_HANDED, {symbol(), facts.typeByName(record), flags});
 }
 
-void Unseen::addHanded(const FunctionDecl *callee, QualType type) {
+void Unseen::addHanded(const FunctionDecl *callee, QualType type, unsigned flags) {
   if (!type.isNull())
-    addHanded([&] { return facts.symbol(callee); }, type, /*onlyIfComplete=*/false);
+    addHanded([&] { return facts.symbol(callee); }, type, /*onlyIfComplete=*/false, flags);
+}
+
+void Unseen::addDefinition(const FunctionDecl *function) {
+  if (!isCDefinition(function))
+    return;
+  for (const ParmVarDecl *parameter : function->parameters())
+    addHanded(function, parameter->getType(), CF_HANDED_AS_DEFINED);
+  addHanded(function, function->getReturnType(), CF_HANDED_AS_DEFINED);
 }
 
 void Unseen::addVariable(const VarDecl *variable) {

@@ -12,14 +12,17 @@ class Unseen {
 public:
   explicit Unseen(Nodes &nodes) : nodes(nodes), facts(nodes.facts), context(facts.context) {}
 
-  // The function is given a value of this type, or returns one.
-  void addHanded(const clang::FunctionDecl *callee, clang::QualType type);
+  // The function is given a value of this type, or returns one. `flags` are cf_handed_flag.
+  void addHanded(const clang::FunctionDecl *callee, clang::QualType type, unsigned flags = 0);
+  // For each function that the unit defines.
+  void addDefinition(const clang::FunctionDecl *function);
   // For each variable that the unit defines or uses.
   void addVariable(const clang::VarDecl *variable);
   void addCast(const clang::CastExpr *cast);
 
 private:
-  void addHanded(llvm::function_ref<uint32_t()> symbol, clang::QualType type, bool onlyIfComplete);
+  void addHanded(llvm::function_ref<uint32_t()> symbol, clang::QualType type, bool onlyIfComplete,
+                 unsigned flags = 0);
   void addFunctionAsData(const clang::FunctionType *type, bool isDefined);
 
   Nodes &nodes;

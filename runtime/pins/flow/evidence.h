@@ -15,10 +15,14 @@ struct cf_meeting {
 struct cf_type_evidence {
   bool has_size;         /* some sizeof names it, so it is more than a view of others */
   bool size_is_a_length; /* of bytes that are examined, or leave the program */
+  bool has_spare_room;   /* more than its size is allocated for it */
   bool has_offset;       /* some offsetof names it, as container_of does */
+  bool gets_own_room;    /* in some buffer, as an element or from an allocator */
+  const struct cf_use *examined_from; /* the latest origin whose copy was examined in a buffer */
   uint32_t whole_pin_count, overlay_cause_count;
-  const struct cf_use *freed_at; /* where the trace to some `free` began, or null */
-  bool comes_back;               /* as its own type, from a slot */
+  const struct cf_use *freed_at;  /* where the trace to some `free` began, or null */
+  const struct cf_use *filled_at; /* likewise to a memset or memcpy of its size */
+  bool comes_back;                /* as its own type, from a slot */
   /* How many of its first bits have a meaning by their place, as in a file or a hash, and why. */
   uint64_t outside_bits;
   bool block_is_outside; /* so is all that lies behind it in the same memory */

@@ -69,5 +69,6 @@ void cf_add_flow_pins(struct cf_program *program) {
   trace_all(&evidence, evidence.located_members, evidence.located_member_count,
             CF_FACT_MEMBER_ADDRESS, &cf_member_rules);
   cf_pin_freed_first_members(&evidence);
+  cf_pin_filled_bases(&evidence);
   cf_pin_overlays(&evidence);
 }

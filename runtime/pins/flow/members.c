@@ -113,7 +113,7 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (edge->kind == CF_FLOW_MOVE) {
     if (cf_holds_offset(tracer->owner, edge->detail, origin->type))
       return false;
-    if (edge->bytes > 1 || origin->size_bytes == 1) {
+    if (edge->bytes > 1 || origin->size_bytes == 1 || edge->written_bytes == origin->size_bytes) {
       if (!member_at(origin).element_bits &&
           (state->trust != CF_TRUST_MIXED || (uint64_t)edge->bytes == origin->size_bytes))
         walk(tracer, *state);
@@ -141,12 +141,33 @@ static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use
     return 0;
   if (use->length_bytes)
     return use->length_bytes;
+  if (origin->offset_bytes == 0 && !origin->length_bytes && !state.has_passed_slot &&
+      use->bytes_use != CF_BYTES_MOVED &&
+      cf_holds_plain_size(tracer->owner, use->length_node, origin->type))
+    return origin->type->size_bits / CHAR_BIT;
   struct cf_type_member member = member_at(origin);
   bool is_unbounded = (use->function == origin->function ||
                        (origin->flags & CF_ADDRESS_WITH_VARIABLE && !state.has_passed_slot)) &&
                       use->bytes_use != CF_BYTES_UNSEEN && !(use->flags & CF_BYTES_OF_RANGE) &&
                       !member.type && !member.element_bits;
   return is_unbounded ? origin->type->size_bits / CHAR_BIT + 1 : origin->length_bytes;
+}
+
+/* For a use that may go past the member. If that comes last, it may be the start of a payload. */
+static void keep_payload_last(struct cf_tracer *tracer, const struct cf_use *use,
+                              struct cf_trace_state state) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  uint32_t last = type->member_count - 1;
+  if (!evidence->types[type->index].has_spare_room || !type->member_count ||
+      state.trust != CF_TRUST_EXACT ||
+      tracer->origin->offset_bytes * CHAR_BIT < type->members[last].offset_bits)
+    return;
+  struct cf_cause cause =
+      cf_traced_cause(evidence, tracer->origin, use,
+                      "its last field may run on into the room that is allocated behind it");
+  cause.is_doubt = true;
+  cf_add_pin(evidence->program, type, CF_PIN_LAST, last, last, cause);
 }
 
 static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
@@ -161,6 +182,8 @@ static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
     cause.is_doubt = true;
     keep_bytes(tracer, origin->offset_bytes, origin->run_end_bytes, cause);
   }
+  if (bytes == 0 && !is_unseen)
+    keep_payload_last(tracer, use, state);
   if (bytes <= origin->size_bytes)
     return;
   struct cf_cause cause =
@@ -188,18 +211,23 @@ static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
   const struct cf_type *own_type = member_at(origin).type;
   if (view->flags & CF_ADDRESS_INDIRECT || state.position != CF_AT_START)
     return;
+  /* Another function may take pointers of several kinds, and choose its view by a tag. */
+  uint64_t end_bytes = origin->offset_bytes + view_bytes;
+  bool is_meant =
+      view->function == origin->function || !(state.has_passed_slot || view->gets_own_type) ||
+      (own_type ? end_bytes == origin->run_end_bytes : end_bytes <= origin->run_end_bytes);
+  if (view->type != origin->type && view_bytes > origin->size_bytes)
+    keep_payload_last(tracer, view, state);
   if (view->type == origin->type) {
     if (origin->offset_bytes == 0)
       keep_first(
           evidence, origin,
           cf_traced_cause(evidence, origin, view, "its first member's address is used as its own"));
   } else if (state.trust == CF_TRUST_EXACT && view_bytes > origin->size_bytes &&
-             !(own_type && cf_embeds_at(view->type, 0, own_type)) &&
-             (view->function == origin->function ||
-              origin->offset_bytes + view_bytes == origin->run_end_bytes)) {
+             !(own_type && cf_embeds_at(view->type, 0, own_type)) && is_meant) {
     struct cf_cause cause = cf_traced_cause(evidence, origin, view, "%s is laid over fields of %s",
                                             view->type->name, origin->type->name);
-    keep_bytes(tracer, origin->offset_bytes, origin->offset_bytes + view_bytes, cause);
+    keep_bytes(tracer, origin->offset_bytes, end_bytes, cause);
     cf_keep_meaning(evidence->program, view->type, CF_ALL_BITS, NULL, cause);
   }
 }
@@ -216,6 +244,9 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
                                  "it may be freed through the address of its first member"));
     break;
   case CF_BYTES_TEXT:
+    if (!member_at(origin).element_bits)
+      keep_payload_last(tracer, use, state);
+    break;
   case CF_BYTES_MAPPED:
   case CF_BYTES_PRINTED:
   case CF_BYTES_ERASED:

@@ -45,6 +45,14 @@ static void keep_trailing_array(struct cf_flow_evidence *evidence, const struct 
   }
 }
 
+/* In a table of offsets, 0 often stands for no field. */
+static void keep_offset_above_zero(struct cf_flow_evidence *evidence, const struct cf_use *origin,
+                                   const struct cf_use *test) {
+  struct cf_cause cause = cf_traced_cause(evidence, origin, test, "its offset is tested for zero");
+  cause.is_doubt = true;
+  cf_add_pin(evidence->program, origin->type, CF_PIN_PREFIX, 0, 0, cause);
+}
+
 static void visit_offset(struct cf_flow_evidence *evidence, const struct cf_use *origin,
                          uint32_t node, struct cf_trace_state state) {
   struct cf_graph *graph = evidence->graph;
@@ -59,6 +67,10 @@ static void visit_offset(struct cf_flow_evidence *evidence, const struct cf_use 
     bool is_printed = use->bytes_use == CF_BYTES_PRINTED;
     if (use->bytes_use != CF_BYTES_COUNTED && !is_printed)
       continue;
+    if (use->flags & CF_BYTES_TESTED) {
+      keep_offset_above_zero(evidence, origin, use);
+      continue;
+    }
     struct cf_cause cause = cf_traced_cause(evidence, origin, use, "its offset is %s",
                                             is_printed ? "printed" : "used as a length");
     cause.is_doubt = state.has_passed_slot || is_printed;
@@ -84,8 +96,10 @@ static void visit(struct cf_tracer *tracer, uint32_t node, struct cf_trace_state
   evidence->types[type->index].size_is_a_length |= graph->nodes[node].is_length && !state.is_summed;
   graph->nodes[node].holds_a_size |= !state.is_summed;
   for (uint32_t i = graph->nodes[node].first_use; i && state.is_summed; i = graph->uses[i].next)
-    if (graph->uses[i].fact == CF_FACT_BYTES && graph->uses[i].flags & CF_BYTES_ALLOCATED)
+    if (graph->uses[i].fact == CF_FACT_BYTES && graph->uses[i].flags & CF_BYTES_ALLOCATED) {
+      evidence->types[type->index].has_spare_room = true;
       keep_trailing_array(evidence, tracer->origin, &graph->uses[i]);
+    }
 }
 
 const struct cf_trace_rules cf_number_rules = {

@@ -80,8 +80,13 @@ static void locate_member(struct cf_tracer *tracer, uint32_t node, uint64_t offs
   use.flags = 0;
   use.length_bytes = 0;
   use.run_begin_bytes = use.offset_bytes = offset_bits / CHAR_BIT;
-  use.run_end_bytes = CF_MAX(offset_bits, scalar.offset_bits + scalar.size_bits) / CHAR_BIT;
-  use.size_bytes = use.run_end_bytes - use.offset_bytes;
+  uint64_t end_bits = CF_MAX(offset_bits, scalar.offset_bits + scalar.size_bits);
+  use.size_bytes = end_bits / CHAR_BIT - use.offset_bytes;
+  for (uint32_t i = 0; i < use.type->member_count && !scalar.element_bits; i++)
+    if (use.type->members[i].offset_bits == end_bits &&
+        use.type->members[i].type_hash == scalar.type_hash)
+      end_bits += use.type->members[i].size_bits;
+  use.run_end_bytes = end_bits / CHAR_BIT;
   CF_APPEND(evidence->program->arena, evidence->located_members, evidence->located_member_count,
             use);
 }
@@ -127,10 +132,34 @@ static void shift_past_end(struct cf_tracer *tracer, const struct cf_edge *edge)
   }
 }
 
+/* `((size_t *)payload)[-1]`, where the payload follows a header. */
+static void shift_from_end(struct cf_tracer *tracer, const struct cf_edge *edge,
+                           struct cf_trace_state state) {
+  struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *type = tracer->origin->type;
+  uint64_t back_bits = (uint64_t)-edge->bytes * CHAR_BIT;
+  if (edge->bytes >= 0 || back_bits >= type->size_bits || state.is_backward || state.is_copy ||
+      state.trust == CF_TRUST_MIXED)
+    return;
+  uint64_t begin_bits = type->size_bits - back_bits;
+  struct cf_type_member scalar = cf_scalar_from(type, begin_bits);
+  if (scalar.offset_bits != begin_bits ||
+      is_used_as_another_scalar(evidence->graph, edge->to, scalar))
+    return;
+  struct cf_cause cause = cf_traced_cause(evidence, tracer->origin, NULL,
+                                          "a field is reached at a fixed distance from its end");
+  cause.is_doubt = state.trust != CF_TRUST_EXACT;
+  cf_keep_end(evidence->program, type, begin_bits, cause);
+}
+
 static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_type *type = tracer->origin->type;
+  if (state->position == CF_AT_END) {
+    shift_from_end(tracer, edge, *state);
+    state->position = CF_BEYOND_END;
+  }
   if (state->position != CF_AT_START)
     return;
   uint64_t bits = (uint64_t)edge->bytes * CHAR_BIT;
@@ -138,7 +167,9 @@ static void shift(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (goes_forwards && type->size_bits && bits >= type->size_bits &&
       steps_from_object(tracer, state))
     shift_past_end(tracer, edge);
-  state->position = goes_forwards && bits >= type->size_bits ? CF_AT_END : CF_AT_FIXED_DISTANCE;
+  state->position = CF_AT_FIXED_DISTANCE;
+  if (goes_forwards && bits >= type->size_bits)
+    state->position = bits == type->size_bits ? CF_AT_END : CF_BEYOND_END;
   if (!goes_forwards || bits >= type->size_bits || state->in_allocator ||
       (state->trust != CF_TRUST_EXACT && state->trust != CF_TRUST_SHARED))
     return;
@@ -177,8 +208,8 @@ static bool move(struct cf_tracer *tracer, const struct cf_edge *edge,
     state->position = CF_AT_FIXED_DISTANCE;
   else if (is_at_element && edge->bytes == 1 && cf_holds_size(evidence, edge->detail, type))
     state->position = CF_AT_OTHER_ELEMENT;
-  else if (state->position != CF_AT_END)
-    state->position = CF_AT_ANY_DISTANCE;
+  else
+    state->position = state->position >= CF_AT_END ? CF_BEYOND_END : CF_AT_ANY_DISTANCE;
   return true;
 }
 
@@ -189,6 +220,14 @@ static bool is_copied_whole(const struct cf_flow_evidence *evidence, uint32_t no
     if (cf_holds_plain_size(evidence, graph->uses[i].length_node, type))
       return true;
   return false;
+}
+
+/* Whether the edge finds a place by the struct's size: `data + i * size` or `allocate(size)`. */
+static bool makes_room(const struct cf_flow_evidence *evidence, const struct cf_edge *edge,
+                       const struct cf_type *type) {
+  return edge->kind == CF_FLOW_MOVE
+             ? cf_holds_plain_size(evidence, edge->detail, type)
+             : edge->kind == CF_EDGE_RESULT && cf_call_is_given_size(evidence, edge->detail, type);
 }
 
 static bool cross_by_kind(struct cf_tracer *tracer, const struct cf_edge *edge,
@@ -245,8 +284,12 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
   if (state->is_indirect)
     return state->trust != CF_TRUST_MIXED ||
            (edge->kind != CF_FLOW_BYTES && edge->kind != CF_FLOW_CONTENT);
+  if (state->is_backward && !state->has_passed_slot && makes_room(evidence, edge, type))
+    evidence->types[type->index].gets_own_room = true;
   if (edge->is_sum && state->position == CF_AT_START)
     state->position = state->is_backward ? CF_AT_FIXED_DISTANCE : CF_AT_ANY_DISTANCE;
+  if (state->position == CF_AT_END && (edge->is_sum || state->trust == CF_TRUST_MIXED))
+    state->position = CF_BEYOND_END;
   bool can_find_nothing = state->trust == CF_TRUST_MIXED && !may_have_its_size;
   if (can_find_nothing && state->in_allocator)
     return false;
@@ -276,6 +319,20 @@ static bool is_surely_meant(const struct reached_use *seen) {
   return seen->state.trust == CF_TRUST_EXACT ||
          (seen->state.trust == CF_TRUST_SHARED &&
           !seen->evidence->graph->nodes[seen->use->length_node].holds_a_size);
+}
+
+/* A copy that is added to a buffer, as to a hash's block, may be among the bytes that are examined
+ * there. One that gets room of its own, as in a vector or an arena, is only stored. */
+static void see_buffer_examined(const struct reached_use *seen) {
+  struct cf_type_evidence *known = &seen->evidence->types[seen->type->index];
+  if (seen->state.trust != CF_TRUST_BUFFER || !seen->state.is_copy || seen->state.in_allocator ||
+      known->gets_own_room || known->examined_from == seen->origin)
+    return;
+  known->examined_from = seen->origin;
+  struct cf_cause cause =
+      cause_of(seen, "it is copied to or from a buffer whose bytes are examined", "");
+  cause.is_doubt = true;
+  cf_keep_meaning(seen->evidence->program, seen->type, CF_ALL_BITS, NULL, cause);
 }
 
 static void see_first_scalar(const struct reached_use *seen) {
@@ -312,6 +369,8 @@ static void see_scalar(const struct reached_use *seen) {
                  cause_of(seen, is_byte ? "used byte by byte" : "used as an array", ""));
   else if (position == CF_AT_START || position == CF_AT_OTHER_ELEMENT)
     see_first_scalar(seen);
+  else if (walks && is_byte)
+    see_buffer_examined(seen);
 }
 
 static bool has_holes(const struct cf_type *type) {
@@ -343,6 +402,9 @@ static void see_bulk_use(const struct reached_use *seen) {
   if (!seen->is_exact || seen->state.is_copy || seen->state.in_allocator ||
       cf_holds_offset(seen->evidence, use->length_node, type))
     return;
+  if (use->bytes_use == CF_BYTES_MOVED && seen->has_its_size &&
+      seen->origin->fact == CF_FACT_ADDRESS)
+    seen->evidence->types[type->index].filled_at = seen->origin;
   uint64_t bits = CHAR_BIT * (use->length_bytes ? use->length_bytes : seen->origin->length_bytes);
   if (bits && bits < type->size_bits && !(use->length_bytes && seen->has_its_size)) {
     cf_keep_front(program, type, bits,
@@ -368,7 +430,7 @@ static bool is_believed(const struct reached_use *seen) {
     return state.trust != CF_TRUST_MIXED && state.is_backward;
   if (seen->has_its_size)
     return !state.in_allocator || use->bytes_use == CF_BYTES_EXTERNAL || state.is_backward;
-  if (state.position == CF_AT_END || state.position == CF_AT_OTHER_ELEMENT)
+  if (state.position >= CF_AT_END || state.position == CF_AT_OTHER_ELEMENT)
     return false;
   bool lies_in_unseen_buffer = use->bytes_use == CF_BYTES_UNSEEN && state.is_backward &&
                                state.trust == CF_TRUST_BUFFER &&
@@ -381,12 +443,14 @@ static bool is_believed(const struct reached_use *seen) {
          (use->flags & CF_BYTES_LITERAL && use->length_bytes * CHAR_BIT == seen->type->size_bits);
 }
 
-/* A base class, or a first member, may stand for a whole object whose size comes with it. */
+/* A base class, or a first member, may stand for a whole object whose size comes with it. An empty
+ * base is among the members of none. */
 static void keep_longer_types(const struct reached_use *seen, struct cf_cause cause) {
   struct cf_program *program = seen->evidence->program;
   for (uint32_t i = 0; i < program->type_count; i++) {
     const struct cf_type *whole = program->types[i];
-    if (whole->member_count && whole->members[0].type == seen->type &&
+    if (whole->member_count &&
+        (whole->members[0].type == seen->type || !seen->type->member_count) &&
         cf_holds_size(seen->evidence, seen->use->length_node, whole))
       cf_keep_meaning(program, whole, CF_ALL_BITS, NULL, cause);
   }
@@ -401,8 +465,11 @@ static void see_outside_use(const struct reached_use *seen) {
       [CF_BYTES_UNSEEN] = "its bytes reach code that cannot be seen: ",
       [CF_BYTES_ARGUMENT] = "it lies in bytes from a caller that cannot be seen"};
   const struct cf_use *use = seen->use;
-  if (!is_believed(seen))
+  if (!is_believed(seen)) {
+    if (use->bytes_use == CF_BYTES_EXAMINED)
+      see_buffer_examined(seen);
     return;
+  }
   struct cf_cause cause = cause_of(seen, reasons[use->bytes_use], use->user);
   cause.is_doubt |= use->bytes_use == CF_BYTES_UNSEEN || use->bytes_use == CF_BYTES_ARGUMENT;
   uint64_t bits = seen->state.position == CF_AT_START && use->length_bytes
@@ -552,3 +619,23 @@ static void end_group(struct cf_tracer *tracer) {
 }
 
 const struct cf_trace_rules cf_object_rules = {enter_slot, cross, visit, stops_at, end_group};
+
+void cf_pin_filled_bases(struct cf_flow_evidence *evidence) {
+  struct cf_program *program = evidence->program;
+  for (uint32_t i = 0; i < program->type_count; i++) {
+    const struct cf_type *derived = program->types[i];
+    for (uint32_t k = 0; k + 1 < derived->member_count; k++) {
+      const struct cf_type *base = derived->members[k].lends_tail ? derived->members[k].type : NULL;
+      if (!base || !evidence->types[base->index].filled_at)
+        continue;
+      struct cf_cause cause = cf_traced_cause(
+          evidence, evidence->types[base->index].filled_at, NULL,
+          "%s is filled or copied whole, and its tail padding could come to hold fields of %s",
+          base->name, derived->name);
+      cause.is_doubt = true;
+      cf_add_pin(program, base, CF_PIN_LAST, base->member_count - 1, base->member_count - 1, cause);
+      if (derived->members[k].size_bits < base->size_bits)
+        cf_add_pin(program, derived, CF_PIN_PREFIX, 0, k + 1, cause);
+    }
+  }
+}

@@ -9,4 +9,8 @@
  * use behind a slot that holds text too counts only if its length comes from the struct's size. */
 extern const struct cf_trace_rules cf_object_rules;
 
+/* A memset of a base covers its tail padding, where a new order could put a derived class's field.
+ */
+void cf_pin_filled_bases(struct cf_flow_evidence *evidence);
+
 #endif

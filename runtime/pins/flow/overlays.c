@@ -146,9 +146,40 @@ static bool is_between_starts(const struct cf_meeting *meeting) {
          (is_exact || !state.in_allocator);
 }
 
+/* Whether the use is as a header, and all of that is how the record starts. Memory that was asked
+ * for by the header's size holds no more than that. */
+static bool is_header_of(const struct cf_use *use, const struct cf_type *record) {
+  const struct cf_type *header = use->type;
+  if (!header->member_count || header->size_bits >= record->size_bits ||
+      use->flags & (CF_ADDRESS_FRESH | CF_ADDRESS_PAST) || record->flags & CF_TYPE_UNION)
+    return false;
+  return cf_embeds_at(record, 0, header) ||
+         cf_common_start_bits(record, header, CF_SAME_NAME) >
+             header->members[header->member_count - 1].offset_bits;
+}
+
+/* Records of several kinds may lie anywhere in one buffer, as a queue's commands or a heap's
+ * objects do. Whoever walks it tells them apart by their header. Returns that, or null. */
+static const struct cf_type *header_in_buffer(const struct cf_meeting *meeting) {
+  if (meeting->state.trust > CF_TRUST_BUFFER || meeting->state.is_indirect ||
+      meeting->other->flags & CF_ADDRESS_HOLDER || is_between_starts(meeting))
+    return NULL;
+  if (is_header_of(meeting->other, meeting->type))
+    return meeting->other->type;
+  return is_header_of(meeting->origin, meeting->other->type) ? meeting->type : NULL;
+}
+
+static void keep_header(struct cf_flow_evidence *evidence, struct cf_meeting meeting,
+                        const struct cf_type *header) {
+  meeting.state.trust = CF_TRUST_BUFFER;
+  keep_both(evidence, &meeting, meeting.type, meeting.other->type, header->size_bits,
+            "it lies in one buffer with, and starts like,");
+}
+
 bool cf_meeting_may_matter(const struct cf_meeting *meeting) {
   const struct cf_use *other = meeting->other;
-  if (meeting->state.trust == CF_TRUST_EXACT || other->flags & CF_ADDRESS_HOLDER)
+  if (meeting->state.trust == CF_TRUST_EXACT || other->flags & CF_ADDRESS_HOLDER ||
+      header_in_buffer(meeting))
     return true;
   return is_between_starts(meeting) &&
          ((meeting->type->flags | other->type->flags) & CF_TYPE_UNION ||
@@ -161,6 +192,9 @@ static bool judge(struct families *families, const struct cf_meeting *meeting) {
   const struct cf_use *other = meeting->other;
   struct cf_trace_state state = meeting->state;
   bool is_exact = state.trust == CF_TRUST_EXACT && state.position == CF_AT_START;
+  const struct cf_type *header = header_in_buffer(meeting);
+  if (header)
+    keep_header(evidence, *meeting, header);
   if (!is_between_starts(meeting))
     return false;
   if (state.is_copy && !state.is_indirect && other->fact == CF_FACT_ADDRESS) {

@@ -17,6 +17,7 @@ enum cf_position {
   CF_AT_ANY_DISTANCE,
   CF_AT_OTHER_ELEMENT, /* a multiple of the object's size away */
   CF_AT_END,           /* at what follows it */
+  CF_BEYOND_END,       /* anywhere in what follows it */
 };
 
 /* How surely a node holds the traced value, by the worst slot on the way. */

@@ -114,6 +114,19 @@ void cf_keep_span(struct cf_program *program, const struct cf_type *type, uint64
     cf_add_pin(program, type, CF_PIN_BLOCK, first, last, cause);
 }
 
+void cf_keep_end(struct cf_program *program, const struct cf_type *type, uint64_t begin_bits,
+                 struct cf_cause cause) {
+  uint32_t last = type->member_count - 1;
+  cf_keep_span(program, type, begin_bits, type->size_bits, cause);
+  cf_add_pin(program, type, CF_PIN_LAST, last, last, cause);
+  cf_add_pin(program, type, CF_PIN_SIZE, 0, last, cause);
+  for (uint32_t i = 0; i < type->member_count; i++) {
+    const struct cf_type_member *member = &type->members[i];
+    if (member->type && begin_bits - member->offset_bits < member->size_bits)
+      cf_keep_meaning(program, member->type, CF_ALL_BITS, NULL, cause);
+  }
+}
+
 static void add_declared_pin(struct cf_program *program, const struct cf_program_unit *unit,
                              const struct cf_fact *fact) {
   const uint64_t *operands = fact->operands;

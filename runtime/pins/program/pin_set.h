@@ -25,6 +25,10 @@ void cf_keep_front(struct cf_program *program, const struct cf_type *type, uint6
 void cf_keep_span(struct cf_program *program, const struct cf_type *type, uint64_t begin_bits,
                   uint64_t end_bits, struct cf_cause cause);
 
+/* All that lies from `begin_bits` on keeps its distance from the struct's end. */
+void cf_keep_end(struct cf_program *program, const struct cf_type *type, uint64_t begin_bits,
+                 struct cf_cause cause);
+
 /* Whether an object of `inner` starts at that offset in `outer`, however deeply. */
 bool cf_embeds_at(const struct cf_type *outer, uint64_t offset_bits, const struct cf_type *inner);
 

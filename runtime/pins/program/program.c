@@ -100,7 +100,8 @@ static void add_member(struct cf_program *program, const struct cf_program_unit 
                                   .type_hash = (uint32_t)operands[3],
                                   .name_hash = (uint32_t)operands[4],
                                   .type = cf_unit_type(unit, operands[5]),
-                                  .element_bits = CF_MIN(operands[6], MAX_SIZE_BYTES)};
+                                  .element_bits = CF_MIN(operands[6], MAX_SIZE_BYTES),
+                                  .lends_tail = operands[7]};
   if (member.type &&
       (member.type->index >= holder->index || member.type->depth >= MAX_DEPTH ||
        holder->nested_member_count + member.type->nested_member_count > MAX_NESTED_MEMBERS))
@@ -133,7 +134,10 @@ static void resolve_names(struct cf_program *program, struct cf_program_unit *un
     const struct cf_type *type = unit->types[i];
     if (!(type->flags & CF_TYPE_NAME_ONLY))
       continue;
-    const struct cf_type *named = cf_type_named(program, hash_name(type->name));
+    uint32_t index = cf_map_find(&program->types_by_id, type->id);
+    const struct cf_type *named = index != CF_MAP_ABSENT
+                                      ? program->types[index]
+                                      : cf_type_named(program, hash_name(type->name));
     if (named)
       unit->types[i] = named;
     else

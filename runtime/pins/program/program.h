@@ -19,6 +19,7 @@ struct cf_type_member {
   uint64_t element_bits; /* 0 unless it is an array */
   uint32_t type_hash, name_hash;
   const struct cf_type *type; /* for CF_VALUE_STRUCT; it has a lower index than its holder */
+  bool lends_tail;            /* a base whose tail padding may hold later members */
 };
 
 struct cf_type {

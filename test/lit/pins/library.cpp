@@ -1,7 +1,9 @@
 // RUN: %pins -std=c++20 %s
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cassert>
+#include <cstring>
 #include <istream>
 #include <memory>
 #include <ostream>
@@ -124,3 +126,92 @@ int from_listed_bytes() {
   // expected-remark@+1 {{Sample[all]: it lies in memory from an array's initialiser}}
   return reinterpret_cast<const Sample *>(bytes.data())->high;
 }
+
+struct Summed {
+  int a, b;
+};
+int sum(const Summed &summed) {
+  std::vector<unsigned char> bytes(sizeof summed);
+  // expected-remark@+1 {{Summed[all]: used byte by byte}}
+  std::memcpy(bytes.data(), &summed, sizeof summed);
+  int total = 0;
+  for (unsigned char byte : bytes)
+    total = total * 31 + byte;
+  return total;
+}
+
+struct Hashed {
+  int a, b;
+};
+struct Equated {
+  char a;
+  int b;
+};
+std::size_t hash(const Hashed &hashed, const Equated &equated, const std::string &other) {
+  std::string key(sizeof hashed, 0);
+  std::string copy(sizeof equated, 0);
+  // expected-remark@+1 {{Hashed[all]: the order of its bytes shows in hash}}
+  std::memcpy(key.data(), &hashed, sizeof hashed);
+  std::memcpy(copy.data(), &equated, sizeof equated);
+  return std::hash<std::string>()(key) + (copy == other);
+}
+
+struct Names {
+  long id;
+  std::string first, last;
+};
+// expected-remark@+1 {{Names[first..last]: walked as an array of fields}}
+auto both(Names &names) { return std::span(&names.first, 2); }
+
+struct Stamp {
+  unsigned index, tag;
+};
+struct Counters {
+  std::atomic<int> reads, writes;
+};
+Stamp count(std::atomic<Stamp> &stamp, Counters &counters) {
+  std::atomic_fetch_add(&counters.reads, 1);
+  // expected-remark@+1 {{Stamp[size]: it is read or written as one atomic value}}
+  return stamp.load();
+}
+
+template <typename Derived> struct Saveable {
+  void save(std::ostream &out) const {
+    // expected-remark@+1 {{Profile[all]: its bytes pass through write}}
+    out.write(reinterpret_cast<const char *>(this), sizeof(Derived));
+  }
+};
+struct Profile : Saveable<Profile> {
+  int a, b;
+};
+void saveProfile(std::ostream &out, const Profile &profile) { profile.save(out); }
+
+struct Cleared {
+  char kind = 0;
+  long count = 0;
+};
+struct Extended : Cleared {
+  char kept;
+};
+struct Alone {
+  char kind = 0;
+  long count = 0;
+};
+char clear(Extended &extended, Cleared *cleared, Alone *alone) {
+  // expected-remark@+1 {{Cleared[last count]?: Cleared is filled or copied whole}}
+  std::memset(cleared, 0, sizeof *cleared);
+  std::memset(alone, 0, sizeof *alone);
+  return extended.kept;
+}
+
+struct Hook {
+  Hook *next;
+};
+struct Task {
+  long id;
+  Hook hook;
+};
+template <typename T, Hook T::*Member> T *ownerOf(Hook *hook) {
+  return (T *)((char *)hook - (std::size_t)&(((T *)nullptr)->*Member));
+}
+long idOf(Hook *hook) { return ownerOf<Task, &Task::hook>(hook)->id; }

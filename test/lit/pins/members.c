@@ -111,3 +111,66 @@ struct deep {
   union high tree;
 };
 int kind_of(struct deep *deep) { return deep->kind; }
+
+struct cpu {
+  long clock;
+  int a, b, c;
+  char halted;
+};
+// expected-remark@+1 {{cpu[a..c]: walked as an array of fields}}
+long number_of(struct cpu *cpu, const int *chosen) { return chosen - &cpu->a; }
+
+struct link {
+  struct link *next, *previous;
+  int rank;
+};
+struct ring {
+  int count;
+  struct link *first, *last;
+};
+// expected-remark@+2 {{link[..previous]: its start is used through a pointer of another type}}
+// expected-remark@+1 {{ring[first..last]: an access runs from one field into the next}}
+struct link *anchor_of(struct ring *ring) { return (struct link *)&ring->first; }
+
+struct box {
+  int references;
+  char first_letter;
+};
+struct box *new_box(const char *text) {
+  struct box *box = malloc(sizeof *box + strlen(text));
+  // expected-remark@+1 {{box[last first_letter]?: its last field may run on into the room}}
+  strcpy(&box->first_letter, text);
+  return box;
+}
+
+// The callee takes one of several kinds of pointer.
+struct limits {
+  long low, high;
+};
+struct server {
+  int port;
+  char busy;
+  long served;
+};
+static void get_option(int option, void *value) {
+  if (option)
+    ((struct limits *)value)->high = 1;
+  else
+    *(int *)value = 1;
+}
+void configure(struct server *server, struct limits *limits) {
+  get_option(0, &server->port);
+  // expected-remark@+1 {{limits[..low]: its start is used through a pointer of another type}}
+  get_option(1, limits);
+}
+
+struct owned {
+  char *text;
+  long length;
+};
+static void free_first(void *variable) { free(*(char **)variable); }
+long with_cleanup(void) {
+  // expected-remark@+1 {{owned[..text]: its start is used through a pointer of another type}}
+  __attribute__((cleanup(free_first))) struct owned owned = {0};
+  return owned.length;
+}

@@ -182,3 +182,37 @@ const char *name_of(const char *const *names, struct registers *registers) {
   // expected-remark@+1 {{registers[|third|]?: its offset is turned into an index}}
   return second ? second : names[&registers->third - (long *)registers];
 }
+
+struct settings {
+  long magic;
+  int width, height;
+};
+struct setting {
+  size_t offset;
+};
+// expected-remark@+1 {{settings[..magic]?: its offset is tested for zero}}
+static const struct setting all_settings[] = {{offsetof(struct settings, width)}, {0}};
+void clear_setting(struct settings *settings, int index) {
+  if (all_settings[index].offset)
+    *(int *)((char *)settings + all_settings[index].offset) = 0;
+}
+
+struct machine {
+  long clock;
+  int r0, r1, r2;
+  char halted;
+};
+int register_of(struct machine *machine, int index) {
+  // expected-remark@+1 {{machine[r0..r2]: walked as an array of fields}}
+  return *(int *)((char *)machine + offsetof(struct machine, r0) + index * sizeof(int));
+}
+
+struct session {
+  long id;
+  char user[8];
+  int state;
+};
+void forget(struct session *session) {
+  // expected-remark@+1 {{session[|user|]: its offset is used as a length}}
+  memset(session->user, 0, (char *)(session + 1) - session->user);
+}

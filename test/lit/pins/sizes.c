@@ -20,6 +20,7 @@ long in_fixed_room(size_t count, struct handle *handle) {
   struct job *job = malloc(64);
   // expected-remark@+1 {{row[size]: it lies in memory whose size is written as a number}}
   struct row *rows = calloc(count, 16);
+  // expected-remark@+2 {{handle[|opaque|]: a field is used as a type that only its offset aligns}}
   // expected-remark@+1 {{engine[size]: it lies in memory whose size is written as a number}}
   return job->id + rows->key + ((struct engine *)handle->opaque)->fuel;
 }
@@ -90,3 +91,20 @@ int is_same(const struct query *one, const struct query *other) {
   // expected-remark@+1 {{key[size]: padding would be compared too by memcmp}}
   return one->key.left && memcmp(one, other, sizeof *one) == 0;
 }
+
+struct stamp {
+  unsigned index;
+  unsigned short tag, kind;
+};
+// expected-remark@+1 {{stamp[size]: it is read or written as one atomic value}}
+void publish(_Atomic struct stamp *shared, struct stamp stamp) { *shared = stamp; }
+
+struct exact {
+  long id, state;
+};
+struct bounded {
+  long id, state;
+};
+// expected-remark@+1 {{exact[size]: its size is compared with a number}}
+_Static_assert(sizeof(struct exact) == 16, "");
+_Static_assert(sizeof(struct bounded) <= 64, "");

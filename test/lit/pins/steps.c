@@ -2,6 +2,7 @@
 // RUN: %pins %s
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -68,3 +69,47 @@ struct table {
 };
 static void *allocate(size_t size_bytes) { return malloc(size_bytes + HEADER_BYTES); }
 long without_room(void) { return ((struct table *)allocate(sizeof(struct table)))->used; }
+
+struct chunk {
+  long magic;
+  size_t size;
+};
+static size_t size_of(void *payload) { return ((size_t *)payload)[-1]; }
+// expected-remark@+2 {{chunk[last size]: a field is reached at a fixed distance from its end}}
+// expected-remark@+1 {{chunk[size]: a field is reached at a fixed distance from its end}}
+size_t payload_size(struct chunk *chunk) { return size_of(chunk + 1); }
+
+struct string {
+  int length;
+  char kind, flags[2], mark;
+};
+char last_letter(struct string *string) { return ((char *)(string + 1) + string->length)[-1]; }
+
+struct wide {
+  long cold[8], warm, hot;
+};
+long fetch(struct wide *wide) {
+  __builtin_prefetch((char *)wide + 64);
+  return wide->hot;
+}
+
+struct socket {
+  int descriptor, waiting, sent;
+};
+int count_waiting(struct socket *socket) { return ioctl(0, FIONREAD, &socket->waiting); }
+
+struct axes {
+  float x, y, z;
+};
+struct matrix {
+  struct axes top, middle, bottom;
+};
+struct body {
+  struct axes position, speed;
+  int id;
+};
+float elements(struct matrix *matrix, struct body *body, int index) {
+  // expected-remark@+2 {{axes[x..z]: walked as an array of fields}}
+  // expected-remark@+1 {{matrix[top..bottom]: walked as an array of fields}}
+  return (&matrix->top.x)[index] + (&body->position.x)[index];
+}

@@ -88,3 +88,41 @@ double use(union event *event, union unrelated *unrelated, union embedded *embed
   return event->type + event->key.key + unrelated->number.value + embedded->left.x + pixel->word +
          vector->values[1] + slot->item.weight;
 }
+
+struct instruction {
+  uint8_t code, first, second, third;
+  long operand;
+};
+union decoded {
+  struct instruction parts;
+  // expected-remark@+1 {{instruction[..third]?: overlaid with a number or an array in a union}}
+  uint32_t word;
+};
+
+struct long_text {
+  char *bytes;
+  uint64_t length;
+};
+struct short_text {
+  char bytes[15];
+  char length;
+};
+union text {
+  struct long_text far;
+  // expected-remark@+2 {{long_text[all]?: may be read, in a union, as short_text}}
+  // expected-remark@+1 {{short_text[all]?: may be read, in a union, as long_text}}
+  struct short_text near;
+};
+
+struct operation {
+  char sign;
+  struct operation *left, *right;
+};
+union expression {
+  struct operation operation;
+  long constant;
+};
+
+long use_more(union decoded *decoded, union text *text, union expression *expression) {
+  return decoded->word + text->near.length + expression->constant + expression->operation.sign;
+}
