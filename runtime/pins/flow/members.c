@@ -213,8 +213,8 @@ static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
     return;
   /* Another function may take pointers of several kinds, and choose its view by a tag. */
   uint64_t end_bytes = origin->offset_bytes + view_bytes;
-  bool is_meant =
-      view->function == origin->function || !(state.has_passed_slot || view->gets_own_type) ||
+  bool is_surely_meant =
+      view->function == origin->function ||
       (own_type ? end_bytes == origin->run_end_bytes : end_bytes <= origin->run_end_bytes);
   if (view->type != origin->type && view_bytes > origin->size_bytes)
     keep_payload_last(tracer, view, state);
@@ -224,9 +224,11 @@ static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
           evidence, origin,
           cf_traced_cause(evidence, origin, view, "its first member's address is used as its own"));
   } else if (state.trust == CF_TRUST_EXACT && view_bytes > origin->size_bytes &&
-             !(own_type && cf_embeds_at(view->type, 0, own_type)) && is_meant) {
+             !(own_type && cf_embeds_at(view->type, 0, own_type)) &&
+             (is_surely_meant || !(state.has_passed_slot || view->gets_own_type))) {
     struct cf_cause cause = cf_traced_cause(evidence, origin, view, "%s is laid over fields of %s",
                                             view->type->name, origin->type->name);
+    cause.is_doubt = !is_surely_meant;
     keep_bytes(tracer, origin->offset_bytes, end_bytes, cause);
     cf_keep_meaning(evidence->program, view->type, CF_ALL_BITS, NULL, cause);
   }

@@ -18,8 +18,8 @@ struct particle {
   int kind;
   long age;
 };
-// expected-remark@+2 {{wrapper[all]: wrapper is laid over fields of particle}}
-// expected-remark@+1 {{particle[x..kind]: wrapper is laid over fields of particle}}
+// expected-remark@+2 {{wrapper[all]?: wrapper is laid over fields of particle}}
+// expected-remark@+1 {{particle[x..kind]?: wrapper is laid over fields of particle}}
 vector position_of(struct particle *particle) { return load_unaligned(&particle->x); }
 
 static vector row_of(const float *rows, int index) { return load(rows + 4 * index); }
