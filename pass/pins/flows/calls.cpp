@@ -183,9 +183,14 @@ void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_o
 
 void Calls::useAllBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {
   bool takesAnyPointer = function.data == LibraryFunction::None;
+  bool isGivenSize = llvm::any_of(call.arguments, [](const Operand &argument) {
+    return argument.expression && mentions(argument.expression, [](const Stmt *part) {
+             return isa<UnaryExprOrTypeTraitExpr>(part);
+           });
+  });
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
-    // A request to the system that is given one number, as a futex is, uses just that.
-    uint64_t bytes = takesAnyPointer && kind == CF_BYTES_EXTERNAL
+    // A request to the system that is given one number and no size, as a futex is, uses just that.
+    uint64_t bytes = takesAnyPointer && kind == CF_BYTES_EXTERNAL && !isGivenSize
                          ? addressedNumberBytes(context, argument.expression)
                          : 0;
     if (bytes)

@@ -113,3 +113,13 @@ float elements(struct matrix *matrix, struct body *body, int index) {
   // expected-remark@+1 {{matrix[top..bottom]: walked as an array of fields}}
   return (&matrix->top.x)[index] + (&body->position.x)[index];
 }
+
+struct record {
+  int id;
+  short kind, flags;
+};
+long syscall(long number, ...);
+long send_record(long number, struct record *record) {
+  // expected-remark@+1 {{syscall runs from one field into the next}}
+  return syscall(number, 1, &record->id, sizeof *record);
+}
