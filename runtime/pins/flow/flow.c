@@ -2,6 +2,7 @@
 
 #include "pins/flow/members.h"
 #include "pins/flow/numbers.h"
+#include "pins/flow/object_uses.h"
 #include "pins/flow/objects.h"
 #include "pins/flow/overlays.h"
 #include "pins/flow/slots.h"

@@ -5,12 +5,7 @@
 
 #include "pins/flow/evidence.h"
 
-/* Pins the bytes whose places a use depends on, and notes the other types that the trace meets. A
- * use behind a slot that holds text too counts only if its length comes from the struct's size. */
+/* Pins the fields that arithmetic on the address reaches, and hands each use to object_uses.h. */
 extern const struct cf_trace_rules cf_object_rules;
-
-/* A memset of a base covers its tail padding, where a new order could put a derived class's field.
- */
-void cf_pin_filled_bases(struct cf_flow_evidence *evidence);
 
 #endif

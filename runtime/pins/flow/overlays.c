@@ -17,6 +17,7 @@ struct families {
   uint32_t *parents;               /* by type: a union-find forest */
   const struct cf_use **joined_at; /* by type: a conversion that made it one of the family */
   struct cf_map compared;          /* pairs of types, with the likeness */
+  struct cf_map views;             /* all of the program's, by key_of_view */
 };
 
 static uint32_t family_of(const struct families *families, uint32_t type) {
@@ -117,20 +118,23 @@ static bool judge_conversion(struct cf_flow_evidence *evidence, const struct cf_
   return shares && (embeds || !has_link);
 }
 
+/* Of a view of that type, on the same node and in the same function. */
+static uint64_t key_of_view(const struct cf_use *view, const struct cf_type *type) {
+  return cf_mix(cf_node_and_type(view->node, type)) ^ view->function;
+}
+
 /* A view that objects of its own type reach is probably meant for those alone, as with a generic
  * container. Not so if the traced type never comes out as itself, if the same pointer is also taken
  * for that type, as after a look at a tag, or if the view is all of the traced type's start. */
-static bool may_be_meant_for_others(const struct cf_flow_evidence *evidence,
+static bool may_be_meant_for_others(const struct families *families,
                                     const struct cf_meeting *meeting) {
-  const struct cf_graph *graph = evidence->graph;
+  const struct cf_flow_evidence *evidence = families->evidence;
   const struct cf_use *view = meeting->other;
   if (!view->gets_own_type ||
       (meeting->state.has_passed_slot && !evidence->types[meeting->type->index].comes_back))
     return true;
-  for (uint32_t i = graph->nodes[view->node].first_use; i; i = graph->uses[i].next)
-    if (graph->uses[i].fact == CF_FACT_VIEW && graph->uses[i].type == meeting->type &&
-        graph->uses[i].function == view->function)
-      return true;
+  if (cf_map_find(&families->views, key_of_view(view, meeting->type)) != CF_MAP_ABSENT)
+    return true;
   const struct cf_type *base = view->type;
   uint64_t end_bits = base->member_count ? base->members[base->member_count - 1].offset_bits : 0;
   return !meeting->state.has_passed_slot || cf_embeds_at(meeting->type, 0, base) ||
@@ -212,7 +216,7 @@ static bool judge(struct families *families, const struct cf_meeting *meeting) {
     return judge_conversion(evidence, meeting);
   if (!is_from_address && (is_link(meeting->type) || is_link(other->type)))
     return false;
-  if (!may_be_meant_for_others(evidence, meeting))
+  if (!may_be_meant_for_others(families, meeting))
     return false;
 
   enum cf_likeness likeness = other->gets_own_type ? CF_SAME_NAME : CF_SAME_TYPE;
@@ -332,6 +336,10 @@ void cf_pin_overlays(struct cf_flow_evidence *evidence) {
       .joined_at = CF_NEW(program->arena, const struct cf_use *, program->type_count)};
   for (uint32_t i = 0; i < program->type_count; i++)
     families.parents[i] = i;
+  const struct cf_graph *graph = evidence->graph;
+  for (const struct cf_use *use = graph->uses; use < graph->uses + graph->use_count; use++)
+    if (use->fact == CF_FACT_VIEW)
+      *cf_map_entry(program->arena, &families.views, key_of_view(use, use->type)) = 0;
   for (uint32_t i = 0; i < evidence->meeting_count; i++) {
     const struct cf_meeting *meeting = &evidence->meetings[i];
     if (!judge(&families, meeting))

@@ -31,8 +31,8 @@ struct Target {
   std::vector<Outline> outlines;           // per definition
   std::vector<Constraint> constraints;     // on the record's members
   bool keepsInitialisers = false;          // since editing them went wrong
-  std::string
-      outsideUse; // a sign that code outside the build depends on its layout, if there is one
+  // A sign that code outside the build depends on its layout, if there is one.
+  std::string outsideUse;
   bool isInstalled = false; // its header
 
   std::string refusal;
