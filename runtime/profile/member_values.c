@@ -1,5 +1,6 @@
 #include "profile/member_values.h"
 
+#include "pins/program/program.h"
 #include "support/numbers.h"
 
 /* Operands of the rows. */
@@ -33,6 +34,5 @@ const struct cf_member_value *cf_member_values(struct cf_arena *arena,
 }
 
 bool cf_points_to(const struct cf_member_value *value, const struct cf_struct *target) {
-  return value->kind == CF_VALUE_POINTER &&
-         value->type_hash == (cf_hash_text(target->name) & CF_FACT_HASH_MASK);
+  return value->kind == CF_VALUE_POINTER && value->type_hash == cf_hash_type_name(target->name);
 }

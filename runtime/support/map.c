@@ -25,7 +25,7 @@ static bool is_used(const struct cf_map *map, const struct cf_map_slot *slot) {
 
 static struct cf_map_slot *probe(const struct cf_map *map, uint64_t key) {
   struct cf_map_slot *slots = map->table->slots;
-  size_t mask = map->capacity - 1;
+  size_t mask = map->table->capacity - 1;
   size_t index = cf_mix(key) & mask;
   while (is_used(map, &slots[index]) && slots[index].key != key)
     index = (index + 1) & mask;
@@ -44,8 +44,7 @@ static void double_capacity(struct cf_arena *arena, struct cf_map *map) {
   if (old && !old->larger)
     old->larger = new_table(arena, 2 * old->capacity);
   map->table = old ? old->larger : new_table(arena, FIRST_CAPACITY);
-  map->capacity = map->table->capacity;
-  if (map->capacity <= MAX_CLEARED_CAPACITY)
+  if (map->table->capacity <= MAX_CLEARED_CAPACITY)
     map->cleared_table = map->table;
   for (size_t i = 0; old && i < old->capacity; i++)
     if (is_used(map, &old->slots[i]))
@@ -53,14 +52,14 @@ static void double_capacity(struct cf_arena *arena, struct cf_map *map) {
 }
 
 uint32_t cf_map_find(const struct cf_map *map, uint64_t key) {
-  if (!map->capacity)
+  if (!map->table)
     return CF_MAP_ABSENT;
   const struct cf_map_slot *slot = probe(map, key);
   return is_used(map, slot) ? slot->value : CF_MAP_ABSENT;
 }
 
 uint32_t *cf_map_entry(struct cf_arena *arena, struct cf_map *map, uint64_t key) {
-  if (3 * map->count >= 2 * map->capacity)
+  if (!map->table || 3 * map->count >= 2 * map->table->capacity)
     double_capacity(arena, map);
   struct cf_map_slot *slot = probe(map, key);
   if (!is_used(map, slot)) {
@@ -73,7 +72,6 @@ uint32_t *cf_map_entry(struct cf_arena *arena, struct cf_map *map, uint64_t key)
 void cf_map_clear(struct cf_map *map) {
   map->count = 0;
   map->table = map->cleared_table;
-  map->capacity = map->table ? map->table->capacity : 0;
   if (++map->generation == UINT32_MAX)
     *map = (struct cf_map){0};
 }

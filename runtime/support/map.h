@@ -14,7 +14,7 @@ struct cf_map_table;
 struct cf_map {
   struct cf_map_table *table;
   struct cf_map_table *cleared_table; /* a small one, so that a few keys then lie close together */
-  size_t capacity, count;
+  size_t count;
   uint32_t generation; /* how often it was cleared */
 };
 

@@ -183,16 +183,16 @@ void Calls::useBytes(const Call &call, const LibraryFunction &function, cf_use_o
 
 void Calls::useAllBytes(const Call &call, const LibraryFunction &function, cf_use_of_bytes kind) {
   bool takesAnyPointer = function.data == LibraryFunction::None;
-  bool isGivenSize = llvm::any_of(call.arguments, [](const Operand &argument) {
+  auto holdsSize = [](const Operand &argument) {
     return argument.expression && mentions(argument.expression, [](const Stmt *part) {
              return isa<UnaryExprOrTypeTraitExpr>(part);
            });
-  });
+  };
+  // A request to the system that is given one number and no size, as a futex is, uses just that.
+  bool usesNumbersAlone =
+      takesAnyPointer && kind == CF_BYTES_EXTERNAL && llvm::none_of(call.arguments, holdsSize);
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
-    // A request to the system that is given one number and no size, as a futex is, uses just that.
-    uint64_t bytes = takesAnyPointer && kind == CF_BYTES_EXTERNAL && !isGivenSize
-                         ? addressedNumberBytes(context, argument.expression)
-                         : 0;
+    uint64_t bytes = usesNumbersAlone ? addressedNumberBytes(context, argument.expression) : 0;
     if (bytes)
       nodes.use(argument.value, {kind, function.name, 0, bytes});
     else if (takesAnyPointer || function.data == int(index))

@@ -56,8 +56,8 @@ static bool are_alike(const struct cf_type_member *left, const struct cf_type_me
 static bool are_links(const struct cf_type *left, const struct cf_type_member *in_left,
                       const struct cf_type *right, const struct cf_type_member *in_right) {
   return in_left->offset_bits == in_right->offset_bits &&
-         in_left->type_hash == (cf_hash_text(left->name) & CF_FACT_HASH_MASK) &&
-         in_right->type_hash == (cf_hash_text(right->name) & CF_FACT_HASH_MASK);
+         in_left->type_hash == cf_hash_type_name(left->name) &&
+         in_right->type_hash == cf_hash_type_name(right->name);
 }
 
 static uint64_t last_namesake_end_bits(const struct cf_type *left, const struct cf_type *right) {

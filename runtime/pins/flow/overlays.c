@@ -34,7 +34,7 @@ static bool is_link(const struct cf_type *type) {
     const struct cf_type_member *member = &type->members[i];
     if (member->type || member->element_bits || member->kind == CF_VALUE_FLOATING)
       return false;
-    points_to_own_kind |= member->type_hash == (cf_hash_text(type->name) & CF_FACT_HASH_MASK);
+    points_to_own_kind |= member->type_hash == cf_hash_type_name(type->name);
   }
   return type->member_count <= MAX_LINK_MEMBERS &&
          (points_to_own_kind ||

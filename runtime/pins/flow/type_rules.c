@@ -42,7 +42,7 @@ static void pin_handed(struct rules *rules, const struct cf_type *handed, uint32
   struct cf_program *program = rules->program;
   const char *name = program->symbols[symbol].name;
   uint32_t count = 0;
-  for (handed = cf_type_named(program, cf_hash_text(handed->name) & CF_FACT_HASH_MASK); handed;
+  for (handed = cf_type_named(program, cf_hash_type_name(handed->name)); handed;
        handed = handed->namesake)
     if (is_first(rules, CF_FACT_HANDED, handed, symbol))
       rules->pending[count++] = handed;
@@ -112,10 +112,11 @@ static void compare_with_definition(struct rules *rules, const struct cf_type *d
 static void list_defined_types(struct rules *rules, const struct cf_program_unit *unit) {
   struct cf_fact_reader reader = {.rest = unit->facts};
   for (const struct cf_fact *fact; (fact = cf_next_fact(&reader));) {
+    if (fact->kind != CF_FACT_HANDED || !(fact->operands[2] & CF_HANDED_AS_DEFINED))
+      continue;
     uint32_t symbol = cf_unit_symbol(unit, fact->operands[0]);
     const struct cf_type *type = cf_unit_type(unit, fact->operands[1]);
-    if (fact->kind != CF_FACT_HANDED || !(fact->operands[2] & CF_HANDED_AS_DEFINED) ||
-        symbol == CF_NONE || !type)
+    if (symbol == CF_NONE || !type)
       continue;
     struct defined_type *own = CF_NEW(rules->program->arena, struct defined_type, 1);
     *own = (struct defined_type){type, fact->operands[2] & CF_HANDED_COMPLETE,

@@ -32,7 +32,7 @@ struct cf_cause cf_cause_at(const struct cf_program_unit *unit, const struct cf_
   return (struct cf_cause){reason, cf_unit_string(unit, fact->file), fact->line, false};
 }
 
-static uint32_t hash_name(const char *name) { return cf_hash_text(name) & CF_FACT_HASH_MASK; }
+uint32_t cf_hash_type_name(const char *name) { return cf_hash_text(name) & CF_FACT_HASH_MASK; }
 
 static void add_string(struct cf_program *program, struct cf_program_unit *unit,
                        const struct cf_fact *fact) {
@@ -66,8 +66,9 @@ static struct cf_type *new_type(struct cf_program *program, struct cf_type descr
 }
 
 static void list_by_name(struct cf_program *program, struct cf_type *type) {
-  type->namesake = cf_type_named(program, hash_name(type->name));
-  *cf_map_entry(program->arena, &program->types_by_name, hash_name(type->name)) = type->index;
+  type->namesake = cf_type_named(program, cf_hash_type_name(type->name));
+  *cf_map_entry(program->arena, &program->types_by_name, cf_hash_type_name(type->name)) =
+      type->index;
 }
 
 /* Returns the type if this is the first row to describe it, so that its members are wanted. */
@@ -137,7 +138,7 @@ static void resolve_names(struct cf_program *program, struct cf_program_unit *un
     uint32_t index = cf_map_find(&program->types_by_id, type->id);
     const struct cf_type *named = index != CF_MAP_ABSENT
                                       ? program->types[index]
-                                      : cf_type_named(program, hash_name(type->name));
+                                      : cf_type_named(program, cf_hash_type_name(type->name));
     if (named)
       unit->types[i] = named;
     else

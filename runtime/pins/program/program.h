@@ -81,6 +81,9 @@ const char *cf_unit_string(const struct cf_program_unit *unit, uint64_t number);
 const struct cf_type *cf_unit_type(const struct cf_program_unit *unit, uint64_t number);
 uint32_t cf_unit_symbol(const struct cf_program_unit *unit, uint64_t number);
 
+/* As the facts give it, also for a member that points to such a struct. */
+uint32_t cf_hash_type_name(const char *name);
+
 /* The first type whose name has this hash, or null. */
 const struct cf_type *cf_type_named(const struct cf_program *program, uint32_t name_hash);
 
