@@ -78,7 +78,8 @@ struct cf_abi_tables {
 };
 
 /* The tables packed into parts, as cachefrag_packing.h describes. In a program, an int32_t for each
- * part follows: its distance from this header. In a profile, the parts themselves follow. */
+ * part follows: its distance from this header. A unit that has sites goes on with its packed steps
+ * (cachefrag_timing.h). In a profile, the parts themselves follow. */
 struct cf_packed_tables {
   /* The first three members keep their place in every version. */
   uint64_t hash;       /* of all that follows in a profile; equal hashes mean the same unit */
@@ -253,8 +254,8 @@ struct cf_abi_site {
 /* Both halves of a counter's address start as this, so one sign test finds either one missing. */
 #define CF_UNATTACHED (-(INT64_C(1) << 62))
 
-/* During a burst, a registered unit may skip __cachefrag_sample until the countdown is this far
- * below zero. */
+/* During a burst, a unit that has its steps may skip __cachefrag_sample until the countdown is this
+ * far below zero. */
 #define CF_MAX_UNREPORTED_WORK 256
 
 /* One per unit, writable. The first two members keep their place in every ABI version. */
@@ -266,6 +267,9 @@ struct cf_unit_handle {
   const struct cf_packed_tables *tables;
   int64_t counters_offset_bytes; /* within each thread's block; set by the runtime */
   uint32_t first_site;           /* the process-wide number of site 0; set by the runtime */
+  /* Older handles end here, so the runtime uses the rest only in calls that they never make. */
+  uint32_t counter_bits; /* enough for the index of any counter */
+  const int16_t *steps;  /* one for each site; events are dropped while it is null */
 };
 
 struct cf_event {

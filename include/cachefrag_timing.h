@@ -37,8 +37,14 @@ static inline uint32_t cf_site_quarter_cycles(uint32_t code) {
   return quarters[code];
 }
 
-/* One call of a tracing body records a group of events. Each has a step of 16 bits in a constant
- * table: a signed offset from one of two pointers, above these bits. */
+/* One call of a tracing body records a group of events. A constant describes it, from the top down:
+ * the first site, the count of sites in this many bits, and any counter in the unit's counter_bits.
+ */
+enum { CF_STEP_COUNT_BITS = 5 };
+
+/* Each site has a step of 16 bits: a signed offset from one of two pointers, above these bits. A
+ * unit holds its steps packed: an int32_t count of bytes, a raw Deflate stream, and as the last 4
+ * of those bytes some slack for the decoder. */
 enum cf_step_flag {
   CF_STEP_FROM_SECOND_BASE = 1 << 0,
   /* It is a plain load that is sure to follow the call, before any effect. So a load of the same
@@ -62,6 +68,10 @@ enum { CF_CALL_OF_PRCTL = -1 };
 /* Called before `syscall(number, argument, ...)` or `prctl(argument, ...)`, where the argument may
  * be PR_SET_TSC: a thread that has turned its clock off dies if it reads it. */
 void __cachefrag_before_system_call(long number, long argument);
+
+/* Called before __cachefrag_sample while the unit's `steps` is null. If the unit is registered, it
+ * unpacks them into the room that the unit keeps after its spare counters. */
+void __cachefrag_unpack_steps(struct cf_unit_handle *unit);
 
 /* A group's call also makes this one, with Clang's `preserve_all` convention:
  *

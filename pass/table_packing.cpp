@@ -1,6 +1,7 @@
 #include "table_packing.h"
 
 #include "cachefrag_facts.h"
+#include "support/inflate.h"
 #include "support/numbers.h"
 #include "table_layouts.h"
 
@@ -45,11 +46,23 @@ uint64_t peekNumber(const uint8_t *next, unsigned skippedCount) {
   return takeNumber(next);
 }
 
-std::string compressPart(StringRef fragments) {
+std::string deflate(StringRef bytes) {
   SmallVector<uint8_t> compressed;
-  compression::zlib::compress(arrayRefFromStringRef(fragments), compressed);
+  compression::zlib::compress(arrayRefFromStringRef(bytes), compressed);
+  return toStringRef(compressed).drop_front(ZlibHeaderBytes).drop_back(ZlibTrailerBytes).str();
+}
+
+std::string packSteps(ArrayRef<int16_t> steps) {
+  std::string stream =
+      deflate({reinterpret_cast<const char *>(steps.data()), steps.size() * sizeof steps[0]});
+  stream.append(CF_INFLATE_SLACK_BYTES, '\0');
+  auto sizeBytes = int32_t(stream.size());
+  return std::string(reinterpret_cast<const char *>(&sizeBytes), sizeof sizeBytes) + stream;
+}
+
+std::string compressPart(StringRef fragments) {
   std::string part;
-  for (uint8_t byte : ArrayRef(compressed).drop_front(ZlibHeaderBytes).drop_back(ZlibTrailerBytes))
+  for (uint8_t byte : deflate(fragments))
     if (byte > CF_PART_ESCAPE)
       part += char(byte);
     else
@@ -256,8 +269,12 @@ private:
 
 } // namespace
 
-PackedTables packTables(const UnitTables &tables, const UnitTables &frontend) {
-  return Packer(tables, frontend).pack();
+PackedTables packTables(const UnitTables &tables, const UnitTables &frontend,
+                        ArrayRef<int16_t> steps) {
+  PackedTables packed = Packer(tables, frontend).pack();
+  if (!steps.empty())
+    packed.steps = packSteps(steps);
+  return packed;
 }
 
 } // namespace cachefrag

@@ -4,16 +4,20 @@
 
 #include "unit_tables.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 namespace cachefrag {
 
 struct PackedTables {
   cf_packed_tables header;
   std::vector<std::string> parts;
+  std::string steps; // as cachefrag_timing.h says; empty if there are none
 };
 
 // `tables` are those that the LLVM passes filled. What no optimisation changes is taken from
 // `frontend`: the arguments, the sources, the facts and the contents of the structs.
-PackedTables packTables(const UnitTables &tables, const UnitTables &frontend);
+PackedTables packTables(const UnitTables &tables, const UnitTables &frontend,
+                        llvm::ArrayRef<int16_t> steps);
 
 } // namespace cachefrag
 

@@ -128,6 +128,17 @@ Value *stateFromCheck(const Instruction &place, const TracingBody &tracing) {
   return nullptr;
 }
 
+// The tracing body counts through thunks, which find the counters themselves. So just after a
+// check, a thread that has none can go there, and the fast body needs no call.
+Value *loadCountersAfterCheck(BasicBlock &head, Value *threadState, RuntimeLink &runtime) {
+  Instruction *check = head.getTerminator();
+  BasicBlock *fast = check->getSuccessor(1);
+  IRBuilder<> builder(BasicBlock::Create(head.getContext(), "", head.getParent(), fast));
+  builder.SetCurrentDebugLocation(check->getDebugLoc());
+  check->setSuccessor(1, builder.GetInsertBlock());
+  return runtime.emitCountersAddressOrBranch(builder, threadState, fast, check->getSuccessor(0));
+}
+
 void eraseObjectMarkers(Function &function) {
   for (ObjectMarker marker : markersOf<ObjectMarker>(function)) {
     Value *address = marker.address();
@@ -248,18 +259,14 @@ private:
     BlockSet rareBlocks = findFailurePaths(function);
     rareBlocks.insert(tracing.blocks.begin(), tracing.blocks.end());
     auto loadCounters = [&](IRBuilderBase &builder, bool isRare) {
-      // Just before a check's branch, it would overwrite the flags that the branch tests.
-      const BasicBlock *block = builder.GetInsertBlock();
-      if (GetElementPtrInst *check = tracing.checks.lookup(block)) {
-        builder.SetInsertPoint(check);
-        return runtime.emitCountersAddress(builder, check->getPointerOperand());
-      }
+      BasicBlock *block = builder.GetInsertBlock();
+      BasicBlock *before = block->getUniquePredecessor();
       // In code that seldom runs, or in a new block on an edge out of it, a call is smaller.
-      if (isRare || rareBlocks.contains(block) ||
-          rareBlocks.contains(block->getUniquePredecessor()))
+      if (isRare || rareBlocks.contains(block) || rareBlocks.contains(before))
         return runtime.emitCountersCall(builder);
-      return runtime.emitCountersAddress(builder,
-                                         stateFromCheck(*builder.GetInsertPoint(), tracing));
+      Value *state = stateFromCheck(*builder.GetInsertPoint(), tracing);
+      return state && tracing.checks.count(before) ? loadCountersAfterCheck(*before, state, runtime)
+                                                   : runtime.emitCountersAddress(builder, state);
     };
     placeReloads(function, counterUses, switchesThread, loadCounters);
     if (session.samples)

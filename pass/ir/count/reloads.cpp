@@ -1,6 +1,7 @@
 #include "ir/count/reloads.h"
 
 #include "ir/common/flow_graph.h"
+#include "ir/common/own_code.h"
 #include "ir/count/min_cut.h"
 
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -94,10 +95,11 @@ private:
         state = Invalid;
       }
     }
+    // A load would overwrite the flags that a check's branch tests, and is smaller just after it.
     Instruction *last = block.getTerminator();
     if (state != Valid)
       addOption(state == Invalid ? MinCut::Source : entry, entry + 1,
-                switchesThread(*last) ? std::nullopt : std::optional(frequency),
+                switchesThread(*last) || isOurs(*last) ? std::nullopt : std::optional(frequency),
                 {last, nullptr, nullptr});
   }
 

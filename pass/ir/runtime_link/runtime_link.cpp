@@ -1,6 +1,5 @@
 #include "ir/runtime_link/runtime_link.h"
 
-#include "cachefrag_timing.h"
 #include "ir/common/flow_graph.h"
 #include "ir/common/llvm_versions.h"
 #include "ir/common/own_code.h"
@@ -40,10 +39,11 @@ static void storeMember(IRBuilderBase &builder, Value *value, Value *object, siz
 }
 
 // Mirrors cf_unit_handle.
-static Constant *initialHandle(Constant *spare, Constant *tables) {
+static Constant *initialHandle(Constant *spare, Constant *tables, unsigned counterBits) {
   IRBuilder<> types(spare->getContext());
-  return ConstantStruct::getAnon({types.getInt32(CF_ABI_VERSION), spare, tables,
-                                  types.getInt64(CF_UNATTACHED), types.getInt32(0)});
+  return ConstantStruct::getAnon(
+      {types.getInt32(CF_ABI_VERSION), spare, tables, types.getInt64(CF_UNATTACHED),
+       types.getInt32(0), types.getInt32(counterBits), ConstantPointerNull::get(types.getPtrTy())});
 }
 
 Value *counterAddress(IRBuilderBase &builder, Value *counters, Value *index) {
@@ -52,10 +52,8 @@ Value *counterAddress(IRBuilderBase &builder, Value *counters, Value *index) {
 
 RuntimeLink::RuntimeLink(Module &module, uint32_t counterCount)
     : module(module), counterBits(Log2_64_Ceil(uint64_t(counterCount) + 1)) {
-  Type *counters = ArrayType::get(Type::getInt64Ty(module.getContext()), counterCount);
-  spare = defineGlobal("cachefrag.spare_counters", Constant::getNullValue(counters));
-  handle = defineGlobal("cachefrag.unit", initialHandle(spare, spare));
-  stepTablePlaceholder = defineGlobal("", ConstantInt::getFalse(module.getContext()));
+  spare = defineGlobal("", ConstantInt::getFalse(module.getContext()));
+  handle = defineGlobal("cachefrag.unit", initialHandle(spare, spare, counterBits));
 }
 
 GlobalVariable *RuntimeLink::defineGlobal(StringRef name, Constant *value) {
@@ -95,13 +93,19 @@ Function *RuntimeLink::defineFunction(StringRef name, FunctionType *type, BodyWr
 
 Function *RuntimeLink::getThunk(StringRef name, Reach reach, Type *result,
                                 ArrayRef<Value *> arguments, BodyWriter writeBody) {
-  SmallString<32> fullName = name;
-  if (reach == Reach::Runtime && savingCalls)
-    fullName += savingCalls->suffix();
+  SmallString<32> fullName = {"cachefrag.", name};
+  if (savingCalls)
+    fullName.append({".", savingCalls->registers()});
   if (Function *thunk = module.getFunction(fullName))
     return thunk;
   SmallVector<Type *> types(map_range(arguments, [](Value *value) { return value->getType(); }));
-  Function *thunk = defineFunction(fullName, FunctionType::get(result, types, false), writeBody);
+  Function *thunk = defineFunction(fullName, FunctionType::get(result, types, false),
+                                   [&](IRBuilderBase &body, Function &self) -> Value * {
+                                     if (!savingCalls || !result->isVoidTy())
+                                       return writeBody(body, self);
+                                     savingCalls->writeJump(body, name, handle);
+                                     return nullptr;
+                                   });
   // Only the runtime uses vector registers.
   if (reach == Reach::OwnCode || savingCalls)
     thunk->setCallingConv(conventionThatKeepsMost(module));
@@ -112,14 +116,18 @@ Function *RuntimeLink::getThunk(StringRef name, Reach reach, Type *result,
   return thunk;
 }
 
-CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, Reach reach, Type *result,
-                                 ArrayRef<Value *> arguments, BodyWriter writeBody) {
-  Function *thunk = getThunk(name, reach, result, arguments, writeBody);
+static CallInst *emitThunkCall(IRBuilderBase &builder, Function *thunk,
+                               ArrayRef<Value *> arguments) {
   CallInst *call = ours(builder.CreateCall(thunk, arguments));
   call->setCallingConv(thunk->getCallingConv());
   if (thunk->hasParamAttribute(0, Attribute::Nest))
     call->addParamAttr(0, Attribute::Nest);
   return call;
+}
+
+CallInst *RuntimeLink::callThunk(IRBuilderBase &builder, StringRef name, Reach reach, Type *result,
+                                 ArrayRef<Value *> arguments, BodyWriter writeBody) {
+  return emitThunkCall(builder, getThunk(name, reach, result, arguments, writeBody), arguments);
 }
 
 Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *result,
@@ -139,51 +147,55 @@ Value *RuntimeLink::callRuntime(IRBuilderBase &builder, StringRef name, Type *re
 // A thunk may be called from code that has no frame.
 static void realignStack(Function &thunk) { thunk.addFnAttr("stackrealign"); }
 
-Function *RuntimeLink::getRegisterSaver() {
-  return getThunk("cachefrag.save_registers", Reach::Runtime, Type::getVoidTy(module.getContext()),
-                  {}, [&](IRBuilderBase &body, Function &) {
-                    savingCalls->writeSaverBody(body, handle);
-                    return nullptr;
+Function *RuntimeLink::getAttachThunk() {
+  Type *pointer = PointerType::getUnqual(module.getContext());
+  return getThunk("attach", Reach::Runtime,
+                  savingCalls ? Type::getVoidTy(module.getContext()) : pointer, {},
+                  [&](IRBuilderBase &body, Function &thunk) {
+                    realignStack(thunk);
+                    return callRuntime(body, "__cachefrag_attach", pointer, {handle});
                   });
 }
 
+// The assembly is smaller and compiles faster, but its usual path takes a branch. That would slow
+// small functions down, so an entry gets the form whose usual path falls through.
 Value *RuntimeLink::emitCountersAddress(IRBuilderBase &builder, Value *threadState) {
-  if (!savingCalls)
-    return emitCountersAddressWithBranch(builder, threadState ? threadState
-                                                              : emitThreadStateAddress(builder));
-  Function *attach = getThunk("cachefrag.attach", Reach::Runtime, builder.getVoidTy(), {},
-                              [&](IRBuilderBase &body, Function &) {
-                                RegisterSavingCalls::writeAttachBody(body, getRegisterSaver());
-                                return nullptr;
-                              });
-  return RegisterSavingCalls::emitCountersAddress(builder, handle, attach, threadState);
+  if (savingCalls && !builder.GetInsertBlock()->isEntryBlock())
+    return RegisterSavingCalls::emitCountersAddress(builder, handle, getAttachThunk(), threadState);
+  return emitCountersAddressWithCall(builder,
+                                     threadState ? threadState : emitThreadStateAddress(builder));
 }
 
-Value *RuntimeLink::emitCountersAddressWithBranch(IRBuilderBase &builder, Value *threadState) {
+Value *RuntimeLink::emitCountersAddressOrBranch(IRBuilderBase &builder, Value *threadState,
+                                                BasicBlock *found, BasicBlock *missing) {
   Type *word = builder.getInt64Ty();
   Value *offset =
       loadMember(builder, word, handle, offsetof(cf_unit_handle, counters_offset_bytes));
   Value *base = loadMember(builder, word, emitOrderedAfter(builder, threadState, offset),
                            offsetof(cf_thread_state, counters_base));
   Value *sum = builder.CreateNSWAdd(offset, base);
-  Value *attached = builder.CreateIntToPtr(sum, builder.getPtrTy());
-  BasicBlock *head = builder.GetInsertBlock();
-  Instruction *next = &*builder.GetInsertPoint();
+  Value *counters = builder.CreateIntToPtr(sum, builder.getPtrTy());
   // The sum is never 0, and unlike a test of the sign, this one fuses with the addition.
-  Value *isMissing = builder.CreateICmpSLE(sum, builder.getInt64(0));
-  Instruction *slowEnd =
-      SplitBlockAndInsertIfThen(isMissing, next, false, rarelyTaken(module.getContext()));
-  builder.SetInsertPoint(slowEnd);
-  Value *fresh =
-      callThunk(builder, "cachefrag.attach", Reach::Runtime, builder.getPtrTy(), {},
-                [&](IRBuilderBase &body, Function &thunk) {
-                  realignStack(thunk);
-                  return callRuntime(body, "__cachefrag_attach", body.getPtrTy(), {handle});
-                });
-  builder.SetInsertPoint(next);
+  builder.CreateCondBr(builder.CreateICmpSLE(sum, builder.getInt64(0)), missing, found,
+                       rarelyTaken(module.getContext()));
+  return counters;
+}
+
+Value *RuntimeLink::emitCountersAddressWithCall(IRBuilderBase &builder, Value *threadState) {
+  BasicBlock *head = builder.GetInsertBlock();
+  BasicBlock *next = head->splitBasicBlock(builder.GetInsertPoint());
+  auto *missing = BasicBlock::Create(module.getContext(), "", head->getParent(), next);
+  head->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(head);
+  Value *attached = emitCountersAddressOrBranch(builder, threadState, next, missing);
+  builder.SetInsertPoint(missing);
+  Value *fresh = savingCalls ? RegisterSavingCalls::emitAttachCall(builder, getAttachThunk())
+                             : emitThunkCall(builder, getAttachThunk(), {});
+  builder.CreateBr(next);
+  builder.SetInsertPoint(&next->front());
   PHINode *counters = builder.CreatePHI(builder.getPtrTy(), 2);
   counters->addIncoming(attached, head);
-  counters->addIncoming(fresh, slowEnd->getParent());
+  counters->addIncoming(fresh, missing);
   return counters;
 }
 
@@ -195,16 +207,36 @@ Value *RuntimeLink::emitCountdown(IRBuilderBase &builder, Value *threadState, Va
   return builder.CreateIsNeg(left);
 }
 
+static void returnUnless(IRBuilderBase &body, Value *condition) {
+  auto *goesOn = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
+  auto *returns = BasicBlock::Create(body.getContext(), "", goesOn->getParent());
+  body.CreateCondBr(condition, goesOn, returns);
+  ReturnInst::Create(body.getContext(), returns);
+  body.SetInsertPoint(goesOn);
+}
+
+void RuntimeLink::writeSampleBody(IRBuilderBase &body, Function &thunk) {
+  realignStack(thunk);
+  returnUnless(body,
+               body.CreateIsNeg(loadMember(body, body.getInt64Ty(), emitThreadStateAddress(body),
+                                           offsetof(cf_thread_state, countdown))));
+  auto *unpacks = BasicBlock::Create(module.getContext(), "", &thunk);
+  auto *samples = BasicBlock::Create(module.getContext(), "", &thunk);
+  body.CreateCondBr(
+      body.CreateIsNull(loadMember(body, body.getPtrTy(), handle, offsetof(cf_unit_handle, steps))),
+      unpacks, samples);
+  body.SetInsertPoint(unpacks);
+  callRuntime(body, "__cachefrag_unpack_steps", body.getVoidTy(), {handle});
+  body.CreateBr(samples);
+  body.SetInsertPoint(samples);
+  callRuntime(body, "__cachefrag_sample", body.getVoidTy(),
+              {handle, body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty())});
+}
+
 void RuntimeLink::emitSampleCall(IRBuilderBase &builder, uint32_t functionSite) {
-  callThunk(builder, "cachefrag.sample", Reach::Runtime, builder.getVoidTy(),
+  callThunk(builder, "sample", Reach::Runtime, builder.getVoidTy(),
             {inSpareRegister(builder, functionSite)}, [&](IRBuilderBase &body, Function &thunk) {
-              if (savingCalls) {
-                RegisterSavingCalls::writeSampleBody(body, handle, getRegisterSaver());
-                return nullptr;
-              }
-              realignStack(thunk);
-              Value *site = body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty());
-              callRuntime(body, "__cachefrag_sample", body.getVoidTy(), {handle, site});
+              writeSampleBody(body, thunk);
               return nullptr;
             });
 }
@@ -240,11 +272,7 @@ static ReservedEvents reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
   Value *first = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_cursor));
   Value *end = body.CreateGEP(body.getInt8Ty(), first, sizeBytes);
   Value *limit = loadMember(body, pointer, state, offsetof(cf_thread_state, trace_limit));
-  auto *fits = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
-  auto *isFull = BasicBlock::Create(body.getContext(), "", fits->getParent());
-  body.CreateCondBr(body.CreateICmpULE(end, limit), fits, isFull);
-  ReturnInst::Create(body.getContext(), isFull);
-  body.SetInsertPoint(fits);
+  returnUnless(body, body.CreateICmpULE(end, limit));
   storeMember(body, end, state, offsetof(cf_thread_state, trace_cursor));
   return {first, end, limit};
 }
@@ -274,11 +302,13 @@ static Value *takeBits(IRBuilderBase &builder, Value *&packed, unsigned count) {
 
 void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk) {
   Type *wide = body.getInt64Ty();
+  Value *unitSteps = loadMember(body, body.getPtrTy(), handle, offsetof(cf_unit_handle, steps));
+  returnUnless(body, body.CreateIsNotNull(unitSteps));
   Value *packed = thunk.getArg(1);
-  Value *stepCount = takeBits(body, packed, TraceGroup::StepCountBits);
+  Value *stepCount = takeBits(body, packed, CF_STEP_COUNT_BITS);
   auto [first, end, limit] =
       reserveEvents(body, body.CreateMul(stepCount, body.getInt64(sizeof(cf_event))));
-  Value *firstStep = body.CreateGEP(body.getInt16Ty(), stepTablePlaceholder, packed);
+  Value *firstStep = body.CreateGEP(body.getInt16Ty(), unitSteps, packed);
   Value *firstSite = emitSiteNumber(body, body.CreateTrunc(packed, body.getInt32Ty()));
 
   BasicBlock *before = body.GetInsertBlock();
@@ -311,17 +341,16 @@ void RuntimeLink::writeTraceBody(IRBuilderBase &body, Function &thunk) {
 }
 
 void RuntimeLink::callTraceThunk(IRBuilderBase &builder, ArrayRef<Value *> arguments) {
-  callThunk(builder, "cachefrag.trace", Reach::OwnCode, builder.getVoidTy(), arguments,
+  callThunk(builder, "trace", Reach::OwnCode, builder.getVoidTy(), arguments,
             [&](IRBuilderBase &body, Function &thunk) {
               writeTraceBody(body, thunk);
               return nullptr;
             });
 }
 
-// One constant holds the first site, the number of steps and any counter, from the top down.
 void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group) {
   static_assert(TraceGroup::OffsetBits + CF_STEP_OFFSET_SHIFT == 16);
-  uint64_t packed = uint64_t(group.firstSite) << TraceGroup::StepCountBits | group.steps.size();
+  uint64_t packed = uint64_t(group.firstSite) << CF_STEP_COUNT_BITS | group.steps.size();
   if (group.counter)
     packed = packed << counterBits | *group.counter;
   size_t site = group.firstSite;
@@ -336,7 +365,7 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
     callTraceThunk(builder, arguments);
     return;
   }
-  callThunk(builder, "cachefrag.count_and_trace", Reach::Runtime, builder.getVoidTy(), arguments,
+  callThunk(builder, "count_and_trace", Reach::Runtime, builder.getVoidTy(), arguments,
             [&](IRBuilderBase &body, Function &thunk) {
               Value *counters = emitFreshCountersAddress(body);
               Value *rest = thunk.getArg(1);
@@ -350,7 +379,7 @@ void RuntimeLink::emitTraceCall(IRBuilderBase &builder, const TraceGroup &group)
 void RuntimeLink::emitTraceRangeCall(IRBuilderBase &builder, uint32_t site, Value *address,
                                      Value *sizeBytes) {
   callThunk(
-      builder, "cachefrag.trace_range", Reach::OwnCode, builder.getVoidTy(),
+      builder, "trace_range", Reach::OwnCode, builder.getVoidTy(),
       {address, builder.getInt32(site), builder.CreateZExtOrTrunc(sizeBytes, builder.getInt64Ty())},
       [&](IRBuilderBase &body, Function &thunk) {
         Value *event = reserveEvents(body, body.getInt64(sizeof(cf_event))).first;
@@ -367,8 +396,8 @@ void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value 
   bool addsOne = amount == builder.getInt64(1);
   if (!addsOne)
     arguments.push_back(amount);
-  callThunk(builder, addsOne ? "cachefrag.add_one" : "cachefrag.add", Reach::Runtime,
-            builder.getVoidTy(), arguments, [&](IRBuilderBase &body, Function &thunk) {
+  callThunk(builder, addsOne ? "add_one" : "add", Reach::Runtime, builder.getVoidTy(), arguments,
+            [&](IRBuilderBase &body, Function &thunk) {
               Value *counters = emitFreshCountersAddress(body);
               Value *index = body.CreatePtrToInt(thunk.getArg(0), body.getInt64Ty());
               emitCounterAdd(body, counterAddress(body, counters, index),
@@ -380,8 +409,12 @@ void RuntimeLink::emitCountCall(IRBuilderBase &builder, uint32_t counter, Value 
 Value *RuntimeLink::emitCountersCall(IRBuilderBase &builder) {
   if (savingCalls && !PreserveMostCanReturn)
     return emitCountersAddress(builder);
-  return callThunk(builder, "cachefrag.counters", Reach::Runtime, builder.getPtrTy(), {},
-                   [&](IRBuilderBase &body, Function &) { return emitFreshCountersAddress(body); });
+  return callThunk(builder, "counters", Reach::Runtime, builder.getPtrTy(), {},
+                   [&](IRBuilderBase &body, Function &) {
+                     return savingCalls ? RegisterSavingCalls::emitCountersAddress(
+                                              body, handle, getAttachThunk(), nullptr)
+                                        : emitFreshCountersAddress(body);
+                   });
 }
 
 void RuntimeLink::announceSystemCall(CallBase &call) {
@@ -431,13 +464,13 @@ Value *RuntimeLink::spareCounters() const { return spare; }
 
 void RuntimeLink::finish(const UnitTables &tables, const UnitTables &frontend) {
   LLVMContext &context = module.getContext();
-  handle->setInitializer(
-      initialHandle(spare, definePackedTables(module, packTables(tables, frontend))));
-  if (!steps.empty())
-    stepTablePlaceholder->replaceAllUsesWith(
-        defineBytes("cachefrag.steps", {reinterpret_cast<const char *>(steps.data()),
-                                        steps.size() * sizeof steps[0]}));
-  stepTablePlaceholder->eraseFromParent();
+  steps.resize(tables.sites.size());
+  Type *room = ArrayType::get(Type::getInt8Ty(context), tables.counterCount * sizeof(uint64_t) +
+                                                            steps.size() * sizeof steps[0]);
+  handle->setInitializer(initialHandle(
+      spare, definePackedTables(module, packTables(tables, frontend, steps)), counterBits));
+  spare->replaceAllUsesWith(defineGlobal("cachefrag.spare_counters", Constant::getNullValue(room)));
+  std::exchange(spare, nullptr)->eraseFromParent();
   Function *constructor =
       defineFunction("cachefrag.register", FunctionType::get(Type::getVoidTy(context), false),
                      [&](IRBuilderBase &body, Function &) {

@@ -3,10 +3,12 @@
 //
 // Rare calls go through thunks: small functions, one of each kind in a unit. A thunk saves nearly
 // every register, so a call that is almost never made costs the code around it nothing, and it
-// spares each caller the handle's address. What depends on the processor is behind target.h.
+// spares each caller the handle's address. On x86-64 most only jump to code that all units share.
+// What depends on the processor is behind target.h.
 #ifndef CF_PASS_IR_RUNTIME_LINK_H
 #define CF_PASS_IR_RUNTIME_LINK_H
 
+#include "cachefrag_timing.h"
 #include "ir/runtime_link/target.h"
 #include "unit_tables.h"
 
@@ -20,8 +22,7 @@ namespace cachefrag {
 // two pointers. The same call may also add 1 to a counter.
 struct TraceGroup {
   static constexpr unsigned MostBases = 2;
-  static constexpr unsigned StepCountBits = 5;
-  static constexpr unsigned MostSteps = (1U << StepCountBits) - 1;
+  static constexpr unsigned MostSteps = (1U << CF_STEP_COUNT_BITS) - 1;
   static constexpr unsigned OffsetBits = 14;
 
   struct Step {
@@ -46,11 +47,15 @@ public:
   // `threadState` is a result of emitThreadStateAddress, or null. This one may split the block.
   llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder,
                                    llvm::Value *threadState = nullptr);
+  // The same without a call. It ends the block, which goes on at `missing` if there are none yet.
+  llvm::Value *emitCountersAddressOrBranch(llvm::IRBuilderBase &builder, llvm::Value *threadState,
+                                           llvm::BasicBlock *found, llvm::BasicBlock *missing);
   // Returns whether the countdown ran out.
   static llvm::Value *emitCountdown(llvm::IRBuilderBase &builder, llvm::Value *threadState,
                                     llvm::Value *work);
 
-  // For tracing bodies, where size matters more than speed.
+  // For tracing bodies, where size matters more than speed. The first does nothing unless the
+  // countdown has run out.
   void emitSampleCall(llvm::IRBuilderBase &builder, uint32_t functionSite);
   void emitTraceCall(llvm::IRBuilderBase &builder, const TraceGroup &group);
   void emitTraceRangeCall(llvm::IRBuilderBase &builder, uint32_t site, llvm::Value *address,
@@ -82,27 +87,26 @@ private:
   // What a thunk may go on to call, and so which registers it has to save.
   enum class Reach { OwnCode, Runtime };
 
-  // Defines it on first use.
+  // Defines it on first use. Under `savingCalls`, the runtime has the body of one with no result.
   llvm::Function *getThunk(llvm::StringRef name, Reach reach, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments, BodyWriter writeBody);
   llvm::CallInst *callThunk(llvm::IRBuilderBase &builder, llvm::StringRef name, Reach reach,
                             llvm::Type *result, llvm::ArrayRef<llvm::Value *> arguments,
                             BodyWriter writeBody);
-  llvm::Function *getRegisterSaver();
-  llvm::Value *emitCountersAddressWithBranch(llvm::IRBuilderBase &builder,
-                                             llvm::Value *threadState);
+  llvm::Function *getAttachThunk();
+  llvm::Value *emitCountersAddressWithCall(llvm::IRBuilderBase &builder, llvm::Value *threadState);
   llvm::Value *emitFreshCountersAddress(llvm::IRBuilderBase &body);
   llvm::Value *emitSiteNumber(llvm::IRBuilderBase &body, llvm::Value *site);
   void emitTimingCall(llvm::IRBuilderBase &body, llvm::ArrayRef<llvm::Value *> arguments);
+  void writeSampleBody(llvm::IRBuilderBase &body, llvm::Function &thunk);
   void writeTraceBody(llvm::IRBuilderBase &body, llvm::Function &thunk);
   void callTraceThunk(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Value *> arguments);
 
   llvm::Module &module;
   llvm::GlobalVariable *handle;
-  llvm::GlobalVariable *spare;
-  unsigned counterBits;                       // enough for any counter's index
-  llvm::GlobalVariable *stepTablePlaceholder; // for the table of these steps
-  std::vector<int16_t> steps;                 // by site, as cachefrag_timing.h says
+  llvm::GlobalVariable *spare; // stands in until their room, and that of the steps, is known
+  unsigned counterBits;        // enough for any counter's index
+  std::vector<int16_t> steps;  // by site, as cachefrag_timing.h says
   std::optional<RegisterSavingCalls> savingCalls;
 };
 

@@ -35,9 +35,10 @@ GlobalVariable *definePackedTables(Module &module, const PackedTables &tables) {
   Constant *header = ConstantDataArray::getString(
       context, {reinterpret_cast<const char *>(&tables.header), sizeof tables.header}, false);
   auto *distancesType = ArrayType::get(Type::getInt32Ty(context), tables.parts.size());
+  Constant *steps = ConstantDataArray::getString(context, tables.steps, false);
   GlobalVariable *global =
-      defineConstant(module, StructType::get(header->getType(), distancesType), "cachefrag.tables",
-                     ".rodata.cachefrag", Align(alignof(cf_packed_tables)));
+      defineConstant(module, StructType::get(header->getType(), distancesType, steps->getType()),
+                     "cachefrag.tables", ".rodata.cachefrag", Align(alignof(cf_packed_tables)));
   auto address = [&](Constant *object) {
     return ConstantExpr::getPtrToInt(object, Type::getInt64Ty(context));
   };
@@ -47,7 +48,7 @@ GlobalVariable *definePackedTables(Module &module, const PackedTables &tables) {
         ConstantExpr::getSub(address(definePart(module, part)), address(global)),
         distancesType->getElementType()));
   global->setInitializer(
-      ConstantStruct::getAnon({header, ConstantArray::get(distancesType, distances)}));
+      ConstantStruct::getAnon({header, ConstantArray::get(distancesType, distances), steps}));
   return global;
 }
 

@@ -14,7 +14,6 @@ using namespace llvm;
 namespace cachefrag {
 
 constexpr unsigned FsSegmentAddressSpace = 257;
-constexpr size_t CountersOffsetMember = offsetof(cf_unit_handle, counters_offset_bytes);
 
 bool x86_64::isTargetOf(const Module &module) {
   return Triple(module.getTargetTriple()).getArch() == Triple::x86_64;
@@ -102,84 +101,42 @@ std::optional<RegisterSavingCalls> RegisterSavingCalls::suitedTo(const Function 
   return RegisterSavingCalls(features.contains("+avx"));
 }
 
-// The rare path lies after the section's functions, where it has no unwind table. So it pushes how
-// far away the function goes on. `attach` makes that word an address, shows it to unwinders as its
-// return address, and at last overwrites it with its result.
+// The call lies in line: a branch over it takes half the bytes of one to it and one back.
 Value *RegisterSavingCalls::emitCountersAddress(IRBuilderBase &builder, Value *handle,
                                                 Function *attach, Value *threadState) {
   static_assert(offsetof(cf_thread_state, counters_base) == 0);
-  static const std::string Text =
-      "movq ${2:c}+" + std::to_string(CountersOffsetMember) + R"((%rip), $0
-    addq %fs:($1), $0
-    jle .Lcachefrag_attach${:uid}
-    .Lcachefrag_attached${:uid}:
-    .subsection 1
-    .Lcachefrag_attach${:uid}:
-    pushq $$.Lcachefrag_attached${:uid} - .Lcachefrag_called${:uid}
-    call ${3:P}
-    .Lcachefrag_called${:uid}:
-    popq $0
-    jmp .Lcachefrag_attached${:uid}
-    .previous)";
+  auto textFor = [](StringRef state) {
+    return formatv(R"(movq ${{1:c}+{0}(%rip), $0
+    addq %fs:({1}), $0
+    jg .Lcachefrag_attached${{:uid}
+    call ${{2:P}
+    movq %r11, $0
+    .Lcachefrag_attached${{:uid}:)",
+                   offsetof(cf_unit_handle, counters_offset_bytes), state)
+        .str();
+  };
+  static const std::string WithState = textFor("$3");
+  static const std::string WithoutState =
+      ("movq " + ThreadStateName + "@gottpoff(%rip), %r11\n" + textFor("%r11")).str();
   builder.GetInsertBlock()->getParent()->addFnAttr(Attribute::NoRedZone);
-  Type *pointer = builder.getPtrTy();
   if (threadState)
-    return emitAssembly(builder, pointer, Text, "=&r,r,i,X,~{flags}",
-                        {threadState, handle, attach});
-  std::string text = ("movq " + ThreadStateName + "@gottpoff(%rip), $1\n" + Text).str();
-  return builder.CreateExtractValue(emitAssembly(builder, StructType::get(pointer, pointer), text,
-                                                 "=r,=r,i,X,~{flags}", {handle, attach}),
-                                    0);
+    return emitAssembly(builder, builder.getPtrTy(), WithState, "=&r,i,X,r,~{r11},~{flags}",
+                        {handle, attach, threadState});
+  return emitAssembly(builder, builder.getPtrTy(), WithoutState, "=r,i,X,~{r11},~{flags}",
+                      {handle, attach});
 }
 
-static void writeNakedBody(IRBuilderBase &body, StringRef text, StringRef constraints,
-                           ArrayRef<Value *> operands) {
+Value *RegisterSavingCalls::emitAttachCall(IRBuilderBase &builder, Function *attach) {
+  builder.GetInsertBlock()->getParent()->addFnAttr(Attribute::NoRedZone);
+  return emitAssembly(builder, builder.getPtrTy(), "call ${1:P}", "={r11},X,~{flags}", {attach});
+}
+
+void RegisterSavingCalls::writeJump(IRBuilderBase &body, StringRef name, Value *handle) const {
   body.GetInsertBlock()->getParent()->addFnAttr(Attribute::Naked);
-  emitAssembly(body, body.getVoidTy(), text, constraints, operands);
-}
-
-// Calls the function in %r11 with the handle and the `nest` argument, and leaves its result there.
-// The runtime has the long part, as CF_REGISTER_SAVERS, so that units need not repeat it.
-void RegisterSavingCalls::writeSaverBody(IRBuilderBase &body, Value *handle) const {
-  std::string text = formatv(R"(pushq %rdi
-    .cfi_def_cfa_offset 16
-    leaq ${{0:c}(%rip), %rdi
-    jmp *__cachefrag_save_{0}@GOTPCREL(%rip))",
-                             hasAvx ? "avx" : "sse");
-  writeNakedBody(body, text, "i", {handle});
-}
-
-// During the call, the frame takes in the word that the caller has pushed.
-void RegisterSavingCalls::writeAttachBody(IRBuilderBase &body, Function *saver) {
-  writeNakedBody(body, R"(pushq %r11
-    .cfi_def_cfa_offset 16
-    movq 8(%rsp), %r11
-    addq %r11, 16(%rsp)
-    .cfi_def_cfa_offset 24
-    movq __cachefrag_attach@GOTPCREL(%rip), %r11
-    call ${0:P}
-    .cfi_def_cfa_offset 16
-    movq %r11, 16(%rsp)
-    popq %r11
-    .cfi_def_cfa_offset 8)",
-                 "X", {saver});
-}
-
-void RegisterSavingCalls::writeSampleBody(IRBuilderBase &body, Value *handle, Function *saver) {
-  std::string text =
-      formatv(R"(movq {0}@gottpoff(%rip), %r11
-    cmpq $$-{1}, %fs:{2}(%r11)
-    jl 1f
-    cmpq $$0, %fs:{3}(%r11)
-    je 1f
-    cmpq $$0, ${{0:c}+{4}(%rip)
-    jge 2f
-    1: movq __cachefrag_sample@GOTPCREL(%rip), %r11
-    jmp ${{1:P}
-    2:)",
-              ThreadStateName, CF_MAX_UNREPORTED_WORK, offsetof(cf_thread_state, countdown),
-              offsetof(cf_thread_state, trace_limit), CountersOffsetMember);
-  writeNakedBody(body, text, "i,X", {handle, saver});
+  std::string text = formatv(R"(leaq ${{0:c}(%rip), %r11
+    jmp *__cachefrag_{0}_{1}@GOTPCREL(%rip))",
+                             registers(), name);
+  emitAssembly(body, body.getVoidTy(), text, "i", {handle});
 }
 
 // What a thunk may change. Only the runtime uses other than the first 16 integer registers, and

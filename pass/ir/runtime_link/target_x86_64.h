@@ -21,10 +21,10 @@ void keepSyntaxAmongIntel(llvm::Module &module);
 
 } // namespace x86_64
 
-// Assembly that enters the runtime and changes no register. To code generation it is one
+// Assembly that enters the runtime and changes no register but %r11. To code generation it is one
 // instruction, which costs less to compile than a branch and a call, and disturbs the code around
-// it less. What holds it must not be inlined afterwards. It saves the vector registers as wide as
-// the function uses them; the runtime keeps the rest.
+// it less. What holds it must not be inlined afterwards. The thunks' code lies in the runtime's
+// thunks_x86_64.c. It saves the vector registers as wide as the function uses them.
 class RegisterSavingCalls {
 public:
   // None where the function may use registers that would take too much stack to save.
@@ -34,18 +34,16 @@ public:
   static bool areNeededBy(const llvm::Function &function);
 
   // Sets apart the thunks for functions with different registers.
-  llvm::StringRef suffix() const { return hasAvx ? ".avx" : ".sse"; }
+  llvm::StringRef registers() const { return hasAvx ? "avx" : "sse"; }
 
-  // The unit's counters for this thread. `attach` is a function with the body below, and
-  // `threadState` may be null.
+  // The unit's counters for this thread. `attach` is a thunk, and `threadState` may be null.
   static llvm::Value *emitCountersAddress(llvm::IRBuilderBase &builder, llvm::Value *handle,
                                           llvm::Function *attach, llvm::Value *threadState);
-  static void writeAttachBody(llvm::IRBuilderBase &body, llvm::Function *saver);
-  // For a thunk whose `nest` argument is a function's first site.
-  static void writeSampleBody(llvm::IRBuilderBase &body, llvm::Value *handle,
-                              llvm::Function *saver);
-  // For the function through which both of those call the runtime.
-  void writeSaverBody(llvm::IRBuilderBase &body, llvm::Value *handle) const;
+  // The same where a test has found none.
+  static llvm::Value *emitAttachCall(llvm::IRBuilderBase &builder, llvm::Function *attach);
+
+  // The body of a thunk that jumps to the runtime's code of this name.
+  void writeJump(llvm::IRBuilderBase &body, llvm::StringRef name, llvm::Value *handle) const;
 
 private:
   explicit RegisterSavingCalls(bool hasAvx) : hasAvx(hasAvx) {}

@@ -207,9 +207,9 @@ private:
     Instruction *jump = check.head->getTerminator();
     Instruction *before = jump->getPrevNode();
     IRBuilder<> builder(jump);
-    builder.CreateCondBr(
+    ours(builder.CreateCondBr(
         RuntimeLink::emitCountdown(builder, check.threadState, builder.getInt64(check.work)),
-        traced, check.body, rarelyTaken(function.getContext()));
+        traced, check.body, rarelyTaken(function.getContext())));
     jump->eraseFromParent();
     result.checks[check.head] =
         cast<GetElementPtrInst>(before ? before->getNextNode() : &check.head->front());

@@ -33,7 +33,7 @@ void keepTracingBodiesOutOfLoops();
 struct TracingBody {
   BlockSet blocks;
   // By each block that ends in a check: its first step, which takes the countdown's address from
-  // the thread's state.
+  // the thread's state. Its branch leads first to the tracing body, and second to the fast one.
   llvm::DenseMap<const llvm::BasicBlock *, llvm::GetElementPtrInst *> checks;
 };
 

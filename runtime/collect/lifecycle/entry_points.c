@@ -19,10 +19,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#ifdef CF_REGISTER_SAVERS
-__asm__(CF_REGISTER_SAVERS);
-#endif
-
 static void warn_of_other_abi(const struct cf_unit_handle *unit) {
   static atomic_flag has_warned = ATOMIC_FLAG_INIT;
   struct cf_host_state host;

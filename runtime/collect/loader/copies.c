@@ -78,6 +78,9 @@ void cf_find_leader(void) {
   /* Code that reads this copy's filter must then call in for every block that it frees. */
   if (cf_leader && cf_leader->filter != __cachefrag_filter)
     memset(__cachefrag_filter, 1, sizeof __cachefrag_filter);
+  /* The thunks that units share lie in this copy's own module. */
+  if (cf_leader)
+    cf_share_thread_state(&cf_leader);
 }
 
 /* The module's segment of this type that holds the address, or any if that is null; else null. */
@@ -105,10 +108,10 @@ static void overwrite(const struct dl_phdr_info *module, int64_t *slot, int64_t 
 }
 
 /* Code finds the state by an offset that the loader has stored in its module. */
-static int redirect_if_it_holds(struct dl_phdr_info *module, size_t size_bytes, void *unit) {
+static int redirect_if_it_holds(struct dl_phdr_info *module, size_t size_bytes, void *address) {
   (void)size_bytes;
   const Elf64_Phdr *segment = find_segment(module, PT_DYNAMIC, NULL);
-  if (!segment || !find_segment(module, PT_LOAD, unit))
+  if (!segment || !find_segment(module, PT_LOAD, address))
     return 0;
   const Elf64_Dyn *dynamic = (const Elf64_Dyn *)(module->dlpi_addr + segment->p_vaddr);
   const Elf64_Rela *relocations = cf_dynamic_table(dynamic, DT_RELA, module->dlpi_addr);
@@ -123,7 +126,7 @@ static int redirect_if_it_holds(struct dl_phdr_info *module, size_t size_bytes, 
   return 1;
 }
 
-void cf_share_thread_state(const struct cf_unit_handle *unit) {
+void cf_share_thread_state(const void *address) {
   if (cf_leader->thread_state_offset() != own_offset_bytes)
-    dl_iterate_phdr(redirect_if_it_holds, (void *)unit);
+    dl_iterate_phdr(redirect_if_it_holds, (void *)address);
 }

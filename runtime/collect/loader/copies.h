@@ -35,8 +35,8 @@ extern __attribute__((visibility("hidden"))) const struct cf_entry_points *cf_le
 /* Sets cf_leader. Call it once. */
 void cf_find_leader(void);
 
-/* Has the module that holds the unit use the leader's thread state instead of this copy's. If that
- * fails, its code calls in each time that it counts, and is not sampled. */
-void cf_share_thread_state(const struct cf_unit_handle *unit);
+/* Has the module that holds the address use the leader's thread state instead of this copy's. If
+ * that fails, its code calls in each time that it counts, and is not sampled. */
+void cf_share_thread_state(const void *address);
 
 #endif

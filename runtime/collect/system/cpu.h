@@ -4,7 +4,6 @@
  *                           CF_FRAME_POINTER and cf_without_signature.
  *   CF_REGISTER_COUNT       how many registers unwinding needs, and which is CF_STACK_POINTER
  *   CF_SWITCH_STACK         the body of cf_call_on_stack (spare_stack.h)
- *   CF_REGISTER_SAVERS      assembly that the plugin's thunks share, if there is any
  *   CF_ALIGNS_STACK         lets a function be called from code built with -mstack-alignment
  *   CF_JUMP_THROUGH         a function's body that goes on at the address in a variable
  *   CF_DEFAULT_FLOAT_STATE  and cf_swap_float_state: the floating-point modes and flags

@@ -24,33 +24,6 @@ enum { CF_REGISTER_COUNT = 17, CF_STACK_POINTER = 7 };
   "movq %rsi, %rsp\n call *%rdx\n"                                                                 \
   "leave\n .cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n ret\n"
 
-/* Defines __cachefrag_save_sse and __cachefrag_save_avx, which compiled units depend on. Each calls
- * the function in %r11 with %rdi and %r10d, leaves its result in %r11, and keeps the other integer
- * registers and 16 vector ones. A unit's thunk pushes the host's %rdi, and then jumps here. */
-#define CF_REGISTER_SAVERS                                                                         \
-  ".macro cf_saver name, move, vector, bytes\n"                                                    \
-  ".globl \\name\n .type \\name, @function\n .balign 16\n \\name:\n"                               \
-  ".cfi_startproc\n .cfi_def_cfa_offset 16\n endbr64\n"                                            \
-  "pushq (%rsp)\n .cfi_def_cfa_offset 24\n"                                                        \
-  "movq %rbp, 8(%rsp)\n .cfi_offset %rbp, -16\n"                                                   \
-  "leaq 8(%rsp), %rbp\n .cfi_def_cfa %rbp, 16\n"                                                   \
-  ".irp integer,rax,rcx,rdx,rsi,r8,r9,r10\n pushq %\\integer\n .endr\n"                            \
-  "subq $(16 * \\bytes), %rsp\n andq $-\\bytes, %rsp\n"                                            \
-  ".irp number,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"                                            \
-  "\\move %\\vector\\number, \\number * \\bytes(%rsp)\n .endr\n"                                   \
-  ".if \\bytes > 16\n vzeroupper\n .endif\n"                                                       \
-  "movl %r10d, %esi\n call *%r11\n movq %rax, %r11\n"                                              \
-  ".irp number,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"                                            \
-  "\\move \\number * \\bytes(%rsp), %\\vector\\number\n .endr\n"                                   \
-  "leaq -8*8(%rbp), %rsp\n"                                                                        \
-  ".irp integer,r10,r9,r8,rsi,rdx,rcx,rax,rdi,rbp\n popq %\\integer\n .endr\n"                     \
-  ".cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n ret\n"                                               \
-  ".cfi_endproc\n .size \\name, . - \\name\n .endm\n"                                              \
-  ".pushsection .text\n"                                                                           \
-  "cf_saver __cachefrag_save_sse, movaps, xmm, 16\n"                                               \
-  "cf_saver __cachefrag_save_avx, vmovaps, ymm, 32\n"                                              \
-  ".popsection"
-
 #define CF_JUMP_THROUGH(variable) "endbr64\n jmp *" variable "(%rip)\n"
 
 #define CF_ALIGNS_STACK __attribute__((force_align_arg_pointer))

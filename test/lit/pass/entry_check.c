@@ -1,5 +1,5 @@
 // A function that counts in both of its bodies loads the thread's state once on entry, and branches
-// on the countdown's own flags.
+// on the countdown's own flags. Where it finds no counters, it goes to its tracing body.
 // RUN: %cc -O2 -c %s -o %t.o && llvm-objdump -dr --disassemble-symbols=find %t.o | FileCheck %s
 
 struct link {
@@ -14,7 +14,8 @@ struct table {
 // CHECK-LABEL: <find>:
 // CHECK: __cachefrag_thread
 // CHECK-NOT: {{__cachefrag_thread|sets}}
-// CHECK: {{[[:space:]]js[[:space:]]}}
+// CHECK: {{[[:space:]]js[[:space:]]+}}[[TRACING_BODY:0x[0-9a-f]+]]
+// CHECK: jle [[TRACING_BODY]]
 struct link *find(const struct table *table, long key) {
   struct link *link = table->buckets[key & table->mask];
   while (link->key != key)

@@ -1,8 +1,7 @@
 // The assembly that enters the runtime keeps every register and can be unwound through, however the
 // unit is assembled.
 // RUN: %plain_cc -O0 -c %S/Inputs/hostile_runtime.c -o %t.hostile.o
-// RUN: check() { %cc %s %t.hostile.o -Wl,--wrap=__cachefrag_attach,--wrap=__cachefrag_sample \
-// RUN:   "$@" -o %t && env CACHEFRAG_OPTIONS=report=0 %t; }
+// RUN: check() { %cc %s %t.hostile.o "$@" -o %t && env CACHEFRAG_OPTIONS=report=0 %t; }
 // RUN: check -O0
 // RUN: check -O2
 // RUN: check -O2 -g -fPIC -ffunction-sections -Wl,--gc-sections -masm=intel
@@ -12,8 +11,7 @@
 // RUN: check -O2 -mstack-alignment=8
 //
 // Nor may the loader change a register, by binding a function at its first call.
-// RUN: %cc -O2 -mcmodel=large -fno-pic -no-pie %s %t.hostile.o -o %t \
-// RUN:   -Wl,--wrap=__cachefrag_attach,--wrap=__cachefrag_sample
+// RUN: %cc -O2 -mcmodel=large -fno-pic -no-pie %s %t.hostile.o -o %t
 // RUN: readelf -W --relocs %t | grep __cachefrag_time_loads | not grep JUMP_SLOT
 //
 // RUN: %cc -O2 -S %s -o %t.s && FileCheck %s < %t.s && %plain_cc -c %t.s -o %t.o

@@ -1,13 +1,16 @@
-/* Stands between instrumented code and the runtime, through the linker's --wrap. It overwrites
- * every register that a callee may, and insists that the stack is aligned and unwinds as far as
- * main. */
+/* Takes the place of two of the shared runtime's functions, and passes their calls on. It
+ * overwrites every register that a callee may, and insists that the stack is aligned and unwinds as
+ * far as main. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <unwind.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names. */
-void *__real___cachefrag_attach(void *unit);
-void __real___cachefrag_sample(void *unit, uint32_t site);
+/* NOLINTBEGIN(bugprone-reserved-identifier): the runtime's names. */
 int main(void);
 
 long attach_count, sample_count;
@@ -33,16 +36,18 @@ static void misbehave(void) {
                        : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11");
 }
 
-void *__wrap___cachefrag_attach(void *unit) {
+void *__cachefrag_attach(void *unit) {
+  void *(*attach)(void *) = dlsym(RTLD_NEXT, __func__);
   attach_count++;
-  void *counters = __real___cachefrag_attach(unit);
+  void *counters = attach(unit);
   misbehave();
   return counters;
 }
 
-void __wrap___cachefrag_sample(void *unit, uint32_t site) {
+void __cachefrag_sample(void *unit, uint32_t site) {
+  void (*sample)(void *, uint32_t) = dlsym(RTLD_NEXT, __func__);
   sample_count++;
-  __real___cachefrag_sample(unit, site);
+  sample(unit, site);
   misbehave();
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
