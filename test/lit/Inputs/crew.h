@@ -6,32 +6,38 @@
 
 #include <pthread.h>
 
-enum { MAX_THREADS = 8, STEPS_PER_BATCH = 10000, MIN_BATCHES = 120, MAX_BATCHES_ALONE = 10 };
+enum { MAX_THREADS = 8, STEPS_PER_BATCH = 10000, MIN_BATCHES = 120, LEAST_TURNS = 12 };
 
 /* One batch of one thread's work. */
 typedef void batch_function(int thread);
 
-/* No struct, so that a report lists only the test's own. */
-static batch_function *volatile crew_batch; /* Never inlined, so that it has a frame. */
-static int crew_thread_count;
-static int crew_last_thread __attribute__((aligned(128)));
-static int crew_satisfied_count __attribute__((aligned(128)));
+/* What a crew shares. No struct, so that a report lists only the test's own. */
+enum { CREW_LAST_MEMBER, CREW_SATISFIED_COUNT = 32, CREW_WORDS = 64 };
 
-/* Works until every thread has had enough batches. Only those count that come soon after another
- * thread's, since on a busy machine one thread may run alone for long. */
-static inline void *work_in_crew(void *argument) {
-  int thread = *(int *)argument;
+/* Works until every member has had enough batches. Only those count that come soon after another
+ * member's, since on a busy machine one may run alone for long. */
+static inline void work_until_all_are_satisfied(batch_function *batch, int member, int member_count,
+                                                int least_batches, int shared[CREW_WORDS]) {
   int batches = 0, batches_alone = 0, is_satisfied = 0;
-  while (__atomic_load_n(&crew_satisfied_count, __ATOMIC_RELAXED) < crew_thread_count) {
-    crew_batch(thread);
-    if (__atomic_exchange_n(&crew_last_thread, thread, __ATOMIC_RELAXED) != thread)
+  while (__atomic_load_n(&shared[CREW_SATISFIED_COUNT], __ATOMIC_RELAXED) < member_count) {
+    batch(member);
+    if (__atomic_exchange_n(&shared[CREW_LAST_MEMBER], member, __ATOMIC_RELAXED) != member)
       batches_alone = 0;
-    batches += batches_alone++ < MAX_BATCHES_ALONE;
-    if (!is_satisfied && batches >= MIN_BATCHES) {
+    batches += batches_alone++ < least_batches / LEAST_TURNS;
+    if (!is_satisfied && batches >= least_batches) {
       is_satisfied = 1;
-      __atomic_fetch_add(&crew_satisfied_count, 1, __ATOMIC_RELAXED);
+      __atomic_fetch_add(&shared[CREW_SATISFIED_COUNT], 1, __ATOMIC_RELAXED);
     }
   }
+}
+
+static batch_function *volatile crew_batch; /* Never inlined, so that it has a frame. */
+static int crew_thread_count;
+static int crew_shared[CREW_WORDS] __attribute__((aligned(128)));
+
+static inline void *work_in_crew(void *argument) {
+  work_until_all_are_satisfied(crew_batch, *(int *)argument, crew_thread_count, MIN_BATCHES,
+                               crew_shared);
   return NULL;
 }
 
@@ -51,7 +57,7 @@ static inline void run_threads(int thread_count, void *(*work)(void *)) {
 static inline void run_crew(int thread_count, batch_function *batch) {
   crew_batch = batch;
   crew_thread_count = thread_count;
-  crew_satisfied_count = 0;
+  crew_shared[CREW_SATISFIED_COUNT] = 0;
   run_threads(thread_count, work_in_crew);
 }
 

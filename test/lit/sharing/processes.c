@@ -9,14 +9,14 @@
 // Nor do processes share a line if each waits while the other works.
 // RUN: cd %t.O2 && env CACHEFRAG_OPTIONS=profile=turns.%%p:report=0 ./program turns
 // RUN: cachefrag report turns.* | FileCheck %s --check-prefix=TURNS
-#include "case.h"
+#include "crew.h"
 
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FILE_BYTES = 4096, STEPS_PER_BATCH = 10000, MIN_BATCHES = 300, MAX_BATCHES_ALONE = 25 };
+enum { FILE_BYTES = 4096, LEAST_BATCHES = 300 };
 
 struct board {
   long produced, consumed;
@@ -33,12 +33,14 @@ struct padded {
 struct shared {
   _Alignas(128) struct board board;
   _Alignas(128) struct padded padded;
-  _Alignas(128) int last_process, satisfied_count;
+  _Alignas(128) int crew[CREW_WORDS];
 };
 
 static struct copy copy;
+static struct shared *own_view;
 
-static void batch(struct shared *shared, bool is_child) {
+static void batch(int is_child) {
+  struct shared *shared = own_view;
   if (is_child) {
     REPEAT(STEPS_PER_BATCH, &copy, shared->board.produced++; shared->padded.left++; copy.left++);
   } else {
@@ -46,28 +48,13 @@ static void batch(struct shared *shared, bool is_child) {
   }
 }
 
-/* Works until both have had enough batches, each soon after one of the other's. */
-static void work_together(struct shared *shared, bool is_child) {
-  int batches = 0, batches_alone = MAX_BATCHES_ALONE, is_satisfied = 0;
-  while (__atomic_load_n(&shared->satisfied_count, __ATOMIC_RELAXED) < 2) {
-    batch(shared, is_child);
-    if (__atomic_exchange_n(&shared->last_process, is_child, __ATOMIC_RELAXED) != is_child)
-      batches_alone = 0;
-    batches += batches_alone++ < MAX_BATCHES_ALONE;
-    if (!is_satisfied && batches >= MIN_BATCHES) {
-      is_satisfied = 1;
-      __atomic_fetch_add(&shared->satisfied_count, 1, __ATOMIC_RELAXED);
-    }
-  }
-}
-
-static void take_turns(struct shared *shared, bool is_child, int from_other, int to_other) {
+static void take_turns(bool is_child, int from_other, int to_other) {
   char token = 0;
   for (int turn = 0; turn < 30; turn++) {
     if ((turn || is_child) && read(from_other, &token, 1) != 1)
       abort();
     for (int i = 0; i < 10; i++)
-      batch(shared, is_child);
+      batch(is_child);
     if (write(to_other, &token, 1) != 1)
       abort();
   }
@@ -82,10 +69,11 @@ int main(int count, char **arguments) {
   for (int i = 0; i < 2; i++)
     views[i] = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   bool is_child = fork() == 0;
+  own_view = views[is_child];
   if (count > 1)
-    take_turns(views[is_child], is_child, pipes[is_child][0], pipes[!is_child][1]);
+    take_turns(is_child, pipes[is_child][0], pipes[!is_child][1]);
   else
-    work_together(views[is_child], is_child);
+    work_until_all_are_satisfied(batch, is_child, 2, LEAST_BATCHES, own_view->crew);
   wait(NULL);
 }
 

@@ -47,7 +47,7 @@ public:
     unseen.noteTheRest();
     for (Target *target : toReorder())
       if (!target->outsideUse.empty())
-        target->note("changes an ABI, so all that uses it must be rebuilt: " + target->outsideUse);
+        target->note(target->abiNote());
     return draft;
   }
 

@@ -151,6 +151,10 @@ bool Target::has(const LayoutKey &key) const {
   return llvm::any_of(layouts, [&](const Layout *layout) { return layout->key == key; });
 }
 
+std::string Target::abiNote() const {
+  return "changes an ABI, so all that uses it must be rebuilt: " + outsideUse;
+}
+
 void Target::refuse(std::string reason) {
   if (refusal.empty())
     refusal = std::move(reason);

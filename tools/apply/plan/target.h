@@ -50,6 +50,8 @@ struct Target {
   bool has(const LayoutKey &key) const;
   // Such as "struct order (book.h:12)".
   std::string title() const;
+  // For a change of its layout, where it has an outsideUse.
+  std::string abiNote() const;
   void refuse(std::string reason);
   void note(const std::string &text);
 };

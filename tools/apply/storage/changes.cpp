@@ -70,8 +70,7 @@ private:
         return false;
       writePoolMembers(survey, rewrite);
       if (!target.outsideUse.empty())
-        rewrite.notes.push_back("changes an ABI, so all that uses it must be rebuilt: " +
-                                target.outsideUse);
+        rewrite.notes.push_back(target.abiNote());
       return true;
     }
     FunctionRequest request;
