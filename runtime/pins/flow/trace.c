@@ -23,12 +23,6 @@ struct cf_trace_link {
   uint32_t next;
 };
 
-uint32_t cf_trace_state_bits(struct cf_trace_state state) {
-  return state.position | state.trust << 3 | state.is_backward << 5 | state.is_indirect << 6 |
-         state.seeks_stores << 7 | state.is_copy << 8 | state.in_allocator << 9 |
-         state.is_summed << 10;
-}
-
 static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step) {
   uint64_t trace = step.state.has_passed_slot ? 0 : (uintptr_t)tracer->origin;
   return cf_mix(trace << 16 | cf_trace_state_bits(step.state)) ^
@@ -154,18 +148,32 @@ static void take_step(struct cf_tracer *tracer, uint32_t index) {
     add_exit(tracer, index);
   else if (is_exit)
     tracer->steps[index].entry = 0; /* a lambda has reached the function around it */
-  for (uint32_t i = node->first_out; i; i = graph->edges[i].next_out)
+  for (uint32_t i = node->first_out; i; i = graph->edges[i].next_out) {
+    __builtin_prefetch(&graph->edges[graph->edges[i].next_out]);
     if (!knows_caller || graph->edges[i].kind != CF_EDGE_RESULT)
       follow(tracer, index, &graph->edges[i], false);
+  }
   if (!step.state.is_backward && !step.state.seeks_stores)
     return;
   for (uint32_t i = node->first_in; i; i = graph->edges[i].next_in) {
     const struct cf_edge *edge = &graph->edges[i];
+    __builtin_prefetch(&graph->edges[edge->next_in]);
     /* The facts give a copy in both directions, so it needs no reversing. */
     if ((step.state.is_backward || edge->kind == CF_FLOW_STORE) && edge->kind != CF_FLOW_CONTENT &&
         (!knows_caller || edge->kind != CF_EDGE_ARGUMENT))
       follow(tracer, index, edge, true);
   }
+}
+
+/* Edges and uses lie scattered in memory, so waiting for them took much of the time. */
+static void prefetch_later_step(const struct cf_tracer *tracer) {
+  enum { STEPS_AHEAD = 4 };
+  const struct cf_graph *graph = tracer->graph;
+  uint32_t later = CF_MIN(tracer->next_step + STEPS_AHEAD, tracer->step_count - 1);
+  const struct cf_node *node = &graph->nodes[tracer->steps[later].node];
+  __builtin_prefetch(&graph->edges[node->first_out]);
+  __builtin_prefetch(&graph->edges[node->first_in]);
+  __builtin_prefetch(&graph->uses[node->first_use]);
 }
 
 bool cf_trace_returned_from(const struct cf_tracer *tracer, struct cf_trace_step step) {
@@ -194,6 +202,8 @@ void cf_trace_from(struct cf_tracer *tracer, const struct cf_use *origin, uint32
   tracer->origin = origin;
   /* A trace may go on from a place at which an earlier one stopped. */
   queue_step(tracer, (struct cf_trace_step){node, 0, state}, false);
-  while (tracer->next_step < tracer->step_count)
+  while (tracer->next_step < tracer->step_count) {
+    prefetch_later_step(tracer);
     take_step(tracer, tracer->next_step++);
+  }
 }

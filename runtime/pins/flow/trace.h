@@ -28,20 +28,26 @@ enum cf_trust {
   CF_TRUST_MIXED,  /* it holds plain bytes too, which explains any use of bytes beyond it */
 };
 
+/* In bit-fields, so that a step fits in two registers. */
 struct cf_trace_state {
-  uint8_t position; /* cf_position */
-  uint8_t trust;    /* cf_trust */
-  bool has_passed_slot;
-  bool is_backward;
-  bool is_indirect;  /* the node points to a pointer or number that is traced */
-  bool seeks_stores; /* while indirect: the search for that pointer's sources goes on */
-  bool is_summed;    /* of a number: something was added to it */
-  bool is_copy;      /* the node points to a copy of the object's bytes */
-  bool in_allocator; /* inside the call that was given the object's size and returned its memory */
+  unsigned position : 3; /* cf_position */
+  unsigned trust : 2;    /* cf_trust */
+  bool is_backward : 1;
+  bool is_indirect : 1;  /* the node points to a pointer or number that is traced */
+  bool seeks_stores : 1; /* while indirect: the search for that pointer's sources goes on */
+  bool is_copy : 1;      /* the node points to a copy of the object's bytes */
+  bool in_allocator : 1; /* inside the call that was given the object's size and returned its memory
+                          */
+  bool is_summed : 1;    /* of a number: something was added to it */
+  bool has_passed_slot : 1;
 };
 
 /* Tells states apart by all but has_passed_slot. */
-uint32_t cf_trace_state_bits(struct cf_trace_state state);
+static inline uint32_t cf_trace_state_bits(struct cf_trace_state state) {
+  return state.position | state.trust << 3 | state.is_backward << 5 | state.is_indirect << 6 |
+         state.seeks_stores << 7 | state.is_copy << 8 | state.in_allocator << 9 |
+         state.is_summed << 10;
+}
 
 struct cf_trace_step {
   uint32_t node;
