@@ -244,7 +244,15 @@ private:
     if (traced.contains(&function))
       tracing = addTracingBody(function, siteFinder, breaks, runtime);
     eraseObjectMarkers(function);
+    lowerCounts(function, tracing, runtime);
+    if (session.samples)
+      heap.addTests(function, tracing);
 
+    if (session.goesStraightToCodeGen && needsNoFrame(function))
+      hideThunkCalls(function);
+  }
+
+  void lowerCounts(Function &function, const TracingBody &tracing, RuntimeLink &runtime) {
     SmallVector<Instruction *> counterUses;
     for (CountMarker marker : markersOf<CountMarker>(function))
       addToCounter(marker, [&](IRBuilderBase &builder) {
@@ -269,11 +277,6 @@ private:
                                                    : runtime.emitCountersAddress(builder, state);
     };
     placeReloads(function, counterUses, switchesThread, loadCounters);
-    if (session.samples)
-      heap.addTests(function, tracing);
-
-    if (session.goesStraightToCodeGen && needsNoFrame(function))
-      hideThunkCalls(function);
   }
 
   Module &module;
