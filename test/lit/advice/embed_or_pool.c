@@ -1,12 +1,13 @@
 // A pool would save most of the time that the scattered values cost. Embedded ones need no pool, so
 // embedding them is still advised.
 // RUN: %expect %s %t --levels=2
-// options: l2_size=128K l3_size=256K
+// options: cache_size=4K l2_size=20K l3_size=1M
 // expect: finding value pool
 // expect: finding entry embed
 #include "case.h"
 
-enum { COUNT = 1 << 12, STEPS = 200 * COUNT };
+/* So few that the census is exact, and the advice the same in every run. */
+enum { COUNT = 1 << 9, STEPS = 2000 * COUNT };
 
 struct value {
   double weight;
