@@ -25,20 +25,26 @@ static void returnUnless(IRBuilderBase &body, Value *condition) {
   body.SetInsertPoint(goesOn);
 }
 
+// `weights` may be null.
+static void emitIf(IRBuilderBase &body, Value *condition, MDNode *weights,
+                   function_ref<void()> emitBranch) {
+  auto *branch = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
+  auto *done = BasicBlock::Create(body.getContext(), "", branch->getParent());
+  body.CreateCondBr(condition, branch, done, weights);
+  body.SetInsertPoint(branch);
+  emitBranch();
+  body.CreateBr(done);
+  body.SetInsertPoint(done);
+}
+
 void RuntimeLink::writeSampleBody(IRBuilderBase &body, Function &thunk) {
   realignStack(thunk);
   returnUnless(body,
                body.CreateIsNeg(loadMember(body, body.getInt64Ty(), emitThreadStateAddress(body),
                                            offsetof(cf_thread_state, countdown))));
-  auto *unpacks = BasicBlock::Create(module.getContext(), "", &thunk);
-  auto *samples = BasicBlock::Create(module.getContext(), "", &thunk);
-  body.CreateCondBr(
-      body.CreateIsNull(loadMember(body, body.getPtrTy(), handle, offsetof(cf_unit_handle, steps))),
-      unpacks, samples);
-  body.SetInsertPoint(unpacks);
-  callRuntime(body, "__cachefrag_unpack_steps", body.getVoidTy(), {handle});
-  body.CreateBr(samples);
-  body.SetInsertPoint(samples);
+  Value *unitSteps = loadMember(body, body.getPtrTy(), handle, offsetof(cf_unit_handle, steps));
+  emitIf(body, body.CreateIsNull(unitSteps), nullptr,
+         [&] { callRuntime(body, "__cachefrag_unpack_steps", body.getVoidTy(), {handle}); });
   callRuntime(body, "__cachefrag_sample", body.getVoidTy(),
               {handle, body.CreatePtrToInt(thunk.getArg(0), body.getInt32Ty())});
 }
@@ -80,17 +86,13 @@ static ReservedEvents reserveEvents(IRBuilderBase &body, Value *sizeBytes) {
 // The last argument is the limit, which says whether to call.
 void RuntimeLink::emitTimingCall(IRBuilderBase &body, ArrayRef<Value *> arguments) {
   static_assert(CF_LIMIT_ASKS_FOR_TIMING == 1);
-  auto *times = BasicBlock::Create(body.getContext(), "", body.GetInsertBlock()->getParent());
-  auto *done = BasicBlock::Create(body.getContext(), "", times->getParent());
-  body.CreateCondBr(body.CreatePtrToInt(arguments.back(), body.getInt1Ty()), times, done,
-                    rarelyTaken(body.getContext()));
-  body.SetInsertPoint(times);
-  auto *call =
-      cast<CallInst>(callRuntime(body, "__cachefrag_time_loads", body.getVoidTy(), arguments));
-  call->setCallingConv(CallingConv::PreserveAll);
-  call->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
-  body.CreateBr(done);
-  body.SetInsertPoint(done);
+  Value *asksForTiming = body.CreatePtrToInt(arguments.back(), body.getInt1Ty());
+  emitIf(body, asksForTiming, rarelyTaken(body.getContext()), [&] {
+    auto *call =
+        cast<CallInst>(callRuntime(body, "__cachefrag_time_loads", body.getVoidTy(), arguments));
+    call->setCallingConv(CallingConv::PreserveAll);
+    call->getCalledFunction()->setCallingConv(CallingConv::PreserveAll);
+  });
 }
 
 // Returns the lowest bits, and shifts them out.

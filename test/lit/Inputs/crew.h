@@ -18,12 +18,13 @@ enum { CREW_LAST_MEMBER, CREW_SATISFIED_COUNT = 32, CREW_WORDS = 64 };
  * member's, since on a busy machine one may run alone for long. */
 static inline void work_until_all_are_satisfied(batch_function *batch, int member, int member_count,
                                                 int least_batches, int shared[CREW_WORDS]) {
-  int batches = 0, batches_alone = 0, is_satisfied = 0;
+  int most_alone = least_batches / LEAST_TURNS;
+  int batches = 0, batches_alone = most_alone, is_satisfied = 0;
   while (__atomic_load_n(&shared[CREW_SATISFIED_COUNT], __ATOMIC_RELAXED) < member_count) {
     batch(member);
     if (__atomic_exchange_n(&shared[CREW_LAST_MEMBER], member, __ATOMIC_RELAXED) != member)
       batches_alone = 0;
-    batches += batches_alone++ < least_batches / LEAST_TURNS;
+    batches += batches_alone++ < most_alone;
     if (!is_satisfied && batches >= least_batches) {
       is_satisfied = 1;
       __atomic_fetch_add(&shared[CREW_SATISFIED_COUNT], 1, __ATOMIC_RELAXED);

@@ -5,8 +5,8 @@
 // RUN: check -O2 -mcmodel=medium
 // RUN: check -O2 -fno-sanitize-cachefrag-sampling
 #include "Inputs/host.h"
+#include "unwinds.h"
 
-#include <unwind.h>
 #include <x86intrin.h>
 
 #define UNINSTRUMENTED __attribute__((noinline, disable_sanitizer_instrumentation))
@@ -23,22 +23,13 @@ static void (*volatile unknown)(void) = do_nothing;
 static uintptr_t stack_start;
 static volatile long step_count;
 
-int main(void);
-
-UNINSTRUMENTED static _Unwind_Reason_Code note_main(struct _Unwind_Context *frame, void *has_main) {
-  *(int *)has_main |= _Unwind_GetRegionStart(frame) == (uintptr_t)main;
-  return _URC_NO_REASON;
-}
-
 /* On its own stack, the runtime has blocked the signals that a profiler could use. */
 UNINSTRUMENTED static void on_step(int signal, siginfo_t *info, void *context) {
   (void)signal, (void)info;
-  int has_main = 0;
   if (stack_start - (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP] >
       LARGEST_DEPTH_BYTES)
     return;
-  _Unwind_Backtrace(note_main, &has_main);
-  if (!has_main)
+  if (!unwinds_to_main())
     abort();
   step_count++;
 }

@@ -5,25 +5,17 @@
 #define _GNU_SOURCE
 #endif
 
+#include "unwinds.h"
+
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <unwind.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the runtime's names. */
-int main(void);
-
 long attach_count, sample_count;
 
-static _Unwind_Reason_Code note_main(struct _Unwind_Context *frame, void *has_main) {
-  *(int *)has_main |= _Unwind_GetRegionStart(frame) == (uintptr_t)main;
-  return _URC_NO_REASON;
-}
-
 static void misbehave(void) {
-  int has_main = 0;
-  _Unwind_Backtrace(note_main, &has_main);
-  if (!has_main || (uintptr_t)__builtin_frame_address(0) % 16 != 0)
+  if (!unwinds_to_main() || (uintptr_t)__builtin_frame_address(0) % 16 != 0)
     abort();
   if (__builtin_cpu_supports("avx"))
     __asm__ volatile("vzeroall");
