@@ -28,6 +28,7 @@ class Variant:
     flags: str = ""
     runner: str = ""  # a tool that runs the plain build
     runs_under_valgrind: bool = True
+    options: str = ""  # for CACHEFRAG_OPTIONS
 
     @property
     def is_cachefrag(self) -> bool:
@@ -40,6 +41,7 @@ PATCHED = Variant("patched", "patched")
 COUNTS = Variant("counts", "counts only", "-fsanitize=cachefrag -fno-sanitize-cachefrag-sampling")
 VARIANTS = [
     PLAIN, DEFAULT, COUNTS,
+    Variant("precise", "`precision=8`", DEFAULT.flags, options="precision=8"),
     Variant("pgo", "`-fprofile-generate`", "-fprofile-generate"),
     Variant("memprof", "`-fmemory-profile`", "-fmemory-profile", runs_under_valgrind=False),
     Variant("dhat", "DHAT", runner="valgrind -q --tool=dhat --dhat-out-file=/dev/null",
@@ -193,8 +195,8 @@ class Tree:
     def run(self, prefix: str = "", report: bool = False, scale: int = 1, options: str = "") -> Run:
         """Runs the workload, and insists on the output of the plain build."""
         runner = f"/usr/bin/time -f %M -o peak_kib {prefix} {self.variant.runner}"
-        run = step(self.program, "workload", self.folder, RUN=runner,
-                   SCALE=str(scale), CACHEFRAG_OPTIONS=f"report={report:d}{options}")
+        run = step(self.program, "workload", self.folder, RUN=runner, SCALE=str(scale),
+                   CACHEFRAG_OPTIONS=f"report={report:d}:{self.variant.options}{options}")
         run.peak_kib = int((self.folder / "peak_kib").read_text())
         for raw_profile in self.folder.glob("memprof.profraw.*"):
             raw_profile.unlink()

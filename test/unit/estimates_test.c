@@ -63,6 +63,21 @@ WORKLOAD_TEST(a_burst_across_two_phases_gives_neither_far_more_than_its_count) {
                   0.125 * BURST_LOADS * WORKLOAD_SCALE, 0.16 * BURST_LOADS * WORKLOAD_SCALE);
 }
 
+WORKLOAD_TEST(all_the_bursts_are_read_where_the_run_asked_for_more) {
+  enum { MANY_BURSTS = 400, BRIEF_STRUCTS = 10 };
+  for (uint32_t i = 0; i <= BRIEF_STRUCTS; i++)
+    add_line_sized(workload);
+  for (uint32_t i = 0; i < MANY_BURSTS * BURST_LOADS; i++) {
+    uint32_t index = CF_MIN(i / BURST_LOADS, BRIEF_STRUCTS);
+    load_member(workload, index, element(workload, index, i), 0);
+  }
+  /* A damaged profile cannot ask for more than the limit. */
+  workload->process.precision = UINT32_MAX;
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  for (uint32_t i = 0; i < BRIEF_STRUCTS; i++)
+    assert_near(analysis_of(analysis, i)->misses, BURST_LOADS * WORKLOAD_SCALE);
+}
+
 WORKLOAD_TEST(accesses_that_the_optimiser_removed_add_no_misses) {
   assert_near(missing_bursts(workload, 16, 32), 16);
 }
@@ -152,6 +167,7 @@ int main(void) {
       cmocka_unit_test(a_phase_that_was_sampled_too_often_is_scaled_down),
       cmocka_unit_test(a_phase_that_was_sampled_too_seldom_is_scaled_up),
       cmocka_unit_test(a_burst_across_two_phases_gives_neither_far_more_than_its_count),
+      cmocka_unit_test(all_the_bursts_are_read_where_the_run_asked_for_more),
       cmocka_unit_test(accesses_that_the_optimiser_removed_add_no_misses),
       cmocka_unit_test(a_library_misses_on_the_plain_memory_that_it_is_handed),
       cmocka_unit_test(one_library_function_leaves_the_cache_to_the_program),

@@ -66,6 +66,7 @@ TEST(a_bad_option_is_named_and_changes_nothing) {
                                       "line_size=48",
                                       "line_size=8",
                                       "cache_size=1",
+                                      "precision=9",
                                       "report=2",
                                       "color=red",
                                       "profile='open",

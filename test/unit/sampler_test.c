@@ -6,14 +6,16 @@
 #define BILLION UINT64_C(1000000000)
 
 /* The bursts here hold no events, so a chunk needs only its header. */
-static struct cf_burst_chunk chunks[CF_KEPT_BURSTS];
+static struct cf_burst_chunk chunks[MAX_SLOTS];
 static uint32_t chunk_count;
+
+struct cf_options cf_options = {.precision = 1};
 
 void *cf_store_add(enum cf_chunk_kind kind, size_t payload_bytes, const void *content,
                    size_t content_bytes) {
   (void)payload_bytes, (void)content, (void)content_bytes;
   assert_int_equal(kind, CF_CHUNK_BURST);
-  assert_in_range(chunk_count, 0, CF_KEPT_BURSTS - 1);
+  assert_in_range(chunk_count, 0, slot_count() - 1);
   return &chunks[chunk_count++];
 }
 
@@ -42,7 +44,7 @@ static struct cf_schedule simulate(uint64_t run_work, uint32_t thread_count, uin
   while (schedule.total_work < run_work) {
     bool is_due = cf_schedule_is_due(&schedule);
     if (is_due)
-      cf_schedule_begin_round(&schedule, 100);
+      cf_schedule_begin_round(&schedule, 100 * cf_options.precision);
     for (uint32_t thread = 0; thread < thread_count; thread++) {
       uint64_t work = cf_schedule_max_pending_work(&schedule, thread_count);
       if (is_due && cf_schedule_admit(&schedule, false)) {
@@ -99,6 +101,16 @@ TEST(a_phase_shorter_than_the_spacing_is_estimated_without_bias) {
     share += estimated_share(20 * BILLION, 0.1, 0.105) / RUNS;
   }
   assert_float_equal(share, 0.005, 0.001);
+}
+
+TEST(more_precision_gives_every_hundredth_its_share) {
+  cf_options.precision = CF_MAX_PRECISION;
+  simulate(3 * BILLION, 1, 0);
+  assert_int_equal(chunk_count, MAX_SLOTS);
+  for (int part = 0; part < 100; part++)
+    assert_float_equal(estimated_share(3 * BILLION, part / 100.0, (part + 1) / 100.0), 0.01,
+                       0.0025);
+  cf_options.precision = 1;
 }
 
 /* A cycle that spends a tenth of its time in function 1, and the rest in three others. */
@@ -201,6 +213,7 @@ int main(void) {
       cmocka_unit_test(the_kept_bursts_stand_for_the_whole_run_wherever_it_stops),
       cmocka_unit_test(every_tenth_of_a_long_run_gets_its_share),
       cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
+      cmocka_unit_test(more_precision_gives_every_hundredth_its_share),
       cmocka_unit_test(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it),
       cmocka_unit_test(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began),
       cmocka_unit_test(a_new_phase_gets_a_burst_though_it_is_shorter_than_the_period),

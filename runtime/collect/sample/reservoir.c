@@ -2,6 +2,7 @@
 
 #include "collect/sample/schedule.h"
 #include "collect/store/store.h"
+#include "collect/system/settings.h"
 #include "support/numbers.h"
 
 #include <stdatomic.h>
@@ -23,17 +24,23 @@ struct round {
   uint32_t number, function;
 };
 
+enum { MAX_SLOTS = CF_KEPT_BURSTS * CF_MAX_PRECISION };
+
+/* Only the pages that are in use take memory, or time in a forked child. */
+static struct slot slots[MAX_SLOTS];
+static struct round listed_rounds[MAX_SLOTS]; /* scratch, since the host's stack may be tiny */
+
 static struct {
-  struct slot slots[CF_KEPT_BURSTS];
-  struct round rounds[CF_KEPT_BURSTS]; /* scratch, since the host's stack may be tiny */
   struct cf_burst_reference newest, last_of_ended_thread;
   uint64_t unattributed_work; /* waits for the next burst */
   uint64_t random_state;
   uint32_t last_serial;
 } reservoir;
 
+static size_t slot_count(void) { return (size_t)CF_KEPT_BURSTS * cf_options.precision; }
+
 static struct cf_burst_chunk *resolve(struct cf_burst_reference reference) {
-  const struct slot *slot = &reservoir.slots[reference.slot];
+  const struct slot *slot = &slots[reference.slot];
   return reference.serial && reference.serial == slot->serial ? slot->chunk : NULL;
 }
 
@@ -62,7 +69,7 @@ void cf_reservoir_add_work(struct cf_attribution *attribution, uint64_t work) {
 
 static struct slot *newest_of_function(uint32_t function) {
   struct slot *newest = NULL;
-  for (struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++)
+  for (struct slot *slot = slots; slot < slots + slot_count(); slot++)
     if (slot->function == function && slot->serial > (newest ? newest->serial : 0))
       newest = slot;
   return newest;
@@ -74,7 +81,7 @@ void cf_reservoir_add_function_work(struct cf_attribution *attribution, uint32_t
   if (slot) {
     slot->function_work += work;
   } else if (resolve(reservoir.newest)) {
-    slot = &reservoir.slots[reservoir.newest.slot];
+    slot = &slots[reservoir.newest.slot];
     slot->unmatched_work += work;
   }
   if (slot)
@@ -99,7 +106,7 @@ static uint64_t take_function_work(uint32_t function) {
     return take_from(previous->chunk, previous->function_work);
   }
   uint64_t work = 0;
-  for (struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++)
+  for (struct slot *slot = slots; slot < slots + slot_count(); slot++)
     if (slot->serial) {
       work += take_from(slot->chunk, slot->unmatched_work);
       slot->unmatched_work = 0;
@@ -118,20 +125,19 @@ static uint64_t take_thread_work(const struct cf_attribution *attribution) {
 /* Lists the kept rounds in order, all but the current one, and returns how many there are. */
 static uint32_t list_rounds(uint32_t current_round) {
   uint32_t count = 0;
-  for (const struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++) {
+  for (const struct slot *slot = slots; slot < slots + slot_count(); slot++) {
     if (!slot->serial || slot->chunk->round == current_round)
       continue;
     uint32_t at = count;
-    while (at && reservoir.rounds[at - 1].number > slot->chunk->round)
+    while (at && listed_rounds[at - 1].number > slot->chunk->round)
       at--;
-    if (!at || reservoir.rounds[at - 1].number != slot->chunk->round) {
-      memmove(&reservoir.rounds[at + 1], &reservoir.rounds[at],
-              (count - at) * sizeof *reservoir.rounds);
-      reservoir.rounds[at++] =
+    if (!at || listed_rounds[at - 1].number != slot->chunk->round) {
+      memmove(&listed_rounds[at + 1], &listed_rounds[at], (count - at) * sizeof *listed_rounds);
+      listed_rounds[at++] =
           (struct round){.number = slot->chunk->round, .function = slot->function};
       count++;
     }
-    reservoir.rounds[at - 1].represented_work += slot->chunk->represented_work;
+    listed_rounds[at - 1].represented_work += slot->chunk->represented_work;
   }
   return count;
 }
@@ -139,7 +145,7 @@ static uint32_t list_rounds(uint32_t current_round) {
 /* Drops the bursts of one round, and spreads their weight over those of the other. */
 static void merge_rounds(struct round from, struct round to) {
   double share = (double)from.represented_work / (double)CF_MAX(to.represented_work, 1);
-  for (struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++) {
+  for (struct slot *slot = slots; slot < slots + slot_count(); slot++) {
     if (slot->serial && slot->chunk->round == from.number)
       empty_slot(slot);
     else if (slot->serial && slot->chunk->round == to.number)
@@ -166,9 +172,9 @@ static void consider_pair(struct round_pair *best, const struct round *first,
  * which keeps estimates unbiased. Whole rounds go, since sharing shows only between the bursts of
  * one. */
 static void merge_lightest_rounds(uint32_t current_round) {
-  const struct round *end = reservoir.rounds + list_rounds(current_round);
+  const struct round *end = listed_rounds + list_rounds(current_round);
   struct round_pair best = {.cost = UINT64_MAX};
-  for (const struct round *round = reservoir.rounds; round + 1 < end; round++) {
+  for (const struct round *round = listed_rounds; round + 1 < end; round++) {
     const struct round *later = round + 1;
     consider_pair(&best, round, later);
     while (later < end && later->function != round->function)
@@ -186,7 +192,7 @@ static void merge_lightest_rounds(uint32_t current_round) {
 }
 
 static struct slot *find_empty_slot(void) {
-  for (struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++) {
+  for (struct slot *slot = slots; slot < slots + slot_count(); slot++) {
     if (!slot->chunk)
       slot->chunk =
           cf_store_add(CF_CHUNK_BURST, sizeof *slot->chunk + CF_SLOT_ENCODED_BYTES, NULL, 0);
@@ -226,7 +232,7 @@ void cf_reservoir_add_burst(struct cf_attribution *attribution, const struct cf_
 
   reservoir.unattributed_work = 0;
   *slot = (struct slot){slot->chunk, ++reservoir.last_serial, function, 0, 0};
-  reservoir.newest = (struct cf_burst_reference){(uint32_t)(slot - reservoir.slots), slot->serial};
+  reservoir.newest = (struct cf_burst_reference){(uint32_t)(slot - slots), slot->serial};
   *attribution = (struct cf_attribution){.burst = reservoir.newest, .has_traced = true};
 }
 
@@ -242,9 +248,12 @@ void cf_reservoir_note_thread_end(const struct cf_attribution *attribution) {
 }
 
 void cf_reservoir_clear(void) {
-  for (struct slot *slot = reservoir.slots; slot < reservoir.slots + CF_KEPT_BURSTS; slot++)
+  for (struct slot *slot = slots; slot < slots + slot_count(); slot++)
     empty_slot(slot);
   reservoir.unattributed_work = 0;
 }
 
-void cf_reservoir_after_fork(void) { memset(&reservoir, 0, sizeof reservoir); }
+void cf_reservoir_after_fork(void) {
+  memset(slots, 0, slot_count() * sizeof *slots);
+  memset(&reservoir, 0, sizeof reservoir);
+}

@@ -114,7 +114,7 @@ static void flush_work(struct cf_thread_sampler *sampler) {
 }
 
 static void begin_round(void) {
-  cf_schedule_begin_round(&schedule, cf_options.sampling_rate);
+  cf_schedule_begin_round(&schedule, cf_options.sampling_rate * cf_options.precision);
   polled.round = schedule.round;
   cf_user_time_run(true);
   if (schedule.round > STALE_ROUNDS)

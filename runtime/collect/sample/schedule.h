@@ -10,7 +10,8 @@
 enum {
   /* A burst must be long enough to warm the simulated L1 cache, and then to show its misses. */
   CF_BURST_WORK = 30000,
-  /* The reservoir's slots. They bound the samples' memory, however long the run. */
+  /* The reservoir's slots, for each unit of the option `precision`. They bound the samples' memory,
+   * however long the run. */
   CF_KEPT_BURSTS = 112,
 };
 

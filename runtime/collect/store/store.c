@@ -204,6 +204,7 @@ static void describe_process(struct preamble *preamble) {
                   .line_bytes = cf_options.line_size,
                   .cache_bytes = cf_options.cache_size,
                   .cache_ways = cf_options.cache_ways,
+                  .precision = cf_options.precision,
                   .l2_bytes = outer_caches.l2_bytes,
                   .l3_bytes = outer_caches.l3_bytes},
   };

@@ -1,5 +1,6 @@
 #include "collect/system/options.h"
 
+#include "profile/format.h"
 #include "support/numbers.h"
 
 #include <string.h>
@@ -57,6 +58,9 @@ static const struct option table[] = {
     {OPTION(l3_size, TYPE_NUMBER, "0", "Bytes in the L3 cache; 0 means this machine's."),
      .least = 1024, .most = 1 << 30, .expected = "expected a size from 1K to 1024M"},
     NUMBER(sampling_rate, "100", 10000, "Percent of the usual sampling rate; 0 only counts."),
+    {OPTION(precision, TYPE_NUMBER, "1",
+            "Take, keep and analyse this many times the samples, up to 8."),
+     .least = 1, .most = CF_MAX_PRECISION, .expected = "expected a number from 1 to 8"},
     BOOL(timing, "1", "Time some loads, to tell how long the program waits for memory."),
     NUMBER(verbosity, "0", 9, "Above 0, also say what the runtime does."),
     BOOL(help, "0", "Print this list at start-up."),

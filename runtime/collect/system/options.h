@@ -22,6 +22,7 @@ struct cf_options {
   uint32_t verbosity, exitcode, top, child_report_ms;
   uint32_t line_size, cache_size, cache_ways, l2_size, l3_size;
   uint32_t sampling_rate; /* percent of the usual rate */
+  uint32_t precision;     /* multiplies that rate, and the bursts that are kept */
 };
 
 /* Told of each option that is ignored. `word` is the option as written, and has no NUL. */

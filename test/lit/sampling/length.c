@@ -11,6 +11,9 @@
 //
 // RUN: %sampled:sampling_rate=200 %t 50000000
 // RUN: %bursts %t.profile 'bursts > 1.7 * other("%t.first").bursts' 'near(accesses, 5e7)'
+// RUN: %sampled:sampling_rate=200 %t 1600000000 && %bursts %t.profile 'bursts == 112'
+// RUN: %sampled:precision=2 %t 1600000000 && %bursts %t.profile 'bursts == 224' 'near(accesses, 1.6e9)'
+// RUN: %sampled:precision=0 %t 50000000 && %bursts %t.profile 'bursts == other("%t.first").bursts'
 // RUN: %sampled:sampling_rate=0 %t 50000000 && %bursts %t.profile 'bursts == stacks == 0'
 #include "Inputs/work.h"
 
