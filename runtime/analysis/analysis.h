@@ -28,7 +28,7 @@
 
 struct cf_analysis_options {
   struct cf_cache cache; /* a 0 means as on the profiled machine */
-  uint32_t effort;       /* multiplies the search's work; 0 means 1 */
+  uint32_t effort;       /* multiplies the work, as does the profile's precision; 0 means 1 */
   bool measure_only;     /* seek no better layout, so that all the effort goes into the estimates */
   /* Optional: told now and then how far the work is. */
   void (*progress)(void *context, uint32_t done, uint32_t total);

@@ -79,7 +79,7 @@ enum cf_process_flag {
   CF_PROCESS_OWN_CACHE = 1 << 3,  /* no option set the L1 cache's size or ways */
 };
 
-/* The bursts of two such processes still fit what a reader keeps. */
+/* With more, the bursts of two processes would not fit in CF_MAX_KEPT_BURST_BYTES. */
 enum { CF_MAX_PRECISION = 8 };
 
 struct cf_process_chunk {

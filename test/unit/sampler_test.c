@@ -113,6 +113,16 @@ TEST(more_precision_gives_every_hundredth_its_share) {
   cf_options.precision = 1;
 }
 
+TEST(a_lack_of_cores_suspends_the_precision_until_the_run_has_doubled) {
+  struct cf_schedule schedule = {.total_work = BILLION};
+  assert_int_equal(cf_schedule_precision(&schedule, 8), 8);
+  cf_schedule_note_lack_of_cores(&schedule);
+  schedule.total_work += BILLION - 1;
+  assert_int_equal(cf_schedule_precision(&schedule, 8), 1);
+  schedule.total_work++;
+  assert_int_equal(cf_schedule_precision(&schedule, 8), 8);
+}
+
 /* A cycle that spends a tenth of its time in function 1, and the rest in three others. */
 static uint32_t function_at(uint64_t total_work) {
   uint64_t tenth = total_work / 1234567 % 10;
@@ -214,6 +224,7 @@ int main(void) {
       cmocka_unit_test(every_tenth_of_a_long_run_gets_its_share),
       cmocka_unit_test(a_phase_shorter_than_the_spacing_is_estimated_without_bias),
       cmocka_unit_test(more_precision_gives_every_hundredth_its_share),
+      cmocka_unit_test(a_lack_of_cores_suspends_the_precision_until_the_run_has_doubled),
       cmocka_unit_test(a_recurring_phase_gets_its_true_share_however_many_bursts_hit_it),
       cmocka_unit_test(a_burst_that_soon_moves_on_does_not_stand_for_the_function_where_it_began),
       cmocka_unit_test(a_new_phase_gets_a_burst_though_it_is_shorter_than_the_period),

@@ -243,6 +243,11 @@ WORKLOAD_TEST(a_short_run_is_not_timed) {
   visit(workload, 0, 3);
   set_pace(workload, 0, 2);
   assert_int_equal(analyse(workload, NULL)->timing, CF_TIMING_TOO_SHORT);
+  workload->process.user_ns = 50000000;
+  assert_int_equal(analyse(workload, NULL)->timing, CF_TIMING_MEASURED);
+  /* More bursts add more of the sampler's own time. */
+  workload->process.precision = 8;
+  assert_int_equal(analyse(workload, NULL)->timing, CF_TIMING_TOO_SHORT);
 }
 
 int main(void) {

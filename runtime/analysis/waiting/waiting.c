@@ -77,7 +77,8 @@ static enum cf_timing timing_of(const struct cf_trace *trace, double user_ns) {
   if (timeline->badly_clocked_burst_count > timeline->clocked_burst_count)
     return CF_TIMING_NO_CLOCK;
   if (user_ns > 0 && timeline->clocked_burst_count >= MIN_TIMED_SHARE_OF_WORK * trace->burst_count)
-    return user_ns >= MIN_TIMED_RUN_NS ? CF_TIMING_MEASURED : CF_TIMING_TOO_SHORT;
+    return user_ns >= MIN_TIMED_RUN_NS * cf_profile_precision(trace->profile) ? CF_TIMING_MEASURED
+                                                                              : CF_TIMING_TOO_SHORT;
   for (uint32_t i = 0; i < trace->profile->process_count; i++)
     if (trace->profile->processes[i].header.flags & CF_PROCESS_NO_CLOCK)
       return CF_TIMING_NO_CLOCK;

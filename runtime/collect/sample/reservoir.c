@@ -26,7 +26,7 @@ struct round {
 
 enum { MAX_SLOTS = CF_KEPT_BURSTS * CF_MAX_PRECISION };
 
-/* Only the pages that are in use take memory, or time in a forked child. */
+/* Apart from the rest, so that a forked child clears only the slots that are in use. */
 static struct slot slots[MAX_SLOTS];
 static struct round listed_rounds[MAX_SLOTS]; /* scratch, since the host's stack may be tiny */
 

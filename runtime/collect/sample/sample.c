@@ -45,6 +45,7 @@ struct cf_thread_sampler {
   uint64_t single_thread_poll_work;
   uint64_t lifetime_work;
   uint64_t random_state;
+  uint64_t flushed_awake_ns; /* waits.awake_ns at the last flush: it changes if the thread waits */
   uint32_t seen_round;
   bool is_running, is_new_thread, is_tracing;
 };
@@ -114,7 +115,8 @@ static void flush_work(struct cf_thread_sampler *sampler) {
 }
 
 static void begin_round(void) {
-  cf_schedule_begin_round(&schedule, cf_options.sampling_rate * cf_options.precision);
+  cf_schedule_begin_round(&schedule, cf_options.sampling_rate *
+                                         cf_schedule_precision(&schedule, cf_options.precision));
   polled.round = schedule.round;
   cf_user_time_run(true);
   if (schedule.round > STALE_ROUNDS)
@@ -150,6 +152,10 @@ static void flush_and_join_round(struct cf_thread *thread) {
   flush_work(sampler);
   bool is_new_thread = sampler->is_new_thread;
   sampler->is_new_thread = false;
+  if (!is_new_thread && schedule.round - sampler->seen_round > 1 &&
+      sampler->waits.awake_ns == sampler->flushed_awake_ns)
+    cf_schedule_note_lack_of_cores(&schedule);
+  sampler->flushed_awake_ns = sampler->waits.awake_ns;
   bool is_early_round_due = pending.is_early_round_due;
   pending.is_early_round_due = false;
   if (!cf_paused && !report_count) {

@@ -17,7 +17,8 @@ enum {
 };
 
 /* The run's length is unknown, so the period grows with it: by a quarter each time at first, then
- * as its root, and in step with it once new bursts only replace old ones. */
+ * as its root, and in step with it once new bursts only replace old ones. A higher
+ * precision raises the rate and the kept bursts alike, so it does not move that point. */
 static uint64_t usual_period_work(uint64_t total_work) {
   uint64_t early = CF_BURST_WORK + total_work / 4;
   uint64_t later =

@@ -21,12 +21,25 @@ struct cf_schedule {
   uint64_t last_due_work; /* when the latest round was due; it may have begun earlier */
   uint64_t random_state;
   uint64_t last_lifetime_work; /* of the thread that ended last */
+  uint64_t usual_rate_until_work;
   uint32_t round;
   uint32_t joined_count, new_thread_count; /* in this round */
 };
 
 static inline bool cf_schedule_is_due(const struct cf_schedule *schedule) {
   return schedule->total_work >= schedule->next_round_work;
+}
+
+/* Threads that take turns on a core are sampled together only if a round outlasts a turn. So once a
+ * thread has missed a round without having waited, a higher precision does not raise the rate until
+ * the run is twice as long. */
+static inline void cf_schedule_note_lack_of_cores(struct cf_schedule *schedule) {
+  schedule->usual_rate_until_work = 2 * schedule->total_work;
+}
+
+/* The factor on the rate for the next round. */
+static inline uint32_t cf_schedule_precision(const struct cf_schedule *schedule, uint32_t asked) {
+  return schedule->total_work < schedule->usual_rate_until_work ? 1 : asked;
 }
 
 void cf_schedule_begin_round(struct cf_schedule *schedule, uint32_t rate_percent);

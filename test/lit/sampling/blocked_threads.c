@@ -2,6 +2,10 @@
 // RUN: %cc -O2 -pthread %s -o %t
 // RUN: %sampled %t
 // RUN: %bursts %t.profile 'near(accesses, 300 * 1e5 + 1e8)' 'near(of_thread(0), 1e8)' 'threads > 9'
+//
+// They need no core, so they leave a higher precision in force.
+// RUN: mv %t.profile %t.usual && %sampled:precision=8 %t
+// RUN: %bursts %t.profile 'bursts > 3 * other("%t.usual").bursts' 'near(of_thread(0), 1e8)'
 #include "Inputs/work.h"
 
 #include <pthread.h>

@@ -215,12 +215,13 @@ def make_programs(family, count, rng):
             for i in range(count)]
 
 
-def is_flagged(folder, index, on_one_core):
+def is_flagged(folder, index, on_one_core, precision):
     """Whether this program's own struct, and whether anything at all, has a finding."""
     cores = sorted(os.sched_getaffinity(0))
     profile = folder / "run.cachefrag"
+    settings = f'report=0:precision={precision}:profile="{profile}"'
     subprocess.run([folder / "programs", str(index)], check=True,
-                   env=os.environ | {"CACHEFRAG_OPTIONS": f'report=0:profile="{profile}"'},
+                   env=os.environ | {"CACHEFRAG_OPTIONS": settings},
                    preexec_fn=lambda: os.sched_setaffinity(0, cores[:1] if on_one_core else cores))
     text = subprocess.check_output(["cachefrag", "report", "--format=json", profile], text=True)
     own = [finding["kind"] for struct in json.loads(text)["structs"]
@@ -233,6 +234,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--count", type=int, default=100, help="of each family")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--precision", type=int, default=1)
     options = parser.parse_args()
     rng = random.Random(options.seed)
     programs = make_programs(Planted, options.count, rng) + make_programs(Clean, options.count, rng)
@@ -252,7 +254,7 @@ def main():
     missed, accused = [], []
     for index, (kind, _) in enumerate(programs):
         on_one_core = rng.random() < 0.5
-        has_own, has_any = is_flagged(folder, index, on_one_core)
+        has_own, has_any = is_flagged(folder, index, on_one_core, options.precision)
         label = f"{index} {kind}{' on one core' if on_one_core else ''}"
         if index < options.count and not has_own:
             missed.append(label)
