@@ -154,6 +154,14 @@ static int compare_worst_first(const void *left, const void *right, const void *
   return 0;
 }
 
+/* It takes more effort to read all the bursts of a process that ran with a higher precision. */
+static uint32_t effort_for(const struct cf_profile *profile, uint32_t asked_effort) {
+  uint64_t precision = 1;
+  for (uint32_t i = 0; i < profile->process_count; i++)
+    precision = CF_MAX(precision, cf_process_precision(&profile->processes[i]));
+  return (uint32_t)CF_MIN(CF_MAX(asked_effort, 1) * precision, MAX_EFFORT);
+}
+
 struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *profile,
                                const struct cf_analysis_options *options) {
   struct cf_analysis *analysis = CF_NEW(arena, struct cf_analysis, 1);
@@ -168,8 +176,7 @@ struct cf_analysis *cf_analyse(struct cf_arena *arena, const struct cf_profile *
       .nestings = cf_nesting_new(arena, profile),
       .sharing = cf_find_sharing(arena, profile, &analysis->cache),
       .smaller_cache = cf_choose_smaller_cache(profile, &options->cache),
-      .effort = (uint32_t)CF_MIN(
-          (uint64_t)CF_MAX(options->effort, 1) * cf_profile_precision(profile), MAX_EFFORT),
+      .effort = effort_for(profile, options->effort),
   };
   describe_nesting(&adviser);
   struct cf_arena scratch = cf_arena_scratch(arena);

@@ -79,7 +79,7 @@ enum cf_process_flag {
   CF_PROCESS_OWN_CACHE = 1 << 3,  /* no option set the L1 cache's size or ways */
 };
 
-/* With more, the bursts of two processes would not fit in CF_MAX_KEPT_BURST_BYTES. */
+/* At this precision, the bursts of two processes still fit in CF_MAX_KEPT_BURST_BYTES. */
 enum { CF_MAX_PRECISION = 8 };
 
 struct cf_process_chunk {
@@ -87,7 +87,7 @@ struct cf_process_chunk {
   uint32_t flags; /* cf_process_flag */
   /* The L1 data cache of the profiled machine, or as the options set it. */
   uint32_t line_bytes, cache_bytes, cache_ways;
-  uint32_t precision;          /* how many times the usual bursts it took and kept; 0 means 1 */
+  uint32_t precision;          /* the option of that name; 0 means 1 */
   char program[64];            /* NUL-terminated */
   uint32_t l2_bytes, l3_bytes; /* of the profiled machine; 0 where unknown */
   uint64_t user_ns; /* the user CPU time of the sampled work so far; 0 where loads are not timed */

@@ -56,13 +56,6 @@ uint32_t cf_process_precision(const struct cf_process *process) {
   return CF_MIN(CF_MAX(process->header.precision, 1), CF_MAX_PRECISION);
 }
 
-uint32_t cf_profile_precision(const struct cf_profile *profile) {
-  uint32_t precision = 1;
-  for (uint32_t i = 0; i < profile->process_count; i++)
-    precision = CF_MAX(precision, cf_process_precision(&profile->processes[i]));
-  return precision;
-}
-
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id) {
   _Static_assert(CF_MAP_ABSENT == CF_NONE, "an absent key is no index");
   return cf_map_find(&profile->structs_by_id, id);

@@ -182,11 +182,8 @@ uint32_t cf_burst_timed_events(const struct cf_profile *profile, const struct cf
 /* The process's own site number as an index of the profile's sites, or CF_NONE. */
 uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);
 
-/* How many times the usual bursts the process took, from 1 to CF_MAX_PRECISION. */
+/* The option `precision` that the process ran with, from 1 to CF_MAX_PRECISION. */
 uint32_t cf_process_precision(const struct cf_process *process);
-
-/* The highest of any process. */
-uint32_t cf_profile_precision(const struct cf_profile *profile);
 
 /* The index of the struct with this id, or CF_NONE. */
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id);

@@ -57,8 +57,7 @@ enum {
 #define PRIOR_TIMINGS 2.0
 /* Among fewer, one slow load may well be typical. */
 #define MIN_TIMINGS_FOR_OUTLIER 32
-/* In a shorter run the sampler's own time is most of what was measured. It grows with the
- * profile's precision. */
+/* In a shorter run the sampler's own time is most of what was measured. */
 #define MIN_TIMED_RUN_NS 10e6
 /* The rest may come from profiles without timings, and is taken to be alike. */
 #define MIN_TIMED_SHARE_OF_WORK 0.5

@@ -72,13 +72,25 @@ static double measured_user_ns(const struct cf_profile *profile) {
   return timed_work > MIN_TIMED_SHARE_OF_WORK * work ? user_ns * work / timed_work : 0;
 }
 
+/* The sampler's own time grows with the precision, so a process's time counts for that much less.
+ */
+static bool is_long_enough(const struct cf_profile *profile, double user_ns) {
+  double all_ns = 0;
+  double counted_ns = 0;
+  for (uint32_t i = 0; i < profile->process_count; i++) {
+    const struct cf_process *process = &profile->processes[i];
+    all_ns += (double)process->header.user_ns;
+    counted_ns += (double)process->header.user_ns / cf_process_precision(process);
+  }
+  return user_ns * (counted_ns / all_ns) >= MIN_TIMED_RUN_NS;
+}
+
 static enum cf_timing timing_of(const struct cf_trace *trace, double user_ns) {
   const struct cf_timeline *timeline = trace->timeline;
   if (timeline->badly_clocked_burst_count > timeline->clocked_burst_count)
     return CF_TIMING_NO_CLOCK;
   if (user_ns > 0 && timeline->clocked_burst_count >= MIN_TIMED_SHARE_OF_WORK * trace->burst_count)
-    return user_ns >= MIN_TIMED_RUN_NS * cf_profile_precision(trace->profile) ? CF_TIMING_MEASURED
-                                                                              : CF_TIMING_TOO_SHORT;
+    return is_long_enough(trace->profile, user_ns) ? CF_TIMING_MEASURED : CF_TIMING_TOO_SHORT;
   for (uint32_t i = 0; i < trace->profile->process_count; i++)
     if (trace->profile->processes[i].header.flags & CF_PROCESS_NO_CLOCK)
       return CF_TIMING_NO_CLOCK;

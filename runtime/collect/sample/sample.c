@@ -45,7 +45,6 @@ struct cf_thread_sampler {
   uint64_t single_thread_poll_work;
   uint64_t lifetime_work;
   uint64_t random_state;
-  uint64_t flushed_awake_ns; /* waits.awake_ns at the last flush: it changes if the thread waits */
   uint32_t seen_round;
   bool is_running, is_new_thread, is_tracing;
 };
@@ -152,10 +151,9 @@ static void flush_and_join_round(struct cf_thread *thread) {
   flush_work(sampler);
   bool is_new_thread = sampler->is_new_thread;
   sampler->is_new_thread = false;
-  if (!is_new_thread && schedule.round - sampler->seen_round > 1 &&
-      sampler->waits.awake_ns == sampler->flushed_awake_ns)
+  bool was_preempted = cf_waits_take_preemption(&sampler->waits);
+  if (was_preempted && !is_new_thread && schedule.round - sampler->seen_round > 1)
     cf_schedule_note_lack_of_cores(&schedule);
-  sampler->flushed_awake_ns = sampler->waits.awake_ns;
   bool is_early_round_due = pending.is_early_round_due;
   pending.is_early_round_due = false;
   if (!cf_paused && !report_count) {

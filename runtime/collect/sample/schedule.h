@@ -31,7 +31,7 @@ static inline bool cf_schedule_is_due(const struct cf_schedule *schedule) {
 }
 
 /* Threads that take turns on a core are sampled together only if a round outlasts a turn. So once a
- * thread has missed a round without having waited, a higher precision does not raise the rate until
+ * thread has missed a round while preempted, a higher precision does not raise the rate until
  * the run is twice as long. */
 static inline void cf_schedule_note_lack_of_cores(struct cf_schedule *schedule) {
   schedule->usual_rate_until_work = 2 * schedule->total_work;

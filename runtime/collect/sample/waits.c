@@ -1,6 +1,5 @@
 #include "collect/sample/waits.h"
 
-#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -28,6 +27,7 @@ void cf_waits_update(struct cf_waits *waits) {
   waits->ready_ns = has_waited ? now_ns : waits->seen_ns;
   waits->awake_ns = has_waited ? now_ns : waits->awake_ns;
   waits->seen_ns = now_ns;
+  waits->was_preempted |= !has_waited && usage->ru_nivcsw != waits->involuntary_switches;
   waits->voluntary_switches = usage->ru_nvcsw;
   waits->involuntary_switches = usage->ru_nivcsw;
 }
@@ -37,4 +37,10 @@ void cf_waits_update_after_lock(struct cf_waits *waits) {
   cf_waits_update(waits);
   if (awake_ns)
     waits->awake_ns = awake_ns;
+}
+
+bool cf_waits_take_preemption(struct cf_waits *waits) {
+  bool was_preempted = waits->was_preempted;
+  waits->was_preempted = false;
+  return was_preempted;
 }

@@ -6,6 +6,7 @@
 
 #include "collect/system/clock.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 
@@ -15,6 +16,7 @@ struct cf_waits {
   uint64_t ready_ns; /* the time before that, unless it has waited since */
   uint64_t awake_ns; /* when it was first seen after its last wait */
   long voluntary_switches, involuntary_switches;
+  bool was_preempted;
   struct rusage usage; /* scratch, since the host's stack may be tiny */
 };
 
@@ -26,5 +28,8 @@ void cf_waits_update(struct cf_waits *waits);
 
 /* The same where only the runtime's own lock can have made the thread wait. */
 void cf_waits_update_after_lock(struct cf_waits *waits);
+
+/* Whether the thread has lost its core against its will since the last call. */
+bool cf_waits_take_preemption(struct cf_waits *waits);
 
 #endif

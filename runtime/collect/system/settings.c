@@ -95,7 +95,7 @@ void cf_settings_load(void) {
   const char *const texts[2] = {__cachefrag_default_options ? __cachefrag_default_options() : NULL,
                                 secure_getenv("CACHEFRAG_OPTIONS")};
   parse_all(&cf_options, texts, stay_silent);
-  cf_options.precision = CF_MAX(cf_options.precision, 1); /* any number may be unset by a 0 */
+  cf_options.precision = CF_MAX(cf_options.precision, 1); /* 0 means the default */
   size_t given_bytes = strlen(cf_options.profile);
   make_absolute(cf_options.profile);
   cf_profile_directory_bytes = strlen(cf_options.profile) - given_bytes;
