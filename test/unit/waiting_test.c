@@ -123,6 +123,18 @@ WORKLOAD_TEST(a_few_slow_loads_are) {
   assert_between(share_with_slow_loads(workload, 4), 0.45, 0.55);
 }
 
+/* So many bursts leave room for only the start of each, and the timed loads come later. */
+WORKLOAD_TEST(timings_count_even_where_a_burst_is_cut_short) {
+  enum { BURSTS = 120, FIRST_TIMED = 4000, TIMED = 500 };
+  uint32_t node = add_node(workload);
+  while (workload->profile.burst_count < BURSTS)
+    load(workload, node, element(workload, node, cf_random_below(&workload->random, 2000)), FIRST,
+         0, workload->event_count - FIRST_TIMED < TIMED ? 100 : UNTIMED);
+  const struct cf_struct_analysis *nodes = analyse_one(workload, 200);
+  assert_between(nodes->waits.served_by[CF_LEVEL_MEMORY], 0.99, 1.01);
+  assert_between(nodes->waits.share, 0.42, 0.52);
+}
+
 WORKLOAD_TEST(misses_at_early_addresses_overlap) {
   visit(workload, CF_SITE_EARLY_ADDRESS, 100);
   assert_between(analyse_one(workload, 100)->waits.share, 0.005, 0.05);
@@ -256,6 +268,7 @@ int main(void) {
       cmocka_unit_test(a_copy_waits_for_the_first_field_that_it_reads_in_each_line),
       cmocka_unit_test(one_load_that_was_held_up_is_not_typical),
       cmocka_unit_test(a_few_slow_loads_are),
+      cmocka_unit_test(timings_count_even_where_a_burst_is_cut_short),
       cmocka_unit_test(misses_at_early_addresses_overlap),
       cmocka_unit_test(a_new_order_saves_time_where_overlapping_misses_set_the_pace),
       cmocka_unit_test(code_is_charged_no_more_than_it_took),

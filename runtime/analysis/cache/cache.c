@@ -49,6 +49,12 @@ void cf_simulator_reserve(struct cf_simulator *simulator, uint32_t line_count) {
   simulator->smaller_sets = line_count % simulator->sets;
 }
 
+void cf_simulator_copy(struct cf_simulator *to, const struct cf_simulator *from) {
+  uint32_t *tags = memcpy(to->tags, from->tags, (size_t)from->sets * from->ways * sizeof *tags);
+  *to = *from;
+  to->tags = tags;
+}
+
 void cf_simulator_empty(struct cf_simulator *simulator) {
   memset(simulator->tags, 0, (size_t)simulator->sets * simulator->ways * sizeof *simulator->tags);
 }

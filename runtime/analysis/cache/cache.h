@@ -29,6 +29,9 @@ struct cf_cache cf_choose_smaller_cache(const struct cf_profile *profile,
 /* An empty cache. The geometry comes from cf_choose_cache. */
 struct cf_simulator cf_simulator_new(struct cf_arena *arena, const struct cf_cache *cache);
 
+/* Both have one geometry. */
+void cf_simulator_copy(struct cf_simulator *to, const struct cf_simulator *from);
+
 void cf_simulator_empty(struct cf_simulator *simulator);
 
 /* From now on this many lines, at most half of all, hold data whose uses are not simulated. */

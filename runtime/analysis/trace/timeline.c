@@ -1,14 +1,16 @@
 #include "analysis/trace/timeline.h"
 
+#include "analysis/cache/prefetcher.h"
 #include "analysis/trace/thresholds.h"
 #include "cachefrag_timing.h"
 #include "support/numbers.h"
 
 struct cf_timeline *cf_timeline_new(struct cf_arena *arena, uint32_t max_touches,
-                                    uint32_t max_bursts) {
+                                    uint32_t max_bursts, uint32_t blocks_shift) {
   struct cf_timeline *timeline = CF_NEW(arena, struct cf_timeline, 1);
   timeline->moments = CF_NEW(arena, struct cf_moment, max_touches);
   timeline->bursts = CF_NEW(arena, struct cf_burst_time, max_bursts);
+  timeline->blocks_shift = blocks_shift;
   timeline->event_moments = CF_NEW(arena, uint32_t, MAX_BURST_EVENTS);
   return timeline;
 }
@@ -55,27 +57,32 @@ static double mean_hit_ticks(const struct cf_touch_list *list, double ns_per_tic
   return count ? sum / count : 0;
 }
 
-/* Returns false if the clock is too slow to be of use, as where it is emulated. */
-static bool add_timed_misses(struct cf_arena *arena, struct cf_timeline *timeline,
-                             const struct cf_touch_list *list, uint32_t first_touch,
-                             double ns_per_tick) {
-  double hit_ticks = mean_hit_ticks(list, ns_per_tick);
-  if (hit_ticks * ns_per_tick > MAX_TIMED_HIT_NS)
-    return false;
+struct burst_clock {
+  double ns_per_tick, hit_ticks;
+};
+
+static void add_timed_misses(struct cf_arena *arena, struct cf_timeline *timeline,
+                             const struct cf_touch_list *list, struct burst_clock clock,
+                             struct cf_prefetcher *prefetcher) {
   for (uint32_t i = 0; i < list->count; i++) {
-    uint32_t timing = list->touches[i].missed ? list->timings[list->origins[i].event] : 0;
-    double latency_ns = ((timing & CF_MAX_TIMING_TICKS) - hit_ticks) * ns_per_tick;
+    const struct cf_touch *touch = &list->touches[i];
+    if (!touch->missed)
+      continue;
+    struct cf_touch_origin origin = list->origins[i];
+    bool is_foreseen =
+        cf_prefetcher_foresees(prefetcher, origin.site, touch->block >> timeline->blocks_shift);
+    uint32_t timing = list->timings[origin.event];
+    double latency_ns = ((timing & CF_MAX_TIMING_TICKS) - clock.hit_ticks) * clock.ns_per_tick;
     if (timing && latency_ns <= MAX_TIMED_MISS_NS)
       CF_APPEND(arena, timeline->timed_misses, timeline->timed_miss_count,
-                (struct cf_timed_miss){first_touch + i, (float)latency_ns});
+                (struct cf_timed_miss){origin.site, touch->owner, (float)latency_ns, is_foreseen});
   }
-  return true;
 }
 
 void cf_timeline_add(struct cf_arena *arena, struct cf_timeline *timeline,
                      const struct cf_profile *profile, const struct cf_burst *burst,
-                     const struct cf_touch_list *list, uint32_t first_touch,
-                     uint32_t warming_events) {
+                     const struct cf_touch_list *list, const struct cf_touch_list *timed_rest,
+                     uint32_t first_touch, uint32_t warming_events) {
   struct cf_burst_time *time = &timeline->bursts[timeline->burst_count++];
   time->process = burst->process;
   time->cycles = follow_events(timeline, profile->sites, list, warming_events);
@@ -92,12 +99,16 @@ void cf_timeline_add(struct cf_arena *arena, struct cf_timeline *timeline,
   if (!header->clock_ticks || header->end_ns == header->start_ns)
     return;
   double ns_per_tick = (double)(header->end_ns - header->start_ns) / (double)header->clock_ticks;
-  if (ns_per_tick > MAX_NS_PER_TICK ||
-      !add_timed_misses(arena, timeline, list, first_touch, ns_per_tick)) {
+  struct burst_clock clock = {ns_per_tick, mean_hit_ticks(timed_rest, ns_per_tick)};
+  /* Too slow a clock is of no use, as where it is emulated. */
+  if (ns_per_tick > MAX_NS_PER_TICK || clock.hit_ticks * ns_per_tick > MAX_TIMED_HIT_NS) {
     timeline->badly_clocked_burst_count++;
     return;
   }
   timeline->clocked_burst_count++;
+  struct cf_prefetcher prefetcher = {0};
+  add_timed_misses(arena, timeline, list, clock, &prefetcher);
+  add_timed_misses(arena, timeline, timed_rest, clock, &prefetcher);
   double work = (double)(list->event_count - warming_events) * (double)header->traced_work /
                 header->event_count;
   uint32_t before = header->pace_before_ticks;

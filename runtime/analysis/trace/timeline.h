@@ -17,8 +17,9 @@ struct cf_moment {
 
 /* A miss whose load was timed. The clock is coarse, so a single figure may even be negative. */
 struct cf_timed_miss {
-  uint32_t touch;
+  uint32_t site, owner;
   float latency_ns; /* beyond that of a hit */
+  bool is_foreseen; /* by a prefetcher */
 };
 
 /* Of the part of a burst that is counted. */
@@ -37,17 +38,19 @@ struct cf_timeline {
   struct cf_timed_miss *timed_misses;
   uint32_t burst_count, timed_miss_count;
   uint32_t clocked_burst_count, badly_clocked_burst_count;
+  uint32_t blocks_shift;                   /* from a block to its line */
   uint32_t *event_moments;                 /* scratch */
   uint16_t next_sites[CF_PREDICTED_PATHS]; /* by a hash of the last few: what came next */
 };
 
 struct cf_timeline *cf_timeline_new(struct cf_arena *arena, uint32_t max_touches,
-                                    uint32_t max_bursts);
+                                    uint32_t max_bursts, uint32_t blocks_shift);
 
-/* Adds the trace's next burst, whose simulated touches start at `first_touch`. */
+/* Adds the trace's next burst. Its simulated touches are those that the trace keeps, from
+ * `first_touch` on, and then those that were read only for their timings. */
 void cf_timeline_add(struct cf_arena *arena, struct cf_timeline *timeline,
                      const struct cf_profile *profile, const struct cf_burst *burst,
-                     const struct cf_touch_list *list, uint32_t first_touch,
-                     uint32_t warming_events);
+                     const struct cf_touch_list *list, const struct cf_touch_list *timed_rest,
+                     uint32_t first_touch, uint32_t warming_events);
 
 #endif

@@ -28,7 +28,7 @@ struct cf_coalescer {
   struct cf_objects *objects;
   struct cf_event *events;
   uint32_t *timings;
-  uint32_t event_capacity;
+  uint32_t event_count, event_capacity;
   int64_t blocks_left; /* bounds the time spent on long accesses and large objects */
   uint32_t block_shift;
   struct cf_touch_list *list;
@@ -201,26 +201,24 @@ static uint32_t decode(struct cf_coalescer *coalescer, struct cf_burst burst, ui
   return cf_burst_timed_events(coalescer->profile, &burst, coalescer->events, coalescer->timings);
 }
 
-void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *burst,
-                       struct cf_touch_list *list) {
-  uint32_t count = decode(coalescer, *burst, list->max_events);
+/* Adds the decoded events from the list's count of them up to `end`, as far as they fit. */
+static void fill_list(struct cf_coalescer *coalescer, struct cf_touch_list *list, uint32_t end) {
   const struct cf_site *sites = coalescer->profile->sites;
   struct cf_event *events = coalescer->events;
   uint32_t block_shift = coalescer->block_shift;
   uint64_t block_bytes = UINT64_C(1) << block_shift;
   coalescer->blocks_left = (int64_t)list->capacity * MAX_BLOCKS_PER_TOUCH;
   coalescer->list = list;
-  cf_objects_begin_burst(coalescer->objects, burst);
-  uint32_t i = 0;
-  for (; i < count && list->count < list->capacity && coalescer->blocks_left > 0; i++) {
+  uint32_t i = list->event_count;
+  for (; i < end && list->count < list->capacity && coalescer->blocks_left > 0; i++) {
     struct cf_event *event = &events[i];
     const struct cf_site *site = &sites[event->site];
     bool is_empty_copy = site->kind <= CF_SITE_STORE && !event->size_bytes;
     if ((site->struct_index != CF_NONE && !is_empty_copy) || site->kind == CF_SITE_FREE)
       coalescer->blocks_left -= cf_objects_note(coalescer->objects, event);
     if (site->kind == CF_SITE_ARGUMENT)
-      event->size_bytes =
-          cf_unseen_use_bytes(coalescer->profile, coalescer->objects, event, events + count);
+      event->size_bytes = cf_unseen_use_bytes(coalescer->profile, coalescer->objects, event,
+                                              events + coalescer->event_count);
     else if (site->kind > CF_SITE_UPDATE)
       event->size_bytes = 0;
     if (!event->size_bytes) {
@@ -245,4 +243,18 @@ void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *bu
   list->event_count = i;
   list->events = events;
   list->timings = coalescer->timings;
+}
+
+void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *burst,
+                       struct cf_touch_list *list) {
+  coalescer->event_count = decode(coalescer, *burst, list->max_events);
+  cf_objects_begin_burst(coalescer->objects, burst);
+  fill_list(coalescer, list, coalescer->event_count);
+}
+
+void cf_coalesce_timed_rest(struct cf_coalescer *coalescer, struct cf_touch_list *rest) {
+  uint32_t end = coalescer->event_count;
+  while (end > rest->event_count && !coalescer->timings[end - 1])
+    end--;
+  fill_list(coalescer, rest, end);
 }

@@ -58,6 +58,10 @@ struct cf_coalescer *cf_coalescer_new(struct cf_arena *arena, const struct cf_pr
 void cf_coalesce_burst(struct cf_coalescer *coalescer, const struct cf_burst *burst,
                        struct cf_touch_list *list);
 
+/* Goes on in another empty list, up to the burst's last timed load. Its `event_count` starts as the
+ * first list's. */
+void cf_coalesce_timed_rest(struct cf_coalescer *coalescer, struct cf_touch_list *rest);
+
 /* The bits of a touch for the bytes from `start` up to `end`, both counted from the block's start
  * and free to lie outside it. */
 static inline uint64_t cf_byte_range(int64_t start, int64_t end) {

@@ -14,6 +14,8 @@ struct tracer {
   struct cf_coalescer *coalescer;
   struct cf_simulator simulator;
   struct cf_touch_origin *origins;
+  struct cf_simulator rest_simulator;
+  struct cf_touch_list empty_rest;
   struct cf_calibration *calibration;
   double *access_shares;    /* per burst, of its events */
   double accesses, misses;  /* so far, by the weights that the bursts came with */
@@ -127,20 +129,31 @@ uint64_t cf_standard_error(const struct cf_sampling_error *error) {
 /* Marks the misses, and returns how many touches warm the cache. A burst starts from the cache that
  * the one before left, which is right for lines that are always hot and wrong for the rest. So
  * nothing counts until misses have refilled the cache, or half of the burst has passed. */
-static uint32_t simulate(struct tracer *tracer, const struct cf_touch_list *list) {
-  const struct cf_trace *trace = tracer->trace;
-  uint32_t lines = tracer->simulator.sets * tracer->simulator.ways;
+static uint32_t simulate(const struct cf_trace *trace, const struct cf_simulator *simulator,
+                         const struct cf_touch_list *list) {
+  uint32_t lines = simulator->sets * simulator->ways;
   uint32_t blocks_shift = trace->line_shift - trace->block_shift;
   uint32_t misses = 0;
   uint32_t warming = 0;
   for (uint32_t i = 0; i < list->count; i++) {
     if (warming == i && misses < lines && list->origins[i].event < list->event_count / 2)
       warming++;
-    bool missed = cf_simulator_misses(&tracer->simulator, list->touches[i].block >> blocks_shift);
+    bool missed = cf_simulator_misses(simulator, list->touches[i].block >> blocks_shift);
     list->touches[i].missed = missed;
     misses += missed;
   }
   return warming;
+}
+
+/* A burst that is cut short would lose its timed loads, and its misses would get guessed latencies.
+ * So it is read on, in a copy of the cache, since replays see only the touches that are kept. */
+static struct cf_touch_list simulate_timed_rest(struct tracer *tracer, uint32_t first_event) {
+  struct cf_touch_list rest = tracer->empty_rest;
+  rest.event_count = first_event;
+  cf_coalesce_timed_rest(tracer->coalescer, &rest);
+  cf_simulator_copy(&tracer->rest_simulator, &tracer->simulator);
+  simulate(tracer->trace, &tracer->rest_simulator, &rest);
+  return rest;
 }
 
 /* A program that misses often soon shows how, so the rest of each burst is not worth the time. */
@@ -167,11 +180,12 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
     return;
   uint32_t library_lines = cf_library_lines(trace->profile, list.events, list.event_count);
   cf_simulator_reserve(&tracer->simulator, library_lines);
-  uint32_t warming = simulate(tracer, &list);
+  uint32_t warming = simulate(trace, &tracer->simulator, &list);
   uint32_t warming_events = list.event_count / 2;
   if (warming < list.count)
     warming_events = CF_MIN(warming_events, list.origins[warming].event);
-  cf_timeline_add(tracer->arena, trace->timeline, trace->profile, sampled, &list,
+  struct cf_touch_list rest = simulate_timed_rest(tracer, list.event_count);
+  cf_timeline_add(tracer->arena, trace->timeline, trace->profile, sampled, &list, &rest,
                   trace->touch_count, warming_events);
 
   uint32_t misses = 0;
@@ -292,7 +306,8 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
   };
   if (!profile->burst_count)
     return trace;
-  trace->timeline = cf_timeline_new(arena, effort * TOUCHES_PER_EFFORT, profile->burst_count);
+  trace->timeline = cf_timeline_new(arena, effort * TOUCHES_PER_EFFORT, profile->burst_count,
+                                    trace->line_shift - trace->block_shift);
   trace->touches = CF_NEW(arena, struct cf_touch, (size_t)effort * TOUCHES_PER_EFFORT);
   trace->overlaid = CF_NEW(arena, struct cf_overlaid_object, (size_t)effort * TOUCHES_PER_EFFORT);
   struct cf_arena scratch = cf_arena_scratch(arena);
@@ -304,6 +319,12 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .coalescer = cf_coalescer_new(&scratch, profile, cache),
       .simulator = cf_simulator_new(&scratch, cache),
       .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_BURST_TOUCHES),
+      .rest_simulator = cf_simulator_new(&scratch, cache),
+      .empty_rest = {.touches = CF_NEW(&scratch, struct cf_touch, MAX_TIMED_REST_TOUCHES),
+                     .origins = CF_NEW(&scratch, struct cf_touch_origin, MAX_TIMED_REST_TOUCHES),
+                     .overlaid =
+                         CF_NEW(&scratch, struct cf_overlaid_object, MAX_TIMED_REST_TOUCHES),
+                     .capacity = MAX_TIMED_REST_TOUCHES},
       .calibration = cf_calibration_new(&scratch, profile),
       .access_shares = CF_NEW(&scratch, double, profile->burst_count),
   };

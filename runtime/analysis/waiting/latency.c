@@ -1,6 +1,5 @@
 #include "analysis/waiting/latency.h"
 
-#include "analysis/waiting/prefetcher.h"
 #include "analysis/waiting/thresholds.h"
 #include "support/map.h"
 #include "support/numbers.h"
@@ -105,27 +104,17 @@ static void tally_timings(struct cf_arena *scratch, struct cf_latencies *latenci
                           struct tallies *tallies) {
   const struct cf_trace *trace = latencies->trace;
   const struct cf_timeline *timeline = trace->timeline;
-  struct cf_prefetcher prefetcher = {0};
-  uint32_t next = 0;
-  for (uint32_t i = 0; next < timeline->timed_miss_count; i++) {
-    const struct cf_touch *touch = &trace->touches[i];
-    if (!touch->missed)
-      continue;
-    uint32_t site = timeline->moments[i].site;
-    bool is_foreseen = cf_prefetcher_foresees(
-        &prefetcher, site, touch->block >> (trace->line_shift - trace->block_shift));
-    if (timeline->timed_misses[next].touch != i)
-      continue;
-    double latency_ns = timeline->timed_misses[next++].latency_ns;
-    uint32_t group = cf_group_of(trace, touch);
-    uint32_t *number = &latencies->timed_site_numbers[site];
+  for (uint32_t i = 0; i < timeline->timed_miss_count; i++) {
+    const struct cf_timed_miss *miss = &timeline->timed_misses[i];
+    uint32_t group = cf_group_of_owner(trace, miss->owner);
+    uint32_t *number = &latencies->timed_site_numbers[miss->site];
     if (!*number) {
       CF_APPEND(scratch, tallies->sites, tallies->site_count, (struct timed_site){.group = group});
       *number = tallies->site_count;
     }
-    add_timing(&tallies->sites[*number - 1].sums[is_foreseen], latency_ns);
-    add_timing(&tallies->groups[group][is_foreseen], latency_ns);
-    add_timing(&tallies->program[is_foreseen], latency_ns);
+    add_timing(&tallies->sites[*number - 1].sums[miss->is_foreseen], miss->latency_ns);
+    add_timing(&tallies->groups[group][miss->is_foreseen], miss->latency_ns);
+    add_timing(&tallies->program[miss->is_foreseen], miss->latency_ns);
   }
 }
 

@@ -38,9 +38,13 @@ struct cf_latencies {
 
 struct cf_latencies *cf_latencies_new(struct cf_arena *arena, const struct cf_trace *trace);
 
-/* The touch's struct, or the number of structs for memory outside them. */
+/* The struct, or the number of structs for memory outside them. */
+static inline uint32_t cf_group_of_owner(const struct cf_trace *trace, uint32_t owner) {
+  return owner == CF_NO_OWNER ? trace->profile->struct_count : owner;
+}
+
 static inline uint32_t cf_group_of(const struct cf_trace *trace, const struct cf_touch *touch) {
-  return touch->owner == CF_NO_OWNER ? trace->profile->struct_count : touch->owner;
+  return cf_group_of_owner(trace, touch->owner);
 }
 
 static inline const struct cf_latency *cf_latency_of(const struct cf_latencies *latencies,

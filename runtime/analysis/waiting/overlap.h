@@ -10,8 +10,8 @@
 #ifndef CF_ANALYSIS_WAITING_OVERLAP_H
 #define CF_ANALYSIS_WAITING_OVERLAP_H
 
+#include "analysis/cache/prefetcher.h"
 #include "analysis/waiting/latency.h"
-#include "analysis/waiting/prefetcher.h"
 
 struct cf_delay {
   double stall_ns, transfer_ns;

@@ -32,13 +32,6 @@ enum {
   MAX_FOOTPRINT_BYTES = 1 << 30,
 };
 
-/* ---- Prefetching ---- */
-enum {
-  /* Prefetchers fetch the lines next to a miss, and follow a steady step up to this long. */
-  MAX_NEIGHBOUR_LINES = 2,
-  MAX_STEP_LINES = 32,
-};
-
 /* ---- Overlap ---- */
 enum {
   /* A processor looks about 250 instructions ahead. */

@@ -1,7 +1,6 @@
 /* What misses cost in time. In goes the trace; out comes a price for any burst's misses, the
  * present ones or those of a replay.
  *
- *   prefetcher.h  which misses can be foreseen
  *   latency.h     how long each takes, from timed loads or from its struct's footprint
  *   overlap.h     how much of that the program waits for
  *   waiting.c     fits each burst's sum to the time that such work took at full speed

@@ -10,8 +10,7 @@
 #include "support/numbers.h"
 
 enum {
-  /* The analysis reads at least 12,000 events of a burst, or 2,400 lines' worth. The timed ones
-   * must lie within those. */
+  /* The analysis may read no more than 12,000 events of a burst, so the timed ones lie early. */
   WARMING_EVENTS = 6000,
   TIMED_EVENTS = 4000,
   /* Each takes 50 ns more than its miss. A run's bursts give up to 86,000. */

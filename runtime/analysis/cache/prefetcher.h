@@ -1,14 +1,17 @@
 /* Whether a prefetcher could have foreseen a miss: it lies next to the last one, or next to its
  * site's last, or one more steady step on. What that is worth is measured, and not assumed. */
-#ifndef CF_ANALYSIS_WAITING_PREFETCHER_H
-#define CF_ANALYSIS_WAITING_PREFETCHER_H
-
-#include "analysis/waiting/thresholds.h"
+#ifndef CF_ANALYSIS_CACHE_PREFETCHER_H
+#define CF_ANALYSIS_CACHE_PREFETCHER_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CF_PREFETCHER_SITES = 128 };
+enum {
+  CF_PREFETCHER_SITES = 128,
+  /* Prefetchers fetch the lines next to a miss, and follow a steady step up to this long. */
+  CF_MAX_NEIGHBOUR_LINES = 2,
+  CF_MAX_STEP_LINES = 32,
+};
 
 /* All zeros has seen no miss. */
 struct cf_prefetcher {
@@ -28,10 +31,10 @@ static inline bool cf_prefetcher_foresees(struct cf_prefetcher *prefetcher, uint
   uint32_t slot = site % CF_PREFETCHER_SITES;
   uint32_t step = line - prefetcher->sites[slot].line;
   /* A steady step in bytes varies by one in lines. */
-  bool is_foreseen =
-      cf_is_within(line - prefetcher->last_line, MAX_NEIGHBOUR_LINES) ||
-      cf_is_within(step, MAX_NEIGHBOUR_LINES) ||
-      (cf_is_within(step, MAX_STEP_LINES) && cf_is_within(step - prefetcher->sites[slot].step, 1));
+  bool is_foreseen = cf_is_within(line - prefetcher->last_line, CF_MAX_NEIGHBOUR_LINES) ||
+                     cf_is_within(step, CF_MAX_NEIGHBOUR_LINES) ||
+                     (cf_is_within(step, CF_MAX_STEP_LINES) &&
+                      cf_is_within(step - prefetcher->sites[slot].step, 1));
   prefetcher->last_line = prefetcher->sites[slot].line = line;
   prefetcher->sites[slot].step = step;
   return is_foreseen;
