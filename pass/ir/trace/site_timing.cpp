@@ -155,7 +155,46 @@ uint32_t quarterCyclesOf(const Instruction &instruction) {
   return isSlow ? Product : Simple;
 }
 
-uint32_t nearestCyclesCode(uint32_t quarters) {
+// How long the instruction's users wait for it. The analysis prices what they wait for a load.
+uint32_t latencyQuartersOf(const Instruction &instruction) {
+  enum : uint32_t { Simple = 4, ProductOrFloat = 12 };
+  uint32_t least = 0;
+  if (instruction.getOpcode() == Instruction::Mul || instruction.getType()->isFPOrFPVectorTy())
+    least = ProductOrFloat;
+  else if (isa<BinaryOperator, CmpInst, SelectInst>(instruction))
+    least = Simple;
+  return std::max(least, quarterCyclesOf(instruction));
+}
+
+// The longest chain by which a loop of this one block waits for its last pass, as in `sum += x`.
+uint32_t carriedQuartersOf(const BasicBlock &block) {
+  uint32_t longest = 0;
+  for (const PHINode &phi : block.phis()) {
+    SmallDenseMap<const Value *, uint32_t> readyAt = {{&phi, 0}};
+    for (const Instruction &step : make_range(block.getFirstInsertionPt(), block.end()))
+      for (const Value *operand : step.operands())
+        if (auto known = readyAt.find(operand); known != readyAt.end()) {
+          uint32_t quarters = known->second + latencyQuartersOf(step);
+          readyAt[&step] = std::max(readyAt.lookup(&step), quarters);
+        }
+    longest = std::max(longest, readyAt.lookup(phi.getIncomingValueForBlock(&block)));
+  }
+  return longest;
+}
+
+// The passes of a loop without branches overlap, unless a chain holds them up. Returns what a pass
+// takes, against the sum of its instructions.
+double loopFactorOf(const BasicBlock &block) {
+  constexpr double WithoutChain = 0.7; // from 0.4 on a core of its own to 1 on a shared one
+  if (!is_contained(successors(&block), &block))
+    return 1;
+  double quarters = 0;
+  for (const Instruction &instruction : block)
+    quarters += quarterCyclesOf(instruction);
+  return std::max(carriedQuartersOf(block) / quarters, WithoutChain);
+}
+
+uint32_t nearestCyclesCode(double quarters) {
   uint32_t code = 1;
   while (code + 1 < CF_SITE_CYCLES_CODES &&
          2 * quarters > cf_site_quarter_cycles(code) + cf_site_quarter_cycles(code + 1))
@@ -170,18 +209,21 @@ uint32_t nearestCyclesCode(uint32_t quarters) {
 void addTimingFlags(ArrayRef<Site> sites, SiteFinder &siteFinder) {
   AddressOrigins origins(sites);
   const Instruction *next = nullptr; // the first of its block that no site has taken
+  double loopFactor = 1;
   for (size_t index = 0; index < sites.size(); index++) {
     const Instruction *own = sites[index].instruction;
     const BasicBlock *block = own->getParent();
-    if (!index || sites[index - 1].instruction->getParent() != block)
+    if (!index || sites[index - 1].instruction->getParent() != block) {
       next = &block->front();
+      loopFactor = loopFactorOf(*block);
+    }
     bool isLast = index + 1 == sites.size() || sites[index + 1].instruction->getParent() != block;
     uint32_t quarters = 0;
     for (const Instruction *end = isLast ? nullptr : own->getNextNode(); next != end;
          next = next->getNextNode())
       quarters += quarterCyclesOf(*next);
     siteFinder.rowOf(sites[index]).flags |=
-        nearestCyclesCode(quarters) << CF_SITE_CYCLES_SHIFT |
+        nearestCyclesCode(quarters * loopFactor) << CF_SITE_CYCLES_SHIFT |
         origins.leadCode(sites[index].address, index) << CF_SITE_LEAD_SHIFT |
         (origins.isEarly(sites[index].address) ? CF_SITE_EARLY_ADDRESS : 0);
   }

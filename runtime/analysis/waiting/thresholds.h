@@ -13,7 +13,7 @@
 /* A timed load that took longer came from memory. */
 #define LEAST_MEMORY_LATENCY_NS 45.0
 /* What one core needs for each line of a steady stream. */
-#define L2_TRANSFER_NS 0.4
+#define L2_TRANSFER_NS 0.55
 #define L3_TRANSFER_NS 1.5
 #define MEMORY_TRANSFER_NS 5.0
 enum {
