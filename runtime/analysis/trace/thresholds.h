@@ -23,8 +23,7 @@ enum {
   /* More than the sampler records in a burst, so these bound only what a damaged profile costs. */
   MAX_BURST_EVENTS = 1 << 16,
   MAX_BURST_TOUCHES = 1 << 16,
-  /* To reach its timed loads, a burst is read on for at most this long: one touch for each event.
-   */
+  /* To reach its timed loads, a burst is read on this far at most: a touch for each event. */
   MAX_TIMED_REST_TOUCHES = MIN_BURST_EVENTS - MIN_BURST_TOUCHES,
   /* The first bursts are read whole, since the miss rate decides how much of the others is read. */
   BURSTS_TO_LEARN_MISS_RATE = 8,
