@@ -10,7 +10,7 @@ from pathlib import Path
 from trees import execute
 
 SOURCE = Path(__file__).resolve().with_suffix(".c")
-SIZES_KIB = [256, 6 << 10, 128 << 10]
+SIZES_KIB = ["256", "6144", "131072"]
 
 
 def compare(programs: Path, folder: Path, arguments: list[str]) -> tuple[float, float]:
@@ -32,11 +32,11 @@ def main() -> None:
     errors = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        execute([programs / "cachefrag-cc", "-O2", SOURCE, "-o", "plain"], folder)
-        execute([programs / "cachefrag-cc", "-O2", "-fsanitize=cachefrag", SOURCE, "-o", "profiled"],
-                folder)
+        compiler = programs / "cachefrag-cc"
+        execute([compiler, "-O2", SOURCE, "-o", "plain"], folder)
+        execute([compiler, "-O2", "-fsanitize=cachefrag", SOURCE, "-o", "profiled"], folder)
         for loop in execute(["./plain"], folder).stdout.decode().split():
-            row = [compare(programs, folder, [loop, str(kib), options.seconds]) for kib in SIZES_KIB]
+            row = [compare(programs, folder, [loop, kib, options.seconds]) for kib in SIZES_KIB]
             print(f"| {loop} |", " | ".join(f"{one:.0%}, {other:.0%}" for one, other in row), "|")
             errors.append([abs(measured - reported) for measured, reported in row])
     means = (statistics.mean(column) for column in zip(*errors))
