@@ -56,41 +56,37 @@ static double not_waited_ns(const struct cf_burst_time *time, double wait_ns) {
                 busy_ns / SURE_SHARE_OF_CYCLES);
 }
 
-/* The user time of all processes, scaled up for those that have none; 0 if too many have none. */
-static double measured_user_ns(const struct cf_profile *profile) {
-  double user_ns = 0;
+/* Of all processes, scaled up for those that have none; 0 if too many have none. */
+struct user_time {
+  double ns;
+  double ns_per_precision; /* The sampler's own time grows with the precision. */
+};
+
+static struct user_time measured_user_time(const struct cf_profile *profile) {
+  struct user_time sum = {0};
   double work = 0;
   double timed_work = 0;
-  for (uint32_t i = 0; i < profile->process_count; i++)
-    user_ns += (double)profile->processes[i].header.user_ns;
+  for (uint32_t i = 0; i < profile->process_count; i++) {
+    const struct cf_process *process = &profile->processes[i];
+    sum.ns += (double)process->header.user_ns;
+    sum.ns_per_precision += (double)process->header.user_ns / cf_process_precision(process);
+  }
   for (const struct cf_burst *burst = profile->bursts;
        burst < profile->bursts + profile->burst_count; burst++) {
     work += (double)burst->header.represented_work;
     if (profile->processes[burst->process].header.user_ns)
       timed_work += (double)burst->header.represented_work;
   }
-  return timed_work > MIN_TIMED_SHARE_OF_WORK * work ? user_ns * work / timed_work : 0;
+  double scale = timed_work > MIN_TIMED_SHARE_OF_WORK * work ? work / timed_work : 0;
+  return (struct user_time){scale * sum.ns, scale * sum.ns_per_precision};
 }
 
-/* The sampler's own time grows with the precision, so a process's time counts for that much less.
- */
-static bool is_long_enough(const struct cf_profile *profile, double user_ns) {
-  double all_ns = 0;
-  double counted_ns = 0;
-  for (uint32_t i = 0; i < profile->process_count; i++) {
-    const struct cf_process *process = &profile->processes[i];
-    all_ns += (double)process->header.user_ns;
-    counted_ns += (double)process->header.user_ns / cf_process_precision(process);
-  }
-  return user_ns * (counted_ns / all_ns) >= MIN_TIMED_RUN_NS;
-}
-
-static enum cf_timing timing_of(const struct cf_trace *trace, double user_ns) {
+static enum cf_timing timing_of(const struct cf_trace *trace, struct user_time time) {
   const struct cf_timeline *timeline = trace->timeline;
   if (timeline->badly_clocked_burst_count > timeline->clocked_burst_count)
     return CF_TIMING_NO_CLOCK;
-  if (user_ns > 0 && timeline->clocked_burst_count >= MIN_TIMED_SHARE_OF_WORK * trace->burst_count)
-    return is_long_enough(trace->profile, user_ns) ? CF_TIMING_MEASURED : CF_TIMING_TOO_SHORT;
+  if (time.ns > 0 && timeline->clocked_burst_count >= MIN_TIMED_SHARE_OF_WORK * trace->burst_count)
+    return time.ns_per_precision >= MIN_TIMED_RUN_NS ? CF_TIMING_MEASURED : CF_TIMING_TOO_SHORT;
   for (uint32_t i = 0; i < trace->profile->process_count; i++)
     if (trace->profile->processes[i].header.flags & CF_PROCESS_NO_CLOCK)
       return CF_TIMING_NO_CLOCK;
@@ -98,12 +94,13 @@ static enum cf_timing timing_of(const struct cf_trace *trace, double user_ns) {
 }
 
 struct cf_waiting *cf_waiting_new(struct cf_arena *arena, const struct cf_trace *trace) {
+  struct user_time user_time = measured_user_time(trace->profile);
   struct cf_waiting *waiting = CF_NEW(arena, struct cf_waiting, 1);
   *waiting = (struct cf_waiting){.trace = trace,
                                  .latencies = cf_latencies_new(arena, trace),
                                  .fits = CF_NEW(arena, struct cf_burst_fit, trace->burst_count),
-                                 .user_ns = measured_user_ns(trace->profile)};
-  waiting->timing = timing_of(trace, waiting->user_ns);
+                                 .user_ns = user_time.ns,
+                                 .timing = timing_of(trace, user_time)};
   double wait_ns = 0;
   double modelled_ns = 1;
   for (uint32_t i = 0; i < trace->burst_count; i++) {
