@@ -308,22 +308,25 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
                                 : binary->getOpcode();
   Operand one{left, binary->getLHS()->getType(), binary->getLHS()};
   Operand other = operandOf(binary->getRHS());
+  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
+  bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
+  // A `uintptr_t` is a step, and no address, where what is left is a pointer.
+  bool takesOffAddress = isRestored || one.type->isPointerType()
+                             ? other.expression->IgnoreParenCasts()->getType()->isPointerType()
+                             : isAddress(other.expression);
   if (kind == BO_Sub &&
-      (other.type->isPointerType() || (isAddress(one.expression) && isAddress(other.expression))))
+      (other.type->isPointerType() || (isAddress(one.expression) && takesOffAddress)))
     return evaluateDistance(one.expression, other.expression);
   if (kind == BO_Add &&
       (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
     std::swap(one, other);
-  const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
-  if ((kind == BO_Add || kind == BO_Sub) &&
-      (isAddress(one.expression) || (cast && cast->getCastKind() == CK_IntegralToPointer))) {
+  if ((kind == BO_Add || kind == BO_Sub) && (isAddress(one.expression) || isRestored)) {
     uint64_t elementBytes =
         one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
     return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1),
                             binary->isCompoundAssignmentOp());
   }
   // An address may be hidden by a mask or a shift, and be restored later.
-  bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
   if ((kind == BO_Shl || kind == BO_Shr) &&
       (isShiftedIntoPointer(path) || isAddress(one.expression)))
     return one.value;

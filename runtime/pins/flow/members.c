@@ -203,12 +203,34 @@ static void see_span(struct cf_tracer *tracer, const struct cf_use *use,
   }
 }
 
+static bool starts_with_array(struct cf_type_member member) {
+  while (!member.element_bits && member.type && member.type->member_count)
+    member = member.type->members[0];
+  return member.element_bits != 0;
+}
+
+/* For a struct or a string that lies a variable number of bytes from the member. If that comes
+ * first, the distance may have been measured from the object. */
+static void see_distant_use(struct cf_tracer *tracer, const struct cf_use *use,
+                            struct cf_trace_state state) {
+  const struct cf_use *origin = tracer->origin;
+  if (state.position != CF_AT_ANY_DISTANCE || state.trust != CF_TRUST_EXACT ||
+      origin->offset_bytes != 0 || starts_with_array(member_at(origin)))
+    return;
+  struct cf_cause cause =
+      cf_traced_cause(tracer->owner, origin, use,
+                      "other memory is found at a distance from its first member's address");
+  cause.is_doubt = true;
+  keep_first(tracer->owner, origin, cause);
+}
+
 static void see_view(struct cf_tracer *tracer, const struct cf_use *view,
                      struct cf_trace_state state) {
   struct cf_flow_evidence *evidence = tracer->owner;
   const struct cf_use *origin = tracer->origin;
   uint64_t view_bytes = view->type->size_bits / CHAR_BIT;
   const struct cf_type *own_type = member_at(origin).type;
+  see_distant_use(tracer, view, state);
   if (view->flags & CF_ADDRESS_INDIRECT || state.position != CF_AT_START)
     return;
   /* Another function may take pointers of several kinds, and choose its view by a tag. */
@@ -246,6 +268,7 @@ static void see_bytes(struct cf_tracer *tracer, const struct cf_use *use,
                                  "it may be freed through the address of its first member"));
     break;
   case CF_BYTES_TEXT:
+    see_distant_use(tracer, use, state);
     if (!member_at(origin).element_bits)
       keep_payload_last(tracer, use, state);
     break;

@@ -1,6 +1,7 @@
 // Steps and counts that lead from one object, or one field, to another.
 // RUN: %pins %s
 #include <poll.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -122,4 +123,54 @@ long syscall(long number, ...);
 long send_record(long number, struct record *record) {
   // expected-remark@+1 {{syscall runs from one field into the next}}
   return syscall(number, 1, &record->id, sizeof *record);
+}
+
+struct page {
+  long id;
+};
+struct paged {
+  intptr_t distance, value;
+};
+struct named {
+  struct page head;
+  long name_distance;
+};
+struct masked {
+  uintptr_t distance, value;
+};
+size_t strlen(const char *text);
+long from_first_member(struct paged *paged, struct named *named, struct masked *masked) {
+  // expected-remark@+1 {{paged[..distance]?: other memory is found at a distance}}
+  long sum = ((struct page *)((char *)&paged->distance - paged->distance))->id;
+  // expected-remark@+1 {{masked[..distance]?: other memory is found at a distance}}
+  sum += ((struct page *)((uintptr_t)&masked->distance - (masked->distance >> 8)))->id;
+  // expected-remark@+1 {{named[..head]?: other memory is found at a distance}}
+  return sum + (long)strlen((char *)&named->head + named->name_distance);
+}
+
+struct relative {
+  long value, distance;
+};
+struct storage {
+  struct {
+    long words[32];
+  } room;
+  long used;
+};
+struct linked {
+  struct page link;
+  long value;
+};
+struct keyed {
+  long key, value;
+};
+long within_members(struct relative *relative, struct storage *storage, struct linked *linked,
+                    struct keyed *keyed) {
+  long sum = ((struct page *)((char *)&relative->distance + relative->distance))->id;
+  sum += ((struct page *)((char *)&storage->room + storage->used))->id;
+  size_t link_offset = __builtin_offsetof(struct linked, link);
+  sum += ((struct linked *)((char *)&linked->link - link_offset))->value;
+  for (size_t i = 0; i < sizeof keyed->key; i++)
+    sum += ((char *)&keyed->key)[i];
+  return sum;
 }
