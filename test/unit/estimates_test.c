@@ -127,6 +127,23 @@ WORKLOAD_TEST(hot_lines_do_not_hide_a_large_working_set) {
                   0.85 * (WARM_LINES + COLD_LINES), 1.15 * (WARM_LINES + COLD_LINES));
 }
 
+WORKLOAD_TEST(a_repeated_sweep_does_not_hide_a_longer_one) {
+  enum { LOADS = BURSTS * BURST_LOADS / 2, SKIPPED_LINES = 20000 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t repeated = add_line_sized(workload);
+  uint32_t swept = add_line_sized(workload);
+  for (uint32_t i = 0; i < LOADS; i++) {
+    uint32_t burst = 2 * i / BURST_LOADS;
+    load_member(workload, repeated, element(workload, repeated, i % (LOADS / 2)), 0);
+    load_member(workload, swept, element(workload, swept, i + burst * SKIPPED_LINES), 0);
+  }
+  const struct cf_analysis *analysis = analyse(workload, NULL);
+  uint64_t swept_bytes = analysis_of(analysis, swept)->working_set.whole.bytes;
+  assert_in_range(swept_bytes / 64, BURSTS * SKIPPED_LINES / 2, BURSTS * SKIPPED_LINES * 2);
+  assert_true(analysis->memory.working_set.whole.bytes >= swept_bytes);
+}
+
 /* Of a 32-byte struct whose objects lie this far apart. `block_count` is the census's. */
 static uint32_t stride_of(struct workload *workload, uint64_t step_bytes, uint64_t block_count) {
   uint32_t index = ADD_STRUCT(workload, SCALAR(8), CHARS(24));
@@ -173,6 +190,7 @@ int main(void) {
       cmocka_unit_test(one_library_function_leaves_the_cache_to_the_program),
       cmocka_unit_test(many_take_room_from_it),
       cmocka_unit_test(hot_lines_do_not_hide_a_large_working_set),
+      cmocka_unit_test(a_repeated_sweep_does_not_hide_a_longer_one),
       cmocka_unit_test(the_census_says_how_objects_are_spaced),
       cmocka_unit_test(without_a_census_the_steps_say_it),
   };

@@ -212,6 +212,23 @@ static struct cf_footprint_estimate estimate(const struct survey *survey, uint32
       cf_whole_number(is_known ? CF_MAX(bytes, lines.met_bytes) : lines.met_bytes), !is_known};
 }
 
+/* Of each struct, and then of all memory. There, data that is met often can hide a struct's sweep,
+ * which the struct's own figure shows. */
+static struct cf_footprint_estimate *estimate_all(struct survey *survey) {
+  uint32_t struct_count = survey->trace->profile->struct_count;
+  struct cf_footprint_estimate *sizes =
+      CF_NEW(&survey->scratch, struct cf_footprint_estimate, struct_count + 1);
+  struct cf_footprint_estimate *total = &sizes[struct_count];
+  *total = estimate(survey, struct_count);
+  for (uint32_t group = 0; group < struct_count; group++) {
+    sizes[group] = estimate(survey, group);
+    if (sizes[group].bytes > total->bytes)
+      *total = (struct cf_footprint_estimate){sizes[group].bytes,
+                                              sizes[group].is_lower_bound || total->is_lower_bound};
+  }
+  return sizes;
+}
+
 static int by_start_time(const void *left, const void *right, const void *context) {
   (void)context;
   return CF_COMPARE(((const struct cf_trace_burst *)left)->sampled->header.start_ns,
@@ -236,14 +253,16 @@ struct cf_working_set *cf_estimate_working_sets(struct cf_arena *arena,
                           .trace = trace,
                           .lines_per_sample = (uint32_t)(misses / ENOUGH_MISSES) + 1};
   survey_bursts(&survey, bursts, count);
+  const struct cf_footprint_estimate *sizes = estimate_all(&survey);
   for (uint32_t group = 0; group < group_count; group++)
-    sets[group].whole = estimate(&survey, group);
+    sets[group].whole = sizes[group];
   for (uint32_t quarter = 0; quarter < CF_RUN_QUARTERS; quarter++) {
     uint32_t first = count * quarter / CF_RUN_QUARTERS;
     uint32_t end = count * (quarter + 1) / CF_RUN_QUARTERS;
     survey_bursts(&survey, bursts + first, end - first);
+    sizes = estimate_all(&survey);
     for (uint32_t group = 0; group < group_count; group++) {
-      struct cf_footprint_estimate part = estimate(&survey, group);
+      struct cf_footprint_estimate part = sizes[group];
       if (!sets[group].whole.is_lower_bound)
         part.bytes = CF_MIN(part.bytes, sets[group].whole.bytes);
       sets[group].quarters[quarter] = part;
