@@ -77,11 +77,12 @@ static struct cf_allocation_site describe_site(const struct cf_tables *tables,
                                      .has_tail = row->flags & CF_ALLOCATION_TAIL};
 }
 
+/* Each instance of a template has its own name, and so a line of its own. */
 static uint64_t hash_of_line(const struct cf_allocation_site *site) {
   enum { HASHED_BYTES = 4096 };
   const struct cf_place *place = &site->place;
   uint64_t key[] = {cf_hash_text_prefix(place->file, HASHED_BYTES), place->line,
-                    cf_hash_text_prefix(place->line ? "" : place->function, HASHED_BYTES),
+                    cf_hash_text_prefix(place->function, HASHED_BYTES),
                     cf_hash_text_prefix(site->allocator, HASHED_BYTES)};
   return cf_hash_bytes(key, sizeof key);
 }
