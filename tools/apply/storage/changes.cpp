@@ -76,9 +76,8 @@ private:
     FunctionRequest request;
     std::string whyNone = takeUsableAllocations({Call::AllocatesOne}, request);
     if (request.calls.empty())
-      return survey.refuse(whyNone.empty() ? "no call of malloc, or of a wrapper, is seen to "
-                                             "allocate one object and convert it at once"
-                                           : whyNone);
+      return refuseWithoutAllocation(whyNone, "no call of malloc, or of a wrapper, is seen to "
+                                              "allocate one object and convert it at once");
     return survey.isPrivateToBuild() && takeReleases(request) &&
            writeFunctions(survey, request, rewrite);
   }
@@ -131,10 +130,8 @@ private:
     std::string whyNone = takeUsableAllocations(
         {Call::AllocatesArray, isPooled ? Call::AllocatesArray : Call::AllocatesOne}, request);
     if (request.calls.empty() && uses.staticArrays.empty() && !isPooled)
-      return survey.refuse(whyNone.empty()
-                               ? "no static array holds it, and no call of malloc or of "
-                                 "a wrapper is seen to allocate it"
-                               : whyNone);
+      return refuseWithoutAllocation(whyNone, "no static array holds it, and no call of malloc or "
+                                              "of a wrapper is seen to allocate it");
     for (Position bracket : uses.staticArrays)
       if (!replaceWord(bracket,
                        "] __attribute__((aligned(" + std::to_string(change.alignBytes) + ")))"))
@@ -236,6 +233,16 @@ private:
       first = first.empty() ? reason : first;
     }
     return first;
+  }
+
+  // Gives the most exact reason that is known.
+  bool refuseWithoutAllocation(const std::string &whyUnusable, const std::string &whyUnseen) const {
+    if (whyUnusable.empty() && uses.unfollowedAllocation)
+      return survey.refuse(
+          "its allocator may be no wrapper of malloc, since it is called through a "
+          "pointer, or is a template or part of a class or namespace",
+          *uses.unfollowedAllocation);
+    return survey.refuse(whyUnusable.empty() ? whyUnseen : whyUnusable);
   }
 
   bool usesTheLibrarysHeap() const {
@@ -397,7 +404,8 @@ private:
       request.calls.push_back(call);
     }
     if (!survey.hasCall({Call::AllocatesOne, Call::AllocatesArray}))
-      return survey.refuse("no call of malloc, or of a wrapper, is seen to allocate it");
+      return refuseWithoutAllocation("",
+                                     "no call of malloc, or of a wrapper, is seen to allocate it");
     return !survey.hasCall({Call::AllocatesOne}) || takeReleases(request);
   }
 

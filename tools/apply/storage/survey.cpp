@@ -75,6 +75,8 @@ void Survey::merge(size_t unit, const Uses &more) {
   addAll(uses.untypedArguments, more.untypedArguments);
   addAll(uses.keptAddresses, more.keptAddresses);
   uses.sorting = uses.sorting ? uses.sorting : more.sorting;
+  if (!uses.unfollowedAllocation)
+    uses.unfollowedAllocation = more.unfollowedAllocation;
   uses.needsFieldsFirst |= more.needsFieldsFirst;
   uses.newCount += more.newCount;
   uses.isConstructed |= more.isConstructed;

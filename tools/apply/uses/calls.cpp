@@ -197,6 +197,8 @@ private:
                                 return context.pointedTo(layer->getType()) != subject;
                               }),
                  layers.end());
+    if (!callee && measures(size, subject))
+      subject->uses->unfollowedAllocation = context.locator.place(call->getExprLoc());
     if (callee && measures(size, subject))
       add(*subject, size.count ? Call::AllocatesArray : Call::AllocatesOne, layers, nullptr, size);
     else if (!library.empty() && library != "bsearch" && library != "pthread_getspecific")

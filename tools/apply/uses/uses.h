@@ -139,6 +139,7 @@ struct Uses {
   std::map<std::string, Place> keptAddresses;  // by field: its address may outlive the expression
   std::vector<std::pair<Place, Origin>> conversions; // of untyped pointers, to pointers to it
   std::optional<Place> sorting;
+  std::optional<Place> unfollowedAllocation; // by a call that has no Callee
   // Other members use the named fields while they are built or destroyed, or may do so.
   bool needsFieldsFirst = false;
   unsigned newCount = 0; // expressions that allocate one object
