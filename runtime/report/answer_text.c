@@ -24,7 +24,7 @@ static struct gain notable_gain(const struct cf_report *report, double time_shar
                                 uint64_t misses) {
   bool saves_time = cf_shows_time(report) && time_share >= CF_NOTABLE_TIME_SHARE;
   bool changes_memory = bytes >= CF_LEAST_SHOWN_BYTES || bytes <= -CF_LEAST_SHOWN_BYTES;
-  return (struct gain){saves_time ? CF_MIN(time_share, report->analysis.waits.share) : 0,
+  return (struct gain){saves_time ? cf_possible_time_saving(&report->analysis, time_share) : 0,
                        changes_memory ? bytes : 0, misses};
 }
 

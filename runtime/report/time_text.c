@@ -78,13 +78,17 @@ static const char *shown_levels(struct cf_arena *arena, const struct cf_waits_fo
 
 static const char *shown_gain(const struct cf_printer *printer,
                               const struct cf_struct_analysis *entry) {
+  struct cf_arena *arena = printer->arena;
   double saving = cf_time_saving(entry);
+  bool is_more_than_waiting =
+      saving > entry->waits.share && entry->heap_time_saving >= CF_NOTABLE_TIME_SHARE;
   if (saving >= CF_NOTABLE_TIME_SHARE)
-    return cf_format(printer->arena, " The advice would save about %s of the time.",
-                     cf_shown_time_share(printer->arena, saving));
+    return cf_format(arena, " The advice would save about %s of the time%s.",
+                     cf_shown_time_share(arena, saving),
+                     is_more_than_waiting ? ", as allocating gets cheaper too" : "");
   if (!entry->finding_count || !entry->avoidable_misses)
     return "";
-  return cf_format(printer->arena, " %sThe advice saves no time%s: %s.", printer->color.bold,
+  return cf_format(arena, " %sThe advice saves no time%s: %s.", printer->color.bold,
                    printer->color.plain,
                    cf_is_waited_for(printer->report, entry) ? "the slow misses would remain"
                                                             : "its misses are cheap");
@@ -108,7 +112,7 @@ const char *cf_shown_time_saving(const struct cf_printer *printer) {
     saving += cf_time_saving(&analysis->structs[i]);
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     saving += analysis->loose_findings[i].time_saving;
-  saving = CF_MIN(saving, analysis->waits.share);
+  saving = cf_possible_time_saving(analysis, saving);
   if (saving < CF_NOTABLE_TIME_SHARE)
     return "; no gain in time";
   return cf_format(printer->arena, "; about %s less time", cf_percent(printer->arena, saving));

@@ -198,12 +198,15 @@ WORKLOAD_TEST(a_pool_is_worth_it_where_malloc_takes_much_of_the_time) {
 }
 
 WORKLOAD_TEST(time_saved_in_malloc_leaves_the_waiting_to_later_changes) {
-  struct cf_judge judge = {.adviser = &(struct cf_adviser){.arena = &workload->arena}};
+  struct cf_analysis analysis = {.waits = {.share = 0.2}};
+  struct cf_judge judge = {
+      .adviser = &(struct cf_adviser){.arena = &workload->arena, .analysis = &analysis}};
   struct cf_struct_analysis entry = {.misses = 1000, .waits = {.share = 0.2}};
   struct cf_subject subject = {.entry = &entry};
   cf_accept(&judge, &subject, (struct cf_finding){.kind = CF_FINDING_POOL},
             &(struct cf_gain){.time_share = 0.19, .heap_time_share = 0.15});
   assert_near(cf_estimated_gain(&subject, 500).time_share, (0.2 - 0.04) / 2);
+  assert_near(cf_possible_time_saving(&analysis, 0.5), 0.2 + 0.15);
 }
 
 WORKLOAD_TEST(threads_that_keep_allocating_get_no_pool) {

@@ -257,6 +257,10 @@ TEST(the_answer_is_the_change_that_saves_most_time) {
                "   Expect        about 15% less time, 3.0 MiB less memory and 10% fewer L1 misses\n"
                "   To patch      cachefrag apply --allow=pool --struct='Box<a b>' PROFILE");
   assert_holds(strstr(text, "#2 struct Box"), "#1 struct slow");
+  curable->findings->time_saving = 0.7;
+  curable->heap_time_saving = analysis->heap_time_saving = 0.5;
+  assert_holds(default_text(analysis), "Expect        about 70% less time");
+  assert_holds(default_text(analysis), "70% of the time, as allocating");
   curable->findings->time_saving = 0;
   curable->findings->bytes_saving = 0;
   assert_holds(default_text(analysis), "Change first  struct slow");

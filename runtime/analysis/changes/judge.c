@@ -166,7 +166,8 @@ double cf_misses_left(const struct cf_subject *subject) {
 }
 
 struct cf_gain cf_estimated_gain(const struct cf_subject *subject, double saved_misses) {
-  double saved_wait_share = CF_MAX(cf_time_saving(subject->entry) - subject->heap_time_share, 0.0);
+  double saved_wait_share =
+      CF_MAX(cf_time_saving(subject->entry) - subject->entry->heap_time_saving, 0.0);
   double wait_share = CF_MAX(subject->entry->waits.share - saved_wait_share, 0.0);
   return (struct cf_gain){.misses = saved_misses,
                           .is_clear = true,
@@ -220,7 +221,8 @@ void cf_accept(const struct cf_judge *judge, struct cf_subject *subject, struct 
   finding.bytes_saving = (int64_t)CF_MIN(CF_MAX(gain->bytes, -(double)CF_MAX_SAVED_BYTES),
                                          (double)CF_MAX_SAVED_BYTES) +
                          (includes_earlier ? cf_bytes_saving(entry) : 0);
-  subject->heap_time_share += gain->heap_time_share;
+  entry->heap_time_saving += gain->heap_time_share;
+  judge->adviser->analysis->heap_time_saving += gain->heap_time_share;
   CF_APPEND(judge->adviser->arena, entry->findings, entry->finding_count, finding);
 }
 

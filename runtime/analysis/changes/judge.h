@@ -31,7 +31,6 @@ struct cf_subject {
   uint32_t *slots;        /* see cf_place_in_pool */
   uint32_t spacing_bytes; /* as profiled: the mean distance between two; 0 while it is unknown */
   double block_bytes;     /* what one object takes now, with the allocator's overhead */
-  double heap_time_share; /* saved so far, in the allocator and in page faults */
 };
 
 /* What a change saves; negative for a loss. */

@@ -1,5 +1,7 @@
 #include "analysis/result/result.h"
 
+#include "support/numbers.h"
+
 const char *cf_finding_kind_name(enum cf_finding_kind kind) {
   static const char *const names[] = {[CF_FINDING_HOT_COLD] = "hot-cold",
                                       [CF_FINDING_SPLIT] = "split",
@@ -33,6 +35,11 @@ double cf_time_saving(const struct cf_struct_analysis *entry) {
       without_split += finding->time_saving;
   }
   return with_either + (split > without_split ? split : without_split);
+}
+
+double cf_possible_time_saving(const struct cf_analysis *analysis, double share) {
+  const double most_share = 0.97; /* some work is always left */
+  return CF_MIN(share, CF_MIN(analysis->waits.share + analysis->heap_time_saving, most_share));
 }
 
 bool cf_fails_by_default(const struct cf_finding *finding) {

@@ -136,6 +136,7 @@ struct cf_struct_analysis {
   uint64_t avoidable_line_uses; /* lines that a suggestion from counts saves; ranks those */
   double lines_per_visit, fewest_lines_per_visit;
   struct cf_waits_for waits;
+  double heap_time_saving; /* of its findings': in the allocator and in page faults */
   struct cf_working_set working_set;
   double used_share;                 /* of the bytes fetched */
   double *field_visit_shares;        /* per field; null without has_misses */
@@ -178,6 +179,7 @@ struct cf_analysis {
   enum cf_timing timing;
   double user_ns;
   struct cf_waits_for waits;
+  double heap_time_saving;              /* of all structs */
   struct cf_memory_use memory;          /* all zeros without samples, or without a census */
   uint64_t unowned_misses;              /* of `misses`: on memory of no known struct */
   struct cf_site_misses *unowned_sites; /* worst first */
@@ -193,6 +195,9 @@ const struct cf_finding *cf_find_finding(const struct cf_struct_analysis *entry,
 
 /* The share of the run's time that following all the struct's findings would save. */
 double cf_time_saving(const struct cf_struct_analysis *entry);
+
+/* Savings may overlap. They cannot exceed the waiting and what is saved in the heap. */
+double cf_possible_time_saving(const struct cf_analysis *analysis, double share);
 
 /* Whichever of its two plans a split has; null for another kind. */
 static inline const struct cf_split_plan *cf_split_of(const struct cf_finding *finding) {
