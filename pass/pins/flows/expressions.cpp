@@ -24,6 +24,16 @@ bool isAddress(const Expr *operand) {
          (alias && alias->getDecl()->getName().contains("intptr"));
 }
 
+// Of `one - other`. A `uintptr_t` is a step, and no address, where a pointer is left.
+bool isDistance(const Operand &one, const Operand &other, bool becomesPointer) {
+  if (other.type->isPointerType())
+    return true;
+  return isAddress(one.expression) &&
+         (becomesPointer || one.type->isPointerType()
+              ? other.expression->IgnoreParenCasts()->getType()->isPointerType()
+              : isAddress(other.expression));
+}
+
 // `(header *)p - 1` and `((header *)p)[-1]`.
 bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointer) {
   if (const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(parent))
@@ -310,12 +320,7 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
   Operand other = operandOf(binary->getRHS());
   const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
   bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
-  // A `uintptr_t` is a step, and no address, where what is left is a pointer.
-  bool takesOffAddress = isRestored || one.type->isPointerType()
-                             ? other.expression->IgnoreParenCasts()->getType()->isPointerType()
-                             : isAddress(other.expression);
-  if (kind == BO_Sub &&
-      (other.type->isPointerType() || (isAddress(one.expression) && takesOffAddress)))
+  if (kind == BO_Sub && isDistance(one, other, isRestored))
     return evaluateDistance(one.expression, other.expression);
   if (kind == BO_Add &&
       (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
