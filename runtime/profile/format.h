@@ -108,6 +108,7 @@ struct cf_run_counts_chunk {
   uint64_t tables_hash;
   uint32_t flags; /* cf_unit_flag */
   uint32_t reserved;
+  uint64_t unsampled_use_count; /* uses of fields by those of them that took no samples */
 };
 
 /* Consecutive accesses of one thread. Work is the number of accesses that instrumented code expects

@@ -28,6 +28,8 @@ struct cf_comparison {
   uint32_t matched_count, added_count, removed_count; /* touched structs */
   struct cf_map changes_by_new_id;
   double work_ratio; /* later to earlier; 0 where the runs have no counts in common */
+  /* Of each run's work, where misses are compared. The ratio leaves that out. */
+  double unsampled_share_before, unsampled_share_after;
   bool has_misses;
   struct cf_cost_change total;
   const struct cf_census *census_before, *census_after; /* either may be null */

@@ -4,6 +4,7 @@
 #include "support/sort.h"
 #include "undo.h"
 
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 
@@ -163,6 +164,18 @@ static void find_changes(struct cf_arena *arena, struct cf_comparison *compariso
   comparison->work_ratio = work_before > 0 ? work_after / work_before : 0;
 }
 
+/* A profile may hold runs that only counted, which add work but neither misses nor time. */
+static double unsampled_share(const struct cf_profile *profile) {
+  double uses = 1;
+  double unsampled_uses = 0;
+  for (const struct cf_unit *unit = profile->units; unit < profile->units + profile->unit_count;
+       unit++) {
+    uses += (double)unit->use_count;
+    unsampled_uses += (double)unit->unsampled_use_count;
+  }
+  return CF_MIN(unsampled_uses / uses, 1 - DBL_EPSILON);
+}
+
 struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis *before,
                                 const struct cf_analysis *after) {
   struct cf_comparison comparison = {.has_misses = before->basis == CF_BASIS_SAMPLES &&
@@ -170,6 +183,12 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
   comparison.census_before = before->profile->census;
   comparison.census_after = after->profile->census;
   find_changes(arena, &comparison, before, after);
+  if (comparison.has_misses) {
+    comparison.unsampled_share_before = unsampled_share(before->profile);
+    comparison.unsampled_share_after = unsampled_share(after->profile);
+    comparison.work_ratio *=
+        (1 - comparison.unsampled_share_after) / (1 - comparison.unsampled_share_before);
+  }
   comparison.total =
       for_same_work(&comparison, total_cost(&comparison, before), total_cost(&comparison, after));
   for (uint32_t i = 0; i < comparison.change_count; i++) {

@@ -142,6 +142,10 @@ static void print_heading(const struct cf_printer *printer,
   if (comparison->added_count || comparison->removed_count)
     CF_SAY(printer, "Not compared: %u touched only in OLD, %u only in NEW.",
            comparison->removed_count, comparison->added_count);
+  if (comparison->unsampled_share_before + comparison->unsampled_share_after >= 0.005)
+    CF_SAY(printer, "Not compared: runs without samples, with %s of OLD's work and %s of NEW's.",
+           cf_percent(printer->arena, comparison->unsampled_share_before),
+           cf_percent(printer->arena, comparison->unsampled_share_after));
   if (fabs(comparison->work_ratio - 1) >= 0.005)
     CF_SAY(printer, "NEW did %.3g times the work of OLD; its figures are scaled to OLD's.",
            comparison->work_ratio);

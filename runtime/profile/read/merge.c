@@ -129,7 +129,8 @@ static void write_run_counts(struct merger *merger) {
   for (uint32_t i = 0; i < merger->runs.unit_count; i++) {
     const struct cf_tables *tables = &merger->reader.tables[i];
     const struct cf_unit_runs *runs = &merger->runs.units[i];
-    struct cf_run_counts_chunk head = {tables->header.hash, runs->flags, 0};
+    struct cf_run_counts_chunk head = {tables->header.hash, runs->flags, 0,
+                                       runs->unsampled_use_count};
     write_chunk(&merger->reader,
                 &(struct cf_chunk){CF_CHUNK_RUN_COUNTS | CF_CHUNK_REQUIRED, sizeof head,
                                    tables->counts[CF_TABLE_RUNS] * sizeof *runs->counts,

@@ -153,8 +153,9 @@ static bool read_run_counts(struct cf_process_reader *reader, const struct cf_ch
   if (tables == CF_MAP_ABSENT || run_count != reader->tables[tables].counts[CF_TABLE_RUNS])
     return cf_chunks_damaged(&reader->stream, "summed counts do not fit their unit");
   const uint64_t *counts = keep(reader, &reader->process_arena, chunk->body, chunk->body_bytes);
-  CF_APPEND(&reader->process_arena, process->summed_units, process->summed_unit_count,
-            (struct cf_summed_unit){tables, head.flags, counts, run_count});
+  CF_APPEND(
+      &reader->process_arena, process->summed_units, process->summed_unit_count,
+      (struct cf_summed_unit){tables, head.flags, counts, run_count, head.unsampled_use_count});
   return pass_on(reader, chunk, chunk->body_bytes);
 }
 

@@ -17,6 +17,7 @@ struct cf_summed_unit {
   uint32_t tables, flags;
   const uint64_t *run_counts;
   uint32_t run_count;
+  uint64_t unsampled_use_count;
 };
 
 struct cf_saved_census {

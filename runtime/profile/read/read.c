@@ -179,17 +179,6 @@ static void describe_sites(const struct loader *loader, uint32_t unit) {
   }
 }
 
-static uint64_t count_uses(const struct cf_tables *tables, const uint64_t *run_counts) {
-  uint64_t count = 0;
-  for (uint32_t i = 0; i < tables->counts[CF_TABLE_RUNS]; i++) {
-    const struct cf_abi_run *run = &tables->runs[i];
-    for (uint32_t use = 0; run_counts[i] && use < run->use_count; use++)
-      count = cf_add_saturating(
-          count, cf_multiply_saturating(run_counts[i], tables->uses[run->first_use + use].times));
-  }
-  return count;
-}
-
 static void start(struct loader *loader, struct cf_arena *arena) {
   struct cf_profile *profile = CF_NEW(arena, struct cf_profile, 1);
   *loader = (struct loader){
@@ -221,7 +210,8 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
       const struct cf_unit_runs *runs = &loader->runs.units[i];
       const struct cf_tables *tables = &loader->reader.tables[i];
       cf_structs_add_unit(&loader->structs, tables, runs->counts);
-      profile->units[i].use_count = count_uses(tables, runs->counts);
+      profile->units[i].use_count = cf_count_uses(tables, runs);
+      profile->units[i].unsampled_use_count = runs->unsampled_use_count;
       cf_structs_add_edit_limits(&loader->structs, tables);
       if (runs->flags & CF_UNIT_IN_SHARED_LIBRARY)
         cf_structs_add_exports(&loader->structs, tables);
