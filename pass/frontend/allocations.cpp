@@ -82,6 +82,9 @@ public:
   struct Term {
     QualType type;
     bool isMultiplied;
+    bool hasAlternative = false; // another struct's size may take its place at run time
+
+    QualType certainType() const { return hasAlternative ? QualType() : type; }
   };
 
   SizeTerms(const ASTContext &context, const AllocationFinder::Assignments &assignments,
@@ -101,14 +104,32 @@ private:
   }
 
   void addVariable(const VarDecl *variable, bool isMultiplied) {
-    if (!variable || isa<ParmVarDecl>(variable) || !seen.insert(variable).second)
+    if (!variable || isa<ParmVarDecl>(variable))
       return;
+    if (!seen.insert(variable).second) {
+      repeatCount++;
+      return;
+    }
+    size_t first = terms.size();
     if (const Expr *value = variable->getAnyInitializer())
       add(value, isMultiplied);
     for (auto [value, isAdded] : assignments.lookup(variable)) {
       hasSum |= isAdded;
-      add(value, isMultiplied);
+      if (isAdded)
+        add(value, isMultiplied);
+      else
+        addAlternative(first, value, isMultiplied);
     }
+  }
+
+  // In place of the terms from `first` on, unless it builds on them: `size = size + sizeof *p`.
+  void addAlternative(size_t first, const Expr *size, bool isMultiplied) {
+    size_t own = terms.size();
+    unsigned earlierRepeats = repeatCount;
+    add(size, isMultiplied);
+    if (own < terms.size() && repeatCount == earlierRepeats)
+      terms[first].hasAlternative |=
+          definitionOf(terms[own].type) != definitionOf(terms[first].type);
   }
 
   void addOperands(const BinaryOperator *binary, bool isMultiplied) {
@@ -142,8 +163,9 @@ private:
     } else if (const auto *binary = dyn_cast<BinaryOperator>(size)) {
       addOperands(binary, isMultiplied);
     } else if (const auto *choice = dyn_cast<ConditionalOperator>(size)) {
+      size_t first = terms.size();
       add(choice->getTrueExpr(), isMultiplied);
-      add(choice->getFalseExpr(), isMultiplied);
+      addAlternative(first, choice->getFalseExpr(), isMultiplied);
     } else if (const auto *name = dyn_cast<DeclRefExpr>(size)) {
       addVariable(dyn_cast<VarDecl>(name->getDecl()), isMultiplied);
     }
@@ -153,6 +175,7 @@ private:
   const AllocationFinder::Assignments &assignments;
   llvm::SmallPtrSet<const VarDecl *, 4> seen;
   unsigned steps = 0;
+  unsigned repeatCount = 0; // of variables that were met again
 };
 
 // ---- Which arguments give the size ----
@@ -356,7 +379,7 @@ void AllocationFinder::markCall(Slot slot, StringRef function) {
     return definitionOf(term.type) == definitionOf(site.type);
   };
   if (!terms.empty() && llvm::none_of(terms, isOfSite))
-    site.type = terms.front().type;
+    site.type = terms.front().certainType();
   if (!definitionOf(site.type))
     return;
   // Where no size is named, the struct most likely heads something larger, unless it is a buffer.

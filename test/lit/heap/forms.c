@@ -29,6 +29,8 @@ DEFINE(l_pushed);
 DEFINE(m_aligned);
 DEFINE(n_searched);
 DEFINE(o_doubled);
+DEFINE(p_chosen);
+DEFINE(q_summed);
 struct i_flexible {
   long value;
   char text[];
@@ -159,6 +161,15 @@ int main(int count, char **arguments) {
   // Where only the function knows the count, no figure is better than "one object".
   size_t room = 4;
   USE((struct o_doubled *)doubled(NULL, &room, sizeof(struct o_doubled)));
+  // Nor is there one for a size that may be another struct's.
+  void *chosen = malloc(count > 1 ? sizeof(struct p_chosen) : sizeof(struct i_flexible));
+  KEEP(chosen);
+  // CHECK-NEXT: q_summed: 1 48; [[@LINE+3]] malloc malloc 1;
+  size_t summed_bytes = sizeof(struct q_summed);
+  summed_bytes = summed_bytes + sizeof(struct i_flexible);
+  void *summed = malloc(summed_bytes);
+  USE((struct q_summed *)summed);
+  USE(&(struct p_chosen){0});
   // CHECK-NEXT: end
 }
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
