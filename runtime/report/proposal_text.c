@@ -80,6 +80,7 @@ const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *at
       [CF_OBSTACLE_SAME_SIZE_CLASS] = "it would stay in the allocator's size class",
       [CF_OBSTACLE_NO_COLD_FIELDS] = "too little of it is cold",
       [CF_OBSTACLE_NOT_ALLOCATED_ALONE] = "it lies in arrays or pools already",
+      [CF_OBSTACLE_OWN_ALIGNMENT] = "its allocations ask for an alignment",
       [CF_OBSTACLE_NOT_IN_ARRAYS] = "it does not lie in arrays",
       [CF_OBSTACLE_SHORT_ARRAYS] = "it lies in many short arrays",
       [CF_OBSTACLE_SIZE_FITS_NO_LINE] = "its size does not suit a line",

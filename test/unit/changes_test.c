@@ -168,6 +168,10 @@ WORKLOAD_TEST(scattered_links_call_for_a_pool) {
   assert_near(pool->avoidable_misses, (double)entry->misses * (1 - 24.0 / 64));
   assert_true(pool->time_saving > 0.3);
 
+  workload->profile.structs[link].census->sites->allocator = "aligned_alloc";
+  assert_int_equal(advice_for(workload, link)->attempts[CF_FINDING_POOL].obstacle,
+                   CF_OBSTACLE_OWN_ALIGNMENT);
+
   allocate(workload, link, IN_AN_ARENA, (uint64_t)OBJECTS * 288);
   entry = advice_for(workload, link);
   assert_null(cf_find_finding(entry, CF_FINDING_POOL));

@@ -19,6 +19,8 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
       (population->lone_objects < MIN_MOVED_OBJECTS ||
        (double)population->lone_objects < MIN_SHARE_OF_ONE_KIND * (double)population->objects))
     obstacle = CF_OBSTACLE_NOT_ALLOCATED_ALONE;
+  if (!obstacle && population->aligned_objects > population->lone_objects / 2)
+    obstacle = CF_OBSTACLE_OWN_ALIGNMENT;
   const struct cf_suggestion *layout = cf_layout_so_far(judge, subject);
   if (obstacle || !layout->size_bytes || layout->size_bytes > CF_MAX_OBJECT_BYTES)
     return (struct cf_attempt){.obstacle = obstacle};

@@ -22,6 +22,8 @@ static void add_site(struct cf_population *population, const struct cf_allocatio
     of_kind = &population->container_objects;
   else if (site->kind == CF_ALLOCATED_BY_ARENA)
     return;
+  else if (site->kind == CF_ALLOCATED_BY_MALLOC && strstr(site->allocator, "align"))
+    population->aligned_objects = cf_add_saturating(population->aligned_objects, site->use.objects);
   *of_kind = cf_add_saturating(*of_kind, site->use.objects);
 }
 

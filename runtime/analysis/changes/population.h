@@ -10,6 +10,7 @@ struct cf_population {
   uint64_t objects; /* 0 where the census knows none */
   uint64_t array_objects, container_objects;
   uint64_t lone_objects;     /* each has a block of its own, and no container's node around it */
+  uint64_t aligned_objects;  /* of those: from aligned_alloc or its like */
   uint64_t tailed_objects;   /* other bytes follow each */
   uint64_t bytes;            /* with the allocator's overhead */
   double share_at_heap_peak; /* of them, those alive when the whole heap is largest */

@@ -17,6 +17,7 @@ enum cf_obstacle {
   CF_OBSTACLE_SAME_SIZE_CLASS,
   CF_OBSTACLE_NO_COLD_FIELDS,
   CF_OBSTACLE_NOT_ALLOCATED_ALONE,
+  CF_OBSTACLE_OWN_ALIGNMENT, /* which a pool would not keep */
   CF_OBSTACLE_NOT_IN_ARRAYS,
   CF_OBSTACLE_SHORT_ARRAYS, /* they would stay as far apart as they are */
   CF_OBSTACLE_SIZE_FITS_NO_LINE,
