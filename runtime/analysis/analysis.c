@@ -8,6 +8,7 @@
 #include "analysis/layout/union_fields.h"
 #include "analysis/memory/memory.h"
 #include "analysis/sharing/findings.h"
+#include "analysis/trace/thresholds.h"
 #include "analysis/visits/sampled_visits.h"
 #include "analysis/visits/usage.h"
 #include "analysis/waiting/charges.h"
@@ -33,6 +34,21 @@ static void describe_nesting(const struct cf_adviser *adviser) {
   for (uint32_t i = 0; i < analysis->struct_count; i++) {
     struct cf_struct_analysis *one = &analysis->structs[i];
     one->is_small_part = adviser->nestings[cf_struct_index(adviser, one)].is_small_part;
+  }
+}
+
+static void find_long_copies(struct cf_arena *scratch, struct cf_analysis *analysis) {
+  const struct cf_profile *profile = analysis->profile;
+  bool *is_copied = CF_NEW(scratch, bool, profile->struct_count);
+  for (const struct cf_site *site = profile->sites; site < profile->sites + profile->site_count;
+       site++)
+    if (site->struct_index != CF_NONE && site->kind <= CF_SITE_STORE &&
+        (!site->size_bytes || site->size_bytes > MAX_ACCESS_BYTES))
+      is_copied[site->struct_index] = true;
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
+    const struct cf_struct *record = analysis->structs[i].record;
+    analysis->structs[i].has_long_copies =
+        is_copied[record - profile->structs] && (record->whole_loads || record->whole_stores);
   }
 }
 
@@ -65,6 +81,7 @@ static struct cf_samples measure(struct cf_adviser *adviser, struct cf_arena *sc
   cf_describe_memory(adviser->arena, trace, analysis);
   for (uint32_t i = 0; i < analysis->struct_count; i++)
     cf_describe_union_fields(analysis->profile, visits, &analysis->structs[i]);
+  find_long_copies(scratch, analysis);
   cf_describe_unowned(adviser->arena, trace, analysis);
   adviser->waiting = cf_waiting_new(scratch, trace);
   cf_charge_waiting(adviser->arena, adviser->waiting, analysis);

@@ -70,7 +70,7 @@ static const char *shown_working_set(const struct cf_printer *printer,
   return text.bytes;
 }
 
-/* Empty unless the run has phases, or the report is full. */
+/* Empty unless the run has phases or the report is full, and where a quarter had no samples. */
 static const char *shown_quarters(const struct cf_printer *printer,
                                   const struct cf_working_set *set) {
   struct cf_text text = {.arena = printer->arena};
@@ -78,6 +78,8 @@ static const char *shown_quarters(const struct cf_printer *printer,
   uint64_t most_bytes = 0;
   for (int i = 0; i < CF_RUN_QUARTERS; i++) {
     struct cf_footprint_estimate size = set->quarters[i];
+    if (size.is_lower_bound && !size.bytes)
+      return "";
     cf_text_printf(&text, "%s%s%s",
                    i ? ", " : " By quarters of the run: ", size.is_lower_bound ? "over " : "",
                    cf_shown_bytes(printer->arena, size.bytes));

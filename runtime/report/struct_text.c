@@ -87,8 +87,9 @@ const char *cf_why_to_leave(const struct cf_report *report,
   if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry)) {
     if (entry->is_small_part)
       return "its misses count for the struct around it";
-    return may_miss_unsampled(&report->analysis, entry) ? "it was hardly sampled"
-                                                        : "it seldom misses";
+    if (may_miss_unsampled(&report->analysis, entry))
+      return "it was hardly sampled";
+    return entry->has_long_copies ? "it seldom misses, but for long copies" : "it seldom misses";
   }
   if (entry->is_overlaid)
     return "no order is tried in a union or raw storage";

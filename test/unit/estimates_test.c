@@ -144,6 +144,37 @@ WORKLOAD_TEST(a_repeated_sweep_does_not_hide_a_longer_one) {
   assert_true(analysis->memory.working_set.whole.bytes >= swept_bytes);
 }
 
+WORKLOAD_TEST(the_quarters_of_a_run_hold_equal_work) {
+  enum { EARLY_BURSTS = 25, EARLY_LINES = 100, LATE_LINES = 1000 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t used = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++) {
+    uint32_t line_count = i / BURST_LOADS < EARLY_BURSTS ? EARLY_LINES : LATE_LINES;
+    load_member(workload, used, element(workload, used, i % line_count), 0);
+  }
+  for (uint32_t i = EARLY_BURSTS; i < workload->profile.burst_count; i++)
+    workload->profile.bursts[i].header.represented_work *= 5;
+  const struct cf_working_set *set = &analyse(workload, NULL)->memory.working_set;
+  assert_in_range(set->quarters[0].bytes / 64, 0.7 * EARLY_LINES, 1.3 * EARLY_LINES);
+  assert_in_range(set->quarters[1].bytes / 64, 0.7 * LATE_LINES, 1.3 * LATE_LINES);
+}
+
+WORKLOAD_TEST(a_long_fill_is_part_of_the_working_set) {
+  enum { FILLED_BYTES = 4 << 20 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t filled = add_line_sized(workload);
+  uint64_t start = element(workload, filled, 0);
+  add_event(workload, make_event(workload, CF_SITE_STORE, filled, 0, start, FILLED_BYTES));
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    load_member(workload, filled, start, 0);
+  workload->profile.structs[filled].whole_stores = 1;
+  const struct cf_struct_analysis *entry = analysis_of(analyse(workload, NULL), filled);
+  assert_true(entry->has_long_copies && entry->working_set.whole.is_lower_bound);
+  assert_int_equal(entry->working_set.whole.bytes, FILLED_BYTES);
+}
+
 /* Of a 32-byte struct whose objects lie this far apart. `block_count` is the census's. */
 static uint32_t stride_of(struct workload *workload, uint64_t step_bytes, uint64_t block_count) {
   uint32_t index = ADD_STRUCT(workload, SCALAR(8), CHARS(24));
@@ -191,6 +222,8 @@ int main(void) {
       cmocka_unit_test(many_take_room_from_it),
       cmocka_unit_test(hot_lines_do_not_hide_a_large_working_set),
       cmocka_unit_test(a_repeated_sweep_does_not_hide_a_longer_one),
+      cmocka_unit_test(the_quarters_of_a_run_hold_equal_work),
+      cmocka_unit_test(a_long_fill_is_part_of_the_working_set),
       cmocka_unit_test(the_census_says_how_objects_are_spaced),
       cmocka_unit_test(without_a_census_the_steps_say_it),
   };

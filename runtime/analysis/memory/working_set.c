@@ -235,6 +235,35 @@ static int by_start_time(const void *left, const void *right, const void *contex
                     ((const struct cf_trace_burst *)right)->sampled->header.start_ns);
 }
 
+/* The bursts lie closer together early in a run, so the quarters go by their work. Returns how many
+ * lie mostly in the first `share` of it. */
+static uint32_t count_early_bursts(const struct cf_trace_burst *bursts, uint32_t count,
+                                   double share) {
+  double events_left = 0;
+  for (uint32_t i = 0; i < count; i++)
+    events_left += share * bursts[i].weight * bursts[i].counted_events;
+  for (uint32_t i = 0; i < count; i++) {
+    double events = bursts[i].weight * bursts[i].counted_events;
+    if (events / 2 > events_left)
+      return i;
+    events_left -= events;
+  }
+  return count;
+}
+
+static void raise_to(struct cf_footprint_estimate *size, uint64_t least_bytes) {
+  if (least_bytes > size->bytes)
+    *size = (struct cf_footprint_estimate){least_bytes, true};
+}
+
+static void set_quarter(struct cf_working_set *set, uint32_t quarter,
+                        struct cf_footprint_estimate size) {
+  if (set->whole.is_lower_bound)
+    raise_to(&set->whole, size.bytes);
+  set->quarters[quarter] = size;
+  set->quarters[quarter].bytes = CF_MIN(size.bytes, set->whole.bytes);
+}
+
 struct cf_working_set *cf_estimate_working_sets(struct cf_arena *arena,
                                                 const struct cf_trace *trace, uint32_t process) {
   struct cf_trace_burst *bursts = CF_NEW(arena, struct cf_trace_burst, trace->burst_count);
@@ -254,19 +283,18 @@ struct cf_working_set *cf_estimate_working_sets(struct cf_arena *arena,
                           .lines_per_sample = (uint32_t)(misses / ENOUGH_MISSES) + 1};
   survey_bursts(&survey, bursts, count);
   const struct cf_footprint_estimate *sizes = estimate_all(&survey);
-  for (uint32_t group = 0; group < group_count; group++)
+  for (uint32_t group = 0; group < group_count; group++) {
     sets[group].whole = sizes[group];
-  for (uint32_t quarter = 0; quarter < CF_RUN_QUARTERS; quarter++) {
-    uint32_t first = count * quarter / CF_RUN_QUARTERS;
-    uint32_t end = count * (quarter + 1) / CF_RUN_QUARTERS;
+    raise_to(&sets[group].whole, trace->longest_copy_bytes[group]);
+  }
+  for (uint32_t quarter = 0, first = 0; quarter < CF_RUN_QUARTERS; quarter++) {
+    uint32_t end = count_early_bursts(bursts, count, (quarter + 1.0) / CF_RUN_QUARTERS);
     survey_bursts(&survey, bursts + first, end - first);
     sizes = estimate_all(&survey);
-    for (uint32_t group = 0; group < group_count; group++) {
-      struct cf_footprint_estimate part = sizes[group];
-      if (!sets[group].whole.is_lower_bound)
-        part.bytes = CF_MIN(part.bytes, sets[group].whole.bytes);
-      sets[group].quarters[quarter] = part;
-    }
+    for (uint32_t group = 0; group < group_count; group++)
+      set_quarter(&sets[group], quarter,
+                  first < end ? sizes[group] : (struct cf_footprint_estimate){0, true});
+    first = end;
   }
   cf_arena_release(&survey.scratch);
   return sets;

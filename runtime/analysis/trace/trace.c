@@ -167,6 +167,18 @@ static uint32_t enough_events(const struct tracer *tracer) {
   return CF_MAX((uint32_t)events, MIN_BURST_EVENTS);
 }
 
+static void note_long_copies(struct cf_trace *trace, const struct cf_touch_list *list) {
+  uint32_t *longest = trace->longest_copy_bytes;
+  uint32_t all = trace->profile->struct_count;
+  for (const struct cf_event *event = list->events; event < list->events + list->event_count;
+       event++)
+    if (event->size_bytes > MAX_ACCESS_BYTES) {
+      uint32_t owner = CF_MIN(trace->profile->sites[event->site].struct_index, all);
+      longest[owner] = CF_MAX(longest[owner], event->size_bytes);
+      longest[all] = CF_MAX(longest[all], event->size_bytes);
+    }
+}
+
 static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, double work,
                       uint32_t room) {
   struct cf_trace *trace = tracer->trace;
@@ -178,6 +190,7 @@ static void add_burst(struct tracer *tracer, const struct cf_burst *sampled, dou
   cf_coalesce_burst(tracer->coalescer, sampled, &list);
   if (!list.event_count)
     return;
+  note_long_copies(trace, &list);
   uint32_t library_lines = cf_library_lines(trace->profile, list.events, list.event_count);
   cf_simulator_reserve(&tracer->simulator, library_lines);
   uint32_t warming = simulate(trace, &tracer->simulator, &list);
@@ -303,6 +316,7 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
       .line_shift = cf_floor_log2(cache->line_bytes),
       .bursts = CF_NEW(arena, struct cf_trace_burst, profile->burst_count),
       .tallies = CF_NEW(arena, struct cf_struct_tally, profile->struct_count),
+      .longest_copy_bytes = CF_NEW(arena, uint32_t, profile->struct_count + 1),
   };
   if (!profile->burst_count)
     return trace;

@@ -61,6 +61,8 @@ struct cf_trace {
   uint32_t touch_count, burst_count;
   struct cf_struct_tally *tallies; /* per struct */
   struct cf_struct_tally unowned;  /* only the misses and sites, of memory of no known struct */
+  /* Per struct, and then of all memory: the longest copy of which only the start was simulated. */
+  uint32_t *longest_copy_bytes;
   uint64_t sampled_accesses;
   double accesses, misses;     /* scaled to the whole run */
   double misses_per_lost_line; /* what the run would add for each line that the cache lacked */

@@ -46,7 +46,7 @@ int main(void) {
          often[next_index(&seed, OFTEN)].value += numbers[next_index(&seed, NUMBERS)]);
   printf("often.working_set.bytes %d 0.15\n", 2 << 20);
   printf("all.working_set.bytes %d 0.15\n", 3 << 20);
-  printf("all.working_set.quarters.2.bytes %d 0.25\n", 3 << 20);
+  printf("all.working_set.quarters.0.bytes %d 0.25\n", 3 << 20);
   printf("all.other_missing_blocks.0.misses 3950000 0.1\n");
   free(often);
   free(seldom);

@@ -51,12 +51,14 @@ function drawWorkingSet(set) {
   const high = 3 * Math.max(...caches.map(([, bytes]) => bytes),
     ...set.quarters.map(quarter => quarter.bytes));
   const heightOf = bytes => Math.log(Math.max(bytes, low) / low) / Math.log(high / low);
+  const emptyText = quarter => quarter.at_least ? "not sampled" : "none";
+  const quarterText = quarter => quarter.bytes ? workingSetText(quarter) : emptyText(quarter);
   const fit = {memory: ", more than any cache holds"}[set.fits_in] ||
     (set.fits_in ? `, which fits in ${set.fits_in.toUpperCase()}` : "");
   return section("Working set over the run",
     element("div", {class: "working-set"},
       set.quarters.map(quarter => sized(element("div", {class: "quarter"},
-        element("span", {}, quarter.bytes ? workingSetText(quarter) : "none")),
+        element("span", {}, quarterText(quarter))),
       "height", heightOf(quarter.bytes))),
       caches.map(([name, bytes]) => sized(element("div", {class: "cache"},
         element("span", {}, `${name} ${bytesText(bytes)}`)), "height", heightOf(bytes)))),
