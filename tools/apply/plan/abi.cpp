@@ -1,6 +1,6 @@
 #include "plan/abi.h"
 
-#include "search/install_rules.h"
+#include "search/build_rules.h"
 
 #include "llvm/Support/Path.h"
 
@@ -51,13 +51,13 @@ void findOutsideUsers(Project &project, ArrayRef<Target *> targets) {
     for (size_t unit : target->units)
       folders.insert(project.units[unit].directory);
   }
-  InstallRules rules(folders, project.files);
+  BuildRules rules(folders, project.files);
   std::map<const SourceFile *, std::optional<Place>> ruleOf;
   for (Target *target : targets) {
     for (const Layout *layout : target->definitions) {
       const SourceFile *header = layout->key.definition.file;
       if (layout->isInHeader && !ruleOf.count(header))
-        ruleOf[header] = rules.findRuleFor(header->path);
+        ruleOf[header] = rules.findInstallRule(header->path);
       if (std::optional<Place> rule = ruleOf[header];
           rule && !std::exchange(target->isInstalled, true))
         target->outsideUse = displayPath(header->path) + " is installed (" + rule->describe() + ")";

@@ -51,6 +51,7 @@ public:
 
 private:
   std::string findStaleSource(size_t unit);
+  std::optional<Place> findWritingRule(const SourceFile &file);
   void merge(size_t unit, UnitFacts &unitFacts);
   void merge(size_t unit, const Layout &layout);
 

@@ -1,4 +1,4 @@
-#include "search/install_rules.h"
+#include "search/build_rules.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -69,9 +69,35 @@ size_t findMakeRule(const SourceFile &script, StringRef header) {
   return StringRef::npos;
 }
 
+// A rule with a recipe. A target that starts with a variable may lie in any folder.
+size_t findRuleWithTarget(const SourceFile &script, StringRef source) {
+  StringRef name = path::filename(source);
+  if (!StringRef(script.text).contains(name))
+    return StringRef::npos;
+  auto isSource = [&](StringRef target) {
+    return path::filename(target) == name &&
+           (target.starts_with("$") || realPath(path::parent_path(script.path), target) == source);
+  };
+  std::vector<StringRef> lines = splitMakeLines(script.text);
+  for (auto [line, next] : llvm::zip(lines, llvm::drop_begin(lines))) {
+    if (!next.starts_with("\t") || !line.contains(':') || line.starts_with("\t") ||
+        line.starts_with("#"))
+      continue;
+    llvm::SmallVector<StringRef> targets;
+    llvm::SplitString(line.split(':').first, targets, " \t\r\n\\");
+    if (llvm::any_of(targets, isSource))
+      return line.data() - script.text.data();
+  }
+  return StringRef::npos;
+}
+
+bool isMakefile(const SourceFile &script) {
+  return path::filename(script.path).contains_insensitive("makefile");
+}
+
 } // namespace
 
-InstallRules::InstallRules(const std::set<std::string> &folders, SourceFiles &files) {
+BuildRules::BuildRules(const std::set<std::string> &folders, SourceFiles &files) {
   std::set<StringRef> seen;
   for (StringRef folder : folders)
     for (; folder.size() > 1 && seen.insert(folder).second; folder = path::parent_path(folder))
@@ -81,13 +107,21 @@ InstallRules::InstallRules(const std::set<std::string> &folders, SourceFiles &fi
           scripts.push_back(script);
 }
 
-std::optional<Place> InstallRules::findRuleFor(StringRef header) const {
+std::optional<Place> BuildRules::findInstallRule(StringRef header) const {
   for (const SourceFile *script : scripts) {
-    bool isMakefile = path::filename(script->path).contains_insensitive("makefile");
-    size_t offset = isMakefile ? findMakeRule(*script, header) : findQuotedPath(*script, header);
+    size_t offset =
+        isMakefile(*script) ? findMakeRule(*script, header) : findQuotedPath(*script, header);
     if (offset != StringRef::npos)
       return script->place(offset);
   }
+  return std::nullopt;
+}
+
+std::optional<Place> BuildRules::findWritingRule(StringRef source) const {
+  for (const SourceFile *script : scripts)
+    if (size_t offset = isMakefile(*script) ? findRuleWithTarget(*script, source) : StringRef::npos;
+        offset != StringRef::npos)
+      return script->place(offset);
   return std::nullopt;
 }
 
