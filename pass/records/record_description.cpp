@@ -184,6 +184,14 @@ private:
                            : typeLayout.getDataSize() != typeLayout.getSize();
   }
 
+  // The C library declares jmp_buf and va_list so.
+  bool isLibrarysArrayOfOne(const FieldDecl *field) const {
+    const auto *alias = field->getType()->getAs<TypedefType>();
+    const RecordDecl *element = context.getBaseElementType(field->getType())->getAsRecordDecl();
+    return alias && element && field->getType()->isConstantArrayType() &&
+           context.getSourceManager().isInSystemHeader(alias->getDecl()->getLocation());
+  }
+
   uint32_t memberFlags(const FieldDecl *field) const {
     uint32_t flags = field->getMaxAlignment() ? CF_MEMBER_OVERALIGNED : 0;
     if (field->getAccess() == AS_protected)
@@ -203,7 +211,7 @@ private:
       bool isLast = std::next(RecordDecl::field_iterator(DeclContext::decl_iterator(
                         const_cast<FieldDecl *>(field)))) == record->field_end();
       flags |= CF_MEMBER_ARRAY;
-      if (isLast && (!bounded || bounded->getSize().ule(1)))
+      if (isLast && (!bounded || bounded->getSize().ule(1)) && !isLibrarysArrayOfOne(field))
         flags |= CF_MEMBER_FLEXIBLE;
     }
     return flags;
