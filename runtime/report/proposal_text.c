@@ -73,7 +73,7 @@ const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *at
       [CF_OBSTACLE_NO_CENSUS] = "its allocations were not seen",
       [CF_OBSTACLE_EMBEDDED] = "its objects lie inside others",
       [CF_OBSTACLE_IN_NODES] = "a standard container allocates its nodes",
-      [CF_OBSTACLE_FEW_OBJECTS] = "few of its objects lie on the heap",
+      [CF_OBSTACLE_FEW_OBJECTS] = "few of its objects were seen on the heap",
       [CF_OBSTACLE_VARYING_SIZE] = "its objects vary in size",
       [CF_OBSTACLE_NO_BETTER_ORDER] = "no order is clearly better",
       [CF_OBSTACLE_NO_HOLES] = "no order is smaller",
