@@ -152,6 +152,7 @@ enum cf_bytes_flag {
   CF_BYTES_OF_RANGE = 1 << 4,  /* a second pointer gives the end */
   CF_BYTES_ALLOCATED = 1 << 5, /* the number is the size of an allocation */
   CF_BYTES_TESTED = 1 << 6,    /* the number is only compared with zero */
+  CF_BYTES_FLOATING = 1 << 7,  /* the scalar is a floating-point number */
 };
 
 #endif

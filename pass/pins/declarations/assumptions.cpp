@@ -84,7 +84,7 @@ void pinFieldNumber(FactWriter &facts, const BinaryOperator *binary) {
   const Expr *left = binary->getLHS();
   const Expr *base = nullptr;
   SmallVector<const FieldDecl *, 2> fields;
-  if (binary->getOpcode() == BO_Div)
+  if (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Shr)
     fields = fieldsOfOffset(facts.context, left);
   else if (binary->getOpcode() == BO_Sub && binary->getRHS()->getType()->isPointerType() &&
            !isByte(left->getType()->getPointeeType()) &&
@@ -112,6 +112,22 @@ void pinBinary(FactWriter &facts, const BinaryOperator *binary) {
   }
 }
 
+// The operands whose truth or value decides which way the statement goes.
+SmallVector<const Expr *, 2> conditionsOf(const Stmt *statement) {
+  if (const auto *branch = dyn_cast<IfStmt>(statement))
+    return {branch->getCond()};
+  if (const auto *choice = dyn_cast<SwitchStmt>(statement))
+    return {choice->getCond()};
+  if (const auto *choice = dyn_cast<ConditionalOperator>(statement))
+    return {choice->getCond()};
+  if (const auto *unary = dyn_cast<UnaryOperator>(statement);
+      unary && unary->getOpcode() == UO_LNot)
+    return {unary->getSubExpr()};
+  if (const auto *binary = dyn_cast<BinaryOperator>(statement); binary && binary->isLogicalOp())
+    return {binary->getLHS(), binary->getRHS()};
+  return {};
+}
+
 } // namespace
 
 const FieldDecl *lastField(const RecordDecl *record) {
@@ -124,6 +140,10 @@ const FieldDecl *lastField(const RecordDecl *record) {
 void pinAssumptions(FactWriter &facts, const Stmt *statement) {
   pinAssumedSizes(facts, statement);
   pinAssumedAlignment(facts, statement);
+  for (const Expr *condition : conditionsOf(statement))
+    if (condition)
+      keepSidesOf(facts, fieldsOfOffset(facts.context, condition), "its offset is compared",
+                  condition);
   if (const auto *binary = dyn_cast<BinaryOperator>(statement))
     return pinBinary(facts, binary);
   const auto *conversion = dyn_cast<CastExpr>(statement);

@@ -41,12 +41,16 @@ bool mayFollowLayout(const Expr *number) {
   return mayFollowLayout(number, seen);
 }
 
+bool isAllocation(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  return callee && (callee->hasAttr<RestrictAttr>() || callee->hasAttr<AllocSizeAttr>() ||
+                    identifierOf(callee).contains_insensitive("alloc"));
+}
+
 // The bytes of `malloc(64)`. Where the count varies, as in `calloc(count, 16)`, those of an
 // element, if they are the struct's. Else 0.
 uint64_t allocatedRoom(const ASTContext &context, const CallExpr *call, uint64_t structBytes) {
-  const FunctionDecl *callee = call->getDirectCallee();
-  if (!callee || !(callee->hasAttr<RestrictAttr>() || callee->hasAttr<AllocSizeAttr>() ||
-                   identifierOf(callee).contains_insensitive("alloc")))
+  if (!isAllocation(call))
     return 0;
   SmallVector<const Expr *> factors;
   llvm::copy_if(call->arguments(), std::back_inserter(factors),
@@ -86,6 +90,32 @@ uint64_t declaredRoom(const ASTContext &context, const Expr *memory) {
                                                             : 0;
 }
 
+// `malloc(2 * sizeof(long))` holds only the first fields. Sizes are wide, and flags and kinds are
+// not.
+void pinShortBlock(FactWriter &facts, const RecordDecl *record, const CallExpr *call) {
+  const ASTContext &context = facts.context;
+  std::optional<uint64_t> bytes;
+  bool namesLayout = false;
+  for (const Expr *argument : call->arguments()) {
+    if (!context.hasSameUnqualifiedType(argument->getType(), context.getSizeType()))
+      continue;
+    bytes = bytes.value_or(1) * constantValue(context, argument).value_or(0);
+    forEachWithin(argument, [&](const Stmt *part) {
+      namesLayout |= isa<OffsetOfExpr>(part) || measuredRecord(context, part) == record;
+      return true;
+    });
+  }
+  // A 1 counts objects.
+  if (namesLayout || bytes == 1 || bytes.value_or(0) >= sizeBytes(context, typeOf(record)))
+    return;
+  const FieldDecl *last = nullptr;
+  for (const FieldDecl *field : record->fields())
+    last = offsetBits(field) < bytes.value_or(0) * BitsPerByte ? field : last;
+  if (last)
+    facts.pin(CF_PIN_PREFIX, nullptr, last, "it lies in a block that is shorter than itself",
+              call->getExprLoc());
+}
+
 void pinFixedRoom(FactWriter &facts, QualType type, const Expr *memory) {
   const RecordDecl *record = definitionOf(type);
   if (!record || isInSystemHeader(record))
@@ -93,6 +123,8 @@ void pinFixedRoom(FactWriter &facts, QualType type, const Expr *memory) {
   memory = memory->IgnoreParenCasts();
   uint64_t bytes = sizeBytes(facts.context, type);
   const auto *call = dyn_cast<CallExpr>(memory);
+  if (call && isAllocation(call))
+    pinShortBlock(facts, record, call);
   uint64_t room =
       call ? allocatedRoom(facts.context, call, bytes) : declaredRoom(facts.context, memory);
   uint64_t limit = MaxSingleRoomBytes;

@@ -27,6 +27,19 @@ uint64_t addressedNumberBytes(const ASTContext &context, const Expr *address) {
              : 0;
 }
 
+// A variable or a field of just that type, which is all that most arguments lead to.
+bool isOwnAddress(const Expr *argument) {
+  argument = argument->IgnoreParenImpCasts();
+  const auto *address = dyn_cast<UnaryOperator>(argument);
+  bool takesAddress = address && address->getOpcode() == UO_AddrOf;
+  const Expr *object = takesAddress ? address->getSubExpr()->IgnoreParens() : argument;
+  const auto *name = dyn_cast<DeclRefExpr>(object);
+  const auto *member = dyn_cast<MemberExpr>(object);
+  const ValueDecl *declared = member ? member->getMemberDecl() : name ? name->getDecl() : nullptr;
+  return declared && !declared->getType()->isReferenceType() &&
+         (takesAddress || !declared->getType()->isPointerType());
+}
+
 } // namespace
 
 const FunctionDecl *namedFunction(const Expr *expression) {
@@ -42,9 +55,19 @@ const Operand &argumentAt(const Call &call, int index) {
   return index >= 0 && size_t(index) < call.arguments.size() ? call.arguments[index] : missing;
 }
 
+// A library's body has no facts, but it uses what a typed pointer leads to.
+void Calls::usePointees(const Call &call) {
+  for (const Operand &argument : call.arguments)
+    if (Carrier carrier = carrierOf(context, argument.type); carrier.kind == Carrier::ToScalars &&
+                                                             argument.expression &&
+                                                             !isOwnAddress(argument.expression))
+      conversions.useAs(argument.value, carrier.pointee);
+}
+
 Value Calls::direct(const Call &call) {
   if (isAnalysed(call.callee))
     return ordinary(call);
+  usePointees(call);
   if (std::optional<LibraryFunction> function = findLibraryFunction(call.callee))
     return library(call, *function);
   if (isInStandardLibrary(call.callee))

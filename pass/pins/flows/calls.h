@@ -38,6 +38,7 @@ public:
                  clang::QualType resultType);
 
 private:
+  void usePointees(const Call &call);
   Value ordinary(const Call &call);
   Value asVariadic(const Operand &argument);
   Value library(const Call &call, const LibraryFunction &function);

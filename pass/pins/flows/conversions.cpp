@@ -219,6 +219,12 @@ Value Conversions::leaveStruct(const Operand &from, const Carrier &source, const
   return {{erased}};
 }
 
+void Conversions::useAs(const Value &address, QualType type, unsigned flags) {
+  flags |= type->isFloatingType() ? CF_BYTES_FLOATING : 0;
+  nodes.use(address,
+            {CF_BYTES_READ, {}, 0, sizeBytes(context, type), flags, nodes.facts.typeHash(type)});
+}
+
 // Whatever is copied there will be read as such a scalar.
 Value Conversions::eraseScalar(const Operand &from, QualType scalar) {
   Node erased = nodes.fresh();
@@ -228,10 +234,7 @@ Value Conversions::eraseScalar(const Operand &from, QualType scalar) {
   bool isSingle = unary && unary->getOpcode() == UO_AddrOf &&
                   isa<DeclRefExpr, MemberExpr>(unary->getSubExpr()->IgnoreParens()) &&
                   !unary->getSubExpr()->getType()->isArrayType();
-  BytesUse use{CF_BYTES_READ, {}, 0, sizeBytes(context, scalar)};
-  use.flags = isSingle ? 0 : CF_BYTES_OF_ARRAY;
-  use.scalarHash = nodes.facts.typeHash(scalar);
-  nodes.use({{erased}}, use);
+  useAs({{erased}}, scalar, isSingle ? 0 : CF_BYTES_OF_ARRAY);
   return {{erased}};
 }
 
@@ -266,6 +269,8 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
   else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
            !source.pointee->isPointerType())
     value = eraseScalar(from, source.pointee);
+  if (target.kind == Carrier::Container && target.record)
+    useAs(value, target.pointee);
   if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid) {
     if (value.empty())
       value = {{nodes.fresh()}};

@@ -111,7 +111,8 @@ void Places::access(const Place &place, QualType type, cf_use_of_bytes kind) {
     return;
   }
   bool isPointer = plainType(type)->isPointerType();
-  BytesUse use{kind, {}, 0, bytes, 0, nodes.facts.typeHash(type)};
+  unsigned flags = type->isFloatingType() ? CF_BYTES_FLOATING : 0;
+  BytesUse use{kind, {}, 0, bytes, flags, nodes.facts.typeHash(type)};
   if (isPointer) {
     use.flags = CF_BYTES_POINTER;
     if (kind == CF_BYTES_READ && plainType(type)->isVoidPointerType() &&

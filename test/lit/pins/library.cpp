@@ -215,3 +215,29 @@ template <typename T, Hook T::*Member> T *ownerOf(Hook *hook) {
   return (T *)((char *)hook - (std::size_t)&(((T *)nullptr)->*Member));
 }
 long idOf(Hook *hook) { return ownerOf<Task, &Task::hook>(hook)->id; }
+
+struct Scanned {
+  int id, kind;
+};
+struct Swapped {
+  long id, kind;
+};
+struct Titled {
+  std::string title;
+  long kind;
+};
+struct Counted {
+  int id, kind;
+};
+size_t firstMembers(std::istream &in, Scanned *scanned, Swapped *swapped, Titled &titled,
+                    Counted &counted, long other) {
+  // expected-remark@+1 {{Scanned[..id]: its start is used through a pointer of another type}}
+  in >> *reinterpret_cast<int *>(scanned);
+  // expected-remark@+1 {{Swapped[..id]: its start is used through a pointer of another type}}
+  long &id = *static_cast<long *>(static_cast<void *>(swapped));
+  std::swap(id, other);
+  int *own = &counted.id;
+  in >> *own >> counted.kind;
+  // expected-remark@+1 {{Titled[..title]: its start is used through a pointer of another type}}
+  return reinterpret_cast<std::string &>(titled).size();
+}

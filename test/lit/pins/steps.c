@@ -174,3 +174,29 @@ long within_members(struct relative *relative, struct storage *storage, struct l
     sum += ((char *)&keyed->key)[i];
   return sum;
 }
+
+struct leaf {
+  long key, value, extra;
+};
+struct kinded {
+  long key, value, extra;
+};
+long short_blocks(void) {
+  // expected-remark@+1 {{leaf[..value]: it lies in a block that is shorter than itself}}
+  struct leaf *leaf = malloc(2 * sizeof(long));
+  leaf->key = 1;
+  struct kinded *kinded = calloc(1, sizeof *kinded);
+  free(kinded);
+  return leaf->key;
+}
+
+struct tested {
+  long first, second, third, fourth;
+};
+int by_offsets(const int *table) {
+  // expected-remark@+1 {{tested[|first|]: its offset is compared}}
+  if (__builtin_offsetof(struct tested, first))
+    return 1;
+  // expected-remark@+1 {{tested[|third|]?: its offset is turned into an index}}
+  return table[__builtin_offsetof(struct tested, third) >> 3];
+}

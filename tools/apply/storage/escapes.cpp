@@ -142,6 +142,9 @@ private:
       report(std::string("may reach ") + use.user, &use);
       if (isAtStart() && StringRef(use.user).contains("realloc"))
         reallocation = &use;
+    } else if (isAtStart() && state.is_indirect && use.flags & CF_BYTES_FLOATING &&
+               !state.has_passed_slot) {
+      report("may be kept in a floating-point number", &use);
     } else if (isAtStart() && ((use.bytes_use == CF_BYTES_UNSEEN && program.countsUnseenCode) ||
                                (use.bytes_use == CF_BYTES_EXTERNAL && state.is_indirect))) {
       report(std::string("may reach code that cannot be seen: ") + use.user, &use);
