@@ -238,6 +238,13 @@ Value Conversions::eraseScalar(const Operand &from, QualType scalar) {
   return {{erased}};
 }
 
+Value Conversions::eraseBytes(Value address) {
+  if (address.empty())
+    address = {{nodes.fresh()}};
+  nodes.use(address, {CF_BYTES_ERASED});
+  return address;
+}
+
 // Between `T *` and `T **`: either the first members point to their own kind, or this is no T.
 void Conversions::useAsLinks(const Operand &from, const Carrier &source) {
   Value start = source.kind == Carrier::ToStructPointers ? from.value : Value();
@@ -271,11 +278,8 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
     value = eraseScalar(from, source.pointee);
   if (target.kind == Carrier::Container && target.record)
     useAs(value, target.pointee);
-  if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid) {
-    if (value.empty())
-      value = {{nodes.fresh()}};
-    nodes.use(value, {CF_BYTES_ERASED});
-  }
+  if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid)
+    value = eraseBytes(value);
   if (target.kind == Carrier::ToStruct || target.kind == Carrier::ToStructPointers)
     return enterStruct(from, source, target, value, stepsBack ? CF_ADDRESS_PAST : 0);
   return target.kind == Carrier::ToBytes ? nodes.derive(value, CF_FLOW_BYTES) : value;

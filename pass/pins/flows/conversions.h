@@ -41,6 +41,7 @@ private:
   Value leaveStruct(const Operand &from, const Carrier &source, const Carrier &target,
                     uint64_t passedBytes);
   void useAsLinks(const Operand &from, const Carrier &source);
+  Value eraseBytes(Value address);
   Value eraseScalar(const Operand &from, clang::QualType scalar);
   unsigned addSizeOfResult(const clang::CallExpr *call, const clang::RecordDecl *record,
                            Value &value);
