@@ -104,32 +104,26 @@ private:
   }
 
   void addVariable(const VarDecl *variable, bool isMultiplied) {
-    if (!variable || isa<ParmVarDecl>(variable))
+    if (!variable || isa<ParmVarDecl>(variable) || timesMet[variable]++)
       return;
-    if (!seen.insert(variable).second) {
-      repeatCount++;
-      return;
-    }
     size_t first = terms.size();
     if (const Expr *value = variable->getAnyInitializer())
       add(value, isMultiplied);
     for (auto [value, isAdded] : assignments.lookup(variable)) {
       hasSum |= isAdded;
-      if (isAdded)
-        add(value, isMultiplied);
-      else
-        addAlternative(first, value, isMultiplied);
+      size_t own = terms.size();
+      unsigned timesBefore = timesMet[variable];
+      add(value, isMultiplied);
+      if (!isAdded && timesMet[variable] == timesBefore) // unlike `size = size + sizeof *p`
+        noteAlternative(first, own);
     }
   }
 
-  // In place of the terms from `first` on, unless it builds on them: `size = size + sizeof *p`.
-  void addAlternative(size_t first, const Expr *size, bool isMultiplied) {
-    size_t own = terms.size();
-    unsigned earlierRepeats = repeatCount;
-    add(size, isMultiplied);
-    if (own < terms.size() && repeatCount == earlierRepeats)
+  // The terms from `other` on may take the place of those from `first` on.
+  void noteAlternative(size_t first, size_t other) {
+    if (other < terms.size())
       terms[first].hasAlternative |=
-          definitionOf(terms[own].type) != definitionOf(terms[first].type);
+          definitionOf(terms[other].type) != definitionOf(terms[first].type);
   }
 
   void addOperands(const BinaryOperator *binary, bool isMultiplied) {
@@ -165,7 +159,9 @@ private:
     } else if (const auto *choice = dyn_cast<ConditionalOperator>(size)) {
       size_t first = terms.size();
       add(choice->getTrueExpr(), isMultiplied);
-      addAlternative(first, choice->getFalseExpr(), isMultiplied);
+      size_t other = terms.size();
+      add(choice->getFalseExpr(), isMultiplied);
+      noteAlternative(first, other);
     } else if (const auto *name = dyn_cast<DeclRefExpr>(size)) {
       addVariable(dyn_cast<VarDecl>(name->getDecl()), isMultiplied);
     }
@@ -173,9 +169,8 @@ private:
 
   const ASTContext &context;
   const AllocationFinder::Assignments &assignments;
-  llvm::SmallPtrSet<const VarDecl *, 4> seen;
+  llvm::SmallDenseMap<const VarDecl *, unsigned> timesMet;
   unsigned steps = 0;
-  unsigned repeatCount = 0; // of variables that were met again
 };
 
 // ---- Which arguments give the size ----

@@ -12,6 +12,7 @@
 #include "analysis/visits/sampled_visits.h"
 #include "analysis/visits/usage.h"
 #include "analysis/waiting/charges.h"
+#include "profile/census.h"
 #include "profile/score.h"
 #include "support/numbers.h"
 #include "support/sort.h"
@@ -47,8 +48,9 @@ static void find_long_copies(struct cf_arena *scratch, struct cf_analysis *analy
       is_copied[site->struct_index] = true;
   for (uint32_t i = 0; i < analysis->struct_count; i++) {
     const struct cf_struct *record = analysis->structs[i].record;
-    analysis->structs[i].has_long_copies =
-        is_copied[record - profile->structs] && (record->whole_loads || record->whole_stores);
+    analysis->structs[i].may_have_long_copies =
+        is_copied[record - profile->structs] && (record->whole_loads || record->whole_stores) &&
+        (!record->census || record->census->peak.bytes > MAX_ACCESS_BYTES);
   }
 }
 

@@ -89,7 +89,8 @@ const char *cf_why_to_leave(const struct cf_report *report,
       return "its misses count for the struct around it";
     if (may_miss_unsampled(&report->analysis, entry))
       return "it was hardly sampled";
-    return entry->has_long_copies ? "it seldom misses, but for long copies" : "it seldom misses";
+    return entry->may_have_long_copies ? "it seldom misses, unless in long copies"
+                                       : "it seldom misses";
   }
   if (entry->is_overlaid)
     return "no order is tried in a union or raw storage";

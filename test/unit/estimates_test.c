@@ -171,7 +171,7 @@ WORKLOAD_TEST(a_long_fill_is_part_of_the_working_set) {
     load_member(workload, filled, start, 0);
   workload->profile.structs[filled].whole_stores = 1;
   const struct cf_struct_analysis *entry = analysis_of(analyse(workload, NULL), filled);
-  assert_true(entry->has_long_copies && entry->working_set.whole.is_lower_bound);
+  assert_true(entry->may_have_long_copies && entry->working_set.whole.is_lower_bound);
   assert_int_equal(entry->working_set.whole.bytes, FILLED_BYTES);
 }
 

@@ -90,16 +90,15 @@ uint64_t declaredRoom(const ASTContext &context, const Expr *memory) {
                                                             : 0;
 }
 
-// `malloc(2 * sizeof(long))` holds only the first fields. Sizes are wide, and flags and kinds are
-// not.
+// `malloc(2 * sizeof(long))` holds only the first fields. The size is taken to be the product of
+// the `size_t` arguments, which is sure only for the C library's functions.
 void pinShortBlock(FactWriter &facts, const RecordDecl *record, const CallExpr *call) {
   const ASTContext &context = facts.context;
   std::optional<uint64_t> bytes;
   bool namesLayout = false;
   for (const Expr *argument : call->arguments()) {
-    if (!context.hasSameUnqualifiedType(argument->getType(), context.getSizeType()))
-      continue;
-    bytes = bytes.value_or(1) * constantValue(context, argument).value_or(0);
+    if (context.hasSameUnqualifiedType(argument->getType(), context.getSizeType()))
+      bytes = bytes.value_or(1) * constantValue(context, argument).value_or(0);
     forEachWithin(argument, [&](const Stmt *part) {
       namesLayout |= isa<OffsetOfExpr>(part) || measuredRecord(context, part) == record;
       return true;
@@ -113,7 +112,7 @@ void pinShortBlock(FactWriter &facts, const RecordDecl *record, const CallExpr *
     last = offsetBits(field) < bytes.value_or(0) * BitsPerByte ? field : last;
   if (last)
     facts.pin(CF_PIN_PREFIX, nullptr, last, "it lies in a block that is shorter than itself",
-              call->getExprLoc());
+              call->getExprLoc(), call->getBuiltinCallee() ? 0 : CF_DECLARED_DOUBT);
 }
 
 void pinFixedRoom(FactWriter &facts, QualType type, const Expr *memory) {

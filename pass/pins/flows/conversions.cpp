@@ -276,7 +276,7 @@ Value Conversions::convert(const Operand &from, QualType type, uint64_t passedBy
   else if (source.kind == Carrier::ToScalars && target.isUntyped() &&
            !source.pointee->isPointerType())
     value = eraseScalar(from, source.pointee);
-  if (target.kind == Carrier::Container && target.record)
+  if (source.kind == Carrier::ToStruct && target.kind == Carrier::Container && target.record)
     useAs(value, target.pointee);
   if (source.kind == Carrier::ToBytes && target.kind == Carrier::ToVoid)
     value = eraseBytes(value);

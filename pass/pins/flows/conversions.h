@@ -23,9 +23,9 @@ public:
   // the result only serves to reach the object before it.
   Value convert(const Operand &from, clang::QualType type, uint64_t passedBytes = 0,
                 bool stepsBack = false);
-  // To void *, where it points to a struct.
   // The memory there is read as one value of the type.
   void useAs(const Value &address, clang::QualType type, unsigned flags = 0);
+  // To void *, where it points to a struct.
   Value erase(const Operand &from);
   // Pointer arithmetic; `elementBytes` is 1 for an address that is kept as a number. A step
   // that may be repeated, as in `p += 8`, has no constant distance.

@@ -24,16 +24,6 @@ bool isAddress(const Expr *operand) {
          (alias && alias->getDecl()->getName().contains("intptr"));
 }
 
-// Of `one - other`. A `uintptr_t` is a step, and no address, where a pointer is left.
-bool isDistance(const Operand &one, const Operand &other, bool becomesPointer) {
-  if (other.type->isPointerType())
-    return true;
-  return isAddress(one.expression) &&
-         (becomesPointer || one.type->isPointerType()
-              ? other.expression->IgnoreParenCasts()->getType()->isPointerType()
-              : isAddress(other.expression));
-}
-
 // `(header *)p - 1` and `((header *)p)[-1]`.
 bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointer) {
   if (const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(parent))
@@ -293,6 +283,19 @@ Value Expressions::evaluateDistance(const Expr *to, const Expr *from) {
   return offsets;
 }
 
+// Where a pointer is left, a `uintptr_t` that is taken off may be a step as well as an address.
+Value Expressions::subtractAddress(const Operand &one, const Operand &other, bool becomesPointer) {
+  Value value = evaluateDistance(one.expression, other.expression);
+  bool isPointer = one.type->isPointerType();
+  if ((isPointer || becomesPointer) && !other.type->isPointerType() &&
+      !other.expression->IgnoreParenCasts()->getType()->isPointerType()) {
+    uint64_t elementBytes = isPointer ? sizeBytes(context, one.type->getPointeeType()) : 1;
+    addSources(value, conversions.move(one.value, other, /*subtracts=*/true,
+                                       std::max<uint64_t>(elementBytes, 1), /*mayRepeat=*/false));
+  }
+  return value;
+}
+
 Value Expressions::combineNumbers(BinaryOperatorKind kind, const Operand &one,
                                   const Operand &other) {
   Value value = one.value;
@@ -320,8 +323,9 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
   Operand other = operandOf(binary->getRHS());
   const auto *cast = dyn_cast_or_null<CastExpr>(parent(/*skipsCasts=*/false));
   bool isRestored = cast && cast->getCastKind() == CK_IntegralToPointer;
-  if (kind == BO_Sub && isDistance(one, other, isRestored))
-    return evaluateDistance(one.expression, other.expression);
+  if (kind == BO_Sub &&
+      (other.type->isPointerType() || (isAddress(one.expression) && isAddress(other.expression))))
+    return subtractAddress(one, other, isRestored);
   if (kind == BO_Add &&
       (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
     std::swap(one, other);

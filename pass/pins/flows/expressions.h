@@ -39,6 +39,7 @@ private:
   Value convertAddress(const clang::CastExpr *cast, const Value &address);
   Meaning evaluateUnary(const clang::UnaryOperator *unary);
   Meaning evaluateBinary(const clang::BinaryOperator *binary);
+  Value subtractAddress(const Operand &one, const Operand &other, bool becomesPointer);
   Value evaluateArithmetic(const clang::BinaryOperator *binary, const Value &left);
   void addPlacesInArray(const clang::BinaryOperator *binary);
   Value evaluateDistance(const clang::Expr *to, const clang::Expr *from);

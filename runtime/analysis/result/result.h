@@ -148,9 +148,9 @@ struct cf_struct_analysis {
   struct cf_union_field *union_fields; /* in order of declaration */
   struct cf_line_start *line_starts;   /* the commonest first */
   uint32_t union_field_count, line_start_count;
-  bool has_long_copies; /* some code copies or sets any number of its objects at once */
-  bool is_overlaid;     /* it misses mostly in a union or in raw storage, where no order is tried */
-  bool is_small_part;   /* of other structs, which take its misses there */
+  bool may_have_long_copies; /* some code copies or sets any number of its objects at once */
+  bool is_overlaid;   /* it misses mostly in a union or in raw storage, where no order is tried */
+  bool is_small_part; /* of other structs, which take its misses there */
   struct cf_suggestion *suggestion; /* null where no order is clearly better */
   /* A clearly better layout that breaks pins which the user may set aside; or null. */
   struct cf_suggestion *unpinned_layout;

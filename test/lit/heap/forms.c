@@ -162,7 +162,8 @@ int main(int count, char **arguments) {
   size_t room = 4;
   USE((struct o_doubled *)doubled(NULL, &room, sizeof(struct o_doubled)));
   // Nor is there one for a size that may be another struct's.
-  void *chosen = malloc(count > 1 ? sizeof(struct p_chosen) : sizeof(struct i_flexible));
+  void *chosen =
+      malloc(count > 1 ? sizeof(struct p_chosen) + room : sizeof(struct i_flexible) + room);
   KEEP(chosen);
   // CHECK-NEXT: q_summed: 1 48; [[@LINE+3]] malloc malloc 1;
   size_t summed_bytes = sizeof(struct q_summed);

@@ -1,6 +1,7 @@
 // What the reports say of memory: working sets, the blocks behind misses outside structs, the
 // ranking by memory, and a comparison with a build whose struct is larger.
-// RUN: %fresh && %cc -O2 -g %s -o host && %profiled ./host > expected && mv run.* old
+// RUN: %fresh && %cc -O2 -g %s -o host && %profiled:sampling_rate=500 ./host > expected
+// RUN: mv run.* old
 // RUN: %census --expect expected old
 // RUN: cachefrag report --sort=memory old | FileCheck %s
 // CHECK: objects at peak working set allocated by
@@ -46,7 +47,7 @@ int main(void) {
          often[next_index(&seed, OFTEN)].value += numbers[next_index(&seed, NUMBERS)]);
   printf("often.working_set.bytes %d 0.15\n", 2 << 20);
   printf("all.working_set.bytes %d 0.15\n", 3 << 20);
-  printf("all.working_set.quarters.0.bytes %d 0.25\n", 3 << 20);
+  printf("all.working_set.quarters.2.bytes %d 0.25\n", 3 << 20);
   printf("all.other_missing_blocks.0.misses 3950000 0.1\n");
   free(often);
   free(seldom);

@@ -241,3 +241,13 @@ size_t firstMembers(std::istream &in, Scanned *scanned, Swapped *swapped, Titled
   // expected-remark@+1 {{Titled[..title]: its start is used through a pointer of another type}}
   return reinterpret_cast<std::string &>(titled).size();
 }
+
+struct Payload {
+  long first, second;
+};
+struct Event {
+  bool isText;
+  void *data;
+};
+void send(Event &event, Payload *payload) { event = {false, payload}; }
+size_t textSize(const Event &event) { return static_cast<std::string *>(event.data)->size(); }

@@ -181,11 +181,14 @@ struct leaf {
 struct kinded {
   long key, value, extra;
 };
+static void *aligned_allocate(unsigned bytes, size_t alignment) {
+  return aligned_alloc(alignment, bytes);
+}
 long short_blocks(void) {
   // expected-remark@+1 {{leaf[..value]: it lies in a block that is shorter than itself}}
   struct leaf *leaf = malloc(2 * sizeof(long));
   leaf->key = 1;
-  struct kinded *kinded = calloc(1, sizeof *kinded);
+  struct kinded *kinded = aligned_allocate(sizeof *kinded, 8);
   free(kinded);
   return leaf->key;
 }
@@ -199,4 +202,14 @@ int by_offsets(const int *table) {
     return 1;
   // expected-remark@+1 {{tested[|third|]?: its offset is turned into an index}}
   return table[__builtin_offsetof(struct tested, third) >> 3];
+}
+
+struct cut {
+  long first, second, third;
+};
+void *memset(void *bytes, int value, size_t count);
+void clear_start(struct cut *cut) {
+  uintptr_t base = (uintptr_t)cut;
+  // expected-remark@+1 {{cut[|third|]: its offset is used as a length}}
+  memset(cut, 0, (size_t)((char *)&cut->third - base));
 }

@@ -69,23 +69,26 @@ size_t findMakeRule(const SourceFile &script, StringRef header) {
   return StringRef::npos;
 }
 
-// A rule with a recipe. A target that starts with a variable may lie in any folder.
+// A rule with a recipe. A target that starts with a variable may lie in any folder, but is a copy
+// of the source if it is made from a file of its own name.
 size_t findRuleWithTarget(const SourceFile &script, StringRef source) {
   StringRef name = path::filename(source);
   if (!StringRef(script.text).contains(name))
     return StringRef::npos;
-  auto isSource = [&](StringRef target) {
-    return path::filename(target) == name &&
-           (target.starts_with("$") || realPath(path::parent_path(script.path), target) == source);
-  };
   std::vector<StringRef> lines = splitMakeLines(script.text);
   for (auto [line, next] : llvm::zip(lines, llvm::drop_begin(lines))) {
     if (!next.starts_with("\t") || !line.contains(':') || line.starts_with("\t") ||
         line.starts_with("#"))
       continue;
+    auto [head, inputs] = line.split(':');
     llvm::SmallVector<StringRef> targets;
-    llvm::SplitString(line.split(':').first, targets, " \t\r\n\\");
-    if (llvm::any_of(targets, isSource))
+    llvm::SplitString(head, targets, " \t\r\n\\");
+    StringRef folder = path::parent_path(script.path);
+    bool isCopy = namesFile(inputs, folder, source);
+    if (llvm::any_of(targets, [&](StringRef target) {
+          return path::filename(target) == name &&
+                 (target.starts_with("$") ? !isCopy : realPath(folder, target) == source);
+        }))
       return line.data() - script.text.data();
   }
   return StringRef::npos;
