@@ -119,7 +119,9 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
         walk(tracer, *state);
       return false;
     }
-    state->position = CF_AT_ANY_DISTANCE;
+    /* Another struct's offsetof leads to a holder, or to a field inside the member. */
+    state->position = tracer->graph->nodes[edge->detail].holds_an_offset ? CF_AT_FIXED_DISTANCE
+                                                                         : CF_AT_ANY_DISTANCE;
   }
   return edge->kind != CF_FLOW_CONTENT &&
          (state->trust == CF_TRUST_EXACT ||
@@ -131,7 +133,7 @@ static uint64_t covered_bytes(struct cf_tracer *tracer, const struct cf_use *use
                               struct cf_trace_state state) {
   const struct cf_use *origin = tracer->origin;
   if (use->bytes_use == CF_BYTES_READ || use->bytes_use == CF_BYTES_WRITTEN) {
-    if (state.position == CF_AT_ANY_DISTANCE)
+    if (state.position == CF_AT_ANY_DISTANCE || state.position == CF_AT_FIXED_DISTANCE)
       return use->loop_bound ? use->loop_bound : origin->length_bytes;
     return (state.position == CF_AT_END ? origin->size_bytes : 0) + use->length_bytes;
   }

@@ -175,6 +175,22 @@ long within_members(struct relative *relative, struct storage *storage, struct l
   return sum;
 }
 
+struct circle {
+  struct page shape;
+  long radius;
+};
+struct square {
+  struct page shape;
+  long width, height;
+};
+#define HOLDER(shape, type) ((type *)((char *)(shape) - __builtin_offsetof(type, shape)))
+static long extent(struct page *shape) {
+  return shape->id ? HOLDER(shape, struct circle)->radius : HOLDER(shape, struct square)->width;
+}
+long through_holders(struct circle *circle, struct square *square) {
+  return extent(&circle->shape) + extent(&square->shape);
+}
+
 struct leaf {
   long key, value, extra;
 };
