@@ -103,18 +103,27 @@ private:
       terms.push_back({element, isMultiplied || type->isArrayType()});
   }
 
+  // A variable that is met again gives only its first term, which ends cycles.
   void addVariable(const VarDecl *variable, bool isMultiplied) {
-    if (!variable || isa<ParmVarDecl>(variable) || timesMet[variable]++)
+    if (!variable || isa<ParmVarDecl>(variable))
       return;
+    if (auto [known, isNew] = firstTypes.try_emplace(variable); !isNew) {
+      if (!known->second.isNull())
+        addType(known->second, isMultiplied);
+      return;
+    }
     size_t first = terms.size();
-    if (const Expr *value = variable->getAnyInitializer())
+    auto addValue = [&](const Expr *value) {
       add(value, isMultiplied);
+      firstTypes[variable] = first < terms.size() ? terms[first].type : QualType();
+    };
+    if (const Expr *value = variable->getAnyInitializer())
+      addValue(value);
     for (auto [value, isAdded] : assignments.lookup(variable)) {
       hasSum |= isAdded;
       size_t own = terms.size();
-      unsigned timesBefore = timesMet[variable];
-      add(value, isMultiplied);
-      if (!isAdded && timesMet[variable] == timesBefore) // unlike `size = size + sizeof *p`
+      addValue(value);
+      if (!isAdded)
         noteAlternative(first, own);
     }
   }
@@ -169,7 +178,7 @@ private:
 
   const ASTContext &context;
   const AllocationFinder::Assignments &assignments;
-  llvm::SmallDenseMap<const VarDecl *, unsigned> timesMet;
+  llvm::SmallDenseMap<const VarDecl *, QualType> firstTypes;
   unsigned steps = 0;
 };
 

@@ -36,6 +36,7 @@ struct cf_flow_evidence {
   /* By node and type. A size's value is 1 if it only ever comes as part of a sum. An offset's is
    * its member, or CF_SEVERAL_MEMBERS. */
   struct cf_map sizes, offsets;
+  struct cf_map embedded_offsets; /* likewise, but by the type of the member that is measured */
   struct cf_meeting *meetings;
   struct cf_use *located_members; /* addresses that were made by adding an offsetof */
   uint32_t meeting_count, located_member_count;

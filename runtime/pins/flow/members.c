@@ -94,6 +94,18 @@ static bool shift(struct cf_tracer *tracer, int64_t bytes, struct cf_trace_state
   return false;
 }
 
+/* The offset of a member of the same type in another struct leads to such a holder, as it does in
+ * container_of. */
+static enum cf_position position_after_move(const struct cf_tracer *tracer,
+                                            const struct cf_edge *edge) {
+  const struct cf_flow_evidence *evidence = tracer->owner;
+  const struct cf_type *own_type = member_at(tracer->origin).type;
+  return own_type && cf_map_find(&evidence->embedded_offsets,
+                                 cf_node_and_type(edge->detail, own_type)) != CF_MAP_ABSENT
+             ? CF_AT_FIXED_DISTANCE
+             : CF_AT_ANY_DISTANCE;
+}
+
 static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
                   struct cf_trace_state *state) {
   const struct cf_use *origin = tracer->origin;
@@ -119,9 +131,7 @@ static bool cross(struct cf_tracer *tracer, const struct cf_edge *edge,
         walk(tracer, *state);
       return false;
     }
-    /* Another struct's offsetof leads to a holder, or to a field inside the member. */
-    state->position = tracer->graph->nodes[edge->detail].holds_an_offset ? CF_AT_FIXED_DISTANCE
-                                                                         : CF_AT_ANY_DISTANCE;
+    state->position = position_after_move(tracer, edge);
   }
   return edge->kind != CF_FLOW_CONTENT &&
          (state->trust == CF_TRUST_EXACT ||

@@ -58,6 +58,10 @@ static void visit_offset(struct cf_flow_evidence *evidence, const struct cf_use 
   struct cf_graph *graph = evidence->graph;
   graph->nodes[node].holds_an_offset = true;
   evidence->types[origin->type->index].has_offset = true;
+  const struct cf_type *embedded = origin->type->members[origin->member].type;
+  if (embedded)
+    *cf_map_entry(evidence->program->arena, &evidence->embedded_offsets,
+                  cf_node_and_type(node, embedded)) = 0;
   uint32_t *member = cf_map_entry(evidence->program->arena, &evidence->offsets,
                                   cf_node_and_type(node, origin->type));
   *member =

@@ -165,8 +165,11 @@ int main(int count, char **arguments) {
   void *chosen =
       malloc(count > 1 ? sizeof(struct p_chosen) + room : sizeof(struct i_flexible) + room);
   KEEP(chosen);
-  // CHECK-NEXT: q_summed: 1 48; [[@LINE+3]] malloc malloc 1;
-  size_t summed_bytes = sizeof(struct q_summed);
+  // CHECK-NEXT: q_summed: 1 64; [[@LINE+6]] malloc malloc 1;
+  size_t head_bytes = sizeof(struct q_summed);
+  size_t summed_bytes = head_bytes;
+  if (count)
+    summed_bytes = head_bytes + sizeof(struct i_flexible);
   summed_bytes = summed_bytes + sizeof(struct i_flexible);
   void *summed = malloc(summed_bytes);
   USE((struct q_summed *)summed);

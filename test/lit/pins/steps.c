@@ -229,3 +229,16 @@ void clear_start(struct cut *cut) {
   // expected-remark@+1 {{cut[|third|]: its offset is used as a length}}
   memset(cut, 0, (size_t)((char *)&cut->third - base));
 }
+
+struct middle {
+  struct page inner;
+  long value;
+};
+struct outer {
+  long id;
+  struct middle middle;
+};
+long from_inner(struct middle *middle) {
+  // expected-remark@+1 {{middle[..inner]?: other memory is found at a distance}}
+  return ((struct outer *)((char *)&middle->inner - __builtin_offsetof(struct outer, middle)))->id;
+}

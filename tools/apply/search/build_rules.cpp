@@ -69,26 +69,28 @@ size_t findMakeRule(const SourceFile &script, StringRef header) {
   return StringRef::npos;
 }
 
-// A rule with a recipe. A target that starts with a variable may lie in any folder, but is a copy
-// of the source if it is made from a file of its own name.
+// A rule with a recipe. A target that starts with a variable may lie in any folder, so it counts
+// unless the rule reads the source.
 size_t findRuleWithTarget(const SourceFile &script, StringRef source) {
   StringRef name = path::filename(source);
   if (!StringRef(script.text).contains(name))
     return StringRef::npos;
+  auto listsSource = [&](StringRef list, bool inAnyFolder) {
+    llvm::SmallVector<StringRef> words;
+    llvm::SplitString(list, words, " \t\r\n\\");
+    return llvm::any_of(words, [&](StringRef word) {
+      return path::filename(word) == name &&
+             (word.starts_with("$") ? inAnyFolder
+                                    : realPath(path::parent_path(script.path), word) == source);
+    });
+  };
   std::vector<StringRef> lines = splitMakeLines(script.text);
   for (auto [line, next] : llvm::zip(lines, llvm::drop_begin(lines))) {
     if (!next.starts_with("\t") || !line.contains(':') || line.starts_with("\t") ||
         line.starts_with("#"))
       continue;
-    auto [head, inputs] = line.split(':');
-    llvm::SmallVector<StringRef> targets;
-    llvm::SplitString(head, targets, " \t\r\n\\");
-    StringRef folder = path::parent_path(script.path);
-    bool isCopy = namesFile(inputs, folder, source);
-    if (llvm::any_of(targets, [&](StringRef target) {
-          return path::filename(target) == name &&
-                 (target.starts_with("$") ? !isCopy : realPath(folder, target) == source);
-        }))
+    auto [targets, inputs] = line.split(':');
+    if (listsSource(targets, /*inAnyFolder=*/!listsSource(inputs, /*inAnyFolder=*/false)))
       return line.data() - script.text.data();
   }
   return StringRef::npos;
