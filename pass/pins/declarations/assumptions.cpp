@@ -37,11 +37,8 @@ bool pinTrailingArray(FactWriter &facts, const RecordDecl *record, const Expr *w
 
 // `sizeof(T) - n` leaves out the struct's end, or its start.
 void pinShortenedSize(FactWriter &facts, const RecordDecl *record, const BinaryOperator *binary) {
-  bool mentionsOffset = false;
-  forEachWithin(binary->getRHS(), [&](const Stmt *part) {
-    mentionsOffset |= isa<OffsetOfExpr>(part);
-    return true;
-  });
+  bool mentionsOffset =
+      mentions(binary->getRHS(), [](const Stmt *part) { return isa<OffsetOfExpr>(part); });
   std::optional<int64_t> bytes = constantValue(facts.context, binary->getRHS());
   if (mentionsOffset || bytes == 0)
     return;

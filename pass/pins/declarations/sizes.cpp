@@ -99,9 +99,8 @@ void pinShortBlock(FactWriter &facts, const RecordDecl *record, const CallExpr *
   for (const Expr *argument : call->arguments()) {
     if (context.hasSameUnqualifiedType(argument->getType(), context.getSizeType()))
       bytes = bytes.value_or(1) * constantValue(context, argument).value_or(0);
-    forEachWithin(argument, [&](const Stmt *part) {
-      namesLayout |= isa<OffsetOfExpr>(part) || measuredRecord(context, part) == record;
-      return true;
+    namesLayout |= mentions(argument, [&](const Stmt *part) {
+      return isa<OffsetOfExpr>(part) || measuredRecord(context, part) == record;
     });
   }
   // A 1 counts objects.

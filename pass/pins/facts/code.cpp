@@ -171,6 +171,12 @@ void forEachWithin(const FunctionDecl *function, llvm::function_ref<bool(const S
   forEachWithin(function->getBody(), visit);
 }
 
+bool mentions(const Stmt *expression, llvm::function_ref<bool(const Stmt *)> test) {
+  bool isFound = false;
+  forEachWithin(expression, [&](const Stmt *part) { return !(isFound = isFound || test(part)); });
+  return isFound;
+}
+
 void forEachInitializedField(const Expr *list,
                              llvm::function_ref<void(const FieldDecl *, const Expr *)> visit) {
   const RecordDecl *record = definitionOf(list->getType());

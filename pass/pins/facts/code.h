@@ -27,6 +27,9 @@ void forEachWithin(const clang::Stmt *root, llvm::function_ref<bool(const clang:
 void forEachWithin(const clang::FunctionDecl *function,
                    llvm::function_ref<bool(const clang::Stmt *)> visit);
 
+// Whether the test holds for the expression or any part of it.
+bool mentions(const clang::Stmt *expression, llvm::function_ref<bool(const clang::Stmt *)> test);
+
 // Visits the fields to which a braced list, or one in parentheses, gives a value.
 void forEachInitializedField(
     const clang::Expr *list,

@@ -1,5 +1,6 @@
 #include "pins/flows/calls.h"
 
+#include "pins/facts/code.h"
 #include "clang/AST/Attr.h"
 
 using namespace clang;

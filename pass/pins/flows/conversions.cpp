@@ -98,12 +98,6 @@ int64_t constantFactor(const ASTContext &context, const Expr *distance) {
 
 } // namespace
 
-bool mentions(const Stmt *expression, llvm::function_ref<bool(const Stmt *)> test) {
-  bool isFound = false;
-  forEachWithin(expression, [&](const Stmt *part) { return !(isFound = isFound || test(part)); });
-  return isFound;
-}
-
 void Conversions::startFunction(const FunctionDecl *next) {
   function = next;
   renewed.reset();

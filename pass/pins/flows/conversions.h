@@ -53,9 +53,6 @@ private:
   std::optional<llvm::DenseSet<const clang::RecordDecl *>> renewed;
 };
 
-// Whether the test holds for the expression or any part of it.
-bool mentions(const clang::Stmt *expression, llvm::function_ref<bool(const clang::Stmt *)> test);
-
 } // namespace cachefrag::pins
 
 #endif

@@ -24,6 +24,13 @@ bool isAddress(const Expr *operand) {
          (alias && alias->getDecl()->getName().contains("intptr"));
 }
 
+// What one step from a pointer covers; 1 for an address that is kept as a number.
+uint64_t stepBytes(const ASTContext &context, QualType address) {
+  return address->isPointerType()
+             ? std::max<uint64_t>(sizeBytes(context, address->getPointeeType()), 1)
+             : 1;
+}
+
 // `(header *)p - 1` and `((header *)p)[-1]`.
 bool stepsBack(const ASTContext &context, const Stmt *parent, const Expr *pointer) {
   if (const auto *element = dyn_cast_or_null<ArraySubscriptExpr>(parent))
@@ -286,13 +293,10 @@ Value Expressions::evaluateDistance(const Expr *to, const Expr *from) {
 // Where a pointer is left, a `uintptr_t` that is taken off may be a step as well as an address.
 Value Expressions::subtractAddress(const Operand &one, const Operand &other, bool becomesPointer) {
   Value value = evaluateDistance(one.expression, other.expression);
-  bool isPointer = one.type->isPointerType();
-  if ((isPointer || becomesPointer) && !other.type->isPointerType() &&
-      !other.expression->IgnoreParenCasts()->getType()->isPointerType()) {
-    uint64_t elementBytes = isPointer ? sizeBytes(context, one.type->getPointeeType()) : 1;
+  if ((one.type->isPointerType() || becomesPointer) && !other.type->isPointerType() &&
+      !other.expression->IgnoreParenCasts()->getType()->isPointerType())
     addSources(value, conversions.move(one.value, other, /*subtracts=*/true,
-                                       std::max<uint64_t>(elementBytes, 1), /*mayRepeat=*/false));
-  }
+                                       stepBytes(context, one.type)));
   return value;
 }
 
@@ -329,12 +333,9 @@ Value Expressions::evaluateArithmetic(const BinaryOperator *binary, const Value 
   if (kind == BO_Add &&
       (other.type->isPointerType() || (isAddress(other.expression) && !isAddress(one.expression))))
     std::swap(one, other);
-  if ((kind == BO_Add || kind == BO_Sub) && (isAddress(one.expression) || isRestored)) {
-    uint64_t elementBytes =
-        one.type->isPointerType() ? sizeBytes(context, one.type->getPointeeType()) : 1;
-    return conversions.move(one.value, other, kind == BO_Sub, std::max<uint64_t>(elementBytes, 1),
+  if ((kind == BO_Add || kind == BO_Sub) && (isAddress(one.expression) || isRestored))
+    return conversions.move(one.value, other, kind == BO_Sub, stepBytes(context, one.type),
                             binary->isCompoundAssignmentOp());
-  }
   // An address may be hidden by a mask or a shift, and be restored later.
   if ((kind == BO_Shl || kind == BO_Shr) &&
       (isShiftedIntoPointer(path) || isAddress(one.expression)))

@@ -1,6 +1,7 @@
 // The part of Expressions that walks a body, and knows its statements.
 #include "pins/flows/expressions.h"
 
+#include "pins/facts/code.h"
 #include "records/clang_versions.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
