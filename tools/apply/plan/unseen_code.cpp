@@ -62,14 +62,16 @@ bool definesNamesake(const Target &target, const Mention &mention) {
          !isDefinedAt(target, {&file, brace->begin});
 }
 
-// Files that include another struct of that name, as those of a second copy of the project do.
-// With borrowed flags they might find this one's header.
+// Files that define or include another struct of that name, as those of a second copy of the
+// project do. With borrowed flags they might find this one's header. A main file with such a
+// definition, as an amalgamation is, keeps that mention: it is parsed once, but not again for each
+// of its branches.
 void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Coverage &coverage,
                           std::vector<Mention> &mentions) {
   std::vector<const SourceFile *> homes = definingFiles(target);
   std::set<const SourceFile *> namesakes;
   for (const Mention &mention : mentions)
-    if (!isMainFileName(mention.position.file->path) && definesNamesake(target, mention))
+    if (definesNamesake(target, mention))
       namesakes.insert(mention.position.file);
   std::map<const SourceFile *, bool> isDropped;
   llvm::erase_if(mentions, [&](const Mention &mention) {
@@ -81,7 +83,7 @@ void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Co
       auto isIncluded = [&](const SourceFile *other) { return included.count(other) > 0; };
       known->second = llvm::any_of(namesakes, isIncluded) && llvm::none_of(homes, isIncluded);
     }
-    return known->second;
+    return known->second && !(isMainFileName(file.path) && definesNamesake(target, mention));
   });
 }
 

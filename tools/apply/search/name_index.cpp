@@ -15,12 +15,28 @@ bool isWordByte(char byte) {
   return !clang::isASCII(byte) || clang::isAsciiIdentifierContinue(byte, /*AllowDollar=*/true);
 }
 
-// Not in a comment, a string or the name of an included file.
+// Of the macro in whose definition the word stands.
+bool isParameter(const SourceFile &file, const Token *word) {
+  const Token *start = startOfDirective(word);
+  if (definedName(file, *start).empty())
+    return false;
+  const Token *name = file.nextCode(file.nextCode(start));
+  const Token *open = name + 1;
+  if (!open->is("(") || open->begin != name->end)
+    return false;
+  for (const Token *token = open; token->inDirective && !token->is(")"); token++)
+    if (token->is(word->text))
+      return word != name;
+  return false;
+}
+
+// Not in a comment, a string or the name of an included file, and no macro's parameter.
 bool isCode(Position position) {
   const SourceFile &file = *position.file;
   const Token *token = file.tokenAt(position.offset);
   return token->kind == Token::Word &&
-         (!token->inDirective || directiveName(file, *startOfDirective(token)) != "include");
+         (!token->inDirective || (directiveName(file, *startOfDirective(token)) != "include" &&
+                                  !isParameter(file, token)));
 }
 
 // What a main file declares reaches another file only if that includes the main file.

@@ -144,7 +144,7 @@ public:
   FunctionWriter(const Survey &survey, const FunctionRequest &request, Rewrite &rewrite,
                  std::vector<Call> calls)
       : survey(survey), project(survey.project), request(request), rewrite(rewrite),
-        calls(std::move(calls)), files(builtFiles(project)), stem(simpleName(survey.layout.name)) {}
+        calls(std::move(calls)), files(builtFiles(project)), stem(survey.nameStem()) {}
 
   bool write() {
     if (!findPlace())
@@ -460,9 +460,9 @@ bool writeFunctions(const Survey &survey, const FunctionRequest &request, Rewrit
   std::map<StringRef, std::vector<Call>> groups;
   for (const Call &call : request.calls)
     groups[isRepeated ? StringRef(call.whole.file->path) : ""].push_back(call);
-  return llvm::all_of(groups, [&](const auto &group) {
-    return FunctionWriter(survey, request, rewrite, group.second).write();
-  });
+  return survey.isAlikeInAllCalls() && llvm::all_of(groups, [&](const auto &group) {
+           return FunctionWriter(survey, request, rewrite, group.second).write();
+         });
 }
 
 } // namespace cachefrag

@@ -1,5 +1,6 @@
 #include "storage/survey.h"
 
+#include "parse/definitions.h"
 #include "plan/constraints.h"
 #include "plan/coverage.h"
 
@@ -16,23 +17,33 @@ bool isSame(const Place &left, const Place &right) {
   return left.line == right.line && left.path == right.path;
 }
 
+// Ids would also tell C from C++.
+bool isAlike(const Layout &left, const Layout &right) {
+  return left.sizeBytes == right.sizeBytes &&
+         std::equal(left.members.begin(), left.members.end(), right.members.begin(),
+                    right.members.end(), [](const Member &one, const Member &other) {
+                      return one.name == other.name &&
+                             one.layout.offset_bits == other.layout.offset_bits;
+                    });
+}
+
 } // namespace
 
 Survey::Survey(Project &project, Target &target, ArrayRef<Target *> all, uint32_t lineBytes)
     : project(project), target(target), layout(*target.definitions.front()), lineBytes(lineBytes),
       all(all) {
-  std::map<Position, std::set<std::string>> measuredTypes;
+  std::map<Position, std::set<std::string>> typesByCall;
   for (const auto &[unit, facts] : project.facts) {
     if (!facts.uses)
       continue;
     for (const auto &[key, more] : facts.uses->structs)
       if (target.has(key))
         merge(unit, more);
-    for (const auto &[position, types] : facts.uses->measuredTypes)
-      addAll(measuredTypes[position], types);
+    for (const auto &[position, types] : facts.uses->typesByCall)
+      addAll(typesByCall[position], types);
   }
   for (Call &call : uses.calls)
-    if (call.kind != Call::Releases && measuredTypes[call.whole.start()].size() > 1)
+    if (typesByCall[call.whole.start()].size() > 1)
       call.whole.file = nullptr;
 }
 
@@ -126,6 +137,34 @@ bool Survey::hasOneLayout() const {
                          return other->record != target.record && other->has(layout.key);
                        }) ||
          refuse("its definition has another layout that changes too", layout.place);
+}
+
+// A unit that was parsed under other macros stands for another build, which has its own functions.
+bool Survey::isAlikeInAllCalls() const {
+  for (const auto &[unit, facts] : project.facts) {
+    if (!facts.uses || project.units[unit].origin == Unit::OtherMacros)
+      continue;
+    for (const auto &[key, more] : facts.uses->structs)
+      if (key.definition == layout.key.definition && !more.calls.empty() &&
+          !isAlike(project.layouts.at(key), layout))
+        return refuse("macros give it another layout in " +
+                          displayPath(project.units[unit].mainFile) +
+                          ", and one function cannot serve both",
+                      more.calls.front().place);
+  }
+  return true;
+}
+
+std::string Survey::nameStem() const {
+  std::string name = simpleName(layout.name);
+  std::set<Position> earlier;
+  for (const Target *other : all)
+    if (other->change.kind != Change::Order && !other->definitions.empty() &&
+        simpleName(other->record->name) == name)
+      if (Position definition = other->definitions.front()->key.definition;
+          definition < layout.key.definition)
+        earlier.insert(definition);
+  return earlier.empty() ? name : name + "_" + std::to_string(earlier.size() + 1);
 }
 
 bool Survey::isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,

@@ -23,6 +23,8 @@ public:
   bool isPrivateToBuild() const;
   // No other struct shares its text.
   bool hasOneLayout() const;
+  // One function can serve all the calls: its definition has one layout in all of their units.
+  bool isAlikeInAllCalls() const;
   // No code that could not be parsed both leads to the struct and has a word that matters.
   bool isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,
                      bool variablesMatter = false) const;
@@ -35,6 +37,8 @@ public:
 
   bool hasCall(std::initializer_list<Call::Kind> kinds) const;
   bool isAlsoTo(Change::Kind kind) const;
+  // What new names start with. Structs of one name get different ones.
+  std::string nameStem() const;
   const SourceFile &home() const { return *layout.key.definition.file; }
 
   Project &project;

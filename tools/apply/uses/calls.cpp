@@ -154,19 +154,27 @@ private:
     subject.uses->calls.push_back(std::move(result));
   }
 
+  // Of the first layer that is a whole stretch of text.
+  Position startOfText() const {
+    for (const Expr *layer : withConversions())
+      if (Span span = context.spanOf(layer->getSourceRange()); span.file)
+        return span.start();
+    return {};
+  }
+
+  void noteType(Position start, QualType type) const {
+    const RecordDecl *record = type.isNull() ? nullptr : type->getAsRecordDecl();
+    context.unit.typesByCall[start].insert(record ? pins::nameOf(record) : "");
+  }
+
   void noteMeasuredType(const Size &size) const {
     if (!size.measure)
       return;
-    QualType type = size.measure->getTypeOfArgument();
-    const RecordDecl *record = type->getAsRecordDecl();
-    Position start = context.locator.spelling(
-        context.ast.getSourceManager().getExpansionLoc(call->getBeginLoc()));
-    for (const Expr *layer : withConversions())
-      if (Span span = context.spanOf(layer->getSourceRange()); span.file) {
-        start = span.start();
-        break;
-      }
-    context.unit.measuredTypes[start].insert(record ? pins::nameOf(record) : "");
+    Position start = startOfText();
+    if (!start.file)
+      start = context.locator.spelling(
+          context.ast.getSourceManager().getExpansionLoc(call->getBeginLoc()));
+    noteType(start, size.measure->getTypeOfArgument());
   }
 
   bool readClearing() const {
@@ -207,11 +215,13 @@ private:
   }
 
   void readRelease() const {
-    const Expr *pointer = arguments.size() == 1 ? typedPointer(arguments.front()) : nullptr;
-    if (!pointer || !callee || !isUntypedPointer(arguments.front()->getType()) ||
+    if (arguments.size() != 1 || !callee || !isUntypedPointer(arguments.front()->getType()) ||
         (library.empty() ? !call->getType()->isVoidType() : library != "free"))
       return;
-    add(*context.pointedTo(pointer->getType()), Call::Releases, withConversions(), pointer, {});
+    if (Position start = startOfText(); start.file)
+      noteType(start, arguments.front()->IgnoreParenCasts()->getType()->getPointeeType());
+    if (const Expr *pointer = typedPointer(arguments.front()))
+      add(*context.pointedTo(pointer->getType()), Call::Releases, withConversions(), pointer, {});
   }
 
   // Both move or compare whole elements, whatever their size.

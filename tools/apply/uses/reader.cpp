@@ -65,11 +65,14 @@ public:
   }
 
   bool VisitExpr(const Expr *expression) {
-    if (context.subjects.empty() || expression->getType().isNull())
+    if (expression->getType().isNull())
       return true;
+    // A unit without the structs may mean another type by a call that is to be rewritten.
     if (const auto *call = dyn_cast<CallExpr>(expression))
       readCall(context, call);
-    else if (const auto *text = dyn_cast<clang::StringLiteral>(expression))
+    if (context.subjects.empty())
+      return true;
+    if (const auto *text = dyn_cast<clang::StringLiteral>(expression))
       readQuotation(text);
     readObjects(context, expression);
     readFieldUses(context, expression);

@@ -158,8 +158,8 @@ struct UnitUses {
   std::map<std::string, Origin> results; // by function
   // From which offset of the main file on each wrapper, and posix_memalign, can be called.
   std::map<std::string, unsigned> declaredAt;
-  // One text may allocate several types, in a file that is included under different macros.
-  std::map<Position, std::set<std::string>> measuredTypes;
+  // One text may allocate or free several types, in a file that is included under different macros.
+  std::map<Position, std::set<std::string>> typesByCall;
   std::vector<Quotation> quotations;
   bool isCxx = false, hasAlignedAlloc = false;
 };
