@@ -74,7 +74,7 @@ struct cf_tables_v1 {
 
 enum cf_process_flag {
   CF_PROCESS_EXITED = 1 << 0,     /* it reached the exit hook: not killed, and not still running */
-  CF_PROCESS_INCOMPLETE = 1 << 1, /* the file could not grow, so some counts are missing from it */
+  CF_PROCESS_INCOMPLETE = 1 << 1, /* the file could not grow: bursts or counts are missing */
   CF_PROCESS_NO_CLOCK = 1 << 2,   /* it could not time loads, or not to its end */
   CF_PROCESS_OWN_CACHE = 1 << 3,  /* no option set the L1 cache's size or ways */
 };

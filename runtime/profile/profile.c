@@ -56,6 +56,13 @@ uint32_t cf_process_precision(const struct cf_process *process) {
   return CF_MIN(CF_MAX(process->header.precision, 1), CF_MAX_PRECISION);
 }
 
+uint32_t cf_incomplete_process_count(const struct cf_profile *profile) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < profile->process_count; i++)
+    count += !!(profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
+  return count;
+}
+
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id) {
   _Static_assert(CF_MAP_ABSENT == CF_NONE, "an absent key is no index");
   return cf_map_find(&profile->structs_by_id, id);

@@ -186,6 +186,9 @@ uint32_t cf_process_site(const struct cf_process *process, uint32_t own_site);
 /* The option `precision` that the process ran with, from 1 to CF_MAX_PRECISION. */
 uint32_t cf_process_precision(const struct cf_process *process);
 
+/* How many of the processes could not save all of their profile. */
+uint32_t cf_incomplete_process_count(const struct cf_profile *profile);
+
 /* The index of the struct with this id, or CF_NONE. */
 uint32_t cf_profile_find_struct(const struct cf_profile *profile, uint64_t id);
 

@@ -90,11 +90,10 @@ static void print_misses(const struct cf_printer *printer) {
 static void print_basis(const struct cf_printer *printer) {
   const struct cf_analysis *analysis = &printer->report->analysis;
   uint32_t unfinished = 0;
-  uint32_t incomplete = 0;
-  for (uint32_t i = 0; i < analysis->profile->process_count; i++) {
-    unfinished += !(analysis->profile->processes[i].header.flags & CF_PROCESS_EXITED);
-    incomplete += !!(analysis->profile->processes[i].header.flags & CF_PROCESS_INCOMPLETE);
-  }
+  for (uint32_t i = 0; i < analysis->profile->process_count; i++)
+    unfinished += !(analysis->profile->processes[i].header.flags &
+                    (CF_PROCESS_EXITED | CF_PROCESS_INCOMPLETE));
+  uint32_t incomplete = cf_incomplete_process_count(analysis->profile);
   if (analysis->struct_count && analysis->basis == CF_BASIS_TOO_FEW_SAMPLES)
     CF_SAY(printer, "Too few samples to estimate misses, so this rests on counts. A longer run "
                     "gives better advice.");
@@ -113,7 +112,9 @@ static void print_basis(const struct cf_printer *printer) {
                            analysis->profile->process_count, unfinished,
                            unfinished == 1 ? "is" : "are"));
   if (incomplete && !printer->report->options.pid)
-    CF_SAY(printer, "Some counts are missing: %s could not grow, perhaps on a full disk.",
+    CF_SAY(printer,
+           "Samples and counts are missing, so figures may be far too low: %s could not grow, "
+           "perhaps on a full disk.",
            cf_counted(printer->arena, incomplete, "profile"));
 }
 

@@ -34,7 +34,8 @@ struct cf_comparison {
   struct cf_cost_change total;
   const struct cf_census *census_before, *census_after; /* either may be null */
   bool is_before_timed, is_after_timed;
-  struct cf_cost_change user_ns, wait_ns; /* of the whole program */
+  bool is_before_incomplete, is_after_incomplete; /* the profile could not grow */
+  struct cf_cost_change user_ns, wait_ns;         /* of the whole program */
 };
 
 #endif

@@ -116,8 +116,10 @@ static struct cf_cost_change time_change(const struct cf_comparison *comparison,
 
 static void compare_times(struct cf_comparison *comparison, const struct cf_analysis *before,
                           const struct cf_analysis *after) {
-  comparison->is_before_timed = before->timing == CF_TIMING_MEASURED;
-  comparison->is_after_timed = after->timing == CF_TIMING_MEASURED;
+  comparison->is_before_timed =
+      before->timing == CF_TIMING_MEASURED && !comparison->is_before_incomplete;
+  comparison->is_after_timed =
+      after->timing == CF_TIMING_MEASURED && !comparison->is_after_incomplete;
   double old_ns = before->user_ns;
   double new_ns = after->user_ns;
   comparison->user_ns = time_change(comparison, old_ns, new_ns, NOISE_SHARE_OF_TIME, old_ns);
@@ -178,8 +180,13 @@ static double unsampled_share(const struct cf_profile *profile) {
 
 struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis *before,
                                 const struct cf_analysis *after) {
-  struct cf_comparison comparison = {.has_misses = before->basis == CF_BASIS_SAMPLES &&
-                                                   after->basis == CF_BASIS_SAMPLES};
+  struct cf_comparison comparison = {
+      .is_before_incomplete = cf_incomplete_process_count(before->profile),
+      .is_after_incomplete = cf_incomplete_process_count(after->profile)};
+  /* Counts go on when a profile cannot grow, but its samples end, and would pass for fewer misses.
+   */
+  comparison.has_misses = before->basis == CF_BASIS_SAMPLES && after->basis == CF_BASIS_SAMPLES &&
+                          !comparison.is_before_incomplete && !comparison.is_after_incomplete;
   comparison.census_before = before->profile->census;
   comparison.census_after = after->profile->census;
   find_changes(arena, &comparison, before, after);

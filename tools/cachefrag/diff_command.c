@@ -139,6 +139,12 @@ static void print_heading(const struct cf_printer *printer,
                  printer->color.bold, comparison->change_count,
                  cf_counted(printer->arena, comparison->matched_count, "struct"),
                  printer->color.plain);
+  static const char incomplete[] =
+      "could not grow, perhaps on a full disk. Samples and counts are missing.";
+  if (comparison->is_before_incomplete)
+    CF_SAY(printer, "OLD %s", incomplete);
+  if (comparison->is_after_incomplete)
+    CF_SAY(printer, "NEW %s", incomplete);
   if (comparison->added_count || comparison->removed_count)
     CF_SAY(printer, "Not compared: %u touched only in OLD, %u only in NEW.",
            comparison->removed_count, comparison->added_count);

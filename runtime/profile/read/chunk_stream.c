@@ -11,7 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_AHEAD_BYTES = 64 * 1024 };
+enum {
+  READ_AHEAD_BYTES = 64 * 1024,
+  /* Zeros read as empty padding, of which a process writes at most two in a row. */
+  MAX_EMPTY_PADDINGS = 8,
+};
 
 bool cf_chunks_fail(struct cf_chunk_stream *stream, const char *cause) {
   const char *name = stream->path ? cf_printable(stream->arena, stream->path) : "this process";
@@ -149,18 +153,30 @@ static bool upgrade_from_version_1(struct cf_chunk_header *header) {
   return true;
 }
 
-bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk) {
-  while (stream->remaining_bytes == 0) {
-    if (stream->span_count == 0)
-      return false;
-    const struct cf_chunk_span *span = stream->spans++;
-    stream->span_count--;
-    if (span->size_bytes) {
-      stream->next = span->chunks;
-      stream->end = stream->next + span->size_bytes;
-      stream->remaining_bytes = span->size_bytes;
-    }
+/* Profiles may have been joined, as by `cat`. */
+static bool begin_next_profile(struct cf_chunk_stream *stream) {
+  size_t magic_bytes = strlen(CF_FORMAT_MAGIC);
+  return fill(stream, magic_bytes) && bytes_at_hand(stream) >= magic_bytes &&
+         memcmp(stream->next, CF_FORMAT_MAGIC, magic_bytes) == 0 && read_header(stream);
+}
+
+static bool begin_next_span(struct cf_chunk_stream *stream) {
+  if (stream->span_count == 0)
+    return false;
+  const struct cf_chunk_span *span = stream->spans++;
+  stream->span_count--;
+  if (span->size_bytes) {
+    stream->next = span->chunks;
+    stream->end = stream->next + span->size_bytes;
+    stream->remaining_bytes = span->size_bytes;
   }
+  return true;
+}
+
+bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk) {
+  while (stream->remaining_bytes == 0)
+    if (!(stream->path ? begin_next_profile(stream) : begin_next_span(stream)))
+      return false;
   struct cf_chunk_header header;
   const char *bytes = "";
   if (!take(stream, sizeof header, &bytes))
@@ -169,6 +185,11 @@ bool cf_chunks_next(struct cf_chunk_stream *stream, struct cf_chunk *chunk) {
   if ((stream->version == 1 && !upgrade_from_version_1(&header)) ||
       header.head_bytes % sizeof(uint64_t) || header.payload_bytes % sizeof(uint64_t))
     return cf_chunks_damaged(stream, "bad chunk header");
+  stream->empty_padding_count = header.kind == CF_CHUNK_PADDING && !header.payload_bytes
+                                    ? stream->empty_padding_count + 1
+                                    : 0;
+  if (stream->empty_padding_count > MAX_EMPTY_PADDINGS)
+    return cf_chunks_damaged(stream, "a part of it is all zeros");
   if (header.payload_bytes < header.head_bytes)
     return cf_chunks_damaged(stream, "a chunk is too short");
   if (header.payload_bytes > CF_MAX_CHUNK_BYTES)

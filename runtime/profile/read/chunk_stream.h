@@ -19,6 +19,7 @@ struct cf_chunk_stream {
   const char *path; /* null for memory */
   int descriptor;
   uint32_t version;
+  uint32_t empty_padding_count;      /* in a row, up to the last chunk */
   const struct cf_chunk_span *spans; /* those not yet begun */
   size_t span_count;
   uint64_t remaining_bytes; /* of the file, or of the current span */

@@ -32,6 +32,9 @@ int main(int argc, char **argv) {
   struct order *orders = line_aligned(ORDERS, sizeof *orders);
   uint64_t state = 1;
   long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+  // The loop keeps its counts to itself until it ends, by when a full profile has no room for any.
+  if (argc > 2)
+    orders->quantity = strtol(argv[2], NULL, 10);
   for (long step = 0; step < steps; step++) {
     struct order *order = &orders[next_index(&state, ORDERS)];
     order->quantity += order->price.cents;
