@@ -216,11 +216,25 @@ void cf_print_unowned_misses(const struct cf_printer *printer) {
 
 /* ---- One struct ---- */
 
+/* The samples show far more lines than the census's objects could lie on. */
+static bool has_uncounted_objects(const struct cf_printer *printer,
+                                  const struct cf_struct_analysis *entry) {
+  enum { LEAST_EXCESS = 8 };
+  const struct cf_heap_use *peak = &entry->record->census->peak;
+  double most_bytes =
+      (double)peak->bytes + (double)peak->objects * printer->report->analysis.cache.line_bytes;
+  return (double)entry->working_set.whole.bytes > LEAST_EXCESS * most_bytes;
+}
+
 void cf_print_struct_memory(const struct cf_printer *printer,
                             const struct cf_struct_analysis *entry) {
   struct cf_arena *arena = printer->arena;
   const struct cf_struct_census *census = entry->record->census;
-  if (census && census->peak.objects == 1)
+  if (census && has_uncounted_objects(printer, entry))
+    CF_SAY(printer, "The census saw at most %s on the heap, in %s, but it may have missed others.",
+           cf_counted(arena, census->peak.objects, "object"),
+           cf_shown_bytes(arena, census->peak.bytes));
+  else if (census && census->peak.objects == 1)
     CF_SAY(printer, "At its peak, 1 object takes %s of the heap.",
            cf_shown_bytes(arena, census->peak.bytes));
   else if (census)

@@ -21,8 +21,6 @@ enum {
   SHOWN_FIELDS = 4,
   SHOWN_HOT_FIELDS = 6,
   NAME_COLUMNS = 72,
-  /* Bursts thin out as the run goes on, and come at uneven steps. */
-  LONGEST_GAP_IN_MEAN_GAPS = 4,
 };
 
 static bool is_wholly_pinned(const struct cf_struct *record) {
@@ -41,14 +39,12 @@ static bool seldom_misses(const struct cf_report *report, const struct cf_struct
          cf_share(entry->misses, report->analysis.misses) < MIN_CANDIDATE_SHARE_OF_ALL;
 }
 
-/* It is used often enough to matter if every use missed, and yet all that may lie between bursts.
- */
-static bool may_miss_unsampled(const struct cf_analysis *analysis,
-                               const struct cf_struct_analysis *entry) {
-  uint64_t mean_gap_accesses = analysis->accesses / CF_MAX(analysis->profile->burst_count, 1);
-  return !entry->has_misses && entry->count / LONGEST_GAP_IN_MEAN_GAPS < mean_gap_accesses &&
-         (double)entry->count >=
-             CF_MAX(NOTABLE_MISSES, MIN_CANDIDATE_SHARE_OF_ALL * (double)analysis->misses);
+/* It only seems to miss seldom. */
+static bool is_hardly_sampled(const struct cf_report *report,
+                              const struct cf_struct_analysis *entry) {
+  return seldom_misses(report, entry) &&
+         (double)entry->possible_misses >=
+             CF_MAX(NOTABLE_MISSES, MIN_CANDIDATE_SHARE_OF_ALL * (double)report->analysis.misses);
 }
 
 bool cf_costs_nothing(const struct cf_report *report, const struct cf_struct_analysis *entry) {
@@ -87,7 +83,7 @@ const char *cf_why_to_leave(const struct cf_report *report,
   if (report->analysis.basis == CF_BASIS_SAMPLES && seldom_misses(report, entry)) {
     if (entry->is_small_part)
       return "its misses count for the struct around it";
-    if (may_miss_unsampled(&report->analysis, entry))
+    if (is_hardly_sampled(report, entry))
       return "it was hardly sampled";
     return entry->may_have_long_copies ? "it seldom misses, unless in long copies"
                                        : "it seldom misses";
@@ -126,7 +122,7 @@ static void print_advice(const struct cf_printer *printer, const struct cf_struc
         cf_percent(arena, cf_share(entry->avoidable_misses, printer->report->analysis.misses)));
   else if (cf_has_advice(entry))
     gain = ", going by its counts alone";
-  else if (entry->has_misses)
+  else if (entry->has_misses && !is_hardly_sampled(printer->report, entry))
     gain = cf_format(arena, ". It has %s L1 misses", cf_rounded(arena, entry->misses));
   CF_SAY(printer, "%s%s%s%s.", printer->color.bold, verdict, printer->color.plain, gain);
 }

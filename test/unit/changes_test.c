@@ -315,6 +315,25 @@ WORKLOAD_TEST(a_split_comes_on_top_of_a_reorder) {
   assert_near(entry->avoidable_misses, (double)entry->misses * (1 - 24.0 / 128));
 }
 
+WORKLOAD_TEST(a_split_does_not_save_the_links_of_containers) {
+  enum { NODES = OBJECTS / 10, NODE_BYTES = 304 };
+  uint32_t star = sweep_ends(workload);
+  struct cf_struct_census census = *workload->profile.structs[star].census;
+  struct cf_allocation_site sites[] = {census.sites[0],
+                                       {.place = census.sites[0].place,
+                                        .allocator = "std::map",
+                                        .kind = CF_ALLOCATED_BY_CONTAINER,
+                                        .use = {NODES, NODES, 0, (uint64_t)NODES * NODE_BYTES, 0}}};
+  census.sites = sites;
+  census.site_count = CF_LENGTH(sites);
+  census.peak.objects += NODES;
+  census.peak.bytes += sites[1].use.bytes;
+  census.at_heap_peak = census.peak;
+  workload->profile.structs[star].census = &census;
+  const struct cf_finding *split = cf_find_finding(advice_for(workload, star), CF_FINDING_SPLIT);
+  assert_near(-split->bytes_saving, (OBJECTS + NODES) * 8);
+}
+
 WORKLOAD_TEST(a_split_honours_pins) {
   uint32_t star = sweep_ends(workload);
   pin(workload, star, CF_PIN_ORDER, 1, 3);
@@ -382,6 +401,7 @@ int main(void) {
       cmocka_unit_test(aligned_elements_are_left),
       cmocka_unit_test(a_pinned_size_is_not_padded_to_a_line),
       cmocka_unit_test(a_split_comes_on_top_of_a_reorder),
+      cmocka_unit_test(a_split_does_not_save_the_links_of_containers),
       cmocka_unit_test(a_split_honours_pins),
       cmocka_unit_test(sweeps_of_one_field_each_call_for_an_array_per_field),
       cmocka_unit_test(a_part_that_few_objects_use_can_wait_for_its_first_use),

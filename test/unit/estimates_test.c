@@ -46,6 +46,39 @@ WORKLOAD_TEST(a_phase_that_was_sampled_too_seldom_is_scaled_up) {
   assert_near(missing_bursts(workload, 1, 2), 2);
 }
 
+WORKLOAD_TEST(the_counts_of_runs_without_samples_scale_nothing) {
+  workload->unit = (struct cf_unit){.use_count = 2, .unsampled_use_count = 1};
+  assert_near(missing_bursts(workload, 1, 2), 1);
+}
+
+/* A struct whose loads all miss, and of which `sampled_bursts` meet only the last few. */
+static uint64_t possible_misses(struct workload *workload, uint32_t sampled_bursts,
+                                double counted_bursts) {
+  enum { MET_LOADS = 100 };
+  uint32_t steady = add_line_sized(workload);
+  uint32_t passing = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    if (i / BURST_LOADS < sampled_bursts && i % BURST_LOADS >= BURST_LOADS - MET_LOADS)
+      load_member(workload, passing, element(workload, passing, i), 0);
+    else
+      load_member(workload, steady, element(workload, steady, 0), 0);
+  workload->profile.structs[passing].fields[0].counts[CF_USE_LOAD] =
+      (uint64_t)(counted_bursts * BURST_LOADS * WORKLOAD_SCALE);
+  return analysis_of(analyse(workload, NULL), passing)->possible_misses;
+}
+
+WORKLOAD_TEST(a_phase_whose_edge_alone_was_met_may_miss_throughout) {
+  assert_near(possible_misses(workload, 1, 3), 3 * BURST_LOADS * WORKLOAD_SCALE);
+}
+
+WORKLOAD_TEST(a_struct_that_many_bursts_met_hides_no_misses) {
+  assert_int_equal(possible_misses(workload, 10, 3), 0);
+}
+
+WORKLOAD_TEST(nor_does_one_whose_uses_could_not_all_lie_between_bursts) {
+  assert_int_equal(possible_misses(workload, 0, 10), 0);
+}
+
 WORKLOAD_TEST(a_burst_across_two_phases_gives_neither_far_more_than_its_count) {
   uint32_t steady = add_line_sized(workload);
   uint32_t brief = add_line_sized(workload);
@@ -160,6 +193,66 @@ WORKLOAD_TEST(the_quarters_of_a_run_hold_equal_work) {
   assert_in_range(set->quarters[1].bytes / 64, 0.7 * LATE_LINES, 1.3 * LATE_LINES);
 }
 
+enum { SWEPT_LINES = 40000 };
+
+/* Of an array of which every so many bursts meet a random stretch. */
+static struct cf_working_set swept_set(struct workload *workload, uint32_t bursts_apart) {
+  enum { STRETCH_LINES = 1000 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t steady = add_line_sized(workload);
+  uint32_t swept = add_line_sized(workload);
+  for (uint32_t burst = 0; burst < BURSTS; burst++) {
+    uint32_t first = cf_random_below(&workload->random, SWEPT_LINES - STRETCH_LINES);
+    for (uint32_t i = 0; i < BURST_LOADS; i++)
+      if (burst % bursts_apart == 0 && i < STRETCH_LINES)
+        load_member(workload, swept, element(workload, swept, first + i), 0);
+      else
+        load_member(workload, steady, element(workload, steady, 0), 0);
+  }
+  return analysis_of(analyse(workload, NULL), swept)->working_set;
+}
+
+WORKLOAD_TEST(a_seldom_met_sweep_is_no_larger_than_its_span) {
+  struct cf_working_set set = swept_set(workload, 8);
+  assert_false(set.whole.is_lower_bound);
+  assert_in_range(set.whole.bytes / 64, SWEPT_LINES / 2, SWEPT_LINES * 3 / 2);
+}
+
+WORKLOAD_TEST(two_bursts_give_only_lower_bounds) {
+  struct cf_working_set set = swept_set(workload, BURSTS / 2);
+  assert_true(set.whole.is_lower_bound);
+  for (int i = 0; i < CF_RUN_QUARTERS; i++)
+    assert_true(set.quarters[i].is_lower_bound);
+}
+
+WORKLOAD_TEST(a_struct_of_one_long_phase_is_absent_from_the_other_quarters) {
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t early = add_line_sized(workload);
+  uint32_t late = add_line_sized(workload);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++) {
+    uint32_t used = i / BURST_LOADS < BURSTS / CF_RUN_QUARTERS ? early : late;
+    load_member(workload, used, element(workload, used, i % 1000), 0);
+  }
+  struct cf_footprint_estimate last =
+      analysis_of(analyse(workload, NULL), early)->working_set.quarters[CF_RUN_QUARTERS - 1];
+  assert_true(last.bytes == 0 && !last.is_lower_bound);
+}
+
+WORKLOAD_TEST(an_embedded_struct_has_the_lines_that_its_holder_fetches) {
+  enum { OBJECTS = 5000 };
+  static const struct cf_census census = {0};
+  workload->profile.census = &census;
+  uint32_t inner = add_line_sized(workload);
+  uint32_t outer = ADD_STRUCT(workload, embedded(workload, inner, 1), CHARS(64));
+  load_member(workload, inner, element(workload, outer, 0), 0);
+  for (uint32_t i = 0; i < BURSTS * BURST_LOADS; i++)
+    load_member(workload, outer, element(workload, outer, i % OBJECTS), 0);
+  assert_in_range(analysis_of(analyse(workload, NULL), inner)->working_set.whole.bytes / 64,
+                  0.85 * OBJECTS, 1.15 * OBJECTS);
+}
+
 WORKLOAD_TEST(a_long_fill_is_part_of_the_working_set) {
   enum { FILLED_BYTES = 4 << 20 };
   static const struct cf_census census = {0};
@@ -214,6 +307,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_phase_that_was_sampled_too_often_is_scaled_down),
       cmocka_unit_test(a_phase_that_was_sampled_too_seldom_is_scaled_up),
+      cmocka_unit_test(the_counts_of_runs_without_samples_scale_nothing),
+      cmocka_unit_test(a_phase_whose_edge_alone_was_met_may_miss_throughout),
+      cmocka_unit_test(a_struct_that_many_bursts_met_hides_no_misses),
+      cmocka_unit_test(nor_does_one_whose_uses_could_not_all_lie_between_bursts),
       cmocka_unit_test(a_burst_across_two_phases_gives_neither_far_more_than_its_count),
       cmocka_unit_test(all_the_bursts_are_read_where_the_run_asked_for_more),
       cmocka_unit_test(accesses_that_the_optimiser_removed_add_no_misses),
@@ -223,6 +320,10 @@ int main(void) {
       cmocka_unit_test(hot_lines_do_not_hide_a_large_working_set),
       cmocka_unit_test(a_repeated_sweep_does_not_hide_a_longer_one),
       cmocka_unit_test(the_quarters_of_a_run_hold_equal_work),
+      cmocka_unit_test(a_seldom_met_sweep_is_no_larger_than_its_span),
+      cmocka_unit_test(two_bursts_give_only_lower_bounds),
+      cmocka_unit_test(a_struct_of_one_long_phase_is_absent_from_the_other_quarters),
+      cmocka_unit_test(an_embedded_struct_has_the_lines_that_its_holder_fetches),
       cmocka_unit_test(a_long_fill_is_part_of_the_working_set),
       cmocka_unit_test(the_census_says_how_objects_are_spaced),
       cmocka_unit_test(without_a_census_the_steps_say_it),

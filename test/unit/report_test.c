@@ -1,4 +1,5 @@
 /* The text report, from analyses that are written out here, so that no model stands between. */
+#include "profile/census.h"
 #include "report/printer.h"
 #include "report/report_text.h"
 #include "support/numbers.h"
@@ -307,20 +308,28 @@ TEST(without_advice_the_answer_says_why) {
   assert_holds(default_text(analysis), "Most misses (95%) are on memory of no");
 }
 
-TEST(a_struct_that_may_lie_between_the_samples_is_not_said_to_seldom_miss) {
-  static const struct cf_profile profile = {.burst_count = 100};
+TEST(a_census_far_below_the_working_set_is_not_called_the_peak) {
+  static struct cf_allocation_site site = {.place = {"made.c", "make", 7}, .allocator = "malloc"};
+  static const struct cf_struct_census census = {
+      .peak = {.objects = 16, .bytes = 1536}, .sites = &site, .site_count = 1};
   struct cf_analysis *analysis = make_analysis();
-  analysis->profile = &profile;
-  analysis->accesses = 1000000000;
+  struct cf_struct *record = make_record("order", 4, 4);
+  record->census = &census;
+  struct cf_struct_analysis *entry = add_struct(analysis, record);
+  entry->working_set.whole.bytes = 2048;
+  assert_holds(default_text(analysis), "At their peak, 16 objects take 1.5 KiB");
+  entry->working_set.whole.bytes = 48 << 20;
+  assert_holds(default_text(analysis), "may have missed others");
+}
+
+TEST(a_struct_that_may_lie_between_the_samples_is_not_said_to_seldom_miss) {
+  struct cf_analysis *analysis = make_analysis();
   struct cf_struct_analysis *entry = add_struct(analysis, make_record("order", 4, 4));
-  entry->has_misses = false;
-  entry->misses = 0;
-  assert_holds(default_text(analysis), "Leave it: it was hardly sampled.");
-  /* The samples would have met this one, had its uses gone to memory. */
-  entry->count = 100000000;
-  assert_holds(default_text(analysis), "Leave it: it seldom misses.");
-  entry->count = 1000;
-  assert_holds(default_text(analysis), "Leave it: it seldom misses.");
+  entry->misses = 900;
+  entry->possible_misses = 1000000;
+  assert_holds(default_text(analysis), "Leave it: it was hardly sampled.\n");
+  entry->possible_misses = 1000;
+  assert_holds(default_text(analysis), "Leave it: it seldom misses. It has 900 L1 misses.");
 }
 
 TEST(only_structs_that_cost_and_can_be_edited_get_tables) {
@@ -417,6 +426,7 @@ int main(void) {
       cmocka_unit_test(advice_that_saves_no_time_does_not_hide_the_costliest_struct),
       cmocka_unit_test(no_patch_is_promised_for_a_change_by_hand),
       cmocka_unit_test(without_advice_the_answer_says_why),
+      cmocka_unit_test(a_census_far_below_the_working_set_is_not_called_the_peak),
       cmocka_unit_test(a_struct_that_may_lie_between_the_samples_is_not_said_to_seldom_miss),
       cmocka_unit_test(only_structs_that_cost_and_can_be_edited_get_tables),
       cmocka_unit_test(advice_is_listed_however_low_it_ranks),

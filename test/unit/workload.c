@@ -140,6 +140,9 @@ struct cf_analysis *analyse(struct workload *workload, const struct cf_analysis_
   static const struct cf_analysis_options defaults = {0};
   struct cf_profile *profile = &workload->profile;
   struct cf_process *process = CF_NEW(&workload->arena, struct cf_process, 1);
+  workload->unit.directory = workload->unit.main_file = "";
+  profile->units = &workload->unit;
+  profile->unit_count = 1;
   CF_APPEND(&workload->arena, process->site_ranges, process->site_range_count,
             (struct cf_site_range){0, 0, profile->site_count});
   process->header = workload->process;

@@ -37,6 +37,7 @@ struct workload {
   uint32_t event_count;
   uint64_t random;
   struct cf_process_chunk process;
+  struct cf_unit unit; /* of all the sites */
 };
 
 uint32_t add_struct(struct workload *workload, const struct member_shape *shapes, uint32_t count);

@@ -12,7 +12,11 @@ static bool is_container_node(const struct cf_allocation_site *site) {
   return site->kind == CF_ALLOCATED_BY_CONTAINER && strcmp(site->allocator, "new") != 0;
 }
 
-static void add_site(struct cf_population *population, const struct cf_allocation_site *site) {
+static void add_site(struct cf_population *population, const struct cf_struct *record,
+                     const struct cf_allocation_site *site) {
+  if (!site->is_array && is_container_node(site))
+    population->node_extra_bytes += CF_MAX(
+        (double)site->use.bytes - (double)site->use.objects * (double)record->size_bytes, 0.0);
   uint64_t *of_kind = &population->lone_objects;
   if (site->is_array)
     of_kind = &population->array_objects;
@@ -39,7 +43,7 @@ struct cf_population cf_population_of(const struct cf_profile *profile,
     population.bytes = cf_add_saturating(population.bytes, census->peak.bytes);
     at_heap_peak += share_at_heap_peak(census) * (double)census->peak.objects;
     for (uint32_t site = 0; site < census->site_count; site++)
-      add_site(&population, &census->sites[site]);
+      add_site(&population, &profile->structs[i], &census->sites[site]);
   }
   population.share_at_heap_peak = at_heap_peak / (double)CF_MAX(population.objects, 1);
   return population;

@@ -22,14 +22,16 @@ static bool is_constructed(const struct cf_struct *record, const struct cf_split
 }
 
 /* The cold parts lie in the hot parts' blocks, but each object that a constructor builds allocates
- * its own. */
+ * its own. A container's node keeps its links. */
 static double bytes_saved(const struct cf_judge *judge, const struct cf_subject *subject,
                           const struct cf_split_plan *plan) {
+  const struct cf_population *population = &subject->population;
   uint64_t cold_bytes = plan->cold_bytes;
   if (is_constructed(subject->entry->record, plan))
     cold_bytes = cf_allocation_bytes(judge->adviser->analysis->profile, cold_bytes);
-  return (subject->block_bytes - (double)(plan->hot_bytes + cold_bytes)) *
-         (double)subject->population.objects * subject->population.share_at_heap_peak;
+  double each_bytes = subject->block_bytes - (double)(plan->hot_bytes + cold_bytes);
+  return (each_bytes * (double)population->objects - population->node_extra_bytes) *
+         population->share_at_heap_peak;
 }
 
 static void try_split(const struct cf_judge *judge, struct cf_subject *subject,

@@ -13,6 +13,8 @@ enum {
   MIN_OVERLAPPING_BURSTS = 4,
   /* Or no more than one line or region in this many was met only once, so that few were missed. */
   PIECES_PER_SINGLE_PIECE = 8,
+  /* Where this many bursts would meet a struct on average, none does once in twenty times. */
+  MIN_EXPECTED_BURSTS = 3,
 };
 
 /* Accesses at random meet a line or two of a page. A sweep meets at least this share of them. */

@@ -14,8 +14,9 @@ enum { OFTEN = 3 };
 
 struct piece {
   uint32_t last_burst, times;
-  uint32_t first_meeter; /* of a line: an index of the survey's site_lines */
-  uint32_t line_count;   /* of a page that one burst met */
+  uint32_t first_meeter;         /* of a line: an index of the survey's site_lines */
+  uint32_t line_count;           /* of a page that one burst met */
+  uint32_t first_page, end_page; /* of a region: the span of what was met in it */
 };
 
 /* Of one group's lines, those that one site met first. */
@@ -28,8 +29,10 @@ struct site_lines {
 struct meetings {
   uint32_t pieces_by_times[OFTEN + 1];
   uint32_t overlapping_burst_count, last_overlapping_burst;
-  uint32_t once_met_line_count; /* of pages: the lines in those that one burst met */
-  double unmet_count;           /* an estimate */
+  uint32_t once_met_line_count;     /* of pages: the lines in those that one burst met */
+  uint32_t spanned_page_count;      /* of regions: the sum of their spans */
+  uint32_t burst_count, last_burst; /* of lines: the bursts that met any */
+  double unmet_count;               /* an estimate */
 };
 
 struct survey {
@@ -74,9 +77,20 @@ static void count_line_in_page(struct meetings *pages, struct piece *page, uint3
   }
 }
 
-/* Bursts are numbered from 1. What is no news of a piece is none of the larger ones around it. */
+static void widen_span(struct meetings *regions, struct piece *region, uint32_t page) {
+  regions->spanned_page_count -= region->end_page - region->first_page;
+  region->first_page = region->end_page ? CF_MIN(region->first_page, page) : page;
+  region->end_page = CF_MAX(region->end_page, page + 1);
+  regions->spanned_page_count += region->end_page - region->first_page;
+}
+
+/* Bursts are numbered from 1. What is no news of a line or a page is none of the regions around it.
+ */
 static void meet(struct survey *survey, uint32_t group, uint32_t site, uint64_t address,
                  uint32_t burst) {
+  struct meetings *lines = &survey->meetings[group][LINES];
+  lines->burst_count += lines->last_burst != burst;
+  lines->last_burst = burst;
   for (uint32_t scale = LINES; scale < SCALE_COUNT; scale++) {
     uint64_t key =
         ((uint64_t)group * SCALE_COUNT + scale) << 32 | address >> shift_of(survey, scale);
@@ -91,8 +105,13 @@ static void meet(struct survey *survey, uint32_t group, uint32_t site, uint64_t 
     struct meetings *meetings = &survey->meetings[group][scale];
     if (scale == PAGES)
       count_line_in_page(meetings, piece, burst);
-    if (piece->times == OFTEN || piece->last_burst == burst)
+    if (scale > PAGES)
+      widen_span(meetings, piece, (uint32_t)(address >> PAGE_SHIFT));
+    bool is_news = piece->times < OFTEN && piece->last_burst != burst;
+    if (!is_news && scale <= PAGES)
       return;
+    if (!is_news)
+      continue;
     count_meeting(meetings->pieces_by_times, piece->times);
     if (scale == LINES)
       count_meeting(survey->site_lines[piece->first_meeter].lines_by_times, piece->times);
@@ -150,8 +169,9 @@ static void survey_bursts(struct survey *survey, const struct cf_trace_burst *bu
         continue;
       uint32_t site = trace->timeline->moments[i].site;
       meet(survey, trace->profile->struct_count, site, address, burst + 1);
-      if (touch->owner != CF_NO_OWNER)
-        meet(survey, touch->owner, site, address, burst + 1);
+      struct cf_touched_object objects[CF_MAX_TOUCHED_OBJECTS];
+      for (uint32_t left = cf_touched_objects(trace, touch, objects); left--;)
+        meet(survey, objects[left].struct_index, site, address, burst + 1);
     }
   estimate_unmet_pieces(survey, trace->profile->struct_count + 1);
 }
@@ -161,6 +181,14 @@ struct reading {
   double met_bytes, once_met_bytes;
   double all_bytes; /* DBL_MAX where too few pieces were met twice to tell */
 };
+
+/* An array may fill only a part of a region. The bursts fall short of each of its ends by about the
+ * distance between two of them. */
+static double spanned_bytes(const struct survey *survey, uint32_t group, uint32_t scale) {
+  double burst_count = survey->meetings[group][LINES].burst_count;
+  return (double)((uint64_t)survey->meetings[group][scale].spanned_page_count << PAGE_SHIFT) *
+         (burst_count + 1) / (burst_count - 1);
+}
 
 static struct reading read_scale(const struct survey *survey, uint32_t group, uint32_t scale) {
   const struct meetings *meetings = &survey->meetings[group][scale];
@@ -174,8 +202,9 @@ static struct reading read_scale(const struct survey *survey, uint32_t group, ui
       twice >= MIN_OVERLAPPING_BURSTS)
     reading.all_bytes = reading.met_bytes + piece_bytes * meetings->unmet_count *
                                                 (survey->burst_count - 1) / survey->burst_count;
-  else if (once * PIECES_PER_SINGLE_PIECE <= met)
-    reading.all_bytes = reading.met_bytes;
+  else if (once * PIECES_PER_SINGLE_PIECE <= met &&
+           survey->meetings[group][LINES].burst_count >= MIN_OVERLAPPING_BURSTS)
+    reading.all_bytes = scale > PAGES ? spanned_bytes(survey, group, scale) : reading.met_bytes;
   return reading;
 }
 
@@ -264,6 +293,15 @@ static void set_quarter(struct cf_working_set *set, uint32_t quarter,
   set->quarters[quarter].bytes = CF_MIN(size.bytes, set->whole.bytes);
 }
 
+/* A quarter counts as empty only if its bursts would hardly have missed a use like the busiest
+ * quarter's, of whose bursts `share` met the memory. */
+static void doubt_empty_quarters(struct cf_working_set *set,
+                                 const uint32_t burst_counts[CF_RUN_QUARTERS], double share) {
+  for (uint32_t quarter = 0; quarter < CF_RUN_QUARTERS; quarter++)
+    if (!set->quarters[quarter].bytes)
+      set->quarters[quarter].is_lower_bound = share * burst_counts[quarter] < MIN_EXPECTED_BURSTS;
+}
+
 struct cf_working_set *cf_estimate_working_sets(struct cf_arena *arena,
                                                 const struct cf_trace *trace, uint32_t process) {
   struct cf_trace_burst *bursts = CF_NEW(arena, struct cf_trace_burst, trace->burst_count);
@@ -287,15 +325,22 @@ struct cf_working_set *cf_estimate_working_sets(struct cf_arena *arena,
     sets[group].whole = sizes[group];
     raise_to(&sets[group].whole, trace->longest_copy_bytes[group]);
   }
+  double *highest_shares = CF_NEW(arena, double, group_count);
+  uint32_t burst_counts[CF_RUN_QUARTERS];
   for (uint32_t quarter = 0, first = 0; quarter < CF_RUN_QUARTERS; quarter++) {
     uint32_t end = count_early_bursts(bursts, count, (quarter + 1.0) / CF_RUN_QUARTERS);
+    burst_counts[quarter] = end - first;
     survey_bursts(&survey, bursts + first, end - first);
     sizes = estimate_all(&survey);
-    for (uint32_t group = 0; group < group_count; group++)
-      set_quarter(&sets[group], quarter,
-                  first < end ? sizes[group] : (struct cf_footprint_estimate){0, true});
+    for (uint32_t group = 0; group < group_count && first < end; group++) {
+      set_quarter(&sets[group], quarter, sizes[group]);
+      highest_shares[group] = CF_MAX(
+          highest_shares[group], (double)survey.meetings[group][LINES].burst_count / (end - first));
+    }
     first = end;
   }
+  for (uint32_t group = 0; group < group_count; group++)
+    doubt_empty_quarters(&sets[group], burst_counts, highest_shares[group]);
   cf_arena_release(&survey.scratch);
   return sets;
 }

@@ -133,6 +133,7 @@ struct cf_struct_analysis {
   bool has_misses; /* whether the samples say enough for the figures per visit */
   uint64_t misses, avoidable_misses;
   uint64_t misses_error;        /* one standard error of `misses`, from sampling */
+  uint64_t possible_misses;     /* the most that it may have, if few bursts met it; else 0 */
   uint64_t avoidable_line_uses; /* lines that a suggestion from counts saves; ranks those */
   double lines_per_visit, fewest_lines_per_visit;
   struct cf_waits_for waits;

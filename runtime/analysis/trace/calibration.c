@@ -13,8 +13,9 @@ struct line {
   double last_rate;  /* its share of the events of the burst that met it last */
   double error, say; /* in the present round; `say` is for each event that it is estimated at */
   uint32_t event_count;
-  uint32_t last_burst; /* plus 1 */
-  uint32_t meeting;    /* with that burst */
+  uint32_t last_burst;     /* plus 1 */
+  uint32_t meeting;        /* with that burst */
+  bool has_unsampled_uses; /* in its count, by processes that have no bursts */
   bool is_usable;
 };
 
@@ -69,7 +70,12 @@ static uint32_t find_line(struct cf_calibration *calibration, const struct cf_si
   calibration->is_listed[site->struct_index] = true;
   uint32_t index =
       cf_map_find(&calibration->counted_lines, key_of(site->struct_index, &site->place));
-  return index == CF_MAP_ABSENT ? CF_NONE : index + 1;
+  if (index == CF_MAP_ABSENT)
+    return CF_NONE;
+  const struct cf_unit *unit = &calibration->profile->units[site->unit];
+  calibration->lines[index].has_unsampled_uses |=
+      (double)unit->unsampled_use_count > LINE_ERROR * (double)unit->use_count;
+  return index + 1;
 }
 
 void cf_calibration_add_burst(struct cf_calibration *calibration, const struct cf_event *events,
@@ -140,7 +146,7 @@ static void choose_lines(const struct cf_calibration *calibration) {
     add_change(calibration, line, line->last_burst, 0);
     double difference = line->estimate - line->count;
     line->is_usable =
-        line->event_count >= MIN_CALIBRATING_EVENTS &&
+        line->event_count >= MIN_CALIBRATING_EVENTS && !line->has_unsampled_uses &&
         difference * difference <= MAX_CHANCE_ERRORS * MAX_CHANCE_ERRORS * line->variance +
                                        LINE_ERROR * LINE_ERROR * line->count * line->count;
   }

@@ -80,6 +80,7 @@ static void tally_touches(struct tracer *tracer, const struct cf_trace_burst *bu
       struct cf_struct_tally *tally = &trace->tallies[objects[i].struct_index];
       if (tally->last_touch == index + 1)
         continue;
+      tally->burst_count += tally->last_touch <= burst->first_counted;
       tally->last_touch = index + 1;
       tally->sampled_touches++;
       if (!touch->missed) {
@@ -347,7 +348,9 @@ struct cf_trace *cf_trace_new(struct cf_arena *arena, const struct cf_profile *p
   for (uint32_t i = 0; i < trace->burst_count; i++) {
     struct cf_trace_burst *burst = &trace->bursts[i];
     burst->weight = cf_calibrated_weight(tracer.calibration, i);
-    trace->accesses += burst->weight * burst->counted_events * tracer.access_shares[i];
+    double accesses = burst->weight * burst->counted_events * tracer.access_shares[i];
+    trace->accesses += accesses;
+    trace->longest_gap_accesses = CF_MAX(trace->longest_gap_accesses, accesses);
   }
   tally_bursts(&tracer);
   cf_arena_release(&scratch);

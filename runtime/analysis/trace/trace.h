@@ -45,7 +45,8 @@ struct cf_struct_tally {
   double overlaid_misses; /* of the misses, those on overlaid objects */
   struct cf_sampling_error error;
   uint32_t sampled_misses, sampled_touches;
-  uint32_t last_touch; /* the latest that was counted, plus 1 */
+  uint32_t burst_count; /* that have a counted touch of it */
+  uint32_t last_touch;  /* the latest that was counted, plus 1 */
   struct cf_site_sums site_misses;
 };
 
@@ -65,6 +66,7 @@ struct cf_trace {
   uint32_t *longest_copy_bytes;
   uint64_t sampled_accesses;
   double accesses, misses;     /* scaled to the whole run */
+  double longest_gap_accesses; /* the most that one burst stands for */
   double misses_per_lost_line; /* what the run would add for each line that the cache lacked */
   struct cf_sampling_error error;
   struct cf_timeline *timeline;

@@ -53,6 +53,14 @@ enum {
 
 /* ---- Figures for the report ---- */
 
+enum {
+  /* Fewer bursts may each have met only the edge of a phase. */
+  ENOUGH_MEETING_BURSTS = 4,
+  /* Uses that would fill this many of the longest gaps between bursts seldom escape them all. If
+   * they do, the optimiser has removed them. */
+  MAX_MISSED_GAPS = 4,
+};
+
 /* Visits that hit count only where none misses. */
 #define HIT_VISIT_WEIGHT 1e-6
 /* A field is called hot if it is in this share of as many visits as the hottest. */

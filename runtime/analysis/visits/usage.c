@@ -195,11 +195,24 @@ void cf_describe_unowned(struct cf_arena *arena, const struct cf_trace *trace,
       worst_lines(arena, trace->profile, &trace->unowned, &analysis->unowned_site_count);
 }
 
+/* Few bursts met it, and nearly all its uses may lie between the others. */
+static uint64_t unsampled_misses(const struct cf_trace *trace, const struct cf_struct_tally *tally,
+                                 uint64_t count) {
+  if (tally->burst_count >= ENOUGH_MEETING_BURSTS ||
+      (double)count > MAX_MISSED_GAPS * trace->longest_gap_accesses)
+    return 0;
+  double miss_rate = tally->sampled_touches < MIN_SAMPLED_TOUCHES
+                         ? 1
+                         : tally->misses / (tally->misses + tally->hits);
+  return cf_whole_number(miss_rate * (double)count);
+}
+
 void cf_describe_usage(struct cf_arena *arena, const struct cf_trace *trace,
                        const struct cf_visits *visits, struct cf_struct_analysis *analysis) {
   const struct cf_struct_tally *tally = &trace->tallies[analysis->record - trace->profile->structs];
   analysis->misses = cf_whole_number(tally->misses);
   analysis->misses_error = cf_standard_error(&tally->error);
+  analysis->possible_misses = unsampled_misses(trace, tally, analysis->count);
   if (!visits->visit_count)
     return;
   analysis->has_misses = true;

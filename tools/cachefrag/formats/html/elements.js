@@ -71,7 +71,9 @@ const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s
 
 function bytesText(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  // At most three digits, as in the text report.
+  const fitting = units.findIndex((unit, power) => bytes / 1024 ** power < 999.5);
+  const power = fitting < 0 ? units.length - 1 : fitting;
   const value = bytes / 1024 ** power;
   return `${Number(value.toFixed(value < 10 ? 1 : 0))}\u00a0${units[power]}`;
 }
