@@ -95,8 +95,6 @@ enum cf_slot_flag {
   CF_SLOT_BYTES = 1 << 0,  /* declared as bytes or a pointer to them */
   CF_SLOT_SHARED = 1 << 1, /* by unrelated users, as a parameter of all functions of one type is */
   CF_SLOT_TYPED = 1 << 2,  /* declared as a pointer to a struct */
-  /* The result of calls through pointers, for which the unit names a function to run. */
-  CF_SLOT_KNOWN_RESULT = 1 << 3,
 };
 
 enum cf_function_flag {

@@ -117,15 +117,8 @@ Value Calls::indirect(const FunctionType *type, ArrayRef<Operand> arguments) {
     else if (carrierOf(context, argument.type).kind != Carrier::ToStruct)
       nodes.flow(argument.value, nodes.sharedSlot(signature + Twine(index)));
   Carrier result = carrierOf(context, type->getReturnType());
-  if (!result || result.kind == Carrier::ToStruct)
-    return {};
-  Value shared{{nodes.sharedSlot(signature)}};
-  if (!result.isPointer())
-    return shared;
-  // What is done with this call's memory must not stand on the node of all calls.
-  Node own = nodes.fresh();
-  nodes.flow(shared, own);
-  return {{own}};
+  return result && result.kind != Carrier::ToStruct ? Value{{nodes.sharedSlot(signature)}}
+                                                    : Value();
 }
 
 void Calls::connect(const FunctionType *type, const FunctionDecl *function,
@@ -142,12 +135,8 @@ void Calls::connect(const FunctionType *type, const FunctionDecl *function,
   }
   Operand result{function ? direct(call) : indirect(targetType, call.arguments), call.resultType};
   Value converted = conversions.convert(result, type->getReturnType());
-  Carrier returned = carrierOf(context, type->getReturnType());
-  if (returned.kind == Carrier::ToStruct)
-    return;
-  nodes.flow(converted, nodes.sharedSlot(signature));
-  if (function && returned.isPointer())
-    nodes.markKnownResult(nodes.sharedSlot(signature));
+  if (carrierOf(context, type->getReturnType()).kind != Carrier::ToStruct)
+    nodes.flow(converted, nodes.sharedSlot(signature));
 }
 
 Value Calls::exchange(const Operand &pointer, ArrayRef<Operand> others, QualType resultType) {

@@ -245,7 +245,7 @@ uint64_t Nodes::written(uint64_t node) {
     return node;
   info.isWritten = true;
   uint64_t key = info.sharedKey;
-  uint64_t flags = CF_SLOT_SHARED | (info.isKnownResult ? CF_SLOT_KNOWN_RESULT : 0);
+  uint64_t flags = CF_SLOT_SHARED;
   uint64_t owner = 0;
   if (info.slot) {
     const auto *field = dyn_cast<FieldDecl>(info.slot);
@@ -359,9 +359,6 @@ void Nodes::finish() {
   dropIdleFunctions();
   for (Row &row : rows)
     write(row);
-  for (auto [node, info] : llvm::enumerate(infos))
-    if (info.isKnownResult)
-      written(node);
 }
 
 } // namespace cachefrag::pins

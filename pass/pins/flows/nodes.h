@@ -45,8 +45,6 @@ public:
   Node of(const clang::ValueDecl *declaration);
   // Shared by all that use this name, in every unit.
   Node sharedSlot(const llvm::Twine &name);
-  // Gives a shared slot CF_SLOT_KNOWN_RESULT, even if nothing here flows into it.
-  void markKnownResult(Node slot) { infos[slot].isKnownResult = true; }
   // One node with all the value's sources, or none.
   Node single(const Value &value);
 
@@ -86,7 +84,6 @@ private:
     bool isInteger = false; // and so of interest only if something flows into it
     bool isWritten = false; // its CF_FACT_SLOT
     bool isNamed = false;   // by a row that is to be written
-    bool isKnownResult = false;
     bool isLive = false, isFed = false;
   };
 

@@ -30,11 +30,8 @@ static bool enter_slot(struct cf_tracer *tracer, struct cf_node *slot,
    */
   if (state->is_indirect && slot->holds_objects && slot->holds_text)
     return false;
-  /* Memory that comes out of a call through a pointer may be an allocator's. If the functions that
-   * it can run are known, it counts as that only where a direct call's would. */
-  state->in_allocator |=
-      is_laid_over && slot->slot_flags & CF_SLOT_SHARED && state->is_backward &&
-      (!(slot->slot_flags & CF_SLOT_KNOWN_RESULT) || origin->flags & CF_ADDRESS_FRESH);
+  /* Memory that comes out of a call through a pointer may be an allocator's. */
+  state->in_allocator |= is_laid_over && slot->slot_flags & CF_SLOT_SHARED && state->is_backward;
   state->trust = CF_MAX(state->trust, trust_in(slot, origin, state->is_copy));
   if (state->is_copy && state->trust == CF_TRUST_SHARED)
     state->trust = CF_TRUST_MIXED;

@@ -29,23 +29,14 @@ static uint64_t key_of(const struct cf_tracer *tracer, struct cf_trace_step step
          ((uint64_t)step.entry << 32 | step.node);
 }
 
-/* All calls through pointers of one type share their result. But two calls return the same memory
- * only if it came to the function by some other slot, which an allocator's fresh block does not. */
-static bool pass_slot(struct cf_tracer *tracer, struct cf_node *slot, struct cf_trace_step *step) {
-  bool is_result = slot->slot_flags & CF_SLOT_KNOWN_RESULT;
-  if ((is_result && step->state.in_pointer_call && !step->state.is_backward) ||
-      !tracer->rules->enter_slot(tracer, slot, &step->state))
-    return false;
-  step->entry = 0;
-  step->state.has_passed_slot = true;
-  step->state.in_pointer_call = is_result && step->state.is_backward;
-  return true;
-}
-
 static void queue_step(struct cf_tracer *tracer, struct cf_trace_step step, bool may_stop) {
   struct cf_node *node = &tracer->graph->nodes[step.node];
-  if (!step.node || (node->is_slot && !pass_slot(tracer, node, &step)))
+  if (!step.node || (node->is_slot && !tracer->rules->enter_slot(tracer, node, &step.state)))
     return;
+  if (node->is_slot) {
+    step.entry = 0;
+    step.state.has_passed_slot = true;
+  }
   if (may_stop && tracer->rules->stops_at && tracer->rules->stops_at(tracer, step))
     return;
   uint32_t *seen = cf_map_entry(&tracer->arena, &tracer->seen, key_of(tracer, step));
@@ -157,8 +148,7 @@ static void take_step(struct cf_tracer *tracer, uint32_t index) {
     add_exit(tracer, index);
   else if (is_exit)
     tracer->steps[index].entry = 0; /* a lambda has reached the function around it */
-  bool leads_to_other_calls = node->is_slot && step.state.in_pointer_call;
-  for (uint32_t i = leads_to_other_calls ? 0 : node->first_out; i; i = graph->edges[i].next_out) {
+  for (uint32_t i = node->first_out; i; i = graph->edges[i].next_out) {
     __builtin_prefetch(&graph->edges[graph->edges[i].next_out]);
     if (!knows_caller || graph->edges[i].kind != CF_EDGE_RESULT)
       follow(tracer, index, &graph->edges[i], false);

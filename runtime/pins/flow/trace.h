@@ -39,7 +39,6 @@ struct cf_trace_state {
   bool in_allocator : 1; /* inside the call that was given the object's size and returned its memory
                           */
   bool is_summed : 1;    /* of a number: something was added to it */
-  bool in_pointer_call : 1; /* came back into a call through a pointer, and passed no slot since */
   bool has_passed_slot : 1;
 };
 
@@ -47,7 +46,7 @@ struct cf_trace_state {
 static inline uint32_t cf_trace_state_bits(struct cf_trace_state state) {
   return state.position | state.trust << 3 | state.is_backward << 5 | state.is_indirect << 6 |
          state.seeks_stores << 7 | state.is_copy << 8 | state.in_allocator << 9 |
-         state.is_summed << 10 | state.in_pointer_call << 11;
+         state.is_summed << 10;
 }
 
 struct cf_trace_step {
