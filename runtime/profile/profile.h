@@ -97,6 +97,7 @@ struct cf_unit {
   uint64_t *struct_ids; /* the structs that it describes */
   struct cf_facts facts;
   uint32_t argument_count, source_count, struct_count;
+  bool is_in_shared_library;    /* in some process */
   uint64_t use_count;           /* how often its code used any field */
   uint64_t unsampled_use_count; /* of those, in processes that have no bursts */
 };

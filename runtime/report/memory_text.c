@@ -231,7 +231,7 @@ void cf_print_struct_memory(const struct cf_printer *printer,
   struct cf_arena *arena = printer->arena;
   const struct cf_struct_census *census = entry->record->census;
   if (census && has_uncounted_objects(printer, entry))
-    CF_SAY(printer, "The census saw at most %s on the heap, in %s, but it may have missed others.",
+    CF_SAY(printer, "The census saw only %s at a time, in %s, and may have missed others.",
            cf_counted(arena, census->peak.objects, "object"),
            cf_shown_bytes(arena, census->peak.bytes));
   else if (census && census->peak.objects == 1)

@@ -183,8 +183,7 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
   struct cf_comparison comparison = {
       .is_before_incomplete = cf_incomplete_process_count(before->profile),
       .is_after_incomplete = cf_incomplete_process_count(after->profile)};
-  /* Counts go on when a profile cannot grow, but its samples end, and would pass for fewer misses.
-   */
+  /* A profile that cannot grow still counts, but its few samples would pass for few misses. */
   comparison.has_misses = before->basis == CF_BASIS_SAMPLES && after->basis == CF_BASIS_SAMPLES &&
                           !comparison.is_before_incomplete && !comparison.is_after_incomplete;
   comparison.census_before = before->profile->census;

@@ -471,6 +471,12 @@ Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
     return {evaluateList(expression)};
   if (const auto *allocation = dyn_cast<CXXNewExpr>(expression))
     return {evaluateNew(allocation)};
+  // Without the class's definition, its own operator delete is passed over.
+  if (const auto *deletion = dyn_cast<CXXDeleteExpr>(expression);
+      deletion && deletion->getArgument()->getType()->isPointerType() &&
+      deletion->getDestroyedType()->isRecordType() &&
+      deletion->getDestroyedType()->isIncompleteType())
+    nodes.use(conversions.erase(operandOf(deletion->getArgument())), {CF_BYTES_FREED, "::delete"});
   if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
     Call call{construction->getConstructor(), {}, {}, type};
     for (const Expr *argument : construction->arguments())

@@ -13,7 +13,7 @@ enum {
   MIN_OVERLAPPING_BURSTS = 4,
   /* Or no more than one line or region in this many was met only once, so that few were missed. */
   PIECES_PER_SINGLE_PIECE = 8,
-  /* Where this many bursts would meet a struct on average, none does once in twenty times. */
+  /* If this many bursts meet a struct on average, all miss it only one time in twenty. */
   MIN_EXPECTED_BURSTS = 3,
 };
 

@@ -84,8 +84,7 @@ static void widen_span(struct meetings *regions, struct piece *region, uint32_t 
   regions->spanned_page_count += region->end_page - region->first_page;
 }
 
-/* Bursts are numbered from 1. What is no news of a line or a page is none of the regions around it.
- */
+/* Bursts are numbered from 1. A line or page that adds nothing cannot change the regions either. */
 static void meet(struct survey *survey, uint32_t group, uint32_t site, uint64_t address,
                  uint32_t burst) {
   struct meetings *lines = &survey->meetings[group][LINES];

@@ -213,7 +213,8 @@ static struct cf_profile *finish(struct loader *loader, bool whole) {
       profile->units[i].use_count = cf_count_uses(tables, runs);
       profile->units[i].unsampled_use_count = runs->unsampled_use_count;
       cf_structs_add_edit_limits(&loader->structs, tables);
-      if (runs->flags & CF_UNIT_IN_SHARED_LIBRARY)
+      profile->units[i].is_in_shared_library = runs->flags & CF_UNIT_IN_SHARED_LIBRARY;
+      if (profile->units[i].is_in_shared_library)
         cf_structs_add_exports(&loader->structs, tables);
       if (loader->first_sites[i] != CF_NONE)
         describe_sites(loader, i);

@@ -1,7 +1,9 @@
 // RUN: %pins %s
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 struct host {
   int version, flags;
@@ -82,4 +84,15 @@ struct credentials {
 int sender(struct cmsghdr *message) {
   // expected-remark@+1 {{credentials[all]?: its bytes reach code that cannot be seen: __cmsg_data}}
   return ((struct credentials *)CMSG_DATA(message))->user;
+}
+
+// A hook may return the same buffer twice, even if another function of its type is an allocator.
+void *(*allocate)(unsigned long) = malloc;
+struct row {
+  int key, value;
+};
+int first_key(void *(*page)(unsigned long), unsigned long length) {
+  read(0, page(0), length);
+  // expected-remark@+1 {{row[all]: its bytes pass through read}}
+  return ((struct row *)page(0))->key;
 }

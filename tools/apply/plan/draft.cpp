@@ -84,7 +84,7 @@ private:
       std::optional<Reordering> reordering = findReordering(body->parts, *variant);
       if (!reordering)
         return refuse(target, layout);
-      lists.add(draft.reorderings[variant->key] = *reordering);
+      lists.add(draft.reorderings[variant->key] = *reordering, target.alternative);
       owners[variant->key] = &target;
     }
   }

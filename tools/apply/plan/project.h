@@ -33,6 +33,9 @@ public:
   bool addUnits(std::vector<Unit> added);
 
   bool isProfiled(size_t unit) const { return unit < profile.unit_count; }
+  bool isInSharedLibrary(size_t unit) const {
+    return isProfiled(unit) && profile.units[unit].is_in_shared_library;
+  }
   bool hasSavedFacts(size_t unit) const {
     return isProfiled(unit) && profile.units[unit].facts.size_bytes;
   }

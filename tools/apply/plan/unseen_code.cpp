@@ -1,6 +1,7 @@
 #include "plan/unseen_code.h"
 
 #include "fields/statements.h"
+#include "parse/definitions.h"
 #include "parse/guessed_units.h"
 #include "search/positional_lists.h"
 #include "search/source_tree.h"
@@ -39,6 +40,21 @@ std::set<std::string> namesOf(const Target &target) {
   for (const Layout *layout : target.layouts)
     names.insert(layout->aliases.begin(), layout->aliases.end());
   return names;
+}
+
+// Those that define the struct, and the headers beside them that name it, as an opaque handle's
+// does.
+std::vector<const SourceFile *> declaringFiles(const Project &project, const Target &target) {
+  std::vector<const SourceFile *> files = definingFiles(target);
+  std::set<const SourceFile *> searched(files.begin(), files.end());
+  std::string name = simpleName(target.record->name);
+  for (const auto &[unit, facts] : project.facts)
+    if (readsDefinition(facts, target))
+      for (const auto &[file, use] : facts.files)
+        if (searched.insert(file).second && !isMainFileName(file->path) &&
+            !findWord(file->text, name).empty())
+          files.push_back(file);
+  return files;
 }
 
 bool hasList(const Mention &mention) {
@@ -84,6 +100,40 @@ void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Co
       known->second = llvm::any_of(namesakes, isIncluded) && llvm::none_of(homes, isIncluded);
     }
     return known->second && !(isMainFileName(file.path) && definesNamesake(target, mention));
+  });
+}
+
+// A definition that another configuration may give a built file in place of the target's, as where
+// an #if or a -I flag chooses between two headers.
+std::optional<Place> findAlternative(const Project &project, const Target &target,
+                                     IncludeGraph &includes, ArrayRef<Mention> mentions) {
+  std::map<const SourceFile *, Position> namesakes;
+  for (const Mention &mention : mentions)
+    if (definesNamesake(target, mention) &&
+        llvm::any_of(target.definitions.front()->members, [&](const Member &member) {
+          return !findWord(mention.position.file->text, member.name).empty();
+        }))
+      namesakes.emplace(mention.position.file, mention.position);
+  std::map<std::string, std::set<const SourceFile *>> readByMainFile;
+  for (const auto &[unit, facts] : project.facts)
+    for (const auto &[file, use] : facts.files)
+      readByMainFile[project.units[unit].mainFile].insert(file);
+  for (const auto &[unit, facts] : project.facts) {
+    const std::set<const SourceFile *> &read = readByMainFile[project.units[unit].mainFile];
+    if (namesakes.empty() || !readsDefinition(facts, target))
+      continue;
+    for (const SourceFile *file : read)
+      for (const SourceFile *included : includes.findDirect(*file).files)
+        if (namesakes.count(included) && !read.count(included))
+          return namesakes.at(included).place();
+  }
+  return std::nullopt;
+}
+
+// As `struct NAME {` in a header that serves as a template.
+bool isNamedByMacro(const Layout &layout) {
+  return !layout.aliases.empty() && llvm::all_of(layout.aliases, [&](const std::string &name) {
+    return findWord(layout.key.definition.file->text, name).empty();
   });
 }
 
@@ -229,7 +279,9 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
   for (Target *target : targets) {
     searches.push_back({target, index.findMentions(namesOf(*target), definingFiles(*target),
                                                    target->definitions.front()->isAggregate)});
+    target->alternative = findAlternative(project, *target, includes, searches.back().mentions);
     dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions);
+    guessOtherInstances(*target, coverage);
     if (target->change.kind != Change::Order)
       addStorageMentions(searches.back(), coverage);
   }
@@ -255,7 +307,7 @@ void UnseenCode::addStorageMentions(Search &search, const Coverage &coverage) {
       if (search.variables.insert(word).second)
         search.mentions.push_back({word, Relation::Object});
   }
-  std::vector<const SourceFile *> homes = definingFiles(target);
+  std::vector<const SourceFile *> homes = declaringFiles(project, target);
   std::set<const SourceFile *> reached(homes.begin(), homes.end());
   for (const SourceFile *file : tree) {
     std::set<const SourceFile *> included = includes.findIncluded(*file).files;
@@ -283,6 +335,17 @@ void UnseenCode::guessFile(const Target &target, const SourceFile &file) {
       neighbours.push_back(&project.units[unit]);
   if (!neighbours.empty() && triedFiles.insert(&file).second)
     guesses.push_back(borrowFlags(file.path, neighbours, includes.findIncluded(file).folders));
+}
+
+// Other files give such a definition other names, which no search for words would find.
+void UnseenCode::guessOtherInstances(const Target &target, const Coverage &coverage) {
+  const Layout &layout = *target.definitions.front();
+  if (!isNamedByMacro(layout))
+    return;
+  for (const SourceFile *file : tree)
+    if (isMainFileName(file->path) && !coverage.isBuilt(*file) &&
+        includes.findIncluded(*file).files.count(layout.key.definition.file))
+      guessFile(target, *file);
 }
 
 void UnseenCode::guessMacros(size_t unit, const std::vector<std::string> &flags) {

@@ -30,6 +30,7 @@ private:
   };
 
   void guessFile(const Target &target, const SourceFile &file);
+  void guessOtherInstances(const Target &target, const Coverage &coverage);
   void guessMacros(size_t unit, const std::vector<std::string> &flags);
   void guessFiles(const Search &search, const Coverage &coverage, bool takesHeaders);
   void guessBranches(const Search &search, const Coverage &coverage);

@@ -19,10 +19,9 @@ public:
 
   // Directly or not, in any branch. A name means the nearest file that has it.
   Inclusions findIncluded(const SourceFile &file);
-
-private:
   const Inclusions &findDirect(const SourceFile &file);
 
+private:
   std::multimap<StringRef, const SourceFile *> byName;
   std::map<const SourceFile *, Inclusions> direct;
 };

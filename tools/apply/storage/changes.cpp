@@ -51,6 +51,8 @@ public:
     target.suggestion = nullptr;
     if (target.definitions.size() > 1)
       return survey.refuse("another file defines it alike", target.definitions.back()->place);
+    if (target.alternative)
+      return survey.refuse("another configuration may use another definition", *target.alternative);
     if (target.record->flags & CF_STRUCT_UNION)
       return survey.refuse("it is a union", layout.place);
     if (change.kind == Change::PadElements)
@@ -331,7 +333,13 @@ private:
   bool canPoolByMembers() const {
     if (std::optional<Place> own = findOwnDefinition(project, {"new", "delete"}))
       return survey.refuse("the program has an operator new or delete of its own", *own);
-    return canPool() && survey.allows(PoolByMembers) &&
+    // What one module frees would never return to another's pool, which would grow without bound.
+    if (uses.isHidden && target.record->exported_by)
+      return survey.refuse(
+          "its visibility is hidden, so each module would have its own pool, and " +
+          target.outsideUse);
+    return (!uses.isHidden || survey.staysInOneModule()) && canPool() &&
+           survey.allows(PoolByMembers) &&
            survey.isParsedWhere([](StringRef word) { return word == "operator"; });
   }
 

@@ -213,6 +213,8 @@ private:
     if (!isStatic && !survey.uses.isGlobal)
       return survey.refuse("several files allocate or free it, and it is not declared globally",
                            survey.layout.place);
+    if (!isStatic && !(survey.hasAllLayoutsIn(*file) && survey.staysInOneModule()))
+      return false;
     if (!isStatic && definesMain(unit))
       for (const Call &call : calls)
         if (project.units[call.unit].mainFile != file->path && definesMain(call.unit))
@@ -460,9 +462,9 @@ bool writeFunctions(const Survey &survey, const FunctionRequest &request, Rewrit
   std::map<StringRef, std::vector<Call>> groups;
   for (const Call &call : request.calls)
     groups[isRepeated ? StringRef(call.whole.file->path) : ""].push_back(call);
-  return survey.isAlikeInAllCalls() && llvm::all_of(groups, [&](const auto &group) {
-           return FunctionWriter(survey, request, rewrite, group.second).write();
-         });
+  return llvm::all_of(groups, [&](const auto &group) {
+    return FunctionWriter(survey, request, rewrite, group.second).write();
+  });
 }
 
 } // namespace cachefrag

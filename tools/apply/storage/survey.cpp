@@ -3,6 +3,8 @@
 #include "parse/definitions.h"
 #include "plan/constraints.h"
 #include "plan/coverage.h"
+#include "storage/additions.h"
+#include "storage/allocators.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -17,14 +19,12 @@ bool isSame(const Place &left, const Place &right) {
   return left.line == right.line && left.path == right.path;
 }
 
-// Ids would also tell C from C++.
-bool isAlike(const Layout &left, const Layout &right) {
-  return left.sizeBytes == right.sizeBytes &&
-         std::equal(left.members.begin(), left.members.end(), right.members.begin(),
-                    right.members.end(), [](const Member &one, const Member &other) {
-                      return one.name == other.name &&
-                             one.layout.offset_bits == other.layout.offset_bits;
-                    });
+// The size, and each member's name and offset. An id would also differ between C and C++.
+std::string describeShape(const Layout &layout) {
+  std::string shape = std::to_string(layout.sizeBytes);
+  for (const Member &member : layout.members)
+    shape += " " + member.name + "@" + std::to_string(member.layout.offset_bits);
+  return shape;
 }
 
 } // namespace
@@ -92,6 +92,9 @@ void Survey::merge(size_t unit, const Uses &more) {
   uses.newCount += more.newCount;
   uses.isConstructed |= more.isConstructed;
   uses.isGlobal &= more.isGlobal;
+  uses.isHidden |= more.isHidden;
+  if (project.isProfiled(unit) && (!more.calls.empty() || more.newCount || more.isDeleted))
+    (project.isInSharedLibrary(unit) ? libraryUnit : programUnit) = unit;
 }
 
 bool Survey::refuse(const std::string &reason, const Place &place) const {
@@ -129,6 +132,13 @@ bool Survey::isPrivateToBuild() const {
          refuse("code outside the build may allocate or free it: " + target.outsideUse);
 }
 
+bool Survey::staysInOneModule() const {
+  return !libraryUnit || !programUnit ||
+         refuse("both the program and a shared library allocate or free it (" +
+                displayPath(project.units[*programUnit].mainFile) + " and " +
+                displayPath(project.units[*libraryUnit].mainFile) + ")");
+}
+
 bool Survey::hasOneLayout() const {
   if (layout.isTemplate)
     return refuse("it is a template", layout.place);
@@ -139,19 +149,28 @@ bool Survey::hasOneLayout() const {
          refuse("its definition has another layout that changes too", layout.place);
 }
 
-// A unit that was parsed under other macros stands for another build, which has its own functions.
-bool Survey::isAlikeInAllCalls() const {
+// A file that is built in several configurations has functions of its own in each. So has the
+// other build that a unit under other macros stands for.
+bool Survey::hasAllLayoutsIn(const SourceFile &file) const {
+  std::set<std::string> own;
+  std::map<std::string, size_t> unitsByShape;
   for (const auto &[unit, facts] : project.facts) {
     if (!facts.uses || project.units[unit].origin == Unit::OtherMacros)
       continue;
-    for (const auto &[key, more] : facts.uses->structs)
-      if (key.definition == layout.key.definition && !more.calls.empty() &&
-          !isAlike(project.layouts.at(key), layout))
-        return refuse("macros give it another layout in " +
-                          displayPath(project.units[unit].mainFile) +
-                          ", and one function cannot serve both",
-                      more.calls.front().place);
+    for (const auto &[key, more] : facts.uses->structs) {
+      if (!(key.definition == layout.key.definition) || more.calls.empty())
+        continue;
+      std::string shape = describeShape(project.layouts.at(key));
+      unitsByShape.emplace(shape, unit);
+      if (project.units[unit].mainFile == file.path)
+        own.insert(shape);
+    }
   }
+  for (const auto &[shape, unit] : unitsByShape)
+    if (!own.empty() && !own.count(shape))
+      return refuse("macros give it different layouts in " + displayPath(file.path) + " and " +
+                    displayPath(project.units[unit].mainFile) +
+                    ", and one function cannot serve both");
   return true;
 }
 
@@ -164,7 +183,9 @@ std::string Survey::nameStem() const {
       if (Position definition = other->definitions.front()->key.definition;
           definition < layout.key.definition)
         earlier.insert(definition);
-  return earlier.empty() ? name : name + "_" + std::to_string(earlier.size() + 1);
+  return earlier.empty()
+             ? name
+             : unusedName(name + "_" + std::to_string(earlier.size() + 1), builtFiles(project));
 }
 
 bool Survey::isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,

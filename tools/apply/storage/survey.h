@@ -21,10 +21,12 @@ public:
   bool isFreeOfDoubts() const;
   // No code outside the build is meant to use the struct.
   bool isPrivateToBuild() const;
+  // The program and a shared library do not both allocate or free it, and so need share no code.
+  bool staysInOneModule() const;
   // No other struct shares its text.
   bool hasOneLayout() const;
-  // One function can serve all the calls: its definition has one layout in all of their units.
-  bool isAlikeInAllCalls() const;
+  // A function in this main file can serve all calls: macros give them no layout that it lacks.
+  bool hasAllLayoutsIn(const SourceFile &file) const;
   // No code that could not be parsed both leads to the struct and has a word that matters.
   bool isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,
                      bool variablesMatter = false) const;
@@ -53,6 +55,7 @@ private:
   bool mayMeanField(Position word) const;
 
   ArrayRef<Target *> all;
+  std::optional<size_t> programUnit, libraryUnit; // one of each that allocates or frees it
 };
 
 } // namespace cachefrag

@@ -300,6 +300,7 @@ void readDelete(UseContext &context, const CXXDeleteExpr *deletion) {
                   "it may be deleted as another type", location);
     if (record != subject.record && !isBase && !derivesFrom(record, subject.record))
       continue;
+    subject.uses->isDeleted = true;
     context.bar(subject, PoolByFunctions, "it is released by delete", location);
     if (deletion->isGlobalDelete() && !deletion->isArrayForm())
       context.bar(subject, PoolByMembers, "it is released by ::delete", location);

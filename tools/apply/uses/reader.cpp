@@ -147,6 +147,7 @@ UseReader makeUseReader(UseRequest request) {
         continue;
       Subject subject = {record, layout, &wanted->second, &unit->structs[layout->key]};
       subject.uses->isGlobal = record->getDeclContext()->getRedeclContext()->isTranslationUnit();
+      subject.uses->isHidden = record->getVisibility() == HiddenVisibility;
       if (!language.AlignedAllocation)
         context.bar(subject, AlignedType, "new honours an alignment only since C++17",
                     record->getLocation());

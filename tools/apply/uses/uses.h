@@ -143,7 +143,8 @@ struct Uses {
   // Other members use the named fields while they are built or destroyed, or may do so.
   bool needsFieldsFirst = false;
   unsigned newCount = 0; // expressions that allocate one object
-  bool isConstructed = false, isGlobal = true;
+  bool isConstructed = false, isDeleted = false, isGlobal = true;
+  bool isHidden = false; // its visibility, so each shared library has its own static variables
 };
 
 // A macro's argument that it also makes a string of.
