@@ -27,11 +27,14 @@ struct cf_found_pins cf_find_pins(struct cf_arena *arena, const struct cf_facts 
   uint32_t count = program->pin_count;
   struct cf_found_pin *pins = CF_NEW(arena, struct cf_found_pin, count);
   struct cf_map indices = {0};
-  const char **copies = CF_NEW(&scratch, const char *, 2 * (size_t)count);
+  const char **copies = CF_NEW(&scratch, const char *, 3 * (size_t)count);
   for (uint32_t i = 0; i < count; i++) {
     pins[i] = program->pins[i];
-    pins[i].cause.reason = copy_once(arena, program, &indices, copies, pins[i].cause.reason);
-    pins[i].cause.file = copy_once(arena, program, &indices, copies, pins[i].cause.file);
+    struct cf_cause *cause = &pins[i].cause;
+    cause->reason = copy_once(arena, program, &indices, copies, cause->reason);
+    cause->file = copy_once(arena, program, &indices, copies, cause->file);
+    if (cause->unseen_callee)
+      cause->unseen_callee = copy_once(arena, program, &indices, copies, cause->unseen_callee);
   }
   cf_arena_release(&scratch);
   return (struct cf_found_pins){pins, count};

@@ -39,5 +39,5 @@ struct cf_cause cf_traced_cause(const struct cf_flow_evidence *evidence,
   va_end(arguments);
   if (use && (use->line != origin->line || strcmp(use->file, origin->file) != 0))
     cf_text_printf(&reason, " (%s:%u)", use->file, use->line);
-  return (struct cf_cause){reason.bytes, origin->file, origin->line, false};
+  return (struct cf_cause){.reason = reason.bytes, .file = origin->file, .line = origin->line};
 }

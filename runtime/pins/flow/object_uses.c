@@ -55,7 +55,9 @@ static void keep_meaning(const struct reached_use *seen, uint64_t bits, struct c
   if (bits >= seen->type->size_bits &&
       ++seen->evidence->types[seen->type->index].whole_pin_count == ENOUGH_WHOLE_PINS)
     cf_keep_meaning(program, seen->type, CF_ALL_BITS, NULL,
-                    (struct cf_cause){"its bytes have more uses than were traced", "", 0, true});
+                    (struct cf_cause){.reason = "its bytes have more uses than were traced",
+                                      .file = "",
+                                      .is_doubt = true});
 }
 
 /* Of the structs in a container, a use of bytes concerns those whose size it has; or else any. */
@@ -216,6 +218,7 @@ static void see_outside_use(const struct reached_use *seen) {
   }
   struct cf_cause cause = cause_of(seen, reasons[use->bytes_use], use->user);
   cause.is_doubt |= use->bytes_use == CF_BYTES_UNSEEN || use->bytes_use == CF_BYTES_ARGUMENT;
+  cause.unseen_callee = use->call ? use->user : NULL;
   uint64_t bits = seen->state.position == CF_AT_START && use->length_bytes
                       ? use->length_bytes * CHAR_BIT
                       : CF_ALL_BITS;

@@ -48,8 +48,8 @@ static void keep_both(struct cf_flow_evidence *evidence, const struct cf_meeting
   for (int i = 0; i < 2; i++) {
     uint32_t *cause_count = &evidence->types[types[i]->index].overlay_cause_count;
     /* This one has no line, so that setting aside all the lines that are known does not lift it. */
-    struct cf_cause cause = {"it is used as other structs in more places than are listed", "", 0,
-                             false};
+    struct cf_cause cause = {.reason = "it is used as other structs in more places than are listed",
+                             .file = ""};
     if (*cause_count < MAX_LISTED_CAUSES)
       cause = cf_traced_cause(evidence, meeting->origin, meeting->other, "%s %s", relation,
                               types[!i]->name);

@@ -29,7 +29,8 @@ const struct cf_type *cf_type_named(const struct cf_program *program, uint32_t n
 
 struct cf_cause cf_cause_at(const struct cf_program_unit *unit, const struct cf_fact *fact,
                             const char *reason) {
-  return (struct cf_cause){reason, cf_unit_string(unit, fact->file), fact->line, false};
+  return (struct cf_cause){
+      .reason = reason, .file = cf_unit_string(unit, fact->file), .line = fact->line};
 }
 
 uint32_t cf_hash_type_name(const char *name) { return cf_hash_text(name) & CF_FACT_HASH_MASK; }

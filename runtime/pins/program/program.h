@@ -54,6 +54,7 @@ struct cf_cause {
   const char *file;
   uint32_t line;
   bool is_doubt;
+  const char *unseen_callee; /* the function without facts that is given its bytes; or null */
 };
 
 struct cf_found_pin {

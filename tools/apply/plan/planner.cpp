@@ -38,6 +38,9 @@ public:
     parseReaders();
     UnseenCode unseen(project, toEdit());
     unseen.parseWhatMatters();
+    do
+      parseReaders();
+    while (unseen.parseHelpers(advisor.pins()));
     findOutsideUsers(project, toEdit());
     for (Target *target : toReorder())
       if (std::optional<Constraint> doubt = doubtOutsideInitialisers(project, *target);

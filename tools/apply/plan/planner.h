@@ -10,6 +10,7 @@
 //   program_pins.h   the pins that bind it          unseen_code.h   code that was not compiled
 //   constraints.h    which of them an order breaks  coverage.h      which code that is
 //   request.h        the user's options             abi.h           signs of a changed ABI
+//   namesakes.h      other definitions that have a struct's name
 //   storage_targets.h   what a pool, an alignment or a split asks of the struct's layout
 #ifndef CF_APPLY_PLAN_PLANNER_H
 #define CF_APPLY_PLAN_PLANNER_H

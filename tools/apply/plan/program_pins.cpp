@@ -124,8 +124,11 @@ void ProgramPins::solve(const Project &project) {
   // Of the files that were not built, only those that name a struct are parsed. So most of what
   // they call looks unseen, and only what they certainly do can count.
   cf_found_pins ofAll = cf_find_pins(&scratch, facts.data(), guessed.empty() ? 0 : facts.size());
-  llvm::copy_if(ArrayRef(ofAll.pins, ofAll.count), std::back_inserter(pins),
-                [](const cf_found_pin &pin) { return !pin.cause.is_doubt; });
+  for (const cf_found_pin &pin : ArrayRef(ofAll.pins, ofAll.count))
+    if (!pin.cause.is_doubt)
+      pins.push_back(pin);
+    else if (pin.cause.unseen_callee)
+      unseenCallees[pin.struct_id].insert(pin.cause.unseen_callee);
   for (const cf_found_pin &pin : pins) {
     auto [path, isNew] = paths.try_emplace(pin.cause.file, pin.cause.file);
     if (isNew && !reportedFiles.count(path->first))

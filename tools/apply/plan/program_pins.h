@@ -17,6 +17,10 @@ public:
   static void parseUnitsWithoutFacts(Project &project);
   // Gives every layout that has been parsed its pins, as constraints.
   void constrainLayouts(Project &project);
+  // The functions without facts that are given the struct's bytes, where some units are guessed.
+  const std::set<std::string> &unseenCalleesOf(const cf_struct &record) {
+    return unseenCallees[record.id];
+  }
 
   // Whether the user has set aside a pin that `apply` found by other means.
   bool setsAside(const cf_struct &record, const Constraint &pin) {
@@ -57,6 +61,7 @@ private:
   std::vector<Unpin> unpins;
   std::map<uint64_t, Wishes> wishesById;
   std::map<uint64_t, std::vector<Constraint>> profilePins, foundPins; // by struct id
+  std::map<uint64_t, std::set<std::string>> unseenCallees;            // likewise
   std::set<std::string> reportedFiles;                                // of the profile's pins
   size_t solvedUnitCount = SIZE_MAX;
   std::set<LayoutKey> constrained; // since the pins were last solved

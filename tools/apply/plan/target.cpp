@@ -151,6 +151,24 @@ bool Target::has(const LayoutKey &key) const {
   return llvm::any_of(layouts, [&](const Layout *layout) { return layout->key == key; });
 }
 
+std::vector<const SourceFile *> Target::definingFiles() const {
+  std::vector<const SourceFile *> files;
+  for (const Layout *layout : definitions)
+    files.push_back(layout->key.definition.file);
+  return files;
+}
+
+bool Target::isDefinedAt(Position brace) const {
+  return llvm::any_of(definitions,
+                      [&](const Layout *layout) { return layout->key.definition == brace; });
+}
+
+bool Target::isReadBy(const UnitFacts &facts) const {
+  return llvm::any_of(definitions, [&](const Layout *layout) {
+    return facts.files.count(layout->key.definition.file);
+  });
+}
+
 std::string Target::abiNote() const {
   return "changes an ABI, so all that uses it must be rebuilt: " + outsideUse;
 }

@@ -50,6 +50,10 @@ struct Target {
   bool isToEdit() const { return refusal.empty() && !sharesOrderOf; }
   bool isToReorder() const { return isToEdit() && !isReplaced && suggestion; }
   bool has(const LayoutKey &key) const;
+  std::vector<const SourceFile *> definingFiles() const;
+  bool isDefinedAt(Position brace) const;
+  // Whether the unit reads a file that defines it.
+  bool isReadBy(const UnitFacts &facts) const;
   // Such as "struct order (book.h:12)".
   std::string title() const;
   // For a change of its layout, where it has an outsideUse.

@@ -3,6 +3,7 @@
 #include "fields/statements.h"
 #include "parse/definitions.h"
 #include "parse/guessed_units.h"
+#include "plan/namesakes.h"
 #include "search/positional_lists.h"
 #include "search/source_tree.h"
 #include "text/conditions.h"
@@ -17,24 +18,6 @@ using llvm::sys::path::filename;
 namespace cachefrag {
 namespace {
 
-std::vector<const SourceFile *> definingFiles(const Target &target) {
-  std::vector<const SourceFile *> files;
-  for (const Layout *layout : target.definitions)
-    files.push_back(layout->key.definition.file);
-  return files;
-}
-
-bool readsDefinition(const UnitFacts &facts, const Target &target) {
-  return llvm::any_of(target.definitions, [&](const Layout *layout) {
-    return facts.files.count(layout->key.definition.file);
-  });
-}
-
-bool isDefinedAt(const Target &target, Position position) {
-  return llvm::any_of(target.definitions,
-                      [&](const Layout *layout) { return layout->key.definition == position; });
-}
-
 std::set<std::string> namesOf(const Target &target) {
   std::set<std::string> names;
   for (const Layout *layout : target.layouts)
@@ -45,11 +28,11 @@ std::set<std::string> namesOf(const Target &target) {
 // Those that define the struct, and the headers beside them that name it, as an opaque handle's
 // does.
 std::vector<const SourceFile *> declaringFiles(const Project &project, const Target &target) {
-  std::vector<const SourceFile *> files = definingFiles(target);
+  std::vector<const SourceFile *> files = target.definingFiles();
   std::set<const SourceFile *> searched(files.begin(), files.end());
   std::string name = simpleName(target.record->name);
   for (const auto &[unit, facts] : project.facts)
-    if (readsDefinition(facts, target))
+    if (target.isReadBy(facts))
       for (const auto &[file, use] : facts.files)
         if (searched.insert(file).second && !isMainFileName(file->path) &&
             !findWord(file->text, name).empty())
@@ -62,78 +45,17 @@ bool hasList(const Mention &mention) {
                       [](const Token *token) { return token->is("{"); });
 }
 
-// Whether it is the name in `struct name {` or `} name`, of a definition that is not the target's.
-bool definesNamesake(const Target &target, const Mention &mention) {
-  const SourceFile &file = *mention.position.file;
-  const Token *name = file.tokenAt(mention.position.offset);
-  const Token *brace = file.nextCode(name);
-  if (file.previousCode(name)->is("}") && brace->is(";"))
-    return mention.relation == Relation::Alias &&
-           llvm::none_of(target.definitions, [&](const Layout *layout) {
-             return layout->key.definition.file == &file &&
-                    layout->closingBrace == file.previousCode(name)->begin;
-           });
-  return mention.relation == Relation::Alias && brace->is("{") &&
-         file.previousCode(name)->isOneOf({"struct", "class"}) &&
-         !isDefinedAt(target, {&file, brace->begin});
-}
-
-// Files that define or include another struct of that name, as those of a second copy of the
-// project do. With borrowed flags they might find this one's header. A main file with such a
-// definition, as an amalgamation is, keeps that mention: it is parsed once, but not again for each
-// of its branches.
-void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Coverage &coverage,
-                          std::vector<Mention> &mentions) {
-  std::vector<const SourceFile *> homes = definingFiles(target);
-  std::set<const SourceFile *> namesakes;
-  for (const Mention &mention : mentions)
-    if (definesNamesake(target, mention))
-      namesakes.insert(mention.position.file);
-  std::map<const SourceFile *, bool> isDropped;
-  llvm::erase_if(mentions, [&](const Mention &mention) {
-    const SourceFile &file = *mention.position.file;
-    auto [known, isNew] = isDropped.try_emplace(&file);
-    if (isNew && !namesakes.empty() && !coverage.isBuilt(file)) {
-      std::set<const SourceFile *> included = includes.findIncluded(file).files;
-      included.insert(&file);
-      auto isIncluded = [&](const SourceFile *other) { return included.count(other) > 0; };
-      known->second = llvm::any_of(namesakes, isIncluded) && llvm::none_of(homes, isIncluded);
-    }
-    return known->second && !(isMainFileName(file.path) && definesNamesake(target, mention));
-  });
-}
-
-// A definition that another configuration may give a built file in place of the target's, as where
-// an #if or a -I flag chooses between two headers.
-std::optional<Place> findAlternative(const Project &project, const Target &target,
-                                     IncludeGraph &includes, ArrayRef<Mention> mentions) {
-  std::map<const SourceFile *, Position> namesakes;
-  for (const Mention &mention : mentions)
-    if (definesNamesake(target, mention) &&
-        llvm::any_of(target.definitions.front()->members, [&](const Member &member) {
-          return !findWord(mention.position.file->text, member.name).empty();
-        }))
-      namesakes.emplace(mention.position.file, mention.position);
-  std::map<std::string, std::set<const SourceFile *>> readByMainFile;
-  for (const auto &[unit, facts] : project.facts)
-    for (const auto &[file, use] : facts.files)
-      readByMainFile[project.units[unit].mainFile].insert(file);
-  for (const auto &[unit, facts] : project.facts) {
-    const std::set<const SourceFile *> &read = readByMainFile[project.units[unit].mainFile];
-    if (namesakes.empty() || !readsDefinition(facts, target))
-      continue;
-    for (const SourceFile *file : read)
-      for (const SourceFile *included : includes.findDirect(*file).files)
-        if (namesakes.count(included) && !read.count(included))
-          return namesakes.at(included).place();
-  }
-  return std::nullopt;
-}
-
 // As `struct NAME {` in a header that serves as a template.
 bool isNamedByMacro(const Layout &layout) {
   return !layout.aliases.empty() && llvm::all_of(layout.aliases, [&](const std::string &name) {
     return findWord(layout.key.definition.file->text, name).empty();
+  });
+}
+
+bool definesFunction(const SourceFile &file, StringRef name) {
+  return llvm::any_of(findWord(file.text, name), [&](unsigned offset) {
+    const Token *open = file.nextCode(file.tokenAt(offset));
+    return open->is("(") && file.nextCode(closingBracket(file, open))->is("{");
   });
 }
 
@@ -143,7 +65,7 @@ findBranchesInLists(const Project &project, const Coverage &coverage, const Targ
   std::vector<std::pair<const SourceFile *, Range>> found;
   for (const auto &[index, facts] : project.facts)
     for (const InitialiserSpan &span : facts.initialiserSpans)
-      if (isDefinedAt(target, span.definition))
+      if (target.isDefinedAt(span.definition))
         for (Range branch : coverage.findInactiveBranches(*span.file, span.range))
           found.emplace_back(span.file, branch);
   return found;
@@ -247,7 +169,7 @@ std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> ta
     return {};
   std::set<std::string> roots;
   for (const Target *target : targets)
-    for (const SourceFile *home : definingFiles(*target)) {
+    for (const SourceFile *home : target->definingFiles()) {
       std::string root = llvm::sys::path::parent_path(home->path).str();
       std::string workTree = workTreeOf(root);
       for (size_t unit : target->units)
@@ -277,7 +199,7 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
   NameIndex index(tree, names);
   Coverage coverage(project);
   for (Target *target : targets) {
-    searches.push_back({target, index.findMentions(namesOf(*target), definingFiles(*target),
+    searches.push_back({target, index.findMentions(namesOf(*target), target->definingFiles(),
                                                    target->definitions.front()->isAggregate)});
     target->alternative = findAlternative(project, *target, includes, searches.back().mentions);
     dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions);
@@ -330,8 +252,7 @@ void UnseenCode::addStorageMentions(Search &search, const Coverage &coverage) {
 void UnseenCode::guessFile(const Target &target, const SourceFile &file) {
   std::vector<const Unit *> neighbours;
   for (size_t unit : target.units)
-    if (project.units[unit].origin == Unit::Built &&
-        readsDefinition(project.facts.at(unit), target))
+    if (project.units[unit].origin == Unit::Built && target.isReadBy(project.facts.at(unit)))
       neighbours.push_back(&project.units[unit]);
   if (!neighbours.empty() && triedFiles.insert(&file).second)
     guesses.push_back(borrowFlags(file.path, neighbours, includes.findIncluded(file).folders));
@@ -394,7 +315,7 @@ void UnseenCode::guessBranches(const Search &search, const Coverage &coverage) {
     size_t chosen = SIZE_MAX;
     for (const auto &[unit, facts] : project.facts) {
       Range skipped = skippedAround(facts, place);
-      std::pair rank(readsDefinition(facts, *search.target), skipped.begin + 1);
+      std::pair rank(search.target->isReadBy(facts), skipped.begin + 1);
       if (facts.isParsed && !skipped.empty() && rank > best)
         std::tie(best, chosen) = std::pair(rank, unit);
     }
@@ -437,7 +358,7 @@ void UnseenCode::guessDiscarded(const Search &search) {
            llvm::any_of(layout.members, [&](const Member &member) { return member.name == text; });
   };
   for (const auto &[unit, facts] : project.facts) {
-    if (project.units[unit].origin == Unit::OtherMacros || !readsDefinition(facts, *search.target))
+    if (project.units[unit].origin == Unit::OtherMacros || !search.target->isReadBy(facts))
       continue;
     for (const DiscardedArgument &argument : facts.discardedArguments) {
       if (llvm::none_of(argument.words, matters) ||
@@ -478,6 +399,17 @@ void UnseenCode::parseWhatMatters() {
       listUnparsedWords(search, coverage);
 }
 
+bool UnseenCode::parseHelpers(ProgramPins &pins) {
+  Coverage coverage(project);
+  for (const Search &search : searches)
+    for (const std::string &callee : pins.unseenCalleesOf(*search.target->record))
+      for (const SourceFile *file : tree)
+        if (search.target->isToEdit() && isMainFileName(file->path) && !coverage.isBuilt(*file) &&
+            !coverage.isRead(*file) && definesFunction(*file, simpleName(callee)))
+          guessFile(*search.target, *file);
+  return parseGuesses();
+}
+
 void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage) const {
   for (auto [position, relation] : search.mentions) {
     const SourceFile &file = *position.file;
@@ -496,7 +428,7 @@ void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverag
 
 void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const {
   Target &target = *search.target;
-  std::vector<const SourceFile *> homes = definingFiles(target);
+  std::vector<const SourceFile *> homes = target.definingFiles();
   std::set<const SourceFile *> withNamesakes;
   for (const Mention &mention : search.mentions)
     if (!llvm::is_contained(homes, mention.position.file) && definesNamesake(target, mention))

@@ -19,6 +19,9 @@ public:
   // Adds the units to the project, where they count like any other. For a change beyond an
   // order, it lists what is left in Target::unparsedWords.
   void parseWhatMatters();
+  // Adds the files that define the functions to which such code hands a target's bytes, though they
+  // do not name the struct. Says whether there were any.
+  bool parseHelpers(ProgramPins &pins);
   // Tells each target that is still to be edited what could not be parsed.
   void noteTheRest() const;
 

@@ -1,0 +1,29 @@
+// Other definitions in the source tree that have a target's name, as far as their words show.
+#ifndef CF_APPLY_PLAN_NAMESAKES_H
+#define CF_APPLY_PLAN_NAMESAKES_H
+
+#include "plan/coverage.h"
+#include "plan/target.h"
+#include "search/include_graph.h"
+#include "search/name_index.h"
+
+namespace cachefrag {
+
+// Whether it is the name in `struct name {` or `} name`, of a definition that is not the target's.
+bool definesNamesake(const Target &target, const Mention &mention);
+
+// Files that define or include another struct of that name, as those of a second copy of the
+// project do. With borrowed flags they might find this one's header. A main file with such a
+// definition, as an amalgamation is, keeps that mention: it is parsed once, but not again for each
+// of its branches.
+void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Coverage &coverage,
+                          std::vector<Mention> &mentions);
+
+// A definition that another configuration may give a built file in place of the target's, as where
+// an #if or a -I flag chooses between two headers.
+std::optional<Place> findAlternative(const Project &project, const Target &target,
+                                     IncludeGraph &includes, ArrayRef<Mention> mentions);
+
+} // namespace cachefrag
+
+#endif
