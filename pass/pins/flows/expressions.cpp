@@ -2,6 +2,7 @@
 
 #include "pins/facts/code.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -90,6 +91,21 @@ bool isTestedForZero(const ASTContext &context, const Stmt *parent) {
     return binary->getOpcode() != BO_LT && binary->getOpcode() != BO_GE &&
            constantValue(context, binary->getRHS()) == 0;
   return onlyTestsForZero(parent) || isa_and_nonnull<ForStmt>(parent);
+}
+
+// Such a `delete` passes over the class's own operator. A template is instantiated at the unit's
+// end.
+bool precedesDefinition(const ASTContext &context, const CXXDeleteExpr *deletion,
+                        const FunctionDecl *function) {
+  QualType pointer = deletion->getArgument()->getType();
+  if (!pointer->isPointerType() || !deletion->getDestroyedType()->isRecordType())
+    return false;
+  const RecordDecl *definition = deletion->getDestroyedType()->getAsRecordDecl()->getDefinition();
+  if (!definition || (function && function->isTemplateInstantiation()))
+    return !definition;
+  return deletion->getBeginLoc().isValid() && definition->getBeginLoc().isValid() &&
+         context.getSourceManager().isBeforeInTranslationUnit(deletion->getBeginLoc(),
+                                                              definition->getBeginLoc());
 }
 
 } // namespace
@@ -471,12 +487,9 @@ Expressions::Meaning Expressions::evaluateOther(const Expr *expression) {
     return {evaluateList(expression)};
   if (const auto *allocation = dyn_cast<CXXNewExpr>(expression))
     return {evaluateNew(allocation)};
-  // Without the class's definition, its own operator delete is passed over.
   if (const auto *deletion = dyn_cast<CXXDeleteExpr>(expression);
-      deletion && deletion->getArgument()->getType()->isPointerType() &&
-      deletion->getDestroyedType()->isRecordType() &&
-      deletion->getDestroyedType()->isIncompleteType())
-    nodes.use(conversions.erase(operandOf(deletion->getArgument())), {CF_BYTES_FREED, "::delete"});
+      deletion && precedesDefinition(context, deletion, function))
+    nodes.use(conversions.erase(operandOf(deletion->getArgument())), {CF_BYTES_FREED, "delete"});
   if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
     Call call{construction->getConstructor(), {}, {}, type};
     for (const Expr *argument : construction->arguments())

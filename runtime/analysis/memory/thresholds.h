@@ -13,7 +13,7 @@ enum {
   MIN_OVERLAPPING_BURSTS = 4,
   /* Or no more than one line or region in this many was met only once, so that few were missed. */
   PIECES_PER_SINGLE_PIECE = 8,
-  /* If this many bursts meet a struct on average, all miss it only one time in twenty. */
+  /* If this many bursts meet a struct on average, the chance that none does is 1 in 20. */
   MIN_EXPECTED_BURSTS = 3,
 };
 

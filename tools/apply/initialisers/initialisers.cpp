@@ -419,19 +419,20 @@ std::string agreeOnEdit(std::vector<Use> &uses, std::optional<Edit> &agreed) {
 
 } // namespace
 
-// A list in the struct's own file goes with that definition, and a constructor's goes by name.
-std::optional<Place> ListRewriter::findAlternative(const ListSite &site,
-                                                   const SiteRewrite &rewrite) const {
+// A list in the struct's own header goes with that definition, and a constructor's goes by name.
+std::optional<Alternative> ListRewriter::findAlternative(const ListSite &site,
+                                                         const SiteRewrite &rewrite) const {
   const List &list = site.uses.front();
   if (site.isInUnbuiltFile || list.kind == List::Constructor)
     return std::nullopt;
   for (const LayoutKey &key : rewrite.layouts)
-    if (layouts.at(key).alternative && key.definition.file != list.anchor.file)
+    if (layouts.at(key).alternative &&
+        (key.definition.file != list.anchor.file || !layouts.at(key).reordering.layout->isInHeader))
       return layouts.at(key).alternative;
   return std::nullopt;
 }
 
-void ListRewriter::add(Reordering reordering, std::optional<Place> alternative) {
+void ListRewriter::add(Reordering reordering, std::optional<Alternative> alternative) {
   Ranks ranks;
   ranks.alternative = std::move(alternative);
   ranks.ranks.resize(reordering.layout->members.size());
@@ -466,14 +467,14 @@ ListRewriter::rewrite(const ListSite &site,
   std::string reason = whyUneditable(result);
   if (reason.empty() && site.hasOtherUses)
     reason = "a macro or template uses one initialiser for other types too";
-  if (std::optional<Place> other = findAlternative(site, result); other && reason.empty()) {
+  if (std::optional<Alternative> other = findAlternative(site, result); other && reason.empty()) {
     // Only C's designators are right in any order.
     result.edit = site.dialect.cxx ? std::nullopt : agreeOnNames(uses);
-    if (!result.edit)
-      reason = "an initialiser may also serve the definition at " + other->describe();
-  } else if (reason.empty()) {
-    reason = agreeOnEdit(uses, result.edit);
+    if (!result.edit && other->isLikely)
+      reason = "an initialiser may also serve the definition at " + other->place.describe();
   }
+  if (reason.empty() && !result.edit)
+    reason = agreeOnEdit(uses, result.edit);
   if (!reason.empty()) {
     result.edit.reset();
     for (const Use &use : uses)

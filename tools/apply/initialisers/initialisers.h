@@ -36,18 +36,18 @@ public:
     Reordering reordering;
     std::vector<uint32_t> initialised; // members and padding, in the new order
     std::vector<uint32_t> ranks;       // per member
-    std::optional<Place> alternative;
+    std::optional<Alternative> alternative;
   };
 
-  // The `alternative` is a definition that keeps its order, and that the lists may serve too.
-  void add(Reordering reordering, std::optional<Place> alternative);
+  void add(Reordering reordering, std::optional<Alternative> alternative);
 
   // `whyUneditable` is asked only if an edit is needed, and answers with a reason or nothing.
   SiteRewrite rewrite(const ListSite &site,
                       llvm::function_ref<std::string(const SiteRewrite &)> whyUneditable) const;
 
 private:
-  std::optional<Place> findAlternative(const ListSite &site, const SiteRewrite &rewrite) const;
+  std::optional<Alternative> findAlternative(const ListSite &site,
+                                             const SiteRewrite &rewrite) const;
 
   std::map<LayoutKey, Ranks> layouts;
 };

@@ -16,13 +16,15 @@ bool definesNamesake(const Target &target, const Mention &mention);
 // project do. With borrowed flags they might find this one's header. A main file with such a
 // definition, as an amalgamation is, keeps that mention: it is parsed once, but not again for each
 // of its branches.
-void dropUsersOfNamesakes(const Target &target, IncludeGraph &includes, const Coverage &coverage,
-                          std::vector<Mention> &mentions);
+// Returns those files.
+std::set<const SourceFile *> dropUsersOfNamesakes(const Target &target, IncludeGraph &includes,
+                                                  const Coverage &coverage,
+                                                  std::vector<Mention> &mentions);
 
 // A definition that another configuration may give a built file in place of the target's, as where
 // an #if or a -I flag chooses between two headers.
-std::optional<Place> findAlternative(const Project &project, const Target &target,
-                                     IncludeGraph &includes, ArrayRef<Mention> mentions);
+std::optional<Alternative> findAlternative(const Project &project, const Target &target,
+                                           IncludeGraph &includes);
 
 } // namespace cachefrag
 

@@ -31,8 +31,7 @@ struct Target {
   std::vector<Outline> outlines;           // per definition
   std::vector<Constraint> constraints;     // on the record's members
   bool keepsInitialisers = false;          // since editing them went wrong
-  // A definition that another configuration may use in place of this one, and that is not edited.
-  std::optional<Place> alternative;
+  std::optional<Alternative> alternative;
   // A sign that code outside the build depends on its layout, if there is one.
   std::string outsideUse;
   bool isInstalled = false; // its header

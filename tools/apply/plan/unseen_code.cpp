@@ -25,8 +25,7 @@ std::set<std::string> namesOf(const Target &target) {
   return names;
 }
 
-// Those that define the struct, and the headers beside them that name it, as an opaque handle's
-// does.
+// Those that define the struct, and the headers of the same units that declare it, as for a handle.
 std::vector<const SourceFile *> declaringFiles(const Project &project, const Target &target) {
   std::vector<const SourceFile *> files = target.definingFiles();
   std::set<const SourceFile *> searched(files.begin(), files.end());
@@ -35,7 +34,9 @@ std::vector<const SourceFile *> declaringFiles(const Project &project, const Tar
     if (target.isReadBy(facts))
       for (const auto &[file, use] : facts.files)
         if (searched.insert(file).second && !isMainFileName(file->path) &&
-            !findWord(file->text, name).empty())
+            llvm::any_of(findCodeWord(*file, name), [file = file](unsigned offset) {
+              return file->previousCode(file->tokenAt(offset))->isOneOf({"struct", "class"});
+            }))
           files.push_back(file);
   return files;
 }
@@ -48,14 +49,16 @@ bool hasList(const Mention &mention) {
 // As `struct NAME {` in a header that serves as a template.
 bool isNamedByMacro(const Layout &layout) {
   return !layout.aliases.empty() && llvm::all_of(layout.aliases, [&](const std::string &name) {
-    return findWord(layout.key.definition.file->text, name).empty();
+    return findCodeWord(*layout.key.definition.file, name).empty();
   });
 }
 
-bool definesFunction(const SourceFile &file, StringRef name) {
-  return llvm::any_of(findWord(file.text, name), [&](unsigned offset) {
+// A word after the parameters may be `const`, or the type of an old-style parameter.
+bool seemsToDefineFunction(const SourceFile &file, StringRef name) {
+  return llvm::any_of(findCodeWord(file, name), [&](unsigned offset) {
     const Token *open = file.nextCode(file.tokenAt(offset));
-    return open->is("(") && file.nextCode(closingBracket(file, open))->is("{");
+    const Token *after = open->is("(") ? file.nextCode(closingBracket(file, open)) : nullptr;
+    return after && (after->isOneOf({"{", ":"}) || after->kind == Token::Word);
   });
 }
 
@@ -163,6 +166,17 @@ std::vector<Position> findWords(const SourceFile &file, Range range,
   return found;
 }
 
+// C's designators make an order right for a mere copy too.
+void noteAlternative(Target &target) {
+  if (!target.alternative || !target.isToEdit() || target.isReplaced)
+    return;
+  const Layout &layout = *target.definitions.front();
+  bool mayGoByPosition = layout.isAggregate && (layout.dialect.cxx || !layout.dialect.designators);
+  if (target.alternative->isLikely || target.change.kind != Change::Order || mayGoByPosition)
+    target.note("another definition stays as it is, and a build that uses it may break: " +
+                target.alternative->place.describe());
+}
+
 // The work tree, or else the folder that holds the definitions and the units that use them.
 std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> targets) {
   if (targets.empty())
@@ -201,8 +215,9 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
   for (Target *target : targets) {
     searches.push_back({target, index.findMentions(namesOf(*target), target->definingFiles(),
                                                    target->definitions.front()->isAggregate)});
-    target->alternative = findAlternative(project, *target, includes, searches.back().mentions);
-    dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions);
+    target->alternative = findAlternative(project, *target, includes);
+    namesakeUsers.merge(
+        dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions));
     guessOtherInstances(*target, coverage);
     if (target->change.kind != Change::Order)
       addStorageMentions(searches.back(), coverage);
@@ -399,13 +414,18 @@ void UnseenCode::parseWhatMatters() {
       listUnparsedWords(search, coverage);
 }
 
+// Another program, or a second copy of the project, has functions of its own.
 bool UnseenCode::parseHelpers(ProgramPins &pins) {
   Coverage coverage(project);
+  auto mayHelp = [&](const SourceFile &file, StringRef function) {
+    return isMainFileName(file.path) && !coverage.isBuilt(file) && !coverage.isRead(file) &&
+           !namesakeUsers.count(&file) && seemsToDefineFunction(file, function) &&
+           !seemsToDefineFunction(file, "main");
+  };
   for (const Search &search : searches)
     for (const std::string &callee : pins.unseenCalleesOf(*search.target->record))
       for (const SourceFile *file : tree)
-        if (search.target->isToEdit() && isMainFileName(file->path) && !coverage.isBuilt(*file) &&
-            !coverage.isRead(*file) && definesFunction(*file, simpleName(callee)))
+        if (search.target->isToEdit() && mayHelp(*file, simpleName(callee)))
           guessFile(*search.target, *file);
   return parseGuesses();
 }
@@ -469,6 +489,7 @@ void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const
 void UnseenCode::noteTheRest() const {
   Coverage coverage(project);
   for (const Search &search : searches) {
+    noteAlternative(*search.target);
     if (!search.target->isToReorder())
       continue;
     noteLists(search, coverage);

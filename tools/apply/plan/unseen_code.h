@@ -19,8 +19,8 @@ public:
   // Adds the units to the project, where they count like any other. For a change beyond an
   // order, it lists what is left in Target::unparsedWords.
   void parseWhatMatters();
-  // Adds the files that define the functions to which such code hands a target's bytes, though they
-  // do not name the struct. Says whether there were any.
+  // Adds the files that define the functions to which guessed units hand a target's bytes. Says
+  // whether there were any.
   bool parseHelpers(ProgramPins &pins);
   // Tells each target that is still to be edited what could not be parsed.
   void noteTheRest() const;
@@ -49,7 +49,7 @@ private:
   IncludeGraph includes;
   std::vector<Search> searches;
   std::vector<Unit> guesses; // not parsed yet
-  std::set<const SourceFile *> triedFiles;
+  std::set<const SourceFile *> triedFiles, namesakeUsers;
   std::set<Position> triedBranches;
   std::set<std::pair<size_t, std::vector<std::string>>> triedMacros;
 };

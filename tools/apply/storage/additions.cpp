@@ -128,11 +128,8 @@ std::vector<std::string> restyle(StringRef code, const SourceFile &file) {
 std::string unusedName(const std::string &name, ArrayRef<const SourceFile *> files) {
   for (unsigned number = 1;; number++) {
     std::string candidate = number == 1 ? name : name + std::to_string(number);
-    if (llvm::none_of(files, [&](const SourceFile *file) {
-          return llvm::any_of(findWord(file->text, candidate), [&](unsigned offset) {
-            return file->tokenAt(offset)->is(candidate);
-          });
-        }))
+    if (llvm::none_of(
+            files, [&](const SourceFile *file) { return !findCodeWord(*file, candidate).empty(); }))
       return candidate;
   }
 }

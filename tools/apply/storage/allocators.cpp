@@ -13,9 +13,8 @@ constexpr unsigned MaxWrapperDepth = 8;
 std::vector<Position> findName(Project &project, StringRef name) {
   std::vector<Position> found;
   for (const SourceFile *file : builtFiles(project))
-    for (unsigned offset : findWord(file->text, name))
-      if (file->tokenAt(offset)->is(name))
-        found.push_back({file, offset});
+    for (unsigned offset : findCodeWord(*file, name))
+      found.push_back({file, offset});
   return found;
 }
 

@@ -51,8 +51,9 @@ public:
     target.suggestion = nullptr;
     if (target.definitions.size() > 1)
       return survey.refuse("another file defines it alike", target.definitions.back()->place);
-    if (target.alternative)
-      return survey.refuse("another configuration may use another definition", *target.alternative);
+    if (target.alternative && target.alternative->isLikely)
+      return survey.refuse("another configuration may use another definition",
+                           target.alternative->place);
     if (target.record->flags & CF_STRUCT_UNION)
       return survey.refuse("it is a union", layout.place);
     if (change.kind == Change::PadElements)
@@ -334,12 +335,11 @@ private:
     if (std::optional<Place> own = findOwnDefinition(project, {"new", "delete"}))
       return survey.refuse("the program has an operator new or delete of its own", *own);
     // What one module frees would never return to another's pool, which would grow without bound.
-    if (uses.isHidden && target.record->exported_by)
+    if (uses.isHidden && target.record->exported_by && !uses.isDeleted)
       return survey.refuse(
           "its visibility is hidden, so each module would have its own pool, and " +
           target.outsideUse);
-    return (!uses.isHidden || survey.staysInOneModule()) && canPool() &&
-           survey.allows(PoolByMembers) &&
+    return survey.canShareFunctions() && canPool() && survey.allows(PoolByMembers) &&
            survey.isParsedWhere([](StringRef word) { return word == "operator"; });
   }
 

@@ -213,7 +213,7 @@ private:
     if (!isStatic && !survey.uses.isGlobal)
       return survey.refuse("several files allocate or free it, and it is not declared globally",
                            survey.layout.place);
-    if (!isStatic && !(survey.hasAllLayoutsIn(*file) && survey.staysInOneModule()))
+    if (!isStatic && !(survey.hasAllLayoutsIn(*file) && survey.canShareFunctions()))
       return false;
     if (!isStatic && definesMain(unit))
       for (const Call &call : calls)

@@ -93,6 +93,7 @@ void Survey::merge(size_t unit, const Uses &more) {
   uses.isConstructed |= more.isConstructed;
   uses.isGlobal &= more.isGlobal;
   uses.isHidden |= more.isHidden;
+  uses.isDeleted |= more.isDeleted;
   if (project.isProfiled(unit) && (!more.calls.empty() || more.newCount || more.isDeleted))
     (project.isInSharedLibrary(unit) ? libraryUnit : programUnit) = unit;
 }
@@ -132,8 +133,8 @@ bool Survey::isPrivateToBuild() const {
          refuse("code outside the build may allocate or free it: " + target.outsideUse);
 }
 
-bool Survey::staysInOneModule() const {
-  return !libraryUnit || !programUnit ||
+bool Survey::canShareFunctions() const {
+  return !libraryUnit || !programUnit || (!uses.isHidden && !findCall(project, {"dlopen"})) ||
          refuse("both the program and a shared library allocate or free it (" +
                 displayPath(project.units[*programUnit].mainFile) + " and " +
                 displayPath(project.units[*libraryUnit].mainFile) + ")");
@@ -152,18 +153,19 @@ bool Survey::hasOneLayout() const {
 // A file that is built in several configurations has functions of its own in each. So has the
 // other build that a unit under other macros stands for.
 bool Survey::hasAllLayoutsIn(const SourceFile &file) const {
-  std::set<std::string> own;
-  std::map<std::string, size_t> unitsByShape;
+  using Shape = std::pair<std::string, bool>; // and whether a profiled unit has it
+  std::set<Shape> own;
+  std::map<Shape, size_t> unitsByShape;
   for (const auto &[unit, facts] : project.facts) {
     if (!facts.uses || project.units[unit].origin == Unit::OtherMacros)
       continue;
     for (const auto &[key, more] : facts.uses->structs) {
       if (!(key.definition == layout.key.definition) || more.calls.empty())
         continue;
-      std::string shape = describeShape(project.layouts.at(key));
+      Shape shape = {describeShape(project.layouts.at(key)), project.isProfiled(unit)};
       unitsByShape.emplace(shape, unit);
       if (project.units[unit].mainFile == file.path)
-        own.insert(shape);
+        own.insert({shape, {shape.first, false}});
     }
   }
   for (const auto &[shape, unit] : unitsByShape)

@@ -21,11 +21,12 @@ public:
   bool isFreeOfDoubts() const;
   // No code outside the build is meant to use the struct.
   bool isPrivateToBuild() const;
-  // The program and a shared library do not both allocate or free it, and so need share no code.
-  bool staysInOneModule() const;
+  // All that allocate or free it can reach one function. A shared library cannot be counted on for
+  // that if it hides its symbols, or may be a plugin.
+  bool canShareFunctions() const;
   // No other struct shares its text.
   bool hasOneLayout() const;
-  // A function in this main file can serve all calls: macros give them no layout that it lacks.
+  // This main file has every layout that macros give the struct where it is allocated or freed.
   bool hasAllLayoutsIn(const SourceFile &file) const;
   // No code that could not be parsed both leads to the struct and has a word that matters.
   bool isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,

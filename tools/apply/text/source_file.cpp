@@ -194,4 +194,10 @@ std::vector<unsigned> findWord(StringRef text, StringRef word) {
   return offsets;
 }
 
+std::vector<unsigned> findCodeWord(const SourceFile &file, StringRef word) {
+  std::vector<unsigned> offsets = findWord(file.text, word);
+  llvm::erase_if(offsets, [&](unsigned offset) { return !file.tokenAt(offset)->is(word); });
+  return offsets;
+}
+
 } // namespace cachefrag

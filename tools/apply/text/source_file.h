@@ -125,6 +125,9 @@ private:
 // The offsets at which `word` stands in `text` as a whole identifier.
 std::vector<unsigned> findWord(StringRef text, StringRef word);
 
+// The same for a file, without its comments and strings.
+std::vector<unsigned> findCodeWord(const SourceFile &file, StringRef word);
+
 } // namespace cachefrag
 
 #endif
