@@ -93,8 +93,7 @@ bool isTestedForZero(const ASTContext &context, const Stmt *parent) {
   return onlyTestsForZero(parent) || isa_and_nonnull<ForStmt>(parent);
 }
 
-// Such a `delete` passes over the class's own operator. A template is instantiated at the unit's
-// end.
+// Such a `delete` passes over the class's own operator. Templates are instantiated last of all.
 bool precedesDefinition(const ASTContext &context, const CXXDeleteExpr *deletion,
                         const FunctionDecl *function) {
   QualType pointer = deletion->getArgument()->getType();

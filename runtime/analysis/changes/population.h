@@ -13,7 +13,7 @@ struct cf_population {
   uint64_t aligned_objects;  /* of those: from aligned_alloc or its like */
   uint64_t tailed_objects;   /* other bytes follow each */
   uint64_t bytes;            /* with the allocator's overhead */
-  double node_extra_bytes;   /* of those: what the nodes of containers add to their objects */
+  double node_extra_bytes;   /* of the bytes: what the nodes of containers add to their objects */
   double share_at_heap_peak; /* of them, those alive when the whole heap is largest */
 };
 

@@ -76,13 +76,13 @@ struct Member {
   Access access = Access::Public;
 };
 
-// A definition has several layouts if it is a template, or is compiled with different macros.
 // A definition that another configuration may use in place of a struct's, and that is not edited.
 struct Alternative {
   Place place;
   bool isLikely; // and not just a copy of the header, or another project's
 };
 
+// A definition has several layouts if it is a template, or is compiled with different macros.
 struct LayoutKey {
   Position definition; // the opening brace
   uint64_t id = 0;

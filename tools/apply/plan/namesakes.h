@@ -12,11 +12,10 @@ namespace cachefrag {
 // Whether it is the name in `struct name {` or `} name`, of a definition that is not the target's.
 bool definesNamesake(const Target &target, const Mention &mention);
 
-// Files that define or include another struct of that name, as those of a second copy of the
-// project do. With borrowed flags they might find this one's header. A main file with such a
-// definition, as an amalgamation is, keeps that mention: it is parsed once, but not again for each
-// of its branches.
-// Returns those files.
+// Drops the mentions in files that define or include another struct of that name, as those of a
+// second copy of the project do, and returns the files. With borrowed flags they might find this
+// one's header. An amalgamation keeps the mention in its definition, so that it is parsed once, but
+// not again for each of its branches.
 std::set<const SourceFile *> dropUsersOfNamesakes(const Target &target, IncludeGraph &includes,
                                                   const Coverage &coverage,
                                                   std::vector<Mention> &mentions);
