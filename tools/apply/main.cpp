@@ -10,6 +10,7 @@
 //   fields/body.h                 a struct's body in a new order
 //   initialisers/initialisers.h   lists that keep their meaning under that order
 //   search/name_index.h           what text that cannot be parsed may hold
+//   project/project.h             the user's units, what they compile, and what constrains an order
 //   plan/planner.h                which order each struct gets, and the check of the result
 //   storage/storage.h             pools, splits, alignment and padded elements
 #include "messages.h"

@@ -1,7 +1,7 @@
 #include "plan/draft.h"
 
 #include "fields/assertions.h"
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

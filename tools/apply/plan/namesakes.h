@@ -2,8 +2,8 @@
 #ifndef CF_APPLY_PLAN_NAMESAKES_H
 #define CF_APPLY_PLAN_NAMESAKES_H
 
-#include "plan/coverage.h"
 #include "plan/target.h"
+#include "project/coverage.h"
 #include "search/include_graph.h"
 #include "search/name_index.h"
 

@@ -2,9 +2,9 @@
 
 #include "parse/definitions.h"
 #include "plan/abi.h"
-#include "plan/constraints.h"
 #include "plan/unseen_code.h"
 #include "plan/verify.h"
+#include "project/constraints.h"
 #include "uses/uses.h"
 
 extern "C" {

@@ -1,16 +1,15 @@
 // Takes each struct from a suggested order to checked edits, another order, or a refusal.
 //
-// In: the structs and their orders (target.h), and the user's units (project.h).
+// In: the structs and their orders (target.h), and the user's units (project/project.h).
 // Out: the edits of the structs that were not refused (draft.h).
 //
 // It parses the units that see a struct, and writes the edits. What cannot be edited goes back to
 // the analysis as a constraint, for a new order. The edited text is parsed and checked last
 // (verify.h).
 //
-//   program_pins.h   the pins that bind it          unseen_code.h   code that was not compiled
-//   constraints.h    which of them an order breaks  coverage.h      which code that is
-//   request.h        the user's options             abi.h           signs of a changed ABI
-//   namesakes.h      other definitions that have a struct's name
+//   program_pins.h   the pins that bind it   unseen_code.h   code that was not compiled
+//   request.h        the user's options      namesakes.h     other definitions of a struct's name
+//   abi.h            signs of a changed ABI
 //   storage_targets.h   what a pool, an alignment or a split asks of the struct's layout
 #ifndef CF_APPLY_PLAN_PLANNER_H
 #define CF_APPLY_PLAN_PLANNER_H

@@ -1,6 +1,6 @@
 #include "plan/program_pins.h"
 
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"

@@ -3,8 +3,8 @@
 #ifndef CF_APPLY_PLAN_PROGRAM_PINS_H
 #define CF_APPLY_PLAN_PROGRAM_PINS_H
 
-#include "plan/project.h"
 #include "plan/request.h"
+#include "project/project.h"
 
 namespace cachefrag {
 

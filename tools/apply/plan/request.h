@@ -2,7 +2,7 @@
 #ifndef CF_APPLY_PLAN_REQUEST_H
 #define CF_APPLY_PLAN_REQUEST_H
 
-#include "plan/core.h"
+#include "project/core.h"
 
 #include <set>
 #include <string>

@@ -3,7 +3,7 @@
 #ifndef CF_APPLY_PLAN_STORAGE_TARGETS_H
 #define CF_APPLY_PLAN_STORAGE_TARGETS_H
 
-#include "plan/core.h"
+#include "project/core.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

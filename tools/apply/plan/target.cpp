@@ -1,6 +1,6 @@
 #include "plan/target.h"
 
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

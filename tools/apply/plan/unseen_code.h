@@ -4,8 +4,8 @@
 #ifndef CF_APPLY_PLAN_UNSEEN_CODE_H
 #define CF_APPLY_PLAN_UNSEEN_CODE_H
 
-#include "plan/coverage.h"
 #include "plan/target.h"
+#include "project/coverage.h"
 #include "search/include_graph.h"
 #include "search/name_index.h"
 

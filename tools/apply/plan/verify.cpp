@@ -1,7 +1,7 @@
 #include "plan/verify.h"
 
 #include "parse/definitions.h"
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
 

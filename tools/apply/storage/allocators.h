@@ -2,7 +2,7 @@
 #ifndef CF_APPLY_STORAGE_ALLOCATORS_H
 #define CF_APPLY_STORAGE_ALLOCATORS_H
 
-#include "plan/project.h"
+#include "project/project.h"
 #include "uses/uses.h"
 
 namespace cachefrag {

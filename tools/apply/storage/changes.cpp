@@ -1,8 +1,8 @@
 #include "storage/changes.h"
 
 #include "parse/definitions.h"
-#include "plan/constraints.h"
-#include "plan/coverage.h"
+#include "project/constraints.h"
+#include "project/coverage.h"
 #include "storage/allocators.h"
 #include "storage/functions.h"
 #include "storage/members.h"

@@ -1,7 +1,7 @@
 #include "storage/escapes.h"
 
 #include "parse/definitions.h"
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 extern "C" {
 #include "pins/flow/trace.h"

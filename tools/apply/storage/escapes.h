@@ -3,7 +3,7 @@
 #ifndef CF_APPLY_STORAGE_ESCAPES_H
 #define CF_APPLY_STORAGE_ESCAPES_H
 
-#include "plan/project.h"
+#include "project/project.h"
 
 struct cf_graph;
 struct cf_use;

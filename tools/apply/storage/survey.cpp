@@ -1,8 +1,8 @@
 #include "storage/survey.h"
 
 #include "parse/definitions.h"
-#include "plan/constraints.h"
-#include "plan/coverage.h"
+#include "project/constraints.h"
+#include "project/coverage.h"
 #include "storage/additions.h"
 #include "storage/allocators.h"
 

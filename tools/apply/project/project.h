@@ -1,10 +1,10 @@
 // The user's translation units, and all that is known from those parsed so far.
-#ifndef CF_APPLY_PLAN_PROJECT_H
-#define CF_APPLY_PLAN_PROJECT_H
+#ifndef CF_APPLY_PROJECT_PROJECT_H
+#define CF_APPLY_PROJECT_PROJECT_H
 
 #include "initialisers/initialisers.h"
 #include "parse/parser.h"
-#include "plan/core.h"
+#include "project/core.h"
 
 namespace cachefrag {
 

@@ -1,9 +1,9 @@
 // Constraints on an order, in the terms of the layout engine.
-#ifndef CF_APPLY_PLAN_CONSTRAINTS_H
-#define CF_APPLY_PLAN_CONSTRAINTS_H
+#ifndef CF_APPLY_PROJECT_CONSTRAINTS_H
+#define CF_APPLY_PROJECT_CONSTRAINTS_H
 
 #include "parse/facts.h"
-#include "plan/core.h"
+#include "project/core.h"
 
 #include <optional>
 

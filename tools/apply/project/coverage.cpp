@@ -1,4 +1,4 @@
-#include "plan/coverage.h"
+#include "project/coverage.h"
 
 #include "text/conditions.h"
 

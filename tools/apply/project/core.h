@@ -1,6 +1,6 @@
 // The C that reads profiles and options, and finds orders.
-#ifndef CF_APPLY_PLAN_CORE_H
-#define CF_APPLY_PLAN_CORE_H
+#ifndef CF_APPLY_PROJECT_CORE_H
+#define CF_APPLY_PROJECT_CORE_H
 
 extern "C" {
 #include "analysis/layout/layout.h"

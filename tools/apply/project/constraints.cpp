@@ -1,4 +1,4 @@
-#include "plan/constraints.h"
+#include "project/constraints.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

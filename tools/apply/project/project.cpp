@@ -1,7 +1,7 @@
-#include "plan/project.h"
+#include "project/project.h"
 
 #include "parse/definitions.h"
-#include "plan/constraints.h"
+#include "project/constraints.h"
 #include "records/generated_files.h"
 #include "search/build_rules.h"
 

@@ -1,8 +1,8 @@
 // Which text the units that have been parsed so far have compiled.
-#ifndef CF_APPLY_PLAN_COVERAGE_H
-#define CF_APPLY_PLAN_COVERAGE_H
+#ifndef CF_APPLY_PROJECT_COVERAGE_H
+#define CF_APPLY_PROJECT_COVERAGE_H
 
-#include "plan/project.h"
+#include "project/project.h"
 
 namespace cachefrag {
 
