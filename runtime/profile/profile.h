@@ -120,6 +120,8 @@ struct cf_site_range {
 
 struct cf_process {
   struct cf_process_chunk header;
+  uint32_t *units; /* indices of the profile's; none where a merge kept no sample of the process */
+  uint32_t unit_count;
   struct cf_site_range *site_ranges; /* by first_own_site */
   uint32_t site_range_count;
   struct cf_region_chunk *regions;

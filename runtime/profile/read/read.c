@@ -133,7 +133,11 @@ static void add_stacks(struct loader *loader, const struct cf_saved_process *sav
 static bool add_process(struct cf_process_reader *reader, const struct cf_saved_process *saved) {
   struct loader *loader = reader->context;
   struct cf_profile *profile = loader->profile;
-  struct cf_process process = {.header = saved->header};
+  struct cf_process process = {.header = saved->header,
+                               .units = CF_NEW(loader->arena, uint32_t, saved->unit_count),
+                               .unit_count = saved->unit_count};
+  for (uint32_t i = 0; i < saved->unit_count; i++)
+    process.units[i] = saved->units[i].tables;
   if (!add_new_units(loader) || (saved->burst_count && !map_sites(loader, saved, &process)))
     return false;
   if (!cf_census_add_process(&loader->census, reader, saved, profile->process_count))

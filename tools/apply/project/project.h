@@ -36,6 +36,7 @@ public:
   bool isInSharedLibrary(size_t unit) const {
     return isProfiled(unit) && profile.units[unit].is_in_shared_library;
   }
+  ArrayRef<cf_process> processes() const { return {profile.processes, profile.process_count}; }
   bool hasSavedFacts(size_t unit) const {
     return isProfiled(unit) && profile.units[unit].facts.size_bytes;
   }

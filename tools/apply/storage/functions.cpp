@@ -3,6 +3,7 @@
 #include "fields/statements.h"
 #include "parse/definitions.h"
 #include "storage/allocators.h"
+#include "storage/linking.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -169,11 +170,12 @@ private:
   const UnitUses &unitUses() const { return *project.facts.at(unit).uses; }
 
   bool definesMain(size_t index) const {
+    return project.facts.at(index).uses->definedFunctions.count("main") > 0;
+  }
+
+  const SourceFile *editableMainFile(size_t index) const {
     const SourceFile *file = project.files.load(project.units[index].mainFile);
-    return file && llvm::any_of(findWord(file->text, "main"), [&](unsigned offset) {
-             const Token *name = file->tokenAt(offset);
-             return name->is("main") && file->nextCode(name)->is("(");
-           });
+    return file && project.whyUneditable(*file).empty() ? file : nullptr;
   }
 
   bool seesAllAllocators(size_t index) const {
@@ -183,26 +185,33 @@ private:
     });
   }
 
-  // At best a file that other programs can link too. Then the one that is named like the struct's
-  // header, and else one that allocates.
-  const Call &chooseHomeCall() const {
+  // At best a file that all programs link. Then the one that is named like the struct's header, and
+  // else one that allocates.
+  const Call &chooseHomeCall(const Linking &linking) const {
+    std::map<size_t, bool> isAlwaysLinked;
+    for (const Call &call : linking.callsByUnit())
+      if (!isAlwaysLinked.count(call.unit))
+        isAlwaysLinked[call.unit] = !linking.findCallWithout(call.unit);
     auto rank = [&](const Call &call) {
       StringRef main = project.units[call.unit].mainFile;
       return std::tuple(project.isProfiled(call.unit), seesAllAllocators(call.unit),
+                        isAlwaysLinked.at(call.unit), editableMainFile(call.unit) != nullptr,
                         !definesMain(call.unit),
                         llvm::sys::path::stem(main) == llvm::sys::path::stem(survey.home().path),
                         main == call.whole.file->path, call.kind != Call::Releases);
     };
-    return *std::max_element(calls.begin(), calls.end(), [&](const Call &left, const Call &right) {
+    ArrayRef<Call> all = linking.callsByUnit();
+    return *std::max_element(all.begin(), all.end(), [&](const Call &left, const Call &right) {
       return rank(left) < rank(right);
     });
   }
 
   bool findPlace() {
-    const Call &chosen = chooseHomeCall();
+    Linking linking(survey, calls);
+    const Call &chosen = chooseHomeCall(linking);
     unit = chosen.unit;
-    const SourceFile *file = project.files.load(project.units[unit].mainFile);
-    if (!file || !project.whyUneditable(*file).empty())
+    const SourceFile *file = editableMainFile(unit);
+    if (!file)
       return survey.refuse("no file that can be edited could hold the new functions", chosen.place);
     Range users = {static_cast<unsigned>(file->text.size()), 0};
     for (const Call &call : calls)
@@ -215,11 +224,9 @@ private:
                            survey.layout.place);
     if (!isStatic && !(survey.hasAllLayoutsIn(*file) && survey.canShareFunctions()))
       return false;
-    if (!isStatic && definesMain(unit))
-      for (const Call &call : calls)
-        if (project.units[call.unit].mainFile != file->path && definesMain(call.unit))
-          return survey.refuse("several programs allocate or free it, and share no file that does",
-                               call.place);
+    if (const Call *stranded = linking.findCallWithout(unit))
+      return survey.refuse("several programs allocate or free it, and share no file that does",
+                           stranded->place);
     if (hasPool() && llvm::count_if(project.unitsReading(file),
                                     [&](size_t reader) { return project.isProfiled(reader); }) > 1)
       return survey.refuse("the file that would hold the pool is compiled more than once",

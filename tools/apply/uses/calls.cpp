@@ -148,6 +148,8 @@ private:
     Position start = context.locator.spelling(
         context.ast.getSourceManager().getExpansionLoc(context.outermost->getBeginLoc()));
     result.declaration = start.offset;
+    result.isInUnusedFunction = function && function->isInlined() && !function->isUsed() &&
+                                !context.isOnlyDefinition(function);
     if (start.file != result.whole.file || (function && function->isTemplateInstantiation()) ||
         isInConditionalMacro())
       result.whole.file = nullptr;

@@ -81,6 +81,11 @@ const Stmt *UseContext::parentOf(const Stmt *node) const {
   return nullptr;
 }
 
+bool UseContext::isOnlyDefinition(const FunctionDecl *defined) const {
+  return defined->doesThisDeclarationHaveABody() && !defined->isTemplated() && !defined->isWeak() &&
+         ast.GetGVALinkageForFunction(defined) == GVA_StrongExternal;
+}
+
 bool UseContext::isInSizeof() const {
   return llvm::any_of(path, [](const Stmt *node) { return isa<UnaryExprOrTypeTraitExpr>(node); });
 }

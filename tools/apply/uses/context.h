@@ -51,6 +51,8 @@ public:
   // Of a node on the path. Parentheses and implicit casts are passed over.
   const clang::Stmt *parentOf(const clang::Stmt *node) const;
   bool isInSizeof() const;
+  // A definition that no other file of a program may repeat.
+  bool isOnlyDefinition(const clang::FunctionDecl *defined) const;
   bool isInStandardLibrary() const { return outermost && pins::isInStandardLibrary(outermost); }
 
   clang::ASTContext &ast;

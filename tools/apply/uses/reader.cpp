@@ -54,6 +54,7 @@ public:
     if (const auto *function = dyn_cast<FunctionDecl>(declaration)) {
       readWrapper(context, function);
       readResultOrigin(context, function);
+      readDefinition(function);
     }
     if (context.subjects.empty())
       return true;
@@ -90,6 +91,15 @@ public:
   // NOLINTEND(readability-identifier-naming)
 
 private:
+  void readDefinition(const FunctionDecl *function) {
+    if (!context.isOnlyDefinition(function))
+      return;
+    bool canBeOverloaded = !function->isExternC() && !function->isMain();
+    context.unit.definedFunctions.insert(
+        function->getQualifiedNameAsString() +
+        (canBeOverloaded ? function->getType().getCanonicalType().getAsString() : ""));
+  }
+
   void readHandle(const Decl *declaration) {
     const auto *named = dyn_cast<NamedDecl>(declaration);
     QualType type;

@@ -61,9 +61,10 @@ struct Call {
   Span whole = {};
   Text before = {}, after = {}; // the rest of `whole`, where that is the use of a longer macro
   Text pointer = {};
-  Range count = {};           // without one it is 1
-  std::string countText = {}; // in place of `count`, where a macro supplies a number
-  bool needsCast = false;     // the pointer is const, or of another type
+  Range count = {};                // without one it is 1
+  std::string countText = {};      // in place of `count`, where a macro supplies a number
+  bool needsCast = false;          // the pointer is const, or of another type
+  bool isInUnusedFunction = false; // an inline one, for which the unit gets no code
   unsigned declaration = 0; // where the one that holds it starts, outside all functions and classes
   size_t unit = 0;          // set where units are merged
 };
@@ -162,6 +163,7 @@ struct UnitUses {
   // One text may allocate or free several types, in a file that is included under different macros.
   std::map<Position, std::set<std::string>> typesByCall;
   std::vector<Quotation> quotations;
+  std::set<std::string> definedFunctions; // that no other file of a program may define too
   bool isCxx = false, hasAlignedAlloc = false;
 };
 

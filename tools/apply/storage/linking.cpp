@@ -1,0 +1,59 @@
+#include "storage/linking.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace cachefrag {
+namespace {
+
+// No program links both, since they define the same function.
+bool excludeEachOther(const Project &project, size_t left, size_t right) {
+  const std::set<std::string> &others = project.facts.at(right).uses->definedFunctions;
+  return left != right &&
+         llvm::any_of(project.facts.at(left).uses->definedFunctions,
+                      [&](const std::string &function) { return others.count(function) > 0; });
+}
+
+} // namespace
+
+Linking::Linking(const Survey &survey, ArrayRef<Call> calls) : project(survey.project) {
+  std::set<Position> starts;
+  for (const Call &call : calls)
+    starts.insert(call.whole.start());
+  for (const auto &[unit, facts] : project.facts) {
+    if (!facts.uses)
+      continue;
+    for (const auto &[key, uses] : facts.uses->structs) {
+      if (!survey.target.has(key))
+        continue;
+      users.insert(unit);
+      for (const Call &call : uses.calls)
+        if (starts.count(call.whole.start()))
+          unitCalls.emplace_back(call).unit = unit;
+    }
+  }
+}
+
+const Call *Linking::findCallWithout(size_t unit) const {
+  Project::Units holders = {unit};
+  if (const SourceFile *file = project.files.load(project.units[unit].mainFile))
+    holders.merge(project.unitsReading(file));
+  std::map<size_t, const Call *> callers;
+  for (const Call &call : unitCalls)
+    if (!call.isInUnusedFunction && !holders.count(call.unit))
+      callers.emplace(call.unit, &call);
+  for (const cf_process &process : project.processes()) {
+    ArrayRef<uint32_t> linked(process.units, process.unit_count);
+    if (llvm::none_of(linked, [&](uint32_t one) { return holders.count(one); }))
+      for (uint32_t one : linked)
+        if (auto caller = callers.find(one); caller != callers.end())
+          return caller->second;
+  }
+  for (size_t other : users)
+    if (!holders.count(other) && excludeEachOther(project, unit, other))
+      for (const auto &[caller, call] : callers)
+        if (!excludeEachOther(project, caller, other))
+          return call;
+  return nullptr;
+}
+
+} // namespace cachefrag

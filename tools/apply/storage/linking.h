@@ -1,0 +1,28 @@
+// Which files are linked together, as far as the profile and the sources tell.
+#ifndef CF_APPLY_STORAGE_LINKING_H
+#define CF_APPLY_STORAGE_LINKING_H
+
+#include "storage/survey.h"
+
+namespace cachefrag {
+
+class Linking {
+public:
+  Linking(const Survey &survey, ArrayRef<Call> calls);
+
+  // One in a header comes once for each unit that includes it.
+  ArrayRef<Call> callsByUnit() const { return unitCalls; }
+
+  // A call that a program may make without this unit's main file, or null. That program is a
+  // process of the profile, or else it links a file that cannot be linked with this one.
+  const Call *findCallWithout(size_t unit) const;
+
+private:
+  Project &project;
+  Project::Units users; // of the struct
+  std::vector<Call> unitCalls;
+};
+
+} // namespace cachefrag
+
+#endif
