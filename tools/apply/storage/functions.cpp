@@ -227,8 +227,7 @@ private:
     if (const Call *stranded = linking.findCallWithout(unit))
       return survey.refuse("several programs allocate or free it, and share no file that does",
                            stranded->place);
-    if (hasPool() && llvm::count_if(project.unitsReading(file),
-                                    [&](size_t reader) { return project.isProfiled(reader); }) > 1)
+    if (hasPool() && linking.mayBeLinkedTwice(*file))
       return survey.refuse("the file that would hold the pool is compiled more than once",
                            chosen.place);
     place = findPlaceBefore(*file, {users.begin, isStatic ? users.end : NoOffset},

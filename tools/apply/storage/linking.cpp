@@ -1,6 +1,7 @@
 #include "storage/linking.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetOperations.h"
 
 namespace cachefrag {
 namespace {
@@ -54,6 +55,22 @@ const Call *Linking::findCallWithout(size_t unit) const {
         if (!excludeEachOther(project, caller, other))
           return call;
   return nullptr;
+}
+
+bool Linking::mayBeLinkedTwice(const SourceFile &file) const {
+  Project::Units holders;
+  for (size_t unit : project.unitsReading(&file))
+    if (project.isProfiled(unit))
+      holders.insert(unit);
+  Project::Units seenAlone;
+  for (const cf_process &process : project.processes()) {
+    Project::Units linked(process.units, process.units + process.unit_count);
+    llvm::set_intersect(linked, holders);
+    if (linked.size() > 1)
+      return true;
+    seenAlone.merge(linked);
+  }
+  return holders.size() > 1 && seenAlone != holders;
 }
 
 } // namespace cachefrag

@@ -17,6 +17,9 @@ public:
   // process of the profile, or else it links a file that cannot be linked with this one.
   const Call *findCallWithout(size_t unit) const;
 
+  // Whether one program may hold two compilations of the file.
+  bool mayBeLinkedTwice(const SourceFile &file) const;
+
 private:
   Project &project;
   Project::Units users; // of the struct
