@@ -73,7 +73,8 @@ source_folder(tools/cachefrag/formats USES runtime/report)
 source_folder(tools/cachefrag/statistics USES runtime/support)
 source_folder(tools/cachefrag/measure
   USES tools/common tools/cachefrag/formats tools/cachefrag/statistics)
-source_folder(tools/cachefrag/tune USES tools/cachefrag/measure)
+source_folder(tools/cachefrag/copies USES tools/cachefrag/measure)
+source_folder(tools/cachefrag/tune USES tools/cachefrag/copies)
 source_folder(tools/cachefrag USES tools/cachefrag/tune)
 
 # The program behind `cachefrag apply`.

@@ -8,7 +8,7 @@ list(REMOVE_ITEM helpers ${tests})
 set(tools "${PROJECT_SOURCE_DIR}/tools")
 file(GLOB tool_sources CONFIGURE_DEPENDS "${tools}/cachefrag/statistics/*.c")
 list(APPEND tool_sources "${tools}/cachefrag/measure/counters.c" "${tools}/common/failure.c"
-  "${tools}/common/progress.c" "${tools}/cachefrag/tune/paths.c"
+  "${tools}/common/progress.c" "${tools}/cachefrag/copies/paths.c"
   "${tools}/cachefrag/tune/candidates.c" "${tools}/cachefrag/measure/joint_memory.c")
 
 foreach(variant IN ITEMS "" _sanitized)

@@ -1,5 +1,5 @@
+#include "cachefrag/copies/paths.h"
 #include "cachefrag/tune/candidates.h"
-#include "cachefrag/tune/paths.h"
 #include "support/numbers.h"
 
 #include "unit.h"
@@ -23,6 +23,8 @@ TEST(a_path_moves_wherever_a_build_would_write_it) {
   assert_string_equal(moved("/src", "P=/src:/src/b;-Wl,-rpath,/src\r\n-DD=\\\"/src\\\""),
                       "P=/copy/src:/copy/src/b;-Wl,-rpath,/copy/src\r\n-DD=\\\"/copy/src\\\"");
   assert_string_equal(moved("/src", "${top:-/src}"), "${top:-/copy/src}");
+  assert_string_equal(moved("/src", "$(DESTDIR)/src \"$ENV{DESTDIR}/src/a\" \"$DESTDIR\"/src"),
+                      "$(DESTDIR)/copy/src \"$ENV{DESTDIR}/copy/src/a\" \"$DESTDIR\"/copy/src");
 }
 
 TEST(a_path_moves_with_the_escapes_of_make_and_ninja) {

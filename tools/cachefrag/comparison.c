@@ -3,6 +3,7 @@
 #include "support/numbers.h"
 #include "support/sort.h"
 #include "undo.h"
+#include "work.h"
 
 #include <float.h>
 #include <limits.h>
@@ -143,8 +144,10 @@ static int largest_rise_first(const void *left, const void *right, const void *c
 static void find_changes(struct cf_arena *arena, struct cf_comparison *comparison,
                          const struct cf_analysis *before, const struct cf_analysis *after) {
   const uint32_t *origins = match_structs(arena, before, after);
-  double work_before = 0;
-  double work_after = 0;
+  struct cf_work work = {0};
+  /* With 1 added, structs that never miss still have a say where no other is shared. */
+  double total_before = total_cost(comparison, before).value + 1;
+  double total_after = total_cost(comparison, after).value + 1;
   for (uint32_t i = 0; i < after->struct_count; i++) {
     if (origins[i] == CF_NONE)
       continue;
@@ -153,8 +156,10 @@ static void find_changes(struct cf_arena *arena, struct cf_comparison *compariso
     const struct cf_struct *old_record = change.before->record;
     const struct cf_struct *record = change.after->record;
     change.layout = cf_compare_layouts(arena, old_record, record, after->cache.line_bytes);
-    work_before += (double)change.layout.count_before;
-    work_after += (double)change.layout.count_after;
+    double cost_before = struct_cost(comparison, change.before, before->cache.line_bytes).value + 1;
+    double cost_after = struct_cost(comparison, change.after, after->cache.line_bytes).value + 1;
+    cf_work_add_struct(arena, &work, old_record, record, change.layout.origins,
+                       CF_MIN(cost_before / total_before, cost_after / total_after));
     comparison->matched_count++;
     if (change.layout.edit_count || change.layout.shifted_count ||
         old_record->size_bytes != record->size_bytes ||
@@ -163,7 +168,7 @@ static void find_changes(struct cf_arena *arena, struct cf_comparison *compariso
   }
   comparison->added_count = after->struct_count - comparison->matched_count;
   comparison->removed_count = before->struct_count - comparison->matched_count;
-  comparison->work_ratio = work_before > 0 ? work_after / work_before : 0;
+  comparison->work_ratio = cf_work_ratio(arena, &work);
 }
 
 /* A profile may hold runs that only counted, which add work but neither misses nor time. */

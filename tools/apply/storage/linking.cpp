@@ -14,6 +14,13 @@ bool excludeEachOther(const Project &project, size_t left, size_t right) {
                       [&](const std::string &function) { return others.count(function) > 0; });
 }
 
+// As a build makes for a release or another architecture. It will be made again.
+bool isCopy(Project &project, size_t left, size_t right) {
+  const SourceFile *one = project.files.load(project.units[left].mainFile);
+  const SourceFile *other = project.files.load(project.units[right].mainFile);
+  return one && other && one->text == other->text;
+}
+
 } // namespace
 
 Linking::Linking(const Survey &survey, ArrayRef<Call> calls) : project(survey.project) {
@@ -50,7 +57,8 @@ const Call *Linking::findCallWithout(size_t unit) const {
           return caller->second;
   }
   for (size_t other : users)
-    if (!holders.count(other) && excludeEachOther(project, unit, other))
+    if (!holders.count(other) && excludeEachOther(project, unit, other) &&
+        !isCopy(project, unit, other))
       for (const auto &[caller, call] : callers)
         if (!excludeEachOther(project, caller, other))
           return call;

@@ -1,9 +1,9 @@
 #include "cachefrag/tune/project.h"
 
+#include "cachefrag/copies/copy.h"
+#include "cachefrag/copies/toolchain.h"
 #include "cachefrag/measure/status.h"
-#include "cachefrag/tune/copy.h"
 #include "cachefrag/tune/thresholds.h"
-#include "cachefrag/tune/toolchain.h"
 #include "common/failure.h"
 #include "common/other_programs.h"
 #include "support/shell.h"

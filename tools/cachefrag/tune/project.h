@@ -3,9 +3,9 @@
 #ifndef CF_TUNE_PROJECT_H
 #define CF_TUNE_PROJECT_H
 
+#include "cachefrag/copies/workspace.h"
 #include "cachefrag/measure/run.h"
 #include "cachefrag/tune/candidates.h"
-#include "cachefrag/tune/workspace.h"
 
 enum cf_step { CF_BUILD_STEP, CF_RUN_STEP, CF_TEST_STEP, CF_STEP_COUNT };
 

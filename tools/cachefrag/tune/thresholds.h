@@ -39,7 +39,4 @@ enum { CF_MAX_STRUCTS_LEFT_ALONE = 3 };
 /* With less room than this, a command that failed is not blamed on its change. */
 enum { CF_FULL_DISK_BYTES = 1 << 20 };
 
-/* A larger file is data, and is not searched for paths. */
-enum { CF_MAX_SEARCHED_FILE_BYTES = 256 << 20 };
-
 #endif

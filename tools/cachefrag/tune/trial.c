@@ -137,6 +137,9 @@ static bool make_patch(struct trial *trial) {
   /* Such a patch is wrong for code that this build leaves out, which no test here would show. */
   if (strstr(trial->changed.remarks, "cachefrag: edit by hand: "))
     return end_without_patch(trial, CF_REFUSED, "needs an edit by hand");
+  /* The patch might fit the copy all the same, and yet no build would read what it changes. */
+  if (strstr(trial->changed.remarks, "cachefrag: apply the diff in "))
+    return end_without_patch(trial, CF_REFUSED, "edits a file outside the project's copy");
   if (!*patch)
     return end_without_patch(trial, CF_NO_EDIT, "apply has no edit for it");
   if (strcmp(patch, tuning->best.patch) == 0)

@@ -1,8 +1,8 @@
 #include "cachefrag/tune/tune.h"
 
+#include "cachefrag/copies/outputs.h"
 #include "cachefrag/measure/figures.h"
 #include "cachefrag/measure/status.h"
-#include "cachefrag/tune/outputs.h"
 #include "cachefrag/tune/thresholds.h"
 #include "cachefrag/tune/timing.h"
 #include "cachefrag/tune/trial.h"
@@ -52,13 +52,19 @@ static bool check_setup(struct cf_tuning *tuning) {
   if (fault) {
     cf_say("cachefrag: %s", fault);
     tuning->has_failed = true;
-  } else if (!tuning->project.commands[CF_TEST_STEP] &&
-             (!tuning->has_output || tuning->options.ignores_output)) {
+    return false;
+  }
+  const char *stale = cf_find_stale_output(&tuning->project.workspace);
+  if (stale)
+    cf_say("cachefrag: warning: %s is used but was not compiled again, so no change reaches it. If "
+           "it comes from the project's sources, clean the project first",
+           stale);
+  if (!tuning->project.commands[CF_TEST_STEP] &&
+      (!tuning->has_output || tuning->options.ignores_output))
     cf_say(
         "cachefrag: warning: with no output to compare and no --test, only the run's exit status "
         "checks a change");
-  }
-  return !fault;
+  return true;
 }
 
 static void plan_time(struct cf_tuning *tuning) {

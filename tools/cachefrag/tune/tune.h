@@ -1,8 +1,8 @@
 /* From a project to a patch that is proved to help. The user's commands go in; out come the patch,
  * its measured gain, and what became of each change.
  *
- *   1. The project is copied (workspace.h), built, run and tested (project.h, outputs.h).
- *   2. It is built again through stand-ins for its compilers (toolchain.h), and profiled.
+ *   1. The project is copied (copies/), built, run and tested (project.h).
+ *   2. It is built again through stand-ins for its compilers, and profiled.
  *   3. The report's findings are ranked (candidates.h).
  *   4. Each is tried on top of those kept so far (trial.h, timing.h). The small ones are then tried
  *      together, and a group that breaks is halved.

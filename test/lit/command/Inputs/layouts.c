@@ -28,6 +28,8 @@ struct order {
 #endif
 };
 
+static volatile struct settings { long scale, offset; } settings;
+
 int main(int argc, char **argv) {
   struct order *orders = line_aligned(ORDERS, sizeof *orders);
   uint64_t state = 1;
@@ -35,9 +37,13 @@ int main(int argc, char **argv) {
   // The loop keeps its counts to itself until it ends, by when a full profile has no room for any.
   if (argc > 2)
     orders->quantity = strtol(argv[2], NULL, 10);
+  settings.scale = settings.offset = 1;
   for (long step = 0; step < steps; step++) {
     struct order *order = &orders[next_index(&state, ORDERS)];
     order->quantity += order->price.cents;
+#ifdef SETTINGS
+    KEEP(settings.scale * settings.scale + settings.offset * settings.offset);
+#endif
     KEEP(order);
   }
 }

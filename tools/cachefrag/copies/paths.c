@@ -1,13 +1,20 @@
-#include "cachefrag/tune/paths.h"
+#include "cachefrag/copies/paths.h"
 
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool cf_lies_in(const char *folder, const char *path) {
   size_t length = strlen(folder);
   return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+const char *cf_real_path(struct cf_arena *arena, const char *path) {
+  return path ? realpath(path, CF_NEW(arena, char, PATH_MAX)) : NULL;
 }
 
 void cf_add_path_move(struct cf_arena *arena, struct cf_path_moves *moves, const char *from,
@@ -21,6 +28,18 @@ static const char *before_any_of(const char *bytes, const char *text, const char
   return position;
 }
 
+/* Rules that install put such a variable, which is mostly empty, before whole paths. */
+static bool follows_staging_variable(const char *text, const char *slash) {
+  static const char *const names[] = {"DESTDIR", "INSTALL_ROOT"};
+  const char *end = before_any_of("\"'\\)}", text, slash);
+  for (size_t i = 0; i < CF_LENGTH(names); i++) {
+    size_t length = strlen(names[i]);
+    if ((size_t)(end - text) >= length && strncmp(end - length, names[i], length) == 0)
+      return true;
+  }
+  return false;
+}
+
 /* The slash of /src starts a path in `-I"/src"`, and not in `/usr/src` or `"$top"/src`. */
 static bool starts_path(const char *text, const char *slash) {
   const char *start = before_any_of("\"'\\", text, slash);
@@ -29,7 +48,8 @@ static bool starts_path(const char *text, const char *slash) {
     flag--;
   if (flag > text && flag[-1] == '-')
     start = before_any_of("-\"'\\", text, flag);
-  return start == text || strchr(" \t\r\n=:;,([{<>|&@`", start[-1]);
+  return start == text || strchr(" \t\r\n=:;,([{<>|&@`", start[-1]) ||
+         follows_staging_variable(text, slash);
 }
 
 static bool continues_name(char byte) {

@@ -1,11 +1,15 @@
 /* Checks that a build wrote into its own copy. What it writes elsewhere is shared by all copies, so
  * both sides of a timing would run one program, and the user would be left with patched objects. */
-#ifndef CF_TUNE_OUTPUTS_H
-#define CF_TUNE_OUTPUTS_H
+#ifndef CF_COPIES_OUTPUTS_H
+#define CF_COPIES_OUTPUTS_H
 
-#include "cachefrag/tune/workspace.h"
+#include "cachefrag/copies/workspace.h"
 
 /* For the first copy that was built, which is in use. Returns what is wrong, or null. */
 const char *cf_check_build_outputs(const struct cf_workspace *workspace);
+
+/* For that copy too: a compiled file that was read but not made anew, by its path in the project.
+ * Null if there is none, or the file system keeps no dates of reading. */
+const char *cf_find_stale_output(const struct cf_workspace *workspace);
 
 #endif

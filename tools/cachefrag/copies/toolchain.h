@@ -3,10 +3,10 @@
  * Each compiler on the PATH, in CC or in CXX gets a stand-in: a script of the same name. A build
  * that looks the name up finds the stand-in first, and one that has the compiler's full path gets
  * the stand-in's (paths.h). */
-#ifndef CF_TUNE_TOOLCHAIN_H
-#define CF_TUNE_TOOLCHAIN_H
+#ifndef CF_COPIES_TOOLCHAIN_H
+#define CF_COPIES_TOOLCHAIN_H
 
-#include "cachefrag/tune/paths.h"
+#include "cachefrag/copies/paths.h"
 
 #include <stdbool.h>
 

@@ -2,10 +2,10 @@
  *
  * Compiled files are dated long ago. Unlike deleting them, that spares a library that came without
  * sources; and unlike trusting the build, it holds where headers are not tracked. */
-#ifndef CF_TUNE_COPY_H
-#define CF_TUNE_COPY_H
+#ifndef CF_COPIES_COPY_H
+#define CF_COPIES_COPY_H
 
-#include "cachefrag/tune/paths.h"
+#include "cachefrag/copies/paths.h"
 
 #include <stdbool.h>
 
@@ -16,13 +16,19 @@ enum { CF_COMPILED_FILE_DATE = 1000, CF_EARLIEST_SOURCE_DATE = 2000 };
  * bitcode, a precompiled header, or libtool's stand-in for an object. */
 bool cf_is_compiled(const char *name, const char *head);
 
+enum cf_build_system { CF_CMAKE, CF_MESON };
+
+struct cf_build_folder {
+  enum cf_build_system system;
+  const char *path; /* what follows the project's own */
+};
+
 struct cf_copy {
   const char *from, *to; /* real paths; the second does not exist yet */
   const char *left_out;  /* a folder, or null */
   struct cf_path_moves moves;
-  /* Set by copying: Meson's build folders, as what follows `from` in their paths. */
-  const char **meson_folders;
-  size_t meson_folder_count;
+  struct cf_build_folder *build_folders; /* set by copying */
+  size_t build_folder_count;
 };
 
 /* Returns what went wrong, or null. It ends early, with null, if the work must stop. */
@@ -30,6 +36,9 @@ const char *cf_copy_tree(struct cf_arena *arena, struct cf_copy *copy);
 
 /* Follows no link, and stays on one file system. */
 void cf_remove_tree(const char *path);
+
+/* The rest of the file's first line that starts so, or null. */
+const char *cf_find_line_after(struct cf_arena *arena, const char *start, const char *path);
 
 /* On false, errno says why. */
 bool cf_write_new_file(const char *path, const char *text, unsigned mode);

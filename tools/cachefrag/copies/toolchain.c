@@ -1,6 +1,6 @@
-#include "cachefrag/tune/toolchain.h"
+#include "cachefrag/copies/toolchain.h"
 
-#include "cachefrag/tune/copy.h"
+#include "cachefrag/copies/copy.h"
 #include "common/other_programs.h"
 #include "support/numbers.h"
 #include "support/shell.h"

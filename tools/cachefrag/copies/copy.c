@@ -1,7 +1,6 @@
-#include "cachefrag/tune/copy.h"
+#include "cachefrag/copies/copy.h"
 
 #include "cachefrag/measure/status.h"
-#include "cachefrag/tune/thresholds.h"
 #include "support/numbers.h"
 #include "support/text.h"
 
@@ -16,6 +15,9 @@
 #include <unistd.h>
 
 enum { HEAD_BYTES = 1024, CHUNK_BYTES = 64 << 20 };
+
+/* A larger file is data, and is not searched for paths. */
+enum { MAX_SEARCHED_FILE_BYTES = 256 << 20 };
 
 static bool ends_with(const char *text, const char *end) {
   size_t length = strlen(text);
@@ -56,10 +58,15 @@ bool cf_is_compiled(const char *name, const char *head) {
   return ends_with(name, ".lo");
 }
 
+/* While this file is new, CMake does not build that ExternalProject again. */
+static bool is_build_stamp(const FTSENT *entry) {
+  return ends_with(entry->fts_name, "-build") && strstr(entry->fts_path, "-stamp/");
+}
+
 /* Returns null unless the file is text that names a path which moves. */
 static const char *moved_text(struct cf_arena *arena, const struct cf_path_moves *moves, int source,
                               off_t size_bytes) {
-  if (!moves->count || size_bytes > CF_MAX_SEARCHED_FILE_BYTES)
+  if (!moves->count || size_bytes > MAX_SEARCHED_FILE_BYTES)
     return NULL;
   char *text = CF_NEW(arena, char, (size_t)size_bytes + 1);
   if (pread(source, text, (size_t)size_bytes, 0) != size_bytes ||
@@ -84,7 +91,7 @@ static bool fill_file(struct cf_arena *arena, const struct cf_copy *copy, const 
   const char *text =
       may_be_text ? moved_text(arena, &copy->moves, source, entry->fts_statp->st_size) : NULL;
   struct timespec date = entry->fts_statp->st_mtim;
-  date.tv_sec = cf_is_compiled(entry->fts_name, head)
+  date.tv_sec = cf_is_compiled(entry->fts_name, head) || is_build_stamp(entry)
                     ? CF_COMPILED_FILE_DATE
                     : CF_MAX(date.tv_sec, CF_EARLIEST_SOURCE_DATE);
   return (text ? write_text(target, text) : copy_bytes(source, target)) &&
@@ -102,6 +109,13 @@ static bool copy_file(struct cf_arena *arena, const struct cf_copy *copy, const 
       source, target >= 0 && close_after(target, fill_file(arena, copy, entry, source, target)));
 }
 
+static bool climbs_out(const FTSENT *link, const char *target) {
+  long depth = link->fts_level - 1;
+  for (; strncmp(target, "../", strlen("../")) == 0; target += strlen("../"))
+    depth--;
+  return depth < 0;
+}
+
 /* A link into the tree leads into the copy, and any other where it did. */
 static bool copy_link(struct cf_arena *arena, const struct cf_copy *copy, const FTSENT *entry,
                       const char *path) {
@@ -113,7 +127,7 @@ static bool copy_link(struct cf_arena *arena, const struct cf_copy *copy, const 
   const char *target = is_absolute ? cf_move_paths(arena, &copy->moves, written) : written;
   if (target == written && realpath(entry->fts_path, real)) {
     bool leads_out = !cf_lies_in(copy->from, real);
-    if (is_absolute && !leads_out)
+    if (!leads_out && (is_absolute || climbs_out(entry, written)))
       target = cf_format(arena, "%s%s", copy->to, real + strlen(copy->from));
     else if (!is_absolute && leads_out)
       target = real;
@@ -121,36 +135,43 @@ static bool copy_link(struct cf_arena *arena, const struct cf_copy *copy, const 
   return symlink(target, path) == 0;
 }
 
-/* Null if it cannot be read, or does not start so. */
-static const char *first_line_after(struct cf_arena *arena, const char *start, const char *path) {
+const char *cf_find_line_after(struct cf_arena *arena, const char *start, const char *path) {
   FILE *file = fopen(path, "re");
   if (!file)
     return NULL;
-  char *line = fgets(CF_NEW(arena, char, PATH_MAX), PATH_MAX, file);
+  char *line = CF_NEW(arena, char, PATH_MAX);
+  bool is_found = false;
+  while (!is_found && fgets(line, PATH_MAX, file))
+    is_found = strncmp(line, start, strlen(start)) == 0;
   (void)fclose(file);
-  if (!line || strncmp(line, start, strlen(start)) != 0)
-    return NULL;
-  line[strcspn(line, "\n")] = '\0';
-  return line + strlen(start);
+  line[strcspn(line, "\r\n")] = '\0';
+  return is_found ? line + strlen(start) : NULL;
 }
 
-/* A linked work tree's `.git` is a file, which names a folder elsewhere that has the tree's index
- * and HEAD. Returns that folder, or null for any other file. */
-static const char *work_tree_folder(struct cf_arena *arena, const FTSENT *entry) {
+/* In a submodule or a linked work tree, `.git` is a file that names the folder with the index and
+ * HEAD. Returns that folder, unless it is copied anyway or this is any other file. */
+static const char *outside_git_folder(struct cf_arena *arena, const struct cf_copy *copy,
+                                      const FTSENT *entry) {
   const char *folder = strcmp(entry->fts_name, ".git") == 0
-                           ? first_line_after(arena, "gitdir: ", entry->fts_path)
+                           ? cf_find_line_after(arena, "gitdir: ", entry->fts_path)
                            : NULL;
   if (folder && *folder != '/')
     folder = cf_format(arena, "%.*s%s", entry->fts_pathlen - entry->fts_namelen, entry->fts_path,
                        folder);
-  return folder && access(cf_format(arena, "%s/commondir", folder), R_OK) == 0 ? folder : NULL;
+  folder = cf_real_path(arena, folder);
+  return folder && !cf_lies_in(copy->from, folder) ? folder : NULL;
 }
 
 /* With a folder of its own, Git in the copy leaves the user's index alone. */
-static bool copy_work_tree_folder(struct cf_arena *arena, const char *folder, const char *path) {
-  return !cf_copy_tree(arena, &(struct cf_copy){.from = folder, .to = path}) &&
-         cf_write_new_file(cf_format(arena, "%s/commondir", path),
-                           cf_format(arena, "%s/../..\n", folder), DEFFILEMODE);
+static bool copy_git_folder(struct cf_arena *arena, const char *folder, const char *path) {
+  if (cf_copy_tree(arena, &(struct cf_copy){.from = folder, .to = path}))
+    return false;
+  const char *common = cf_format(arena, "%s/commondir", path);
+  if (access(common, F_OK) == 0)
+    return cf_write_new_file(common, cf_format(arena, "%s/../..\n", folder), DEFFILEMODE);
+  /* Of two settings, the later counts. */
+  int settings = open(cf_format(arena, "%s/config", path), O_WRONLY | O_APPEND | O_CLOEXEC);
+  return settings >= 0 && close_after(settings, write_text(settings, "[core]\nworktree = ..\n"));
 }
 
 /* A build may ask Git for a version. The history is large and only read, so it is borrowed. */
@@ -164,7 +185,7 @@ static bool copy_folder(struct cf_arena *arena, const struct cf_copy *copy, FTS 
                         FTSENT *entry, const char *path) {
   if (copy->left_out && strcmp(entry->fts_path, copy->left_out) == 0)
     return fts_set(walk, entry, FTS_SKIP) == 0;
-  if (ends_with(entry->fts_path, "/.git/objects"))
+  if (ends_with(path, "/.git/objects"))
     return fts_set(walk, entry, FTS_SKIP) == 0 && borrow_git_objects(arena, entry->fts_path, path);
   return mkdir(path, (entry->fts_statp->st_mode & ACCESSPERMS) | S_IRWXU) == 0;
 }
@@ -177,8 +198,8 @@ static bool copy_entry(struct cf_arena *arena, const struct cf_copy *copy, FTS *
   case FTS_D:
     return copy_folder(arena, copy, walk, entry, path);
   case FTS_F: {
-    const char *folder = work_tree_folder(arena, entry);
-    return folder ? copy_work_tree_folder(arena, folder, path)
+    const char *folder = outside_git_folder(arena, copy, entry);
+    return folder ? copy_git_folder(arena, folder, path)
                   : copy_file(arena, copy, entry, path);
   }
   case FTS_SL:
@@ -193,12 +214,16 @@ static bool copy_entry(struct cf_arena *arena, const struct cf_copy *copy, FTS *
   }
 }
 
-static void note_meson_folder(struct cf_arena *arena, struct cf_copy *copy, const char *path) {
-  static const char sign[] = "/meson-private/coredata.dat";
+static void note_build_folder(struct cf_arena *arena, struct cf_copy *copy, const char *path) {
+  static const char *const signs[] = {
+      [CF_CMAKE] = "/CMakeCache.txt", [CF_MESON] = "/meson-private/coredata.dat"};
   const char *rest = path + strlen(copy->from);
-  if (ends_with(rest, sign))
-    CF_APPEND(arena, copy->meson_folders, copy->meson_folder_count,
-              cf_format(arena, "%.*s", (int)(strlen(rest) - strlen(sign)), rest));
+  for (enum cf_build_system system = 0; system < CF_LENGTH(signs); system++)
+    if (ends_with(rest, signs[system]))
+      CF_APPEND(arena, copy->build_folders, copy->build_folder_count,
+                (struct cf_build_folder){
+                    system,
+                    cf_format(arena, "%.*s", (int)(strlen(rest) - strlen(signs[system])), rest)});
 }
 
 const char *cf_copy_tree(struct cf_arena *arena, struct cf_copy *copy) {
@@ -209,7 +234,7 @@ const char *cf_copy_tree(struct cf_arena *arena, struct cf_copy *copy) {
   for (FTSENT *entry; !error && !cf_must_stop() && (entry = fts_read(walk));) {
     struct cf_arena scratch = cf_arena_scratch(arena);
     if (copy_entry(&scratch, copy, walk, entry))
-      note_meson_folder(arena, copy, entry->fts_path);
+      note_build_folder(arena, copy, entry->fts_path);
     else if (errno == EACCES || errno == ENOENT)
       cf_say("cachefrag: left out of the copy: %s: %s", entry->fts_path, strerror(errno));
     else

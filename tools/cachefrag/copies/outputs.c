@@ -1,13 +1,14 @@
-#include "cachefrag/tune/outputs.h"
+#include "cachefrag/copies/outputs.h"
 
 #include "cachefrag/measure/status.h"
-#include "cachefrag/tune/copy.h"
+#include "cachefrag/copies/copy.h"
 #include "support/text.h"
 
 #include <fcntl.h>
 #include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,6 +64,18 @@ static const char *if_compiled_behind_link(const struct cf_workspace *workspace,
   return leads_out ? search(workspace, real, if_compiled_outside) : NULL;
 }
 
+static const char *if_stale_and_used(const struct cf_workspace *workspace, const FTSENT *entry) {
+  (void)workspace;
+  bool is_stale = entry->fts_info == FTS_F && entry->fts_statp->st_mtime == CF_COMPILED_FILE_DATE;
+  return is_stale && entry->fts_statp->st_atime != CF_COMPILED_FILE_DATE ? if_compiled(entry)
+                                                                         : NULL;
+}
+
+const char *cf_find_stale_output(const struct cf_workspace *workspace) {
+  const char *path = search(workspace, workspace->tree_path, if_stale_and_used);
+  return path ? path + strlen(workspace->tree_path) + 1 : NULL;
+}
+
 const char *cf_check_build_outputs(const struct cf_workspace *workspace) {
   const char *shared = search(workspace, workspace->tree_path, if_compiled_behind_link);
   if (shared)
@@ -71,8 +84,14 @@ const char *cf_check_build_outputs(const struct cf_workspace *workspace) {
         "the build wrote %s through a link that leads out of the project, so its copies "
         "would overwrite each other; build in a real folder inside the project",
         shared);
-  if (search(workspace, workspace->tree_path, if_compiled_in_copy) || cf_must_stop())
-    return NULL;
-  return "the build compiled nothing in the copy of the project. It must write inside the working "
-         "directory, and not reach that through ~ or $HOME";
+  if (!search(workspace, workspace->tree_path, if_compiled_in_copy) && !cf_must_stop())
+    return "the build compiled nothing in the copy of the project. It must write inside the "
+           "working directory, and not reach that through ~ or $HOME";
+  shared = search(workspace, workspace->project_path, if_compiled_outside);
+  return shared ? cf_format(workspace->arena,
+                            "%s was written while a copy of the project was built, so the build "
+                            "seems to know the project by another path; remove the build folder, "
+                            "and let --build configure it",
+                            shared)
+                : NULL;
 }

@@ -1,17 +1,15 @@
-#include "cachefrag/tune/workspace.h"
+#include "cachefrag/copies/workspace.h"
 
-#include "cachefrag/measure/run.h"
 #include "cachefrag/measure/status.h"
-#include "cachefrag/tune/copy.h"
-#include "cachefrag/tune/toolchain.h"
+#include "cachefrag/copies/copy.h"
+#include "cachefrag/copies/toolchain.h"
+#include "cachefrag/copies/build_folders.h"
 #include "common/failure.h"
-#include "support/shell.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
-#include <limits.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,10 +20,6 @@ void cf_close_workspace(void) {
   if (open_path)
     cf_remove_tree(open_path);
   open_path = NULL;
-}
-
-static char *real_path(struct cf_arena *arena, const char *path) {
-  return path ? realpath(path, CF_NEW(arena, char, PATH_MAX)) : NULL;
 }
 
 /* The path goes into makefiles and commands, whose rules of quoting are not known. */
@@ -39,11 +33,11 @@ static bool needs_quotes(const char *path) {
 static const char *make_folder(struct cf_arena *arena) {
   const char *chosen = getenv("TMPDIR");
   chosen = chosen && *chosen ? chosen : P_tmpdir;
-  const char *parent = real_path(arena, chosen);
+  const char *parent = cf_real_path(arena, chosen);
   if (parent && needs_quotes(parent)) {
     cf_say("cachefrag: working in " P_tmpdir ", since %s would need quotes in a makefile", parent);
     chosen = P_tmpdir;
-    parent = real_path(arena, chosen);
+    parent = cf_real_path(arena, chosen);
   }
   const char *path = parent ? mkdtemp(cf_format(arena, "%s/cachefrag-XXXXXX", parent)) : NULL;
   if (!path)
@@ -101,47 +95,17 @@ static cf_tree copy_into_use(struct cf_workspace *workspace, struct cf_copy *cop
 
 cf_tree cf_new_tree(struct cf_workspace *workspace, const struct cf_path_moves *moves) {
   const char *snapshot = parked_path(workspace->arena, workspace, CF_SNAPSHOT_TREE);
-  return copy_into_use(workspace, &(struct cf_copy){.from = snapshot, .moves = *moves});
-}
-
-/* Null unless the folder's sources are part of the project. */
-static const char *copied_meson_sources(const struct cf_workspace *workspace, const char *folder) {
-  struct cf_arena *arena = workspace->arena;
-  json_t *info = json_load_file(
-      cf_format(arena, "%s%s/meson-info/meson-info.json", workspace->project_path, folder), 0,
-      NULL);
-  const char *sources = real_path(
-      arena, json_string_value(json_object_get(json_object_get(info, "directories"), "source")));
-  json_decref(info);
-  const char *moved = sources ? cf_move_paths(arena, &workspace->into_tree, sources) : NULL;
-  return moved == sources ? NULL : moved;
-}
-
-/* Meson keeps paths in binary files too, so `meson test` would run the project's own programs. */
-static void reconfigure_meson(const struct cf_workspace *workspace, const char *folder) {
-  struct cf_arena *arena = workspace->arena;
-  const char *sources = copied_meson_sources(workspace, folder);
-  const char *path = cf_format(arena, "%s%s", workspace->tree_path, folder);
-  struct cf_run run = {.ending = CF_FAILED};
-  if (sources) {
-    struct cf_command command = {.text = cf_format(arena, "meson setup --reconfigure %s %s",
-                                                   cf_shell_quoted(arena, path),
-                                                   cf_shell_quoted(arena, sources)),
-                                 .directory = workspace->tree_path,
-                                 .environment = workspace->environment};
-    cf_run_command(&command, INFINITY, NULL, &run);
-    if (run.ending == CF_FAILED)
-      cf_show_failure(command.text, &run);
-  }
-  if (run.ending == CF_FAILED) {
-    cf_say("cachefrag: left out of the copy: .%s: Meson cannot be set up there again", folder);
-    cf_remove_tree(cf_format(arena, "%s/meson-private", path));
-    cf_remove_tree(cf_format(arena, "%s/build.ninja", path));
-  }
+  struct cf_copy copy = {.from = snapshot};
+  const struct cf_path_moves *own = &workspace->into_tree;
+  for (size_t i = workspace->snapshot_move_count; i < own->count; i++)
+    cf_add_path_move(workspace->arena, &copy.moves, own->items[i].from, own->items[i].to);
+  for (size_t i = 0; i < moves->count; i++)
+    cf_add_path_move(workspace->arena, &copy.moves, moves->items[i].from, moves->items[i].to);
+  return copy_into_use(workspace, &copy);
 }
 
 bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
-  *workspace = (struct cf_workspace){.arena = arena, .project_path = real_path(arena, ".")};
+  *workspace = (struct cf_workspace){.arena = arena, .project_path = cf_real_path(arena, ".")};
   if (!workspace->project_path)
     cf_fail("cannot name the working directory: %s", strerror(errno));
   if (strcmp(workspace->project_path, "/") == 0)
@@ -153,7 +117,7 @@ bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
 
   /* Builds also record the path by which the shell came here, through links. */
   const char *shell_path = getenv("PWD");
-  const char *real_shell_path = real_path(arena, shell_path);
+  const char *real_shell_path = cf_real_path(arena, shell_path);
   if (real_shell_path && shell_path[0] == '/' &&
       strcmp(real_shell_path, workspace->project_path) == 0)
     cf_add_path_move(arena, &workspace->into_tree, shell_path, workspace->tree_path);
@@ -164,7 +128,8 @@ bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
       .from = workspace->project_path, .left_out = workspace->path, .moves = workspace->into_tree};
   if (!copy_into_use(workspace, &copy))
     return false;
-  for (size_t i = 0; i < copy.meson_folder_count; i++)
-    reconfigure_meson(workspace, copy.meson_folders[i]);
+  workspace->snapshot_move_count = workspace->into_tree.count;
+  cf_adapt_build_folders(arena, &copy, workspace->environment);
+  workspace->into_tree = copy.moves;
   return !cf_must_stop();
 }

@@ -2,10 +2,10 @@
  *
  * Whichever copy is in use is renamed to one and the same path. So a build that records its path
  * stays valid, and no program differs from another by the length or the text of its path. */
-#ifndef CF_TUNE_WORKSPACE_H
-#define CF_TUNE_WORKSPACE_H
+#ifndef CF_COPIES_WORKSPACE_H
+#define CF_COPIES_WORKSPACE_H
 
-#include "cachefrag/tune/paths.h"
+#include "cachefrag/copies/paths.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,6 +20,7 @@ struct cf_workspace {
   const char *project_path, *path;
   const char *tree_path;          /* of the copy in use */
   struct cf_path_moves into_tree; /* from the project's path to that one */
+  size_t snapshot_move_count;     /* the rest were found later, and each copy has to make them */
   char **environment;             /* the user's, with those moves */
   struct timespec start_date;
   cf_tree tree_in_use, last_tree;
