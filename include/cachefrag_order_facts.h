@@ -36,7 +36,12 @@ enum cf_routine_kind {
   CF_ROUTINE_KIND_COUNT
 };
 
-enum cf_sequence_kind { CF_SEQUENCE_CONSTRUCT, CF_SEQUENCE_LIST, CF_SEQUENCE_DESTROY };
+enum cf_sequence_kind {
+  CF_SEQUENCE_CONSTRUCT,
+  CF_SEQUENCE_LIST,
+  CF_SEQUENCE_DESTROY,
+  CF_SEQUENCE_DESTROY_BASES, /* one step for all of them, which names no member */
+};
 
 enum cf_invocation_flag {
   CF_INVOCATION_FORWARDS = 1 << 0, /* the arguments are the caller's own */

@@ -19,6 +19,17 @@ bool isVariadic(const Call &call, size_t index) {
   return call.callee->isVariadic() && index >= call.callee->getNumParams();
 }
 
+// How many are followed into a function that is declared as `int f();`.
+constexpr size_t MaxUndeclaredParameters = 8;
+
+// Null where the type takes no such argument. `int (*)()` and `int (*)(...)` take any.
+QualType parameterAt(const FunctionType *type, size_t index, QualType undeclared) {
+  const auto *prototype = dyn_cast<FunctionProtoType>(type);
+  if (prototype && index < prototype->getNumParams())
+    return prototype->getParamType(index);
+  return !prototype || prototype->isVariadic() ? undeclared : QualType();
+}
+
 // The size of the field in `&p->count`, if that is a number. Else 0.
 uint64_t addressedNumberBytes(const ASTContext &context, const Expr *address) {
   const Expr *base = nullptr;
@@ -111,11 +122,16 @@ Value Calls::ordinary(const Call &call) {
 
 Value Calls::indirect(const FunctionType *type, ArrayRef<Operand> arguments) {
   std::string signature = signatureOf(context, type);
-  for (auto [index, argument] : llvm::enumerate(arguments))
-    if (index >= parametersOf(type).size())
-      nodes.flow(asVariadic(argument), nodes.sharedSlot("..."));
-    else if (carrierOf(context, argument.type).kind != Carrier::ToStruct)
-      nodes.flow(argument.value, nodes.sharedSlot(signature + Twine(index)));
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    Carrier::Kind kind = carrierOf(context, argument.type).kind;
+    bool isDeclared = index < parametersOf(type).size();
+    if (isDeclared && kind == Carrier::ToStruct)
+      continue;
+    Value value = isDeclared ? argument.value : conversions.erase(argument);
+    nodes.flow(value, nodes.sharedSlot(signature + Twine(index)));
+    if (!isDeclared && kind != Carrier::Number)
+      nodes.flow(value, nodes.sharedSlot("..."));
+  }
   Carrier result = carrierOf(context, type->getReturnType());
   return result && result.kind != Carrier::ToStruct ? Value{{nodes.sharedSlot(signature)}}
                                                     : Value();
@@ -127,10 +143,17 @@ void Calls::connect(const FunctionType *type, const FunctionDecl *function,
   if (function)
     targetType = function->getType()->castAs<FunctionType>();
   Call call{function, {}, {}, targetType->getReturnType()};
-  for (auto [given, taken] : llvm::zip(parametersOf(type), parametersOf(targetType))) {
+  size_t count = std::max(parametersOf(type).size(), parametersOf(targetType).size());
+  if (function && isa<FunctionNoProtoType>(targetType))
+    count = std::max(count, MaxUndeclaredParameters);
+  for (size_t index = 0; index < count; index++) {
+    QualType given = parameterAt(type, index, context.VoidPtrTy);
+    QualType taken = parameterAt(targetType, index, given);
+    if (given.isNull() || taken.isNull())
+      break;
     Operand argument{{}, given};
     if (Carrier carrier = carrierOf(context, given); carrier && carrier.kind != Carrier::ToStruct)
-      argument.value = {{nodes.sharedSlot(signature + Twine(call.arguments.size()))}};
+      argument.value = {{nodes.sharedSlot(signature + Twine(index))}};
     call.arguments.push_back({conversions.convert(argument, taken), taken});
   }
   Operand result{function ? direct(call) : indirect(targetType, call.arguments), call.resultType};

@@ -178,7 +178,9 @@ Expressions::Meaning Expressions::evaluateName(const DeclRefExpr *reference) {
   if (call && call->getDirectCallee() == named &&
       call->getCallee()->IgnoreParenCasts() == reference)
     return {};
-  const auto *type = named->getType()->castAs<FunctionType>();
+  // The name of an old-style definition has a type without its parameters.
+  const auto *type =
+      (named->hasPrototype() ? named->getType() : reference->getType())->castAs<FunctionType>();
   if (connected.insert({named, function}).second)
     calls.connect(type, named);
   return {};

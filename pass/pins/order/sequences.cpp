@@ -146,6 +146,19 @@ void addInitializers(Sequence &sequence, const CXXConstructorDecl *constructor) 
   }
 }
 
+void recordBaseDestructors(Routines &routines, const CXXRecordDecl *record) {
+  Effects effects;
+  for (const CXXBaseSpecifier &base : record->bases())
+    if (std::optional<Invocation> destruction = destructionOf(base.getType()))
+      routines.addUnwrittenCall(effects, *destruction, 0, 0);
+  if (effects.isEmpty())
+    return;
+  routines.facts.addWithoutPlace(CF_FACT_SEQUENCE,
+                                 {routines.facts.type(record), CF_SEQUENCE_DESTROY_BASES});
+  routines.facts.at(record->getLocation());
+  routines.write(CF_FACT_STEP, 0, true, effects);
+}
+
 } // namespace
 
 void recordMemberFunction(Routines &routines, const FunctionDecl *function) {
@@ -158,6 +171,7 @@ void recordMemberFunction(Routines &routines, const FunctionDecl *function) {
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(method)) {
     addInitializers(sequence, constructor);
   } else if (destroys) {
+    recordBaseDestructors(routines, method->getParent());
     for (const FieldDecl *field : method->getParent()->fields())
       if (std::optional<Invocation> destruction = destructionOf(field->getType());
           destruction && !field->isAnonymousStructOrUnion())

@@ -4,6 +4,8 @@
 #include "pins/program/pin_set.h"
 #include "support/text.h"
 
+#include <string.h>
+
 /* Comparing every pair of steps takes quadratic time, so past MAX_STEPS all keep their order. */
 enum { WORD_BITS = 64, MAX_STEPS = 256 };
 
@@ -192,14 +194,32 @@ static struct sequence **read_rows(struct cf_routines *routines, const struct cf
   return end;
 }
 
-void cf_add_order_pins(struct cf_program *program) {
+static const struct sequence *solve_sequences(struct cf_program *program) {
   struct cf_routines routines = {.program = program};
   struct sequence *sequences = NULL;
   struct sequence **end = &sequences;
   for (uint32_t i = 0; i < program->unit_count; i++)
     end = read_rows(&routines, &program->units[i], end);
   cf_solve_routines(&routines);
-  for (const struct sequence *sequence = sequences; sequence; sequence = sequence->next)
+  return sequences;
+}
+
+void cf_add_order_pins(struct cf_program *program) {
+  for (const struct sequence *sequence = solve_sequences(program); sequence;
+       sequence = sequence->next)
     if (sequence->type)
       order_steps(program, sequence);
+}
+
+bool cf_base_destructors_follow_pointers(struct cf_program *program, const char *name) {
+  for (const struct sequence *sequence = solve_sequences(program); sequence;
+       sequence = sequence->next) {
+    if (sequence->kind != CF_SEQUENCE_DESTROY_BASES || !sequence->type || !sequence->step_count ||
+        strcmp(sequence->type->name, name) != 0)
+      continue;
+    struct conduct conduct = conduct_of(sequence, sequence->steps->routine, true);
+    if ((conduct.reads | conduct.writes) & CF_PLACE_ANYWHERE)
+      return true;
+  }
+  return false;
 }

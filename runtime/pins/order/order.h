@@ -13,4 +13,8 @@
 
 void cf_add_order_pins(struct cf_program *program);
 
+/* Whether a base of a class of this name may, as it is destroyed, reach memory that it does not
+ * own. That may be the class's own members, whose storage is then still in use. */
+bool cf_base_destructors_follow_pointers(struct cf_program *program, const char *name);
+
 #endif

@@ -254,7 +254,7 @@ Target Advisor::takeUserOrder(const UserOrder &order) {
   target.hasUserOrder = true;
   std::vector<uint32_t> members = orderMembers(*target.record, order, target.hotFields);
   if (!cf_layout_is_advisable(target.record)) {
-    target.refuse("it is a union or the system's, or no other layout of it can be predicted");
+    target.refuse(UnpredictableReason);
     return target;
   }
   cf_suggestion *layout = cf_layout_present(&arena, target.record);

@@ -8,6 +8,9 @@
 
 namespace cachefrag {
 
+constexpr const char *UnpredictableReason = "it is a union or the system's, or no other layout of "
+                                            "it can be predicted, as with a virtual base";
+
 // A word in code that could not be parsed, and the file or #if branch around it.
 struct UnparsedWord {
   Position position;

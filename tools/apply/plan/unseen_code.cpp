@@ -436,7 +436,10 @@ void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverag
     if (coverage.isRead(file) ? !coverage.isInactive(position) : coverage.isBuilt(file))
       continue;
     Range stretch = {0, static_cast<unsigned>(file.text.size())};
-    for (const Branch &branch : branchesAround(position))
+    std::vector<Branch> branches = branchesAround(position);
+    if (llvm::any_of(branches, std::mem_fn(&Branch::isNeverTaken)))
+      continue;
+    for (const Branch &branch : branches)
       if (coverage.isInactive({&file, branch.text().end - 1})) {
         stretch = branch.text();
         break;

@@ -14,9 +14,6 @@
 namespace cachefrag {
 namespace {
 
-constexpr const char *UnpredictableReason =
-    "it is a union or the system's, or no other layout of it can be predicted";
-
 bool mayRelease(StringRef word) {
   return word.contains_insensitive("free") || word.contains_insensitive("realloc") ||
          word == "delete";
@@ -328,12 +325,12 @@ private:
   bool canAddMembers() const {
     if (!layout.dialect.cxx11)
       return survey.refuse("the new members need C++11", layout.place);
+    if (std::optional<Place> own = findOwnDefinition(project, {"new", "delete"}))
+      return survey.refuse("the program has an operator new or delete of its own", *own);
     return layout.spelling != layout.name || survey.refuse("only a typedef names it", layout.place);
   }
 
   bool canPoolByMembers() const {
-    if (std::optional<Place> own = findOwnDefinition(project, {"new", "delete"}))
-      return survey.refuse("the program has an operator new or delete of its own", *own);
     // What one module frees would never return to another's pool, which would grow without bound.
     if (uses.isHidden && target.record->exported_by && !uses.isDeleted)
       return survey.refuse(
@@ -394,10 +391,20 @@ private:
     return true;
   }
 
+  bool isAlwaysDestroyed() const {
+    std::optional<Place> jump =
+        uses.plainLocal ? findCall(project, {"setjmp", "sigsetjmp", "longjmp", "siglongjmp"})
+                        : std::nullopt;
+    return !jump || survey.refuse("the jump at " + jump->describe() +
+                                      " may leave a variable behind, whose cold part would leak",
+                                  *uses.plainLocal);
+  }
+
   std::string splitByMembers() {
     bool honoursLast = findBroken(*target.record, *change.coldLast, target.constraints).empty();
     target.suggestion = honoursLast && !uses.needsFieldsFirst ? change.coldLast : change.coldFirst;
-    if (!canAddMembers() || !canClearByMembers() || (uses.newCount && !canPoolByMembers()))
+    if (!canAddMembers() || !canClearByMembers() || !isAlwaysDestroyed() ||
+        (uses.newCount && !canPoolByMembers()))
       return "";
     rewrite.needsOwnMemory = true;
     return writeColdMembers(survey, uses.newCount > 0, rewrite);

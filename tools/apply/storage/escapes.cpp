@@ -5,6 +5,7 @@
 
 extern "C" {
 #include "pins/flow/trace.h"
+#include "pins/order/order.h"
 }
 
 #include "llvm/ADT/STLExtras.h"
@@ -252,6 +253,13 @@ std::string EditedProgram::findForeignMemory(const std::string &name) const {
       if (std::optional<Place> place = placeOf(use))
         return "memory from elsewhere is used as one (" + place->describe() + ")";
   return "";
+}
+
+std::string EditedProgram::findLateUse(const std::string &name) const {
+  return cf_base_destructors_follow_pointers(graph->program, name.c_str())
+             ? "a base's destructor follows a pointer or cannot be seen, and so may use the cold "
+               "part after it is freed"
+             : "";
 }
 
 } // namespace cachefrag

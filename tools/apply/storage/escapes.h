@@ -30,6 +30,8 @@ public:
   std::string findUntypedHolder(const std::string &name, const cf_profile &profile) const;
   // Memory that never was an object is used as one.
   std::string findForeignMemory(const std::string &name) const;
+  // A base's destructor, which runs when the cold part is gone, may still use it.
+  std::string findLateUse(const std::string &name) const;
 
 private:
   class Search;

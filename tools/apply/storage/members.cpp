@@ -76,14 +76,24 @@ constexpr const char *ClearFunction = R"(
       std::size_t rest = kept + sizeof object->$pointer;
       std::memset(start, 0, kept);
       std::memset(start + rest, 0, sizeof *object - rest);
-      std::memset(static_cast<void *>(object->$pointer.get()), 0, sizeof($Cold));
+      std::memset(static_cast<void *>(object->$pointer.part), 0, sizeof($Cold));
     }
     return objects;
   }
 )";
 
-constexpr const char *Accessor = "$Cold &$cold() { return *$pointer; }";
-constexpr const char *ConstAccessor = "const $Cold &$cold() const { return *$pointer; }";
+// A unique_ptr may be null by the time that the cold fields' destructors run.
+constexpr const char *ColdOwner = R"(
+struct $Owner {
+  explicit $Owner($Cold *owned) : part(owned) {}
+  $Owner(const $Owner &) = delete;
+  ~$Owner() { delete part; }
+  $Cold *const part;
+};
+)";
+
+constexpr const char *Accessor = "$Cold &$cold() { return *$pointer.part; }";
+constexpr const char *ConstAccessor = "const $Cold &$cold() const { return *$pointer.part; }";
 
 // Of the first such declaration that starts a line.
 std::optional<StringRef> findIndentation(const Layout &layout, Declaration::Kind kind) {
@@ -188,6 +198,11 @@ bool rewriteConstructor(const Survey &survey, const Constructor &constructor,
     return true;
   if (llvm::any_of(fields, [&](const std::string &one) { return !survey.uses.fields.count(one); }))
     return survey.refuse("a constructor would have to name an anonymous member", constructor.place);
+  // In one list, it would last until all the values are made.
+  for (const std::string &field : fields.drop_back())
+    if (isGiven(field) && constructor.values.at(field).hasTemporary)
+      return survey.refuse("a temporary in the value of " + field + " would live longer",
+                           constructor.place);
   while (!isGiven(fields.back()) && survey.uses.fields.at(fields.back()).hasDefault)
     fields = fields.drop_back();
   std::vector<Edit> edits;
@@ -255,6 +270,7 @@ std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewri
   constexpr const char *Labels[] = {"public", "protected", "private"};
   Words words = {{"access", Labels[static_cast<int>(*accesses.begin())]},
                  {"Cold", nameType(survey, "Cold", "cold_part")},
+                 {"Owner", nameType(survey, "ColdOwner", "cold_owner")},
                  {"cold", unusedName("cold", filesWithFields(survey))},
                  {"pointer", namePointer(survey)}};
   std::set<Position> done;
@@ -266,9 +282,13 @@ std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewri
   rewrite.nest = startNest(survey);
   rewrite.nest->linesBefore = {"// Rarely used, and kept apart so that the objects are small.",
                                fillIn("struct $Cold {", words)};
-  rewrite.nest->linesAfter = {"};",
-                              fillIn("const std::unique_ptr<$Cold> $pointer{new $Cold()};", words)};
-  rewrite.additions.include(layout.key.definition, {"<memory>"});
+  bool needsValues = llvm::any_of(fields, [&](const std::string &field) {
+    return survey.uses.fields.count(field) && survey.uses.fields.at(field).needsValue;
+  });
+  rewrite.nest->linesAfter = {"};"};
+  llvm::append_range(rewrite.nest->linesAfter, restyle(fillIn(ColdOwner, words), survey.home()));
+  rewrite.nest->linesAfter.push_back(
+      fillIn(needsValues ? "$Owner $pointer;" : "$Owner $pointer{new $Cold()};", words));
   // The accessors need the widest access that any of the fields had.
   std::string lastCode = accesses.size() > 1 ? fillIn("\n$access:\n", words) : "";
   for (const char *accessor : {Accessor, ConstAccessor})

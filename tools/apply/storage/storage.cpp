@@ -87,11 +87,13 @@ bool StorageChanges::followAddresses(const std::map<size_t, UnitFacts> &edited,
         target->refuse(program.findRelease(name, rewrite.bases, hasThreadKeys));
       if (rewrite.pool == Rewrite::InPlaceOfMalloc && !withGuesses)
         target->refuse(program.findUntypedHolder(name, advisor.profile()));
-      // What the new operator returns would look like such memory, so the old text has to do.
-      if (rewrite.needsOwnMemory && !withGuesses)
+      if (rewrite.needsOwnMemory && !withGuesses) {
+        // What the new operator returns would look like such memory, so the old text has to do.
         target->refuse(rewrite.pool == Rewrite::InPlaceOfNew
                            ? EditedProgram(project, {}, {}, withGuesses).findForeignMemory(name)
                            : program.findForeignMemory(name));
+        target->refuse(program.findLateUse(name));
+      }
       isSafe &= target->isToEdit();
     }
   }

@@ -86,6 +86,7 @@ void Survey::merge(size_t unit, const Uses &more) {
   addAll(uses.untypedArguments, more.untypedArguments);
   addAll(uses.keptAddresses, more.keptAddresses);
   uses.sorting = uses.sorting ? uses.sorting : more.sorting;
+  uses.plainLocal = uses.plainLocal ? uses.plainLocal : more.plainLocal;
   if (!uses.unfollowedAllocation)
     uses.unfollowedAllocation = more.unfollowedAllocation;
   uses.needsFieldsFirst |= more.needsFieldsFirst;

@@ -93,6 +93,13 @@ std::vector<std::string> Branch::guard() const {
   return lines;
 }
 
+bool Branch::isNeverTaken() const {
+  std::string words;
+  for (const Token &token : block.file->tokens(withDirective(block.directives[index])))
+    words += token.kind == Token::Comment ? "" : token.text;
+  return words == "#if0";
+}
+
 std::vector<std::string> Branch::flags() const {
   std::vector<std::string> result;
   for (size_t earlier = 0; earlier <= index && earlier < block.branchCount(); earlier++)

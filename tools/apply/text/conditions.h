@@ -23,6 +23,8 @@ struct Branch {
   size_t index = 0;
 
   Range text() const { return block.branch(index); }
+  // `#if 0` makes a comment of it.
+  bool isNeverTaken() const;
   // The directives, one to a line, that open a new block under the same condition.
   std::vector<std::string> guard() const;
   // The -D and -U flags that are likely to select it. Only a parse can tell whether they do.

@@ -41,21 +41,21 @@ bool mayKeepAddress(const UseContext &context, const Expr *place) {
   }
 }
 
-// What an accessor returns is no rvalue: nothing moves from it, and no reference to it keeps the
-// object alive.
-bool needsRvalue(const UseContext &context, const MemberExpr *member) {
-  const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(member->getBase()->IgnoreParens());
-  return member->isXValue() && ((temporary && temporary->getExtendingDecl()) ||
-                                (member->getType()->isRecordType() &&
-                                 !isa_and_nonnull<MemberExpr>(context.parentOf(member))));
-}
-
 bool isLoaded(const UseContext &context, const MemberExpr *member) {
   return llvm::any_of(context.path, [&](const Stmt *node) {
     const auto *load = dyn_cast<ImplicitCastExpr>(node);
     return load && load->getCastKind() == CK_LValueToRValue &&
            load->getSubExpr()->IgnoreParens() == member;
   });
+}
+
+// What an accessor returns is no rvalue: nothing moves from it, it chooses other overloads, and no
+// reference to it keeps the object alive.
+bool needsRvalue(const UseContext &context, const MemberExpr *member) {
+  const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(member->getBase()->IgnoreParens());
+  bool isOnlyRead = isLoaded(context, member) || member->getType()->isArrayType() ||
+                    isa_and_nonnull<MemberExpr, UnaryExprOrTypeTraitExpr>(context.parentOf(member));
+  return member->isXValue() && ((temporary && temporary->getExtendingDecl()) || !isOnlyRead);
 }
 
 bool isPrefetch(const Stmt *node) {
@@ -140,6 +140,11 @@ void readField(UseContext &context, const Subject &subject, const FieldDecl *fie
   }
   const Expr *value = field->getInClassInitializer();
   named.hasDefault = field->hasInClassInitializer();
+  QualType element = context.ast.getBaseElementType(field->getType());
+  const CXXRecordDecl *record = element->getAsCXXRecordDecl();
+  named.needsValue =
+      !named.hasDefault && (record ? !record->hasDefaultConstructor()
+                                   : element->isReferenceType() || element.isConstQualified());
   named.omittedValue = named.hasDefault ? "" : "{}";
   if (!value)
     return;
@@ -198,6 +203,17 @@ void chooseBrackets(const ASTContext &ast, const CXXCtorInitializer *initialiser
   }
 }
 
+// One of the field's own type becomes the field, and a string or its allocator only holds memory.
+bool hasNotableTemporary(const ASTContext &ast, const CXXCtorInitializer *initialiser) {
+  return hasPart(initialiser->getInit(), [&](const Stmt *part) {
+    const auto *temporary = dyn_cast<CXXBindTemporaryExpr>(part);
+    return temporary &&
+           !ast.hasSameUnqualifiedType(temporary->getType(), initialiser->getMember()->getType()) &&
+           pins::identifierOf(temporary->getType()->getAsRecordDecl()) != "basic_string" &&
+           pins::identifierOf(temporary->getType()->getAsRecordDecl()) != "allocator";
+  });
+}
+
 void readValue(UseContext &context, const Subject &subject, const CXXCtorInitializer *initialiser,
                Constructor &constructor) {
   StringRef field = initialiser->getAnyMember()->getName();
@@ -216,6 +232,7 @@ void readValue(UseContext &context, const Subject &subject, const CXXCtorInitial
   value.arguments = {context.locator.spelling(open).offset + 1, value.whole.range.end - 1};
   chooseBrackets(context.ast, initialiser, value.whole.file->text[value.arguments.end] == '}',
                  value);
+  value.hasTemporary = hasNotableTemporary(context.ast, initialiser);
   constructor.values.emplace(field, std::move(value));
 }
 

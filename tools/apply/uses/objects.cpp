@@ -26,6 +26,9 @@ void readVariable(UseContext &context, const VarDecl *variable) {
   context.barWithin(type, SplitByFunctions, "a variable holds one", location);
   if (variable->hasGlobalStorage())
     context.barWithin(type, SplitByMembers, "a static variable holds one", location);
+  if (variable->hasLocalStorage() && !type.isDestructedType())
+    for (const Subject *subject : context.within(type))
+      subject->uses->plainLocal = context.locator.place(location);
   if (variable->hasLocalStorage() && context.function &&
       isa_and_nonnull<CoroutineBodyStmt>(context.function->getBody()))
     context.barWithin(type, AlignedType, "a coroutine holds one, and new does not align its frame",

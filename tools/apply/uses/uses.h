@@ -93,6 +93,7 @@ struct MemberValue {
   Span whole;
   Range arguments;
   std::string before, after;
+  bool hasTemporary = false; // whose end may matter, as that of a lock does
 };
 
 struct Constructor {
@@ -103,6 +104,7 @@ struct Constructor {
 struct NamedField {
   uint64_t elementBytes = 0, elementAlignBytes = 0; // of an array
   bool hasDefault = false;
+  bool needsValue = false;  // from every constructor
   std::string omittedValue; // what to write in a braced list for it; empty if nothing will do
 };
 
@@ -140,6 +142,7 @@ struct Uses {
   std::map<std::string, Place> keptAddresses;  // by field: its address may outlive the expression
   std::vector<std::pair<Place, Origin>> conversions; // of untyped pointers, to pointers to it
   std::optional<Place> sorting;
+  std::optional<Place> plainLocal; // a local variable that holds one, and needs no destructor
   std::optional<Place> unfollowedAllocation; // by a call that has no Callee
   // Other members use the named fields while they are built or destroyed, or may do so.
   bool needsFieldsFirst = false;
