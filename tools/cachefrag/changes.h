@@ -11,7 +11,7 @@ enum { CF_MEASURING_EFFORT = 16 };
 /* Misses; without samples, the cache lines touched, as far as counts tell. */
 struct cf_cost_change {
   double before, after; /* both for the earlier run's amount of work */
-  double noise;         /* a difference that sampling alone can make */
+  double noise;         /* a difference that sampling, or another measure of work, can make */
   bool is_replayed;     /* `before` comes from the later run's samples with the earlier layout */
 };
 

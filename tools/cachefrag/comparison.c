@@ -3,7 +3,6 @@
 #include "support/numbers.h"
 #include "support/sort.h"
 #include "undo.h"
-#include "work.h"
 
 #include <float.h>
 #include <limits.h>
@@ -15,6 +14,9 @@
 #define NOISE_STANDARD_ERRORS 3.0
 /* Two runs of one program differ by up to this share in time, and twice that in their waiting. */
 #define NOISE_SHARE_OF_TIME 0.15
+
+/* A field with less of its struct's uses says little about the amount of work. */
+#define LEAST_SHARE_OF_USES 0.1
 
 enum { MAX_NESTING = 64 };
 
@@ -134,6 +136,50 @@ static void compare_times(struct cf_comparison *comparison, const struct cf_anal
   }
 }
 
+/* How much more often the struct was used; 1 if that is not known. */
+static double own_ratio(const struct cf_layout_change *layout) {
+  return layout->count_before && layout->count_after
+             ? (double)layout->count_after / (double)layout->count_before
+             : 1;
+}
+
+/* By how much its later misses would differ, if the struct's own uses, or those of one of its busy
+ * fields, were the measure of work. New code or another mix of work makes these disagree. */
+static double doubt_of_work(const struct cf_comparison *comparison,
+                            const struct cf_struct_change *change) {
+  const struct cf_layout_change *layout = &change->layout;
+  const struct cf_struct *record = change->after->record;
+  double ratio = comparison->work_ratio * (1 - comparison->unsampled_share_before) /
+                 (1 - comparison->unsampled_share_after);
+  double doubt = fabs(ratio / own_ratio(layout) - 1);
+  for (uint32_t i = 0; i < record->field_count; i++) {
+    if (layout->origins[i] == CF_NONE)
+      continue;
+    double before = (double)cf_field_count(&change->before->record->fields[layout->origins[i]]);
+    double after = (double)cf_field_count(&record->fields[i]);
+    if (before > LEAST_SHARE_OF_USES * (double)layout->count_before &&
+        after > LEAST_SHARE_OF_USES * (double)layout->count_after)
+      doubt = CF_MAX(doubt, fabs(ratio * before / after - 1));
+  }
+  return doubt * change->cost.after;
+}
+
+static void compare_costs(struct cf_comparison *comparison, struct cf_struct_change *change,
+                          const struct cf_analysis *before, const struct cf_analysis *after) {
+  struct cost later = struct_cost(comparison, change->after, after->cache.line_bytes);
+  change->cost = for_same_work(
+      comparison, struct_cost(comparison, change->before, before->cache.line_bytes), later);
+  if (!comparison->has_misses) {
+    /* Lines touched follow from the struct's own counts. */
+    change->cost.after = later.value / own_ratio(&change->layout);
+    return;
+  }
+  /* Doubled, so that a rise which the other measure explains in full lies well within the noise. */
+  double doubt = 2 * doubt_of_work(comparison, change);
+  change->cost.noise += doubt;
+  comparison->total.noise += doubt;
+}
+
 static int largest_rise_first(const void *left, const void *right, const void *context) {
   (void)context;
   const struct cf_struct_change *a = left;
@@ -144,10 +190,8 @@ static int largest_rise_first(const void *left, const void *right, const void *c
 static void find_changes(struct cf_arena *arena, struct cf_comparison *comparison,
                          const struct cf_analysis *before, const struct cf_analysis *after) {
   const uint32_t *origins = match_structs(arena, before, after);
-  struct cf_work work = {0};
-  /* With 1 added, structs that never miss still have a say where no other is shared. */
-  double total_before = total_cost(comparison, before).value + 1;
-  double total_after = total_cost(comparison, after).value + 1;
+  double work_before = 0;
+  double work_after = 0;
   for (uint32_t i = 0; i < after->struct_count; i++) {
     if (origins[i] == CF_NONE)
       continue;
@@ -156,10 +200,8 @@ static void find_changes(struct cf_arena *arena, struct cf_comparison *compariso
     const struct cf_struct *old_record = change.before->record;
     const struct cf_struct *record = change.after->record;
     change.layout = cf_compare_layouts(arena, old_record, record, after->cache.line_bytes);
-    double cost_before = struct_cost(comparison, change.before, before->cache.line_bytes).value + 1;
-    double cost_after = struct_cost(comparison, change.after, after->cache.line_bytes).value + 1;
-    cf_work_add_struct(arena, &work, old_record, record, change.layout.origins,
-                       CF_MIN(cost_before / total_before, cost_after / total_after));
+    work_before += (double)change.layout.count_before;
+    work_after += (double)change.layout.count_after;
     comparison->matched_count++;
     if (change.layout.edit_count || change.layout.shifted_count ||
         old_record->size_bytes != record->size_bytes ||
@@ -168,7 +210,7 @@ static void find_changes(struct cf_arena *arena, struct cf_comparison *compariso
   }
   comparison->added_count = after->struct_count - comparison->matched_count;
   comparison->removed_count = before->struct_count - comparison->matched_count;
-  comparison->work_ratio = cf_work_ratio(arena, &work);
+  comparison->work_ratio = work_before > 0 ? work_after / work_before : 0;
 }
 
 /* A profile may hold runs that only counted, which add work but neither misses nor time. */
@@ -202,12 +244,8 @@ struct cf_comparison cf_compare(struct cf_arena *arena, const struct cf_analysis
   }
   comparison.total =
       for_same_work(&comparison, total_cost(&comparison, before), total_cost(&comparison, after));
-  for (uint32_t i = 0; i < comparison.change_count; i++) {
-    struct cf_struct_change *change = &comparison.changes[i];
-    change->cost = for_same_work(&comparison,
-                                 struct_cost(&comparison, change->before, before->cache.line_bytes),
-                                 struct_cost(&comparison, change->after, after->cache.line_bytes));
-  }
+  for (uint32_t i = 0; i < comparison.change_count; i++)
+    compare_costs(&comparison, &comparison.changes[i], before, after);
   compare_times(&comparison, before, after);
   if (comparison.has_misses && comparison.work_ratio > 0)
     cf_replay_old_layouts(arena, after, &comparison);

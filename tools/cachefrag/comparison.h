@@ -1,5 +1,5 @@
 /* Two analyses side by side: which layouts changed, and what that did for the same amount of work.
- */
+ * Work is measured by the exact counts of the fields that both builds have. */
 #ifndef CF_TOOLS_COMPARISON_H
 #define CF_TOOLS_COMPARISON_H
 

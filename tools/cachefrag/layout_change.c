@@ -22,8 +22,13 @@ static void match_fields(struct comparer *comparer) {
   for (uint32_t i = 0; i < comparer->after->field_count; i++) {
     const struct cf_field *field = &comparer->after->fields[i];
     uint32_t origin = comparer->origins[i] = cf_map_find(&by_name, cf_hash_text(field->name));
-    if (origin != CF_NONE)
-      comparer->survives[origin] = true;
+    if (origin == CF_NONE)
+      continue;
+    struct cf_layout_change *change = &comparer->change;
+    comparer->survives[origin] = true;
+    change->count_before =
+        cf_add_saturating(change->count_before, cf_field_count(&comparer->before->fields[origin]));
+    change->count_after = cf_add_saturating(change->count_after, cf_field_count(field));
   }
 }
 
@@ -109,12 +114,15 @@ static int most_harmful_first(const void *left, const void *right, const void *c
 
 struct cf_layout_change cf_compare_layouts(struct cf_arena *arena, const struct cf_struct *before,
                                            const struct cf_struct *after, uint32_t line_bytes) {
-  struct comparer comparer = {.arena = arena,
-                              .before = before,
-                              .after = after,
-                              .line_bytes = line_bytes,
-                              .origins = CF_NEW(arena, uint32_t, after->field_count),
-                              .survives = CF_NEW(arena, bool, before->field_count)};
+  struct comparer comparer = {
+      .arena = arena,
+      .before = before,
+      .after = after,
+      .line_bytes = line_bytes,
+      .origins = CF_NEW(arena, uint32_t, after->field_count),
+      .survives = CF_NEW(arena, bool, before->field_count),
+      .change = {.count_before = cf_add_saturating(before->whole_loads, before->whole_stores),
+                 .count_after = cf_add_saturating(after->whole_loads, after->whole_stores)}};
   comparer.change.origins = comparer.origins;
   match_fields(&comparer);
   const bool *unmoved = find_unmoved(&comparer);

@@ -17,7 +17,8 @@ struct cf_layout_change {
   struct cf_field_edit *edits; /* the likeliest cause of more misses first */
   const uint32_t *origins;     /* for each later field, its earlier index or CF_NONE */
   uint32_t edit_count;
-  uint32_t shifted_count; /* other fields whose offset changed */
+  uint32_t shifted_count;             /* other fields whose offset changed */
+  uint64_t count_before, count_after; /* of what both builds have */
 };
 
 struct cf_layout_change cf_compare_layouts(struct cf_arena *arena, const struct cf_struct *before,

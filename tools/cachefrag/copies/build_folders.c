@@ -2,12 +2,12 @@
 
 #include "cachefrag/measure/run.h"
 #include "cachefrag/measure/status.h"
-#include "support/numbers.h"
 #include "support/shell.h"
 
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct adapter {
   struct cf_arena *arena;
@@ -19,12 +19,15 @@ struct adapter {
 static void leave_out(const struct adapter *adapter, const char *folder, const char *configuration,
                       const char *reason) {
   cf_say("cachefrag: left out of the copy: .%s: %s", folder, reason);
-  const char *const names[] = {configuration, "build.ninja", "Makefile"};
-  for (size_t i = 0; i < CF_LENGTH(names); i++)
-    cf_remove_tree(cf_format(adapter->arena, "%s%s/%s", adapter->copy->to, folder, names[i]));
+  struct cf_arena *arena = adapter->arena;
+  const char *path = cf_format(arena, "%s%s", adapter->copy->to, folder);
+  cf_remove_tree(cf_format(arena, "%s/%s", path, configuration));
+  cf_remove_tree(cf_format(arena, "%s/build.ninja", path));
+  const char *makefile = cf_format(arena, "%s/Makefile", path);
+  if (cf_find_line_after(arena, "# CMAKE generated file", makefile))
+    cf_remove_tree(makefile);
 }
 
-/* A build may have been configured through a link to the project. */
 static void add_other_name(const struct adapter *adapter, const char *path) {
   struct cf_arena *arena = adapter->arena;
   if (!path || cf_move_paths(arena, &adapter->copy->moves, path) != path)
@@ -43,15 +46,17 @@ static const char *in_project(const struct adapter *adapter, const char *folder,
   return cf_format(adapter->arena, "%s%s/%s", adapter->copy->from, folder, name);
 }
 
+static const char *in_cmake_cache(const struct adapter *adapter, const char *folder,
+                                  const char *name) {
+  return cf_find_line_after(adapter->arena, cf_format(adapter->arena, "%s:INTERNAL=", name),
+                            in_project(adapter, folder, "CMakeCache.txt"));
+}
+
 static void adapt_cmake(const struct adapter *adapter, const char *folder) {
-  struct cf_arena *arena = adapter->arena;
-  const char *cache = in_project(adapter, folder, "CMakeCache.txt");
-  const char *built_in = cf_find_line_after(arena, "CMAKE_CACHEFILE_DIR:INTERNAL=", cache);
-  add_other_name(adapter, built_in);
-  add_other_name(adapter, cf_find_line_after(arena, "CMAKE_HOME_DIRECTORY:INTERNAL=", cache));
-  if (built_in && cf_move_paths(arena, &adapter->copy->moves, built_in) == built_in)
+  const char *built_in = in_cmake_cache(adapter, folder, "CMAKE_CACHEFILE_DIR");
+  if (built_in && cf_move_paths(adapter->arena, &adapter->copy->moves, built_in) == built_in)
     leave_out(adapter, folder, "CMakeCache.txt",
-              cf_format(arena, "CMake configured it as %s", built_in));
+              cf_format(adapter->arena, "CMake configured it as %s", built_in));
 }
 
 /* Null unless the folder's sources are part of the project. */
@@ -117,6 +122,17 @@ static void adapt_meson(const struct adapter *adapter, const char *folder) {
   }
   if (run.ending == CF_FAILED)
     leave_out(adapter, folder, "meson-private", "Meson cannot be set up there again");
+}
+
+bool cf_add_other_names(struct cf_arena *arena, struct cf_copy *copy) {
+  const struct adapter adapter = {arena, copy, NULL};
+  size_t known_count = copy->moves.count;
+  for (size_t i = 0; i < copy->build_folder_count; i++) {
+    const char *folder = copy->build_folders[i].path;
+    add_other_name(&adapter, in_cmake_cache(&adapter, folder, "CMAKE_CACHEFILE_DIR"));
+    add_other_name(&adapter, in_cmake_cache(&adapter, folder, "CMAKE_HOME_DIRECTORY"));
+  }
+  return copy->moves.count > known_count;
 }
 
 void cf_adapt_build_folders(struct cf_arena *arena, struct cf_copy *copy, char **environment) {

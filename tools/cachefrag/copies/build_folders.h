@@ -5,8 +5,9 @@
 
 #include "cachefrag/copies/copy.h"
 
-/* For a copy that has just been made. Other paths that prove to name the project are added to its
- * moves, though they still stand in its files. */
+/* Both are for a copy that has just been made. The first adds a move for each link to the project
+ * through which a folder was configured. If there is any, the copy has to be made again. */
+bool cf_add_other_names(struct cf_arena *arena, struct cf_copy *copy);
 void cf_adapt_build_folders(struct cf_arena *arena, struct cf_copy *copy, char **environment);
 
 #endif

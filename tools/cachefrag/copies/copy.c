@@ -58,11 +58,6 @@ bool cf_is_compiled(const char *name, const char *head) {
   return ends_with(name, ".lo");
 }
 
-/* While this file is new, CMake does not build that ExternalProject again. */
-static bool is_build_stamp(const FTSENT *entry) {
-  return ends_with(entry->fts_name, "-build") && strstr(entry->fts_path, "-stamp/");
-}
-
 /* Returns null unless the file is text that names a path which moves. */
 static const char *moved_text(struct cf_arena *arena, const struct cf_path_moves *moves, int source,
                               off_t size_bytes) {
@@ -91,7 +86,7 @@ static bool fill_file(struct cf_arena *arena, const struct cf_copy *copy, const 
   const char *text =
       may_be_text ? moved_text(arena, &copy->moves, source, entry->fts_statp->st_size) : NULL;
   struct timespec date = entry->fts_statp->st_mtim;
-  date.tv_sec = cf_is_compiled(entry->fts_name, head) || is_build_stamp(entry)
+  date.tv_sec = cf_is_compiled(entry->fts_name, head)
                     ? CF_COMPILED_FILE_DATE
                     : CF_MAX(date.tv_sec, CF_EARLIEST_SOURCE_DATE);
   return (text ? write_text(target, text) : copy_bytes(source, target)) &&
@@ -162,16 +157,34 @@ static const char *outside_git_folder(struct cf_arena *arena, const struct cf_co
   return folder && !cf_lies_in(copy->from, folder) ? folder : NULL;
 }
 
+/* Git's settings, less the one that would lead it to the original's files. */
+static const char *without_work_tree(struct cf_arena *arena, const char *path) {
+  struct cf_text kept = {.arena = arena};
+  cf_text_append(&kept, "", 0);
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return kept.bytes;
+  for (char line[PATH_MAX]; fgets(line, sizeof line, file);)
+    if (strncmp(line + strspn(line, " \t"), "worktree =", strlen("worktree =")) != 0)
+      cf_text_append(&kept, line, strlen(line));
+  (void)fclose(file);
+  return kept.bytes;
+}
+
+/* The path may be a link to a file of the user's. */
+static bool replace_file(const char *path, const char *text) {
+  return unlink(path) == 0 && cf_write_new_file(path, text, DEFFILEMODE);
+}
+
 /* With a folder of its own, Git in the copy leaves the user's index alone. */
 static bool copy_git_folder(struct cf_arena *arena, const char *folder, const char *path) {
   if (cf_copy_tree(arena, &(struct cf_copy){.from = folder, .to = path}))
     return false;
   const char *common = cf_format(arena, "%s/commondir", path);
   if (access(common, F_OK) == 0)
-    return cf_write_new_file(common, cf_format(arena, "%s/../..\n", folder), DEFFILEMODE);
-  /* Of two settings, the later counts. */
-  int settings = open(cf_format(arena, "%s/config", path), O_WRONLY | O_APPEND | O_CLOEXEC);
-  return settings >= 0 && close_after(settings, write_text(settings, "[core]\nworktree = ..\n"));
+    return replace_file(common, cf_format(arena, "%s/../..\n", folder));
+  const char *settings = cf_format(arena, "%s/config", path);
+  return replace_file(settings, without_work_tree(arena, settings));
 }
 
 /* A build may ask Git for a version. The history is large and only read, so it is borrowed. */
@@ -199,8 +212,7 @@ static bool copy_entry(struct cf_arena *arena, const struct cf_copy *copy, FTS *
     return copy_folder(arena, copy, walk, entry, path);
   case FTS_F: {
     const char *folder = outside_git_folder(arena, copy, entry);
-    return folder ? copy_git_folder(arena, folder, path)
-                  : copy_file(arena, copy, entry, path);
+    return folder ? copy_git_folder(arena, folder, path) : copy_file(arena, copy, entry, path);
   }
   case FTS_SL:
     return copy_link(arena, copy, entry, path);
@@ -220,10 +232,10 @@ static void note_build_folder(struct cf_arena *arena, struct cf_copy *copy, cons
   const char *rest = path + strlen(copy->from);
   for (enum cf_build_system system = 0; system < CF_LENGTH(signs); system++)
     if (ends_with(rest, signs[system]))
-      CF_APPEND(arena, copy->build_folders, copy->build_folder_count,
-                (struct cf_build_folder){
-                    system,
-                    cf_format(arena, "%.*s", (int)(strlen(rest) - strlen(signs[system])), rest)});
+      CF_APPEND(
+          arena, copy->build_folders, copy->build_folder_count,
+          (struct cf_build_folder){
+              system, cf_format(arena, "%.*s", (int)(strlen(rest) - strlen(signs[system])), rest)});
 }
 
 const char *cf_copy_tree(struct cf_arena *arena, struct cf_copy *copy) {

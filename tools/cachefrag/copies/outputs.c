@@ -1,7 +1,7 @@
 #include "cachefrag/copies/outputs.h"
 
-#include "cachefrag/measure/status.h"
 #include "cachefrag/copies/copy.h"
+#include "cachefrag/measure/status.h"
 #include "support/text.h"
 
 #include <fcntl.h>
@@ -64,16 +64,17 @@ static const char *if_compiled_behind_link(const struct cf_workspace *workspace,
   return leads_out ? search(workspace, real, if_compiled_outside) : NULL;
 }
 
-static const char *if_stale_and_used(const struct cf_workspace *workspace, const FTSENT *entry) {
-  (void)workspace;
+/* It finds nothing, so that the search goes on. */
+static const char *warn_if_stale(const struct cf_workspace *workspace, const FTSENT *entry) {
   bool is_stale = entry->fts_info == FTS_F && entry->fts_statp->st_mtime == CF_COMPILED_FILE_DATE;
-  return is_stale && entry->fts_statp->st_atime != CF_COMPILED_FILE_DATE ? if_compiled(entry)
-                                                                         : NULL;
+  if (is_stale && entry->fts_statp->st_atime != CF_COMPILED_FILE_DATE && if_compiled(entry))
+    cf_say("cachefrag: warning: %s was read but not compiled again, so no change reaches it",
+           entry->fts_path + strlen(workspace->tree_path) + 1);
+  return NULL;
 }
 
-const char *cf_find_stale_output(const struct cf_workspace *workspace) {
-  const char *path = search(workspace, workspace->tree_path, if_stale_and_used);
-  return path ? path + strlen(workspace->tree_path) + 1 : NULL;
+void cf_warn_of_stale_outputs(const struct cf_workspace *workspace) {
+  search(workspace, workspace->tree_path, warn_if_stale);
 }
 
 const char *cf_check_build_outputs(const struct cf_workspace *workspace) {
@@ -88,10 +89,12 @@ const char *cf_check_build_outputs(const struct cf_workspace *workspace) {
     return "the build compiled nothing in the copy of the project. It must write inside the "
            "working directory, and not reach that through ~ or $HOME";
   shared = search(workspace, workspace->project_path, if_compiled_outside);
-  return shared ? cf_format(workspace->arena,
-                            "%s was written while a copy of the project was built, so the build "
-                            "seems to know the project by another path; remove the build folder, "
-                            "and let --build configure it",
-                            shared)
-                : NULL;
+  return shared
+             ? cf_format(
+                   workspace->arena,
+                   "%s was written while a copy of the project was built. Either another build is "
+                   "running there, or this one knows the project by a path that tune cannot "
+                   "replace",
+                   shared)
+             : NULL;
 }

@@ -8,8 +8,8 @@
 /* For the first copy that was built, which is in use. Returns what is wrong, or null. */
 const char *cf_check_build_outputs(const struct cf_workspace *workspace);
 
-/* For that copy too: a compiled file that was read but not made anew, by its path in the project.
- * Null if there is none, or the file system keeps no dates of reading. */
-const char *cf_find_stale_output(const struct cf_workspace *workspace);
+/* For that copy too: names each compiled file that was read but not made anew, if the file system
+ * keeps dates of reading. */
+void cf_warn_of_stale_outputs(const struct cf_workspace *workspace);
 
 #endif

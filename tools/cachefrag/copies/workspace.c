@@ -1,9 +1,9 @@
 #include "cachefrag/copies/workspace.h"
 
-#include "cachefrag/measure/status.h"
+#include "cachefrag/copies/build_folders.h"
 #include "cachefrag/copies/copy.h"
 #include "cachefrag/copies/toolchain.h"
-#include "cachefrag/copies/build_folders.h"
+#include "cachefrag/measure/status.h"
 #include "common/failure.h"
 #include "support/text.h"
 
@@ -95,13 +95,25 @@ static cf_tree copy_into_use(struct cf_workspace *workspace, struct cf_copy *cop
 
 cf_tree cf_new_tree(struct cf_workspace *workspace, const struct cf_path_moves *moves) {
   const char *snapshot = parked_path(workspace->arena, workspace, CF_SNAPSHOT_TREE);
-  struct cf_copy copy = {.from = snapshot};
-  const struct cf_path_moves *own = &workspace->into_tree;
-  for (size_t i = workspace->snapshot_move_count; i < own->count; i++)
-    cf_add_path_move(workspace->arena, &copy.moves, own->items[i].from, own->items[i].to);
-  for (size_t i = 0; i < moves->count; i++)
-    cf_add_path_move(workspace->arena, &copy.moves, moves->items[i].from, moves->items[i].to);
-  return copy_into_use(workspace, &copy);
+  return copy_into_use(workspace, &(struct cf_copy){.from = snapshot, .moves = *moves});
+}
+
+static bool take_snapshot(struct cf_workspace *workspace) {
+  struct cf_copy copy = {
+      .from = workspace->project_path, .left_out = workspace->path, .moves = workspace->into_tree};
+  if (!copy_into_use(workspace, &copy))
+    return false;
+  if (cf_add_other_names(workspace->arena, &copy)) {
+    cf_discard_tree(workspace, CF_SNAPSHOT_TREE);
+    workspace->last_tree = CF_NO_TREE;
+    workspace->into_tree = copy.moves;
+    copy = (struct cf_copy){.from = copy.from, .left_out = copy.left_out, .moves = copy.moves};
+    if (!copy_into_use(workspace, &copy))
+      return false;
+  }
+  workspace->environment = cf_move_environment(workspace->arena, &workspace->into_tree, environ);
+  cf_adapt_build_folders(workspace->arena, &copy, workspace->environment);
+  return true;
 }
 
 bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
@@ -118,18 +130,9 @@ bool cf_open_workspace(struct cf_arena *arena, struct cf_workspace *workspace) {
   /* Builds also record the path by which the shell came here, through links. */
   const char *shell_path = getenv("PWD");
   const char *real_shell_path = cf_real_path(arena, shell_path);
-  if (real_shell_path && shell_path[0] == '/' &&
+  if (shell_path && shell_path[0] == '/' && real_shell_path &&
       strcmp(real_shell_path, workspace->project_path) == 0)
     cf_add_path_move(arena, &workspace->into_tree, shell_path, workspace->tree_path);
   cf_add_path_move(arena, &workspace->into_tree, workspace->project_path, workspace->tree_path);
-  workspace->environment = cf_move_environment(arena, &workspace->into_tree, environ);
-
-  struct cf_copy copy = {
-      .from = workspace->project_path, .left_out = workspace->path, .moves = workspace->into_tree};
-  if (!copy_into_use(workspace, &copy))
-    return false;
-  workspace->snapshot_move_count = workspace->into_tree.count;
-  cf_adapt_build_folders(arena, &copy, workspace->environment);
-  workspace->into_tree = copy.moves;
-  return !cf_must_stop();
+  return take_snapshot(workspace) && !cf_must_stop();
 }

@@ -20,7 +20,6 @@ struct cf_workspace {
   const char *project_path, *path;
   const char *tree_path;          /* of the copy in use */
   struct cf_path_moves into_tree; /* from the project's path to that one */
-  size_t snapshot_move_count;     /* the rest were found later, and each copy has to make them */
   char **environment;             /* the user's, with those moves */
   struct timespec start_date;
   cf_tree tree_in_use, last_tree;

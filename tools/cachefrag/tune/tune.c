@@ -54,11 +54,7 @@ static bool check_setup(struct cf_tuning *tuning) {
     tuning->has_failed = true;
     return false;
   }
-  const char *stale = cf_find_stale_output(&tuning->project.workspace);
-  if (stale)
-    cf_say("cachefrag: warning: %s is used but was not compiled again, so no change reaches it. If "
-           "it comes from the project's sources, clean the project first",
-           stale);
+  cf_warn_of_stale_outputs(&tuning->project.workspace);
   if (!tuning->project.commands[CF_TEST_STEP] &&
       (!tuning->has_output || tuning->options.ignores_output))
     cf_say(

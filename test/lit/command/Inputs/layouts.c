@@ -11,11 +11,14 @@ struct amount {
 };
 
 struct order {
+#ifdef SWAPPED
+  long quantity;
+#endif
   struct amount price;
 #ifdef ADDED
   char audit[64];
 #endif
-#ifndef MOVED
+#if !defined(MOVED) && !defined(SWAPPED)
   long quantity;
 #endif
 #ifdef RENAMED
