@@ -50,7 +50,7 @@ enum cf_invocation_flag {
 
 /* The bits of a set of places in memory. What a routine allocates, and its local variables, are in
  * no set. An object includes the memory that it alone owns. */
-enum cf_place {
+enum cf_place_bit {
   CF_PLACE_ANYWHERE = 1 << 0, /* wherever a stored pointer may lead */
   CF_PLACE_RESULTS = 1 << 1,  /* stands for cf_effects::results */
   /* In a routine, this and the next bits are what the arguments refer or point to. In a step, this

@@ -1,4 +1,4 @@
-// Says which memory an expression refers or points to, as a set of cf_place bits
+// Says which memory an expression refers or points to, as a set of cf_place_bit
 // (cachefrag_order_facts.h).
 #ifndef CF_PASS_PINS_ORDER_PLACES_H
 #define CF_PASS_PINS_ORDER_PLACES_H

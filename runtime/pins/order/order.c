@@ -211,15 +211,12 @@ void cf_add_order_pins(struct cf_program *program) {
       order_steps(program, sequence);
 }
 
-bool cf_base_destructors_follow_pointers(struct cf_program *program, const char *name) {
+struct cf_effects cf_effects_of_base_destructors(struct cf_program *program, const char *name) {
+  struct cf_effects effects = {0};
   for (const struct sequence *sequence = solve_sequences(program); sequence;
-       sequence = sequence->next) {
-    if (sequence->kind != CF_SEQUENCE_DESTROY_BASES || !sequence->type || !sequence->step_count ||
-        strcmp(sequence->type->name, name) != 0)
-      continue;
-    struct conduct conduct = conduct_of(sequence, sequence->steps->routine, true);
-    if ((conduct.reads | conduct.writes) & CF_PLACE_ANYWHERE)
-      return true;
-  }
-  return false;
+       sequence = sequence->next)
+    if (sequence->kind == CF_SEQUENCE_DESTROY_BASES && sequence->type && sequence->step_count &&
+        strcmp(sequence->type->name, name) == 0)
+      cf_add_callee(&effects, &sequence->steps->routine->effects, 0, NULL, 0);
+  return effects;
 }

@@ -9,12 +9,12 @@
 #ifndef CF_PINS_ORDER_ORDER_H
 #define CF_PINS_ORDER_ORDER_H
 
+#include "cachefrag_order_facts.h"
 #include "pins/program/program.h"
 
 void cf_add_order_pins(struct cf_program *program);
 
-/* Whether a base of a class of this name may, as it is destroyed, reach memory that it does not
- * own. That may be the class's own members, whose storage is then still in use. */
-bool cf_base_destructors_follow_pointers(struct cf_program *program, const char *name);
+/* What the bases of the classes of this name do as they are destroyed. */
+struct cf_effects cf_effects_of_base_destructors(struct cf_program *program, const char *name);
 
 #endif

@@ -54,6 +54,7 @@ struct Rewrite {
   // What has to be shown of the edited program.
   Pool pool = NoPool;          // no object reaches a release that does not know the pool
   bool needsOwnMemory = false; // each object comes from a rewritten allocation
+  bool hasColdBuffer = false;  // no base writes to a file as it ends
   std::set<std::string> bases;
 
   std::string outcome; // such as "pooled"

@@ -122,7 +122,8 @@ std::optional<Place> findOwnDefinition(Project &project,
       start = isOperator ? file.previousCode(start) : start;
       const Token *next = afterParameters(name);
       if (next && (next->is("{") || (isOperator && next->isOneOf({"noexcept", "throw"}))) &&
-          !file.previousCode(start)->is("::") && !isInsideBraces(name))
+          !file.previousCode(start)->is("::") && !isInsideBraces(name) &&
+          !(isOperator && file.slice({name.offset, next->begin}).contains(',')))
         return name.place();
     }
   return std::nullopt;

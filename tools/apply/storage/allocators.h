@@ -23,6 +23,7 @@ std::optional<Place> findRawMemory(Project &project, const Uses &uses);
 
 // These search the words of all the build's files, so they may find too much.
 std::optional<Place> findCall(Project &project, std::initializer_list<StringRef> functions);
+// An operator with further parameters, as for a placement new, does not count.
 std::optional<Place> findOwnDefinition(Project &project,
                                        std::initializer_list<StringRef> functions);
 

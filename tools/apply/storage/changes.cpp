@@ -393,10 +393,11 @@ private:
 
   bool isAlwaysDestroyed() const {
     std::optional<Place> jump =
-        uses.plainLocal ? findCall(project, {"setjmp", "sigsetjmp", "longjmp", "siglongjmp"})
+        uses.plainLocal ? findCall(project, {"setjmp", "_setjmp", "sigsetjmp", "__builtin_setjmp",
+                                             "longjmp", "_longjmp", "siglongjmp"})
                         : std::nullopt;
     return !jump || survey.refuse("the jump at " + jump->describe() +
-                                      " may leave a variable behind, whose cold part would leak",
+                                      " may leave an object behind, whose cold part would leak",
                                   *uses.plainLocal);
   }
 

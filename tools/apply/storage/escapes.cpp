@@ -255,11 +255,18 @@ std::string EditedProgram::findForeignMemory(const std::string &name) const {
   return "";
 }
 
-std::string EditedProgram::findLateUse(const std::string &name) const {
-  return cf_base_destructors_follow_pointers(graph->program, name.c_str())
-             ? "a base's destructor follows a pointer or cannot be seen, and so may use the cold "
-               "part after it is freed"
-             : "";
+std::string EditedProgram::findLateUse(const std::string &name, bool hasColdBuffer) const {
+  cf_effects effects = cf_effects_of_base_destructors(graph->program, name.c_str());
+  const char *deed = nullptr;
+  if ((effects.reads | effects.writes) & CF_PLACE_ANYWHERE)
+    deed = "follows a pointer";
+  else if (effects.flags & CF_EFFECT_UNSEEN)
+    deed = "runs code that cannot be seen";
+  else if (effects.flags & CF_EFFECT_CHANGES_OUTSIDE && hasColdBuffer)
+    deed = "may flush a buffer";
+  return deed ? "a base's destructor " + std::string(deed) +
+                    ", and so may use the cold part after it is freed"
+              : "";
 }
 
 } // namespace cachefrag

@@ -31,7 +31,7 @@ public:
   // Memory that never was an object is used as one.
   std::string findForeignMemory(const std::string &name) const;
   // A base's destructor, which runs when the cold part is gone, may still use it.
-  std::string findLateUse(const std::string &name) const;
+  std::string findLateUse(const std::string &name, bool hasColdBuffer) const;
 
 private:
   class Search;

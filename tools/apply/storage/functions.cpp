@@ -185,8 +185,8 @@ private:
     });
   }
 
-  // At best a file that all programs link. Then the one that is named like the struct's header, and
-  // else one that allocates.
+  // At best a file that all programs link, and that does more than include the call. Then the one
+  // that is named like the struct's header, and else one that allocates.
   const Call &chooseHomeCall(const Linking &linking) const {
     std::map<size_t, bool> isAlwaysLinked;
     for (const Call &call : linking.callsByUnit())
@@ -196,7 +196,7 @@ private:
       StringRef main = project.units[call.unit].mainFile;
       return std::tuple(project.isProfiled(call.unit), seesAllAllocators(call.unit),
                         isAlwaysLinked.at(call.unit), editableMainFile(call.unit) != nullptr,
-                        !definesMain(call.unit),
+                        !call.isInUnusedFunction, !definesMain(call.unit),
                         llvm::sys::path::stem(main) == llvm::sys::path::stem(survey.home().path),
                         main == call.whole.file->path, call.kind != Call::Releases);
     };

@@ -30,10 +30,12 @@ Linking::Linking(const Survey &survey, ArrayRef<Call> calls) : project(survey.pr
   for (const auto &[unit, facts] : project.facts) {
     if (!facts.uses)
       continue;
+    if (!facts.uses->definedFunctions.count("main"))
+      relevant.insert(unit);
     for (const auto &[key, uses] : facts.uses->structs) {
       if (!survey.target.has(key))
         continue;
-      users.insert(unit);
+      relevant.insert(unit);
       for (const Call &call : uses.calls)
         if (starts.count(call.whole.start()))
           unitCalls.emplace_back(call).unit = unit;
@@ -56,7 +58,7 @@ const Call *Linking::findCallWithout(size_t unit) const {
         if (auto caller = callers.find(one); caller != callers.end())
           return caller->second;
   }
-  for (size_t other : users)
+  for (size_t other : relevant)
     if (!holders.count(other) && excludeEachOther(project, unit, other) &&
         !isCopy(project, unit, other))
       for (const auto &[caller, call] : callers)

@@ -22,7 +22,7 @@ public:
 
 private:
   Project &project;
-  Project::Units users; // of the struct
+  Project::Units relevant; // all but the main files of programs that do not know the struct
   std::vector<Call> unitCalls;
 };
 

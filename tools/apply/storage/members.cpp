@@ -85,7 +85,7 @@ constexpr const char *ClearFunction = R"(
 // A unique_ptr may be null by the time that the cold fields' destructors run.
 constexpr const char *ColdOwner = R"(
 struct $Owner {
-  explicit $Owner($Cold *owned) : part(owned) {}
+  explicit $Owner($Cold *$owned) : part($owned) {}
   $Owner(const $Owner &) = delete;
   ~$Owner() { delete part; }
   $Cold *const part;
@@ -200,7 +200,8 @@ bool rewriteConstructor(const Survey &survey, const Constructor &constructor,
     return survey.refuse("a constructor would have to name an anonymous member", constructor.place);
   // In one list, it would last until all the values are made.
   for (const std::string &field : fields.drop_back())
-    if (isGiven(field) && constructor.values.at(field).hasTemporary)
+    if (isGiven(field) ? constructor.values.at(field).hasTemporary
+                       : survey.uses.fields.at(field).hasTemporary)
       return survey.refuse("a temporary in the value of " + field + " would live longer",
                            constructor.place);
   while (!isGiven(fields.back()) && survey.uses.fields.at(fields.back()).hasDefault)
@@ -271,6 +272,7 @@ std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewri
   Words words = {{"access", Labels[static_cast<int>(*accesses.begin())]},
                  {"Cold", nameType(survey, "Cold", "cold_part")},
                  {"Owner", nameType(survey, "ColdOwner", "cold_owner")},
+                 {"owned", unusedName("owned_part", builtFiles(survey.project))},
                  {"cold", unusedName("cold", filesWithFields(survey))},
                  {"pointer", namePointer(survey)}};
   std::set<Position> done;
@@ -279,6 +281,9 @@ std::string writeColdMembers(const Survey &survey, bool withPool, Rewrite &rewri
         !rewriteConstructor(survey, constructor, fields, fillIn("$pointer(new $Cold{", words),
                             rewrite))
       return "";
+  rewrite.hasColdBuffer = llvm::any_of(fields, [&](const std::string &field) {
+    return !survey.uses.fields.count(field) || survey.uses.fields.at(field).mayBeBuffer;
+  });
   rewrite.nest = startNest(survey);
   rewrite.nest->linesBefore = {"// Rarely used, and kept apart so that the objects are small.",
                                fillIn("struct $Cold {", words)};

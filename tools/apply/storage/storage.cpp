@@ -92,7 +92,7 @@ bool StorageChanges::followAddresses(const std::map<size_t, UnitFacts> &edited,
         target->refuse(rewrite.pool == Rewrite::InPlaceOfNew
                            ? EditedProgram(project, {}, {}, withGuesses).findForeignMemory(name)
                            : program.findForeignMemory(name));
-        target->refuse(program.findLateUse(name));
+        target->refuse(program.findLateUse(name, rewrite.hasColdBuffer));
       }
       isSafe &= target->isToEdit();
     }

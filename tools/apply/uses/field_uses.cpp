@@ -1,6 +1,7 @@
 #include "uses/field_uses.h"
 
 #include "parse/expressions.h"
+#include "pins/facts/code.h"
 #include "uses/elements.h"
 
 #include "clang/AST/ExprConcepts.h"
@@ -130,6 +131,38 @@ void readOffset(UseContext &context, const OffsetOfExpr *offset) {
   }
 }
 
+bool isStandardClass(QualType type, std::initializer_list<StringRef> names) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  return record && pins::isInStandardLibrary(record) &&
+         llvm::is_contained(names, pins::identifierOf(record));
+}
+
+// One of the field's own kind becomes the field, and a string or its allocator only holds memory.
+bool hasNotableTemporary(const FieldDecl *field, const Expr *value) {
+  auto isOwner = [](QualType type) { return isStandardClass(type, {"unique_ptr", "shared_ptr"}); };
+  return pins::mentions(value, [&](const Stmt *part) {
+    const auto *temporary = dyn_cast<CXXBindTemporaryExpr>(part);
+    return temporary &&
+           !field->getASTContext().hasSameUnqualifiedType(temporary->getType(), field->getType()) &&
+           !(isOwner(temporary->getType()) && isOwner(field->getType())) &&
+           !isStandardClass(temporary->getType(), {"basic_string", "allocator"});
+  });
+}
+
+bool needsValue(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record)
+    return type->isReferenceType() || type.isConstQualified();
+  return !record->hasDefaultConstructor() || record->hasUninitializedReferenceMember() ||
+         (type.isConstQualified() && !record->allowConstDefaultInit());
+}
+
+bool mayThrowAtItsEnd(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  const CXXDestructorDecl *destructor = record ? record->getDestructor() : nullptr;
+  return destructor && destructor->getExceptionSpecType() == EST_NoexceptFalse;
+}
+
 void readField(UseContext &context, const Subject &subject, const FieldDecl *field) {
   NamedField &named = subject.uses->fields[field->getNameAsString()];
   if (const ConstantArrayType *array = context.ast.getAsConstantArrayType(field->getType());
@@ -141,10 +174,12 @@ void readField(UseContext &context, const Subject &subject, const FieldDecl *fie
   const Expr *value = field->getInClassInitializer();
   named.hasDefault = field->hasInClassInitializer();
   QualType element = context.ast.getBaseElementType(field->getType());
-  const CXXRecordDecl *record = element->getAsCXXRecordDecl();
-  named.needsValue =
-      !named.hasDefault && (record ? !record->hasDefaultConstructor()
-                                   : element->isReferenceType() || element.isConstQualified());
+  named.needsValue = !named.hasDefault && needsValue(element);
+  named.mayBeBuffer = !field->getType()->isScalarType() && !element.isDestructedType();
+  named.hasTemporary = hasNotableTemporary(field, value);
+  if (mayThrowAtItsEnd(element))
+    context.bar(subject, SplitByMembers, "the destructor of " + field->getName() + " may throw",
+                field->getLocation(), field->getName());
   named.omittedValue = named.hasDefault ? "" : "{}";
   if (!value)
     return;
@@ -203,17 +238,6 @@ void chooseBrackets(const ASTContext &ast, const CXXCtorInitializer *initialiser
   }
 }
 
-// One of the field's own type becomes the field, and a string or its allocator only holds memory.
-bool hasNotableTemporary(const ASTContext &ast, const CXXCtorInitializer *initialiser) {
-  return hasPart(initialiser->getInit(), [&](const Stmt *part) {
-    const auto *temporary = dyn_cast<CXXBindTemporaryExpr>(part);
-    return temporary &&
-           !ast.hasSameUnqualifiedType(temporary->getType(), initialiser->getMember()->getType()) &&
-           pins::identifierOf(temporary->getType()->getAsRecordDecl()) != "basic_string" &&
-           pins::identifierOf(temporary->getType()->getAsRecordDecl()) != "allocator";
-  });
-}
-
 void readValue(UseContext &context, const Subject &subject, const CXXCtorInitializer *initialiser,
                Constructor &constructor) {
   StringRef field = initialiser->getAnyMember()->getName();
@@ -232,7 +256,7 @@ void readValue(UseContext &context, const Subject &subject, const CXXCtorInitial
   value.arguments = {context.locator.spelling(open).offset + 1, value.whole.range.end - 1};
   chooseBrackets(context.ast, initialiser, value.whole.file->text[value.arguments.end] == '}',
                  value);
-  value.hasTemporary = hasNotableTemporary(context.ast, initialiser);
+  value.hasTemporary = hasNotableTemporary(initialiser->getMember(), initialiser->getInit());
   constructor.values.emplace(field, std::move(value));
 }
 

@@ -20,15 +20,20 @@ bool derivesFrom(const RecordDecl *record, const RecordDecl *base) {
   return derived && cxxBase && derived->isDerivedFrom(cxxBase);
 }
 
+void readLocalObject(UseContext &context, QualType type, SourceLocation location) {
+  if (!type.isDestructedType())
+    for (const Subject *subject : context.within(type))
+      subject->uses->plainLocal = context.locator.place(location);
+}
+
 void readVariable(UseContext &context, const VarDecl *variable) {
   QualType type = variable->getType();
   SourceLocation location = variable->getLocation();
   context.barWithin(type, SplitByFunctions, "a variable holds one", location);
   if (variable->hasGlobalStorage())
     context.barWithin(type, SplitByMembers, "a static variable holds one", location);
-  if (variable->hasLocalStorage() && !type.isDestructedType())
-    for (const Subject *subject : context.within(type))
-      subject->uses->plainLocal = context.locator.place(location);
+  if (variable->hasLocalStorage())
+    readLocalObject(context, type, location);
   if (variable->hasLocalStorage() && context.function &&
       isa_and_nonnull<CoroutineBodyStmt>(context.function->getBody()))
     context.barWithin(type, AlignedType, "a coroutine holds one, and new does not align its frame",
@@ -363,6 +368,8 @@ void readObjects(UseContext &context, const Expr *expression) {
     readDelete(context, deletion);
   } else if (const auto *construction = dyn_cast<CXXConstructExpr>(expression)) {
     readConstruction(context, construction);
+  } else if (isa<MaterializeTemporaryExpr>(expression)) {
+    readLocalObject(context, expression->getType(), expression->getExprLoc());
   } else if (const auto *thrown = dyn_cast<CXXThrowExpr>(expression);
              thrown && thrown->getSubExpr()) {
     context.barWithin(thrown->getSubExpr()->getType(), AlignedType,

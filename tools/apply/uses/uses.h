@@ -104,8 +104,10 @@ struct Constructor {
 struct NamedField {
   uint64_t elementBytes = 0, elementAlignBytes = 0; // of an array
   bool hasDefault = false;
-  bool needsValue = false;  // from every constructor
-  std::string omittedValue; // what to write in a braced list for it; empty if nothing will do
+  bool needsValue = false;   // from every constructor
+  bool hasTemporary = false; // in its default value, as in MemberValue
+  bool mayBeBuffer = false;  // an array or a struct, which no destructor ends
+  std::string omittedValue;  // what to write in a braced list for it; empty if nothing will do
 };
 
 // `{0}`, as the value of an array field.
@@ -142,7 +144,7 @@ struct Uses {
   std::map<std::string, Place> keptAddresses;  // by field: its address may outlive the expression
   std::vector<std::pair<Place, Origin>> conversions; // of untyped pointers, to pointers to it
   std::optional<Place> sorting;
-  std::optional<Place> plainLocal; // a local variable that holds one, and needs no destructor
+  std::optional<Place> plainLocal; // a local object that holds one, and needs no destructor
   std::optional<Place> unfollowedAllocation; // by a call that has no Callee
   // Other members use the named fields while they are built or destroyed, or may do so.
   bool needsFieldsFirst = false;
