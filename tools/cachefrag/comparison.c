@@ -15,8 +15,9 @@
 /* Two runs of one program differ by up to this share in time, and twice that in their waiting. */
 #define NOISE_SHARE_OF_TIME 0.15
 
-/* A field with less of its struct's uses says little about the amount of work. */
-#define LEAST_SHARE_OF_USES 0.1
+/* A field that is used far less often than its struct misses says little about the amount of work.
+ */
+#define LEAST_USES_PER_MISS 0.1
 
 enum { MAX_NESTING = 64 };
 
@@ -157,8 +158,8 @@ static double doubt_of_work(const struct cf_comparison *comparison,
       continue;
     double before = (double)cf_field_count(&change->before->record->fields[layout->origins[i]]);
     double after = (double)cf_field_count(&record->fields[i]);
-    if (before > LEAST_SHARE_OF_USES * (double)layout->count_before &&
-        after > LEAST_SHARE_OF_USES * (double)layout->count_after)
+    if (before > LEAST_USES_PER_MISS * (double)change->before->misses &&
+        after > LEAST_USES_PER_MISS * (double)change->after->misses)
       doubt = CF_MAX(doubt, fabs(ratio * before / after - 1));
   }
   return doubt * change->cost.after;

@@ -31,7 +31,9 @@ struct order {
 #endif
 };
 
-static volatile struct settings { long scale, offset; } settings;
+static volatile struct settings {
+  long scale, offset;
+} settings;
 
 int main(int argc, char **argv) {
   struct order *orders = line_aligned(ORDERS, sizeof *orders);
@@ -46,6 +48,10 @@ int main(int argc, char **argv) {
     order->quantity += order->price.cents;
 #ifdef SETTINGS
     KEEP(settings.scale * settings.scale + settings.offset * settings.offset);
+#endif
+#ifdef READS
+    for (int read = 0; read < READS; read++)
+      KEEP(((volatile struct order *)order)->quantity);
 #endif
     KEEP(order);
   }
