@@ -44,8 +44,8 @@ static struct cf_placement *old_placements(struct cf_arena *arena,
   return placements;
 }
 
-static struct cf_saving undo(struct cf_arena *arena, const struct cf_trace *trace,
-                             struct cf_replay *replay, const struct cf_earlier_layout *earlier) {
+static void undo(struct cf_arena *arena, const struct cf_trace *trace, struct cf_replay *replay,
+                 struct cf_earlier_layout *earlier) {
   const struct cf_struct *before = earlier->before;
   const struct cf_struct *after = earlier->after;
   struct cf_change old_layout = {.struct_index = (uint32_t)(after - trace->profile->structs),
@@ -57,7 +57,9 @@ static struct cf_saving undo(struct cf_arena *arena, const struct cf_trace *trac
         cf_resized_stride(trace->profile, after, old_layout.stride_bytes, before->size_bytes);
   struct cf_saving saving = cf_replay_try(replay, &old_layout);
   cf_replay_keep(replay);
-  return saving;
+  earlier->saved_misses = saving.misses;
+  earlier->is_significant = saving.is_significant;
+  earlier->is_whole = before->size_bytes == after->size_bytes || old_layout.stride_bytes;
 }
 
 void cf_replay_earlier_layouts(struct cf_arena *arena, const struct cf_analysis *analysis,
@@ -67,10 +69,7 @@ void cf_replay_earlier_layouts(struct cf_arena *arena, const struct cf_analysis 
       cf_trace_new(&scratch, analysis->profile, cf_nesting_new(&scratch, analysis->profile),
                    &analysis->cache, effort);
   struct cf_replay *replay = cf_replay_new(&scratch, trace, NULL, count, UINT32_MAX);
-  for (uint32_t i = 0; i < count; i++) {
-    struct cf_saving saving = undo(&scratch, trace, replay, &layouts[i]);
-    layouts[i].saved_misses = saving.misses;
-    layouts[i].is_significant = saving.is_significant;
-  }
+  for (uint32_t i = 0; i < count; i++)
+    undo(&scratch, trace, replay, &layouts[i]);
   cf_arena_release(&scratch);
 }

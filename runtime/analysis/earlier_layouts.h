@@ -12,6 +12,7 @@ struct cf_earlier_layout {
   const uint32_t *origins; /* in: per field of `after`, its index in `before`, or CF_NONE */
   double saved_misses;     /* out: by going back to `before`; negative for a loss */
   bool is_significant;     /* out: it is a saving, and not chance */
+  bool is_whole;           /* out: false if the size changed, and the objects could not be moved */
 };
 
 /* Both versions of a struct must pass this. */

@@ -22,6 +22,8 @@ TEST(a_path_moves_wherever_a_build_would_write_it) {
                       ">/copy/src/log");
   assert_string_equal(moved("/src", "P=/src:/src/b;-Wl,-rpath,/src\r\n-DD=\\\"/src\\\""),
                       "P=/copy/src:/copy/src/b;-Wl,-rpath,/copy/src\r\n-DD=\\\"/copy/src\\\"");
+  assert_string_equal(moved("/src", "#!/src/a file:///src/b sqlite:////src/../src/c"),
+                      "#!/copy/src/a file:///copy/src/b sqlite:////copy/src/c");
   assert_string_equal(moved("/src", "${top:-/src}"), "${top:-/copy/src}");
   assert_string_equal(moved("/src", "$(DESTDIR)/src \"$ENV{DESTDIR}/src/a\" \"$DESTDIR\"/src"),
                       "$(DESTDIR)/copy/src \"$ENV{DESTDIR}/copy/src/a\" \"$DESTDIR\"/copy/src");
@@ -33,8 +35,9 @@ TEST(a_path_moves_with_the_escapes_of_make_and_ninja) {
 }
 
 TEST(another_path_that_holds_the_same_text_stays) {
-  const char *text = "/usr/src /src2 /src.old /src-b /srcé ../src $(top)/src ${top}/src "
-                     "\"$top\"/src sub-dir/src /usr/bin/cc /bin/ccache /sr";
+  const char *text =
+      "/usr/src /src2 /src.old /src-b /srcé ../src $(top)/src ${top}/src "
+      "\"$top\"/src sub-dir/src /usr/bin/cc /bin/ccache http://src/a /src/../data /sr";
   assert_ptr_equal(moved("/src", text), text);
 }
 

@@ -11,8 +11,8 @@ enum { CF_MEASURING_EFFORT = 16 };
 /* Misses; without samples, the cache lines touched, as far as counts tell. */
 struct cf_cost_change {
   double before, after; /* both for the earlier run's amount of work */
-  double noise;         /* a difference that sampling, or another measure of work, can make */
-  bool is_replayed;     /* `before` comes from the later run's samples with the earlier layout */
+  double noise;     /* a difference that sampling can make, or new code where a replay is whole */
+  bool is_replayed; /* `before` comes from the later run's samples with the earlier layout */
 };
 
 struct cf_struct_change {
@@ -20,6 +20,7 @@ struct cf_struct_change {
   struct cf_layout_change layout;
   struct cf_cost_change cost;
   struct cf_cost_change wait_ns;
+  double doubted_misses; /* a difference that new code can make, whatever the layout */
 };
 
 struct cf_comparison {

@@ -145,27 +145,31 @@ static double own_ratio(const struct cf_layout_change *layout) {
 }
 
 /* By how much its later misses would differ, if the struct's own uses, or those of one of its busy
- * fields, were the measure of work. New code or another mix of work makes these disagree. */
+ * fields, were the measure of work. New code or another mix of work makes these disagree. Each
+ * use of a new field may be a miss that any layout would have. */
 static double doubt_of_work(const struct cf_comparison *comparison,
                             const struct cf_struct_change *change) {
   const struct cf_layout_change *layout = &change->layout;
   const struct cf_struct *record = change->after->record;
   double ratio = comparison->work_ratio * (1 - comparison->unsampled_share_before) /
                  (1 - comparison->unsampled_share_after);
+  double new_uses = 0;
   double doubt = fabs(ratio / own_ratio(layout) - 1);
   for (uint32_t i = 0; i < record->field_count; i++) {
-    if (layout->origins[i] == CF_NONE)
-      continue;
-    double before = (double)cf_field_count(&change->before->record->fields[layout->origins[i]]);
     double after = (double)cf_field_count(&record->fields[i]);
+    if (layout->origins[i] == CF_NONE) {
+      new_uses += after / ratio;
+      continue;
+    }
+    double before = (double)cf_field_count(&change->before->record->fields[layout->origins[i]]);
     if (before > LEAST_USES_PER_MISS * (double)change->before->misses &&
         after > LEAST_USES_PER_MISS * (double)change->after->misses)
       doubt = CF_MAX(doubt, fabs(ratio * before / after - 1));
   }
-  return doubt * change->cost.after;
+  return doubt * change->cost.after + CF_MIN(new_uses, change->cost.after);
 }
 
-static void compare_costs(struct cf_comparison *comparison, struct cf_struct_change *change,
+static void compare_costs(const struct cf_comparison *comparison, struct cf_struct_change *change,
                           const struct cf_analysis *before, const struct cf_analysis *after) {
   struct cost later = struct_cost(comparison, change->after, after->cache.line_bytes);
   change->cost = for_same_work(
@@ -176,9 +180,7 @@ static void compare_costs(struct cf_comparison *comparison, struct cf_struct_cha
     return;
   }
   /* Doubled, so that a rise which the other measure explains in full lies well within the noise. */
-  double doubt = 2 * doubt_of_work(comparison, change);
-  change->cost.noise += doubt;
-  comparison->total.noise += doubt;
+  change->doubted_misses = 2 * doubt_of_work(comparison, change);
 }
 
 static int largest_rise_first(const void *left, const void *right, const void *context) {

@@ -59,6 +59,9 @@ void cf_replay_old_layouts(struct cf_arena *arena, const struct cf_analysis *aft
   double total_rise = 0;
   for (uint32_t i = 0; i < count; i++) {
     double rise = layouts[i].saved_misses / comparison->work_ratio;
+    double doubted_misses = layouts[i].is_whole ? changes[order[i]].doubted_misses : 0;
+    changes[order[i]].cost.noise += doubted_misses;
+    comparison->total.noise += doubted_misses;
     refine(&changes[order[i]].cost, rise, layouts[i].is_significant);
     total_rise += rise;
   }

@@ -137,7 +137,7 @@ bool isStandardClass(QualType type, std::initializer_list<StringRef> names) {
          llvm::is_contained(names, pins::identifierOf(record));
 }
 
-// One of the field's own kind becomes the field, and a string or its allocator only holds memory.
+// One of the field's own kind becomes the field, and the classes for text only hold memory.
 bool hasNotableTemporary(const FieldDecl *field, const Expr *value) {
   auto isOwner = [](QualType type) { return isStandardClass(type, {"unique_ptr", "shared_ptr"}); };
   return pins::mentions(value, [&](const Stmt *part) {
@@ -145,7 +145,8 @@ bool hasNotableTemporary(const FieldDecl *field, const Expr *value) {
     return temporary &&
            !field->getASTContext().hasSameUnqualifiedType(temporary->getType(), field->getType()) &&
            !(isOwner(temporary->getType()) && isOwner(field->getType())) &&
-           !isStandardClass(temporary->getType(), {"basic_string", "allocator"});
+           !isStandardClass(temporary->getType(), {"basic_string", "allocator", "path",
+                                                   "basic_ostringstream", "basic_stringstream"});
   });
 }
 
@@ -307,6 +308,11 @@ void readFieldUses(UseContext &context, const Decl *declaration) {
     readOtherField(context, field);
   else if (const auto *constructor = dyn_cast<CXXConstructorDecl>(declaration))
     readConstructor(context, constructor);
+}
+
+void readFieldUses(UseContext &context, TagTypeLoc written) {
+  noteWord(context, pins::identifierOf(written.getTypePtr()->getAsTagDecl()), written.getNameLoc(),
+           &Uses::otherMentions);
 }
 
 void readFieldUses(UseContext &context, const Expr *expression) {

@@ -7,6 +7,7 @@
 namespace cachefrag {
 
 void readFieldUses(UseContext &context, const clang::Decl *declaration);
+void readFieldUses(UseContext &context, clang::TagTypeLoc written);
 void readFieldUses(UseContext &context, const clang::Expr *expression);
 
 } // namespace cachefrag

@@ -65,6 +65,11 @@ void readFunction(UseContext &context, const FunctionDecl *function) {
         subject->uses->typedParameters.emplace(function->getNameAsString(), index);
   OverloadedOperatorKind kind = function->getOverloadedOperator();
   const auto *method = dyn_cast<CXXMethodDecl>(function);
+  // It would become deleted, which draws a warning even where nothing uses it.
+  if (method && method->isExplicitlyDefaulted() && !method->isDeleted() && method->getNumParams() &&
+      (kind == OO_Equal || kind == OO_None))
+    context.barWithin(pins::typeOf(method->getParent()), SplitByMembers,
+                      "a defaulted function copies or moves it", method->getLocation());
   if (!method || method->getParent()->isDependentType() ||
       (kind != OO_New && kind != OO_Delete && kind != OO_Array_New && kind != OO_Array_Delete))
     return;

@@ -84,6 +84,11 @@ public:
     return true;
   }
 
+  bool VisitTagTypeLoc(TagTypeLoc written) {
+    readFieldUses(context, written);
+    return true;
+  }
+
   bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
     readTraits(context, written);
     return true;

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -56,12 +57,42 @@ static const char *if_compiled_outside(const struct cf_workspace *workspace, con
   return is_new ? if_compiled(entry) : NULL;
 }
 
-static const char *if_compiled_behind_link(const struct cf_workspace *workspace,
-                                           const FTSENT *entry) {
+static const char *search_behind_link(const struct cf_workspace *workspace, const FTSENT *entry,
+                                      entry_test *test) {
   char real[PATH_MAX];
   bool leads_out = entry->fts_info == FTS_SL && realpath(entry->fts_path, real) &&
                    !cf_lies_in(workspace->path, real);
-  return leads_out ? search(workspace, real, if_compiled_outside) : NULL;
+  return leads_out ? search(workspace, real, test) : NULL;
+}
+
+static const char *if_compiled_behind_link(const struct cf_workspace *workspace,
+                                           const FTSENT *entry) {
+  return search_behind_link(workspace, entry, if_compiled_outside);
+}
+
+static const char *if_object(const struct cf_workspace *workspace, const FTSENT *entry) {
+  (void)workspace;
+  return fnmatch("*.o", entry->fts_name, 0) == 0 ? entry->fts_path : NULL;
+}
+
+static const char *if_object_behind_link(const struct cf_workspace *workspace,
+                                         const FTSENT *entry) {
+  return search_behind_link(workspace, entry, if_object);
+}
+
+/* All get one date, so that none seems older than another that it is made from. It finds nothing.
+ */
+static const char *renew_if_source(const struct cf_workspace *workspace, const FTSENT *entry) {
+  struct timespec dates[] = {workspace->start_date, workspace->start_date};
+  if (entry->fts_info == FTS_F &&
+      fnmatch("*.[ch]?(c|h|pp|xx|++)", entry->fts_name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+    (void)utimensat(AT_FDCWD, entry->fts_path, dates, 0);
+  return NULL;
+}
+
+void cf_outdate_outside_objects(const struct cf_workspace *workspace) {
+  if (search(workspace, workspace->tree_path, if_object_behind_link))
+    search(workspace, workspace->tree_path, renew_if_source);
 }
 
 /* It finds nothing, so that the search goes on. */

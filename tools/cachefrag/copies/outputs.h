@@ -5,7 +5,12 @@
 
 #include "cachefrag/copies/workspace.h"
 
-/* For the first copy that was built, which is in use. Returns what is wrong, or null. */
+/* For the first copy, which is in use, before it is built. An object behind a link that a patch
+ * would have compiled again is then compiled from the unchanged sources, and the next check sees
+ * that. */
+void cf_outdate_outside_objects(const struct cf_workspace *workspace);
+
+/* For that copy when it is built. Returns what is wrong, or null. */
 const char *cf_check_build_outputs(const struct cf_workspace *workspace);
 
 /* For that copy too: names each compiled file that was read but not made anew, if the file system

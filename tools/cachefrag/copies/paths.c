@@ -1,6 +1,5 @@
 #include "cachefrag/copies/paths.h"
 
-#include "support/numbers.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -28,16 +27,15 @@ static const char *before_any_of(const char *bytes, const char *text, const char
   return position;
 }
 
+static bool follows(const char *text, const char *position, const char *part) {
+  size_t length = strlen(part);
+  return (size_t)(position - text) >= length && strncmp(position - length, part, length) == 0;
+}
+
 /* Rules that install put such a variable, which is mostly empty, before whole paths. */
 static bool follows_staging_variable(const char *text, const char *slash) {
-  static const char *const names[] = {"DESTDIR", "INSTALL_ROOT"};
   const char *end = before_any_of("\"'\\)}", text, slash);
-  for (size_t i = 0; i < CF_LENGTH(names); i++) {
-    size_t length = strlen(names[i]);
-    if ((size_t)(end - text) >= length && strncmp(end - length, names[i], length) == 0)
-      return true;
-  }
-  return false;
+  return follows(text, end, "DESTDIR") || follows(text, end, "INSTALL_ROOT");
 }
 
 /* The slash of /src starts a path in `-I"/src"`, and not in `/usr/src` or `"$top"/src`. */
@@ -49,7 +47,8 @@ static bool starts_path(const char *text, const char *slash) {
   if (flag > text && flag[-1] == '-')
     start = before_any_of("-\"'\\", text, flag);
   return start == text || strchr(" \t\r\n=:;,([{<>|&@`", start[-1]) ||
-         follows_staging_variable(text, slash);
+         follows_staging_variable(text, slash) || follows(text, slash, "://") ||
+         follows(text, slash, ":///") || follows(text, slash, "#!");
 }
 
 static bool continues_name(char byte) {
@@ -68,6 +67,14 @@ static const char *end_of_match(const char *text, const char *path) {
   return continues_name(*text) ? NULL : text;
 }
 
+/* The same for a folder. `/src/../data` does not lie in /src, but `/src/../src` does. */
+static const char *end_of_folder(const char *text, const char *folder) {
+  const char *end = end_of_match(text, folder);
+  for (const char *parent; end && (parent = end_of_match(end, "/.."));)
+    end = end_of_match(parent, strrchr(folder, '/'));
+  return end;
+}
+
 const char *cf_move_paths(struct cf_arena *arena, const struct cf_path_moves *moves,
                           const char *text) {
   struct cf_text moved = {.arena = arena};
@@ -76,7 +83,7 @@ const char *cf_move_paths(struct cf_arena *arena, const struct cf_path_moves *mo
     if (slash < done || !starts_path(text, slash))
       continue;
     for (size_t i = 0; i < moves->count && done <= slash; i++) {
-      const char *end = end_of_match(slash, moves->items[i].from);
+      const char *end = end_of_folder(slash, moves->items[i].from);
       if (end) {
         cf_text_printf(&moved, "%.*s%s", (int)(slash - done), done, moves->items[i].to);
         done = end;

@@ -32,8 +32,10 @@ static bool take_original_step(struct cf_tuning *tuning, enum cf_step step, cons
 
 static bool check_original(struct cf_tuning *tuning) {
   struct cf_project *project = &tuning->project;
-  if (!cf_new_variant(project, &tuning->original.variant, NULL, NULL) ||
-      !take_original_step(tuning, CF_BUILD_STEP, "building the original") ||
+  if (!cf_new_variant(project, &tuning->original.variant, NULL, NULL))
+    return false;
+  cf_outdate_outside_objects(&project->workspace);
+  if (!take_original_step(tuning, CF_BUILD_STEP, "building the original") ||
       !take_original_step(tuning, CF_RUN_STEP, "running it"))
     return false;
   tuning->checksum = project->run.checksum;

@@ -24,7 +24,11 @@ struct order {
 #ifdef RENAMED
   char remark[112];
 #else
+#ifdef MARKED
+  char mark, comment[111];
+#else
   char comment[112];
+#endif
 #endif
 #ifdef MOVED
   long quantity;
@@ -52,6 +56,9 @@ int main(int argc, char **argv) {
 #ifdef READS
     for (int read = 0; read < READS; read++)
       KEEP(((volatile struct order *)order)->quantity);
+#endif
+#ifdef MARKED
+    KEEP(orders[next_index(&state, ORDERS)].mark);
 #endif
     KEEP(order);
   }
