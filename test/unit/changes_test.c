@@ -239,6 +239,30 @@ WORKLOAD_TEST(threads_that_keep_allocating_get_no_pool) {
   assert_non_null(cf_find_finding(advice_for(workload, link), CF_FINDING_POOL));
 }
 
+/* Each link has a string behind it, and the walk jumps far. */
+static const struct cf_struct_analysis *
+advice_with_strings(struct workload *workload, uint32_t link, uint64_t distance_bytes) {
+  for (uint64_t i = 0; i < VISITS; i++) {
+    uint64_t object = element(workload, link, 0) + i * 7919 % OBJECTS * 320;
+    for (uint32_t member = 0; member < 2; member++)
+      load_member(workload, link, object, member);
+    add_event(workload, make_event(workload, CF_SITE_LOAD, CF_NONE, 0, object + distance_bytes, 1));
+  }
+  allocate(workload, link, ALONE, 0);
+  return advice_for(workload, link);
+}
+
+WORKLOAD_TEST(objects_that_are_used_with_their_neighbours_get_no_pool) {
+  uint32_t link = ADD_STRUCT(workload, SCALAR(8), SCALAR(8));
+  assert_int_equal(advice_with_strings(workload, link, 64)->attempts[CF_FINDING_POOL].obstacle,
+                   CF_OBSTACLE_USED_WITH_NEIGHBOURS);
+}
+
+WORKLOAD_TEST(data_that_lies_far_away_already_is_no_reason_against_a_pool) {
+  uint32_t link = ADD_STRUCT(workload, SCALAR(8), SCALAR(8));
+  assert_non_null(cf_find_finding(advice_with_strings(workload, link, 1 << 26), CF_FINDING_POOL));
+}
+
 WORKLOAD_TEST(objects_that_only_seem_scattered_are_left_with_the_reasons) {
   /* Every eighth of 100,000 adjacent blocks. */
   uint32_t node = ADD_STRUCT(workload, CHARS(64), CHARS(56));
@@ -396,6 +420,8 @@ int main(void) {
       cmocka_unit_test(a_pool_is_worth_it_where_malloc_takes_much_of_the_time),
       cmocka_unit_test(time_saved_in_malloc_leaves_the_waiting_to_later_changes),
       cmocka_unit_test(threads_that_keep_allocating_get_no_pool),
+      cmocka_unit_test(objects_that_are_used_with_their_neighbours_get_no_pool),
+      cmocka_unit_test(data_that_lies_far_away_already_is_no_reason_against_a_pool),
       cmocka_unit_test(objects_that_only_seem_scattered_are_left_with_the_reasons),
       cmocka_unit_test(elements_that_straddle_are_aligned_whatever_their_pins),
       cmocka_unit_test(aligned_elements_are_left),

@@ -1,5 +1,5 @@
 /* The time that a change saves outside the sampled code: in the allocator, and in page faults.
- * A pool may also cost some, in its lock. */
+ * A pool may also cost some, in its lock and by parting objects from their neighbours. */
 #ifndef CF_ANALYSIS_CHANGES_HEAP_TIME_H
 #define CF_ANALYSIS_CHANGES_HEAP_TIME_H
 
@@ -10,7 +10,12 @@
 double cf_heap_time_share(const struct cf_judge *judge, double saved_bytes,
                           uint64_t pooled_objects);
 
-/* The share of the run that threads would wait for the lock, if the objects came from a pool. */
-double cf_pool_lock_share(const struct cf_judge *judge, const struct cf_subject *subject);
+/* What the run would lose if the objects came from a pool, beyond what a replay shows. */
+struct cf_pool_cost {
+  double time_share;
+  enum cf_obstacle obstacle; /* the larger part's cause */
+};
+
+struct cf_pool_cost cf_pool_cost(const struct cf_judge *judge, const struct cf_subject *subject);
 
 #endif

@@ -31,6 +31,26 @@ double cf_least_saved_bytes(const struct cf_judge *judge, double share_of_heap) 
                 (double)NOTABLE_BYTES);
 }
 
+/* Whether the touches after this one reach other data just before or behind its object. */
+static bool uses_neighbour(const struct cf_trace *trace, const struct cf_trace_burst *burst,
+                           uint32_t index) {
+  const struct cf_touch *touch = &trace->touches[index];
+  const struct cf_nesting *nesting = &trace->nestings[touch->owner];
+  int64_t start = cf_block_address(trace, touch) - touch->offset_bytes;
+  for (uint32_t i = index + 1; i < CF_MIN(index + MAX_TOUCHES_FROM_POINTER, burst->end); i++) {
+    const struct cf_touch *other = &trace->touches[i];
+    int64_t offset_bytes =
+        cf_block_address(trace, other) + __builtin_ctzll(other->bytes | UINT64_C(1) << 63) - start;
+    bool is_beside = offset_bytes < 0
+                         ? offset_bytes >= -MAX_NEIGHBOUR_BYTES
+                         : offset_bytes >= nesting->size_bytes &&
+                               offset_bytes < nesting->size_bytes + MAX_NEIGHBOUR_BYTES;
+    if (is_beside && !cf_is_touch_of(trace, other, nesting->filled_by))
+      return true;
+  }
+  return false;
+}
+
 static struct cf_own_misses *count_own_misses(struct cf_arena *arena,
                                               const struct cf_trace *trace) {
   struct cf_own_misses *all = CF_NEW(arena, struct cf_own_misses, trace->profile->struct_count);
@@ -50,8 +70,13 @@ static struct cf_own_misses *count_own_misses(struct cf_arena *arena,
       if (step_bytes)
         *walk = (struct walk){address, step_bytes <= nesting->size_bytes +
                                                          2 * (int64_t)trace->cache.line_bytes};
-      all[nesting->filled_by].count += touch->missed;
-      all[nesting->filled_by].swept_count += touch->missed && walk->is_sweep;
+      struct cf_own_misses *own = &all[nesting->filled_by];
+      bool is_jump = touch->missed && step_bytes && !walk->is_sweep;
+      own->count += touch->missed;
+      own->swept_count += touch->missed && walk->is_sweep;
+      own->jump_count += is_jump;
+      own->with_neighbour_count += is_jump && step_bytes > MIN_FAR_STEP_BYTES &&
+                                   uses_neighbour(trace, &trace->bursts[burst], i);
     }
   return all;
 }

@@ -44,10 +44,10 @@ static void try_split(const struct cf_judge *judge, struct cf_subject *subject,
   gain.bytes = bytes_saved(judge, subject, &split->plan);
   /* Single objects get a pool with their split. */
   if (split->plan.form == CF_SPLIT_SINGLE && !cf_find_finding(subject->entry, CF_FINDING_POOL)) {
-    double lock_share = cf_pool_lock_share(judge, subject);
-    gain.time_share -= lock_share;
-    if (lock_share > 0 && gain.time_share < 0) {
-      choice->attempt = (struct cf_attempt){.obstacle = CF_OBSTACLE_POOL_LOCK};
+    struct cf_pool_cost cost = cf_pool_cost(judge, subject);
+    gain.time_share -= cost.time_share;
+    if (cost.time_share > 0 && gain.time_share < 0) {
+      choice->attempt = (struct cf_attempt){.obstacle = cost.obstacle};
       return;
     }
   }

@@ -67,6 +67,11 @@ enum { MIN_MOVED_OBJECTS = 128 };
 /* Padding an element to fit a line may add a third, as from 48 bytes to 64. */
 #define MAX_ALIGNED_GROWTH 1.34
 
+/* Data that a pool parts from its object gets a miss as slow as the object's, where it had half of
+ * that. In a walk with shorter steps, the prefetcher follows both. */
+#define WAIT_FOR_PARTED_NEIGHBOUR 0.5
+enum { MAX_NEIGHBOUR_BYTES = 128, MIN_FAR_STEP_BYTES = 4096 };
+
 /* ---- A split ---- */
 
 /* A field that moves out costs a wait of its own in each visit that uses it. Which share of the

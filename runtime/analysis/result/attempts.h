@@ -22,6 +22,7 @@ enum cf_obstacle {
   CF_OBSTACLE_SHORT_ARRAYS, /* they would stay as far apart as they are */
   CF_OBSTACLE_SIZE_FITS_NO_LINE,
   CF_OBSTACLE_POOL_LOCK,
+  CF_OBSTACLE_USED_WITH_NEIGHBOURS,
   CF_OBSTACLE_SMALL_GAIN,
   CF_OBSTACLE_LOSS,
 };

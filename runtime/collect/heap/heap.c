@@ -287,6 +287,7 @@ void cf_heap_note_allocation(struct cf_site_tally *site, uint64_t address, uint6
     follow_objects(item);
   }
   cf_tally_note_peaks(site);
+  cf_tally_note_growth(item.weight * size_bytes);
   thin_if_due();
 }
 

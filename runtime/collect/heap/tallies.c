@@ -1,5 +1,6 @@
 #include "collect/heap/tallies.h"
 
+#include "collect/heap/thresholds.h"
 #include "collect/store/store.h"
 #include "collect/system/system.h"
 #include "profile/allocator.h"
@@ -14,6 +15,8 @@ __attribute__((weak)) CF_EXPORT void mi_malloc(void);
 
 static struct cf_heap_chunk *heap;
 static uint32_t site_count;
+static struct cf_site_tally *site_of_each_struct;
+static uint64_t grown_bytes; /* in parts, since the structs were last looked at */
 
 /* A struct has an entry too, under its id and without a site. */
 static struct cf_site_tally **buckets;
@@ -28,6 +31,7 @@ struct cf_heap_chunk *cf_tallies_start(void) {
   const struct cf_heap_chunk empty = {.allocator = find_allocator()};
   buckets = cf_allocate_forever(BUCKET_COUNT * sizeof(struct cf_site_tally *));
   site_count = 0;
+  site_of_each_struct = NULL;
   heap = buckets ? cf_store_add(CF_CHUNK_HEAP, sizeof empty, &empty, sizeof empty) : NULL;
   return heap;
 }
@@ -71,6 +75,7 @@ static struct cf_heap_struct_chunk *find_or_add_struct(uint64_t id) {
 struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
                                           const struct cf_abi_allocation *site) {
   struct cf_site_tally tally = {.key = key_of(tables_hash, site)};
+  bool is_new_struct = site->struct_id && !find(site->struct_id);
   tally.record = site->struct_id ? find_or_add_struct(site->struct_id) : NULL;
   if (site->struct_id && !tally.record)
     return NULL;
@@ -79,7 +84,12 @@ struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
   if (!tally.site)
     return NULL;
   tally.number = site_count++;
-  return add(tally);
+  struct cf_site_tally *added = add(tally);
+  if (added && is_new_struct) {
+    added->next_of_a_struct = site_of_each_struct;
+    site_of_each_struct = added;
+  }
+  return added;
 }
 
 void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amounts *amounts,
@@ -111,10 +121,30 @@ void cf_tally_note_peaks(const struct cf_site_tally *tally) {
     renew_heap_peak();
 }
 
+void cf_tally_note_growth(uint64_t bytes) {
+  grown_bytes += bytes;
+  if (grown_bytes < CF_MAX(heap->peak.amounts.bytes / LOOKS_PER_HEAP,
+                           (uint64_t)LEAST_GROWTH_BYTES * CF_AMOUNT_PARTS))
+    return;
+  grown_bytes = 0;
+  for (const struct cf_site_tally *tally = site_of_each_struct; tally;
+       tally = tally->next_of_a_struct) {
+    struct cf_heap_struct_chunk *record = tally->record;
+    uint64_t freed = record->peak_objects - CF_MIN(record->objects, record->peak_objects);
+    uint64_t unfreed_bytes = heap->alive.bytes + freed * tally->site->site.element_bytes;
+    if (freed > record->peak_objects / OBJECTS_PER_FREED &&
+        unfreed_bytes > record->unfreed_heap_bytes) {
+      record->unfreed_heap_bytes = unfreed_bytes;
+      record->objects_at_that = record->objects;
+    }
+  }
+}
+
 void cf_tallies_reset_peaks(void) {
   renew_heap_peak();
-  for (size_t i = 0; i < BUCKET_COUNT; i++)
-    for (const struct cf_site_tally *tally = buckets[i]; tally; tally = tally->next_in_bucket)
-      if (!tally->site)
-        renew_struct_peak(tally->record);
+  for (const struct cf_site_tally *tally = site_of_each_struct; tally;
+       tally = tally->next_of_a_struct) {
+    renew_struct_peak(tally->record);
+    tally->record->unfreed_heap_bytes = 0;
+  }
 }

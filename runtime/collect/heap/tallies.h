@@ -7,6 +7,7 @@
 
 struct cf_site_tally {
   struct cf_site_tally *next_in_bucket;
+  struct cf_site_tally *next_of_a_struct; /* links one site of each struct */
   uint64_t key;
   uint32_t number;         /* among the site chunks */
   uint64_t followed_count; /* of its allocations, ever */
@@ -31,6 +32,10 @@ void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amo
 
 /* After an allocation at this site: renews the peaks that its struct and the heap are at. */
 void cf_tally_note_peaks(const struct cf_site_tally *tally);
+
+/* After an allocation of this many parts of a byte: now and then, renews what the heap would take
+ * if a struct's freed objects were kept. */
+void cf_tally_note_growth(uint64_t bytes);
 
 /* Makes the present amounts the peaks. */
 void cf_tallies_reset_peaks(void);

@@ -37,4 +37,13 @@ enum {
   ENDED_BLOCKS_PER_DOUBLING = 64,
 };
 
+enum {
+  /* Looking at every struct after each allocation would be slow. This misses 3% of a peak at most.
+   */
+  LOOKS_PER_HEAP = 32,
+  LEAST_GROWTH_BYTES = 64 << 10,
+  /* That fewer of a struct's objects have been freed than one in this many may be chance. */
+  OBJECTS_PER_FREED = 4,
+};
+
 #endif

@@ -118,8 +118,9 @@ static struct cf_struct_census describe_struct(struct cf_arena *arena,
   return census;
 }
 
-static void add_struct(struct cf_census_builder *builder, uint64_t id,
+static void add_struct(struct cf_census_builder *builder, const struct cf_heap_struct_chunk *saved,
                        const struct site_sums *sums) {
+  uint64_t id = saved->struct_id;
   uint32_t *index = cf_map_entry(builder->scratch, &builder->structs_by_id, id);
   if (*index == CF_MAP_ABSENT) {
     *index = builder->struct_count;
@@ -131,6 +132,8 @@ static void add_struct(struct cf_census_builder *builder, uint64_t id,
   if (peak.objects > peaks->highest.peak.objects &&
       peak.error_bytes <= peak.requested_bytes / MIN_ESTIMATE_PER_ERROR) {
     peaks->highest = describe_struct(builder->arena, sums);
+    peaks->highest.unfreed_heap_bytes = whole(saved->unfreed_heap_bytes);
+    peaks->highest.objects_at_that = whole(saved->objects_at_that);
     peaks->highest_process = builder->current_process;
   }
   if (builder->largest_process == builder->current_process) {
@@ -218,7 +221,7 @@ bool cf_census_add_process(struct cf_census_builder *builder, struct cf_process_
     add_large_blocks(builder, reader, saved, process_index);
   add_heap(builder, saved->heap, &other_sites);
   for (uint32_t i = 0; i < saved->struct_count; i++)
-    add_struct(builder, saved->structs[i].struct_id, &sums[i]);
+    add_struct(builder, &saved->structs[i], &sums[i]);
   return true;
 }
 

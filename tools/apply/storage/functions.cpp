@@ -26,6 +26,30 @@ static pthread_mutex_t $lock = PTHREAD_MUTEX_INITIALIZER;
 
 constexpr const char *PoolSpares =
     R"(static void *$spare; /* freed objects, chained through their first bytes */
+static size_t $unsorted; /* how many of them, from the first on, are in no order */
+
+/* Or else the next objects would lie in the order in which the last ones were freed. */
+static void $sort(void) {
+  struct $blocktag *$block;
+  size_t i;
+  char *is_spare = (char *)calloc(2, $pool->count);
+  for (; is_spare && $unsorted; $unsorted--) {
+    $type *$object = ($type *)$spare;
+    memcpy(&$spare, $raw$object, sizeof $spare);
+    $block = $pool;
+    while ((i = ((size_t)$object - (size_t)$block->objects) / sizeof *$object) >= $block->count)
+      $block = $block->older;
+    is_spare[$block->count + i] = 1;
+  }
+  for ($block = $pool; is_spare && $block; $block = $block->older)
+    for (i = $block->used; i-- > 0;)
+      if (is_spare[$block->count + i]) {
+        memcpy($raw&$block->objects[i], &$spare, sizeof $spare);
+        $spare = &$block->objects[i];
+      }
+  free(is_spare);
+  $unsorted = 0;
+}
 )";
 
 constexpr const char *PoolGrow = R"(
@@ -51,6 +75,10 @@ static $type *$take(void) {
   )";
 
 constexpr const char *TakeSpare = R"(if ($spare) {
+    if ($unsorted > $fewest && $unsorted > $pool->count / 8)
+      $sort();
+    if ($unsorted)
+      $unsorted--;
     $object = ($type *)$spare;
     memcpy(&$spare, $raw$object, sizeof $spare);
   } else )";
@@ -94,6 +122,7 @@ constexpr const char *Release = R"(
     if ((size_t)$object - (size_t)$block->objects < $block->count * sizeof *$object) {
       memcpy($raw$object, &$spare, sizeof $spare);
       $spare = $object;
+      $unsorted++;
       break;
     }
   if (locks)
@@ -261,6 +290,9 @@ private:
              {"pool", newName("pool")},
              {"blocktag", newName("pool_block")},
              {"spare", newName("pool_spare")},
+             {"unsorted", newName("pool_unsorted")},
+             {"sort", newName("pool_sort")},
+             {"fewest", std::to_string(MaxUnsortedObjects)},
              {"lock", newName("pool_lock")},
              {"grow", newName("pool_grow")},
              {"take", newName("pool_take")}};

@@ -7,6 +7,9 @@
 
 namespace cachefrag {
 
+// So few freed objects of a pool stay in the caches, in whatever order they are used again.
+constexpr unsigned MaxUnsortedObjects = 8192;
+
 // Single objects come from a pool, unless there is an alignment.
 struct FunctionRequest {
   std::vector<Call> calls;          // of plain allocators, with text that can be replaced

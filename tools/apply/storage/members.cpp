@@ -33,29 +33,67 @@ private:
     }
     void *take() {
       std::unique_lock<std::mutex> guard = lock();
-      if (void *$object = spare) {
-        std::memcpy(&spare, $object, sizeof spare);
-        return $object;
+      if (unsorted > $fewest && unsorted > total / 16)
+        sort_spares();
+      if (spare) {
+        unsorted -= unsorted ? 1 : 0;
+        return pop_spare();
       }
       if (unused == limit) {
         count *= count * sizeof($class) < 16 * 1024 * 1024 ? 2 : 1;
-        char *block = static_cast<char *>(::operator new($line + count * sizeof($class)));
-        std::memcpy(block, &blocks, sizeof blocks);
-        blocks = block;
-        unused = block + $line - reinterpret_cast<std::size_t>(block) % $line;
+        void *memory = ::operator new(sizeof($Block) + $line + count * sizeof($class));
+        unused = static_cast<char *>(memory) + sizeof($Block);
+        unused += $line - reinterpret_cast<std::size_t>(unused) % $line;
         limit = unused + count * sizeof($class);
+        blocks = ::new (memory) $Block{blocks, unused, total, count};
+        total += count;
       }
       unused += sizeof($class);
       return unused - sizeof($class);
     }
     void give(void *$object) {
       std::unique_lock<std::mutex> guard = lock();
+      push_spare($object);
+      unsorted++;
+    }
+    void push_spare(void *$object) {
       std::memcpy($object, &spare, sizeof spare);
       spare = $object;
     }
+    void *pop_spare() {
+      void *$object = spare;
+      std::memcpy(&spare, $object, sizeof spare);
+      return $object;
+    }
+    // Or else the next objects would lie in the order in which the last ones were freed.
+    void sort_spares() {
+      char *is_spare = static_cast<char *>(std::calloc(total, 1));
+      for ($Block *part = blocks; is_spare && unsorted && part;) {
+        std::size_t i = (reinterpret_cast<std::size_t>(spare) -
+          reinterpret_cast<std::size_t>(part->objects)) / sizeof($class);
+        if (i < part->size) {
+          is_spare[part->first + i] = 1;
+          pop_spare();
+          unsorted--;
+        }
+        part = i < part->size ? blocks : part->older;
+      }
+      for ($Block *part = blocks; is_spare && part; part = part->older)
+        for (std::size_t i = part->size; i-- > 0;)
+          if (is_spare[part->first + i])
+            push_spare(part->objects + i * sizeof($class));
+      std::free(is_spare);
+      unsorted = 0;
+    }
+    struct $Block {
+      $Block *older;
+      char *objects;
+      std::size_t first, size; // the objects in older blocks, and in this one
+    } *blocks = nullptr;
     std::mutex mutex;
-    std::size_t count = 32; // of the objects in the newest block
-    void *blocks = nullptr, *spare = nullptr; // both are chained through their first bytes
+    std::size_t count = 32, total = 0; // of the objects in the newest block, and in all
+    void *spare = nullptr; // freed objects, chained through their first bytes
+    std::size_t unsorted = 0; // how many of them, from the first on, are in no order
     char *unused = nullptr, *limit = nullptr;
   };
   static $Pool &$pool() {
@@ -129,12 +167,14 @@ std::string poolCode(const Survey &survey, Rewrite &rewrite) {
   };
   rewrite.pool = Rewrite::InPlaceOfNew;
   rewrite.bases = survey.uses.bases;
-  rewrite.additions.include(layout.key.definition, {"<cstring>"});
+  rewrite.additions.include(layout.key.definition, {"<cstdlib>", "<cstring>", "<new>"});
   rewrite.additions.includeLock(layout.key.definition, "<mutex>");
   Words words = {{"class", ""},
                  {"Pool", nameType(survey, "ObjectPool", "pool_state")},
+                 {"Block", nameType(survey, "PoolBlock", "pool_block")},
                  {"pool", unusedName("object_pool", &survey.home())},
                  {"line", std::to_string(survey.lineBytes)},
+                 {"fewest", std::to_string(MaxUnsortedObjects)},
                  {"bytes", local("bytes")},
                  {"object", local("object")}};
   // A field, or one of the pool's variables, may hide the name. `sizeof` would then measure that.

@@ -1,0 +1,34 @@
+// A pool keeps the memory of freed objects. It saves none where other data would have taken that.
+// RUN: %cc -O1 %s -o %t
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 1000000
+// RUN: cachefrag report %t.profile | grep 'MiB less memory'
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 11000000
+// RUN: cachefrag report %t.profile | not grep 'less memory'
+#include <stdlib.h>
+
+enum { TOKENS = 500000 };
+
+struct token {
+  struct token *next;
+  long kind, value;
+};
+
+static struct token *volatile head;
+static void *volatile table;
+
+int main(int argc, char **argv) {
+  for (int i = 0; i < TOKENS; i++) {
+    struct token *token = malloc(sizeof *token);
+    if (!token)
+      return 1;
+    *token = (struct token){head, i, i};
+    head = token;
+  }
+  while (head) {
+    struct token *token = head;
+    head = token->next;
+    free(token);
+  }
+  table = malloc(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
+  free(table);
+}
