@@ -41,9 +41,8 @@ struct cf_allocation_site {
 struct cf_struct_census {
   struct cf_heap_use peak;         /* when most of its objects were alive */
   struct cf_heap_use at_heap_peak; /* when the whole heap was largest */
-  /* Of the times at which many had been freed: the most that the heap took if those still counted,
-   * and the objects that were alive then. Both are 0 where that is not known. */
-  uint64_t unfreed_heap_bytes, objects_at_that;
+  /* The most that the heap took after nearly all its objects were freed, plus their size; or 0. */
+  uint64_t unfreed_heap_bytes;
   /* Of peak.objects: those in arrays, and the single ones in arenas. The rest have a block each. */
   uint64_t array_objects, arena_objects;
   struct cf_allocation_site *sites; /* with their parts of `peak`, most bytes first; at least one */

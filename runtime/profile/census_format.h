@@ -38,9 +38,9 @@ struct cf_heap_struct_chunk {
   uint64_t struct_id;
   uint64_t objects, peak_objects; /* in parts */
   uint64_t peak_number;
-  /* In parts, of the times at which many of its objects had been freed: the most that the heap took
-   * if those still counted, and the objects that were alive then. */
-  uint64_t unfreed_heap_bytes, objects_at_that;
+  /* In parts: the most that the heap took after nearly all its objects were freed, plus their size.
+   */
+  uint64_t unfreed_heap_bytes;
 };
 
 struct cf_heap_site_chunk {

@@ -77,18 +77,19 @@ static double lock_share(const struct cf_judge *judge, const struct cf_subject *
 
 /* Such data, as a key that was allocated with its entry, now shares the object's page and often its
  * pair of lines. A replay would give it the same short wait afterwards. */
-static double parting_share(const struct cf_judge *judge, const struct cf_subject *subject) {
+static double parted_share(const struct cf_judge *judge, const struct cf_subject *subject) {
   if (!subject->is_sampled)
     return 0;
   const struct cf_own_misses *own =
       &judge->own_misses[judge->adviser->nestings[subject->index].filled_by];
-  return subject->entry->waits.share * WAIT_FOR_PARTED_NEIGHBOUR * own->with_neighbour_count /
-         CF_MAX(own->jump_count, 1) * (1 - (double)own->swept_count / CF_MAX(own->count, 1));
+  return own->in_run_with_neighbour / CF_MAX(own->in_run, 1.0);
 }
 
 struct cf_pool_cost cf_pool_cost(const struct cf_judge *judge, const struct cf_subject *subject) {
   double lock = lock_share(judge, subject);
-  double parting = parting_share(judge, subject);
-  return (struct cf_pool_cost){lock + parting, lock > parting ? CF_OBSTACLE_POOL_LOCK
-                                                              : CF_OBSTACLE_USED_WITH_NEIGHBOURS};
+  double parted = parted_share(judge, subject);
+  double parting = parted * subject->entry->waits.share * WAIT_FOR_PARTED_NEIGHBOUR;
+  return (struct cf_pool_cost){lock + parting, parted,
+                               lock > parting ? CF_OBSTACLE_POOL_LOCK
+                                              : CF_OBSTACLE_USED_WITH_NEIGHBOURS};
 }

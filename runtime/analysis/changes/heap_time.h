@@ -13,6 +13,7 @@ double cf_heap_time_share(const struct cf_judge *judge, double saved_bytes,
 /* What the run would lose if the objects came from a pool, beyond what a replay shows. */
 struct cf_pool_cost {
   double time_share;
+  double parted_share;       /* of the misses: those whose visits also use a neighbour */
   enum cf_obstacle obstacle; /* the larger part's cause */
 };
 

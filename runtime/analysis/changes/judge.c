@@ -31,13 +31,14 @@ double cf_least_saved_bytes(const struct cf_judge *judge, double share_of_heap) 
                 (double)NOTABLE_BYTES);
 }
 
-/* Whether the touches after this one reach other data just before or behind its object. */
+/* Whether the touches around this one reach other data just before or behind its object. */
 static bool uses_neighbour(const struct cf_trace *trace, const struct cf_trace_burst *burst,
                            uint32_t index) {
   const struct cf_touch *touch = &trace->touches[index];
   const struct cf_nesting *nesting = &trace->nestings[touch->owner];
   int64_t start = cf_block_address(trace, touch) - touch->offset_bytes;
-  for (uint32_t i = index + 1; i < CF_MIN(index + MAX_TOUCHES_FROM_POINTER, burst->end); i++) {
+  for (uint32_t i = index - CF_MIN(index - burst->first, MAX_TOUCHES_FROM_POINTER);
+       i < CF_MIN(index + MAX_TOUCHES_FROM_POINTER, burst->end); i++) {
     const struct cf_touch *other = &trace->touches[i];
     int64_t offset_bytes =
         cf_block_address(trace, other) + __builtin_ctzll(other->bytes | UINT64_C(1) << 63) - start;
@@ -56,7 +57,7 @@ static struct cf_own_misses *count_own_misses(struct cf_arena *arena,
   struct cf_own_misses *all = CF_NEW(arena, struct cf_own_misses, trace->profile->struct_count);
   struct walk {
     int64_t address;
-    bool is_sweep;
+    bool is_sweep, has_neighbour;
   } *walks = CF_NEW(arena, struct walk, trace->profile->struct_count);
   for (uint32_t burst = 0; burst < trace->burst_count; burst++)
     for (uint32_t i = trace->bursts[burst].first_counted; i < trace->bursts[burst].end; i++) {
@@ -68,15 +69,17 @@ static struct cf_own_misses *count_own_misses(struct cf_arena *arena,
       int64_t address = cf_block_address(trace, touch) - touch->offset_bytes;
       int64_t step_bytes = CF_MAX(address - walk->address, walk->address - address);
       if (step_bytes)
-        *walk = (struct walk){address, step_bytes <= nesting->size_bytes +
-                                                         2 * (int64_t)trace->cache.line_bytes};
+        *walk = (struct walk){
+            address, step_bytes <= nesting->size_bytes + 2 * (int64_t)trace->cache.line_bytes,
+            touch->missed && step_bytes > MIN_FAR_STEP_BYTES &&
+                uses_neighbour(trace, &trace->bursts[burst], i)};
+      if (!touch->missed)
+        continue;
       struct cf_own_misses *own = &all[nesting->filled_by];
-      bool is_jump = touch->missed && step_bytes && !walk->is_sweep;
-      own->count += touch->missed;
-      own->swept_count += touch->missed && walk->is_sweep;
-      own->jump_count += is_jump;
-      own->with_neighbour_count += is_jump && step_bytes > MIN_FAR_STEP_BYTES &&
-                                   uses_neighbour(trace, &trace->bursts[burst], i);
+      own->count++;
+      own->swept_count += walk->is_sweep;
+      own->in_run += trace->bursts[burst].weight;
+      own->in_run_with_neighbour += walk->has_neighbour * trace->bursts[burst].weight;
     }
   return all;
 }

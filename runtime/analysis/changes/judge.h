@@ -9,9 +9,9 @@
 /* Of the sampled misses in a struct's objects that are no part of larger ones. */
 struct cf_own_misses {
   uint32_t count;
-  uint32_t swept_count;          /* those that follow a touch of an object close by */
-  uint32_t jump_count;           /* of the others, those that start a visit */
-  uint32_t with_neighbour_count; /* of those, the ones whose visit uses other data close by */
+  uint32_t swept_count; /* those that follow a touch of an object close by */
+  /* Scaled to the whole run: all, and those in visits from afar that use other data close by. */
+  double in_run, in_run_with_neighbour;
 };
 
 struct cf_judge {

@@ -9,23 +9,15 @@ static uint32_t best_alignment(uint64_t slot_bytes, uint32_t own_bytes, uint32_t
   return (uint32_t)CF_MAX(CF_MIN(slot_bytes & -slot_bytes, line_bytes), own_bytes);
 }
 
-/* A pool keeps its largest size, even where the heap's peak comes when few objects are left. And
- * the peak may move to a time at which other data now takes their place. */
-static double bytes_saved(const struct cf_judge *judge, const struct cf_subject *subject,
-                          double slot_bytes) {
-  const struct cf_population *population = &subject->population;
-  double saved_bytes = (double)population->lone_objects *
-                       (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
+double cf_pool_saving_in_all_phases(const struct cf_judge *judge, const struct cf_subject *subject,
+                                    double slot_bytes, double saved_bytes) {
   const struct cf_struct *record = subject->entry->record;
   const struct cf_struct_census *census = record->census;
   if (!census || !census->unfreed_heap_bytes)
     return saved_bytes;
-  double alive = (double)census->objects_at_that;
-  double freed = CF_MAX((double)census->peak.objects - alive, 0.0);
-  double profiled_block_bytes = (double)population->bytes / (double)population->objects;
-  double later_peak_bytes = (double)census->unfreed_heap_bytes -
-                            alive * (profiled_block_bytes - slot_bytes) -
-                            freed * ((double)record->size_bytes - slot_bytes);
+  double later_peak_bytes =
+      (double)census->unfreed_heap_bytes -
+      (double)census->peak.objects * ((double)record->size_bytes - slot_bytes);
   double peak_bytes = (double)judge->adviser->analysis->profile->census->peak.bytes -
                       (double)cf_bytes_saving(subject->entry);
   return CF_MIN(saved_bytes, peak_bytes - later_peak_bytes);
@@ -55,9 +47,14 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
     change.starts_on_line = true;
     gain = cf_try_change(judge, &change);
   }
-  gain.bytes = bytes_saved(judge, subject, slot_bytes);
+  /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
+  gain.bytes = cf_pool_saving_in_all_phases(
+      judge, subject, slot_bytes,
+      (double)population->lone_objects *
+          (subject->block_bytes * population->share_at_heap_peak - slot_bytes));
   struct cf_pool_cost cost = cf_pool_cost(judge, subject);
-  gain.time_share -= cost.time_share;
+  /* The data that the pool leaves out is no waste where it is used too. */
+  gain.time_share -= cost.time_share + cost.parted_share * CF_MAX(gain.time_share, 0.0);
   if (cost.time_share > 0 && gain.time_share <= -MIN_HEAP_TIME_SHARE)
     return (struct cf_attempt){.obstacle = cost.obstacle};
   bool has_overhead = slot_bytes <= (1 - MIN_OVERHEAD_SHARE) * subject->block_bytes;

@@ -1,6 +1,7 @@
 #include "analysis/changes/split.h"
 
 #include "analysis/changes/heap_time.h"
+#include "analysis/changes/pool.h"
 #include "analysis/changes/split_plan.h"
 #include "analysis/changes/thresholds.h"
 #include "analysis/layout/layout.h"
@@ -27,11 +28,18 @@ static double bytes_saved(const struct cf_judge *judge, const struct cf_subject 
                           const struct cf_split_plan *plan) {
   const struct cf_population *population = &subject->population;
   uint64_t cold_bytes = plan->cold_bytes;
+  uint64_t slot_bytes = plan->hot_bytes;
   if (is_constructed(subject->entry->record, plan))
     cold_bytes = cf_allocation_bytes(judge->adviser->analysis->profile, cold_bytes);
+  else
+    slot_bytes += cold_bytes;
   double each_bytes = subject->block_bytes - (double)(plan->hot_bytes + cold_bytes);
-  return (each_bytes * (double)population->objects - population->node_extra_bytes) *
-         population->share_at_heap_peak;
+  double saved_bytes = (each_bytes * (double)population->objects - population->node_extra_bytes) *
+                       population->share_at_heap_peak;
+  bool is_pooled =
+      plan->form == CF_SPLIT_SINGLE && population->lone_objects > population->objects / 2;
+  return is_pooled ? cf_pool_saving_in_all_phases(judge, subject, (double)slot_bytes, saved_bytes)
+                   : saved_bytes;
 }
 
 static void try_split(const struct cf_judge *judge, struct cf_subject *subject,

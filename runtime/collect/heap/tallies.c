@@ -15,8 +15,8 @@ __attribute__((weak)) CF_EXPORT void mi_malloc(void);
 
 static struct cf_heap_chunk *heap;
 static uint32_t site_count;
-static struct cf_site_tally *site_of_each_struct;
-static uint64_t grown_bytes; /* in parts, since the structs were last looked at */
+static struct cf_site_tally *first_sites; /* of each struct */
+static uint64_t grown_bytes;              /* in parts, since the structs were last looked at */
 
 /* A struct has an entry too, under its id and without a site. */
 static struct cf_site_tally **buckets;
@@ -31,7 +31,7 @@ struct cf_heap_chunk *cf_tallies_start(void) {
   const struct cf_heap_chunk empty = {.allocator = find_allocator()};
   buckets = cf_allocate_forever(BUCKET_COUNT * sizeof(struct cf_site_tally *));
   site_count = 0;
-  site_of_each_struct = NULL;
+  first_sites = NULL;
   heap = buckets ? cf_store_add(CF_CHUNK_HEAP, sizeof empty, &empty, sizeof empty) : NULL;
   return heap;
 }
@@ -86,8 +86,8 @@ struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
   tally.number = site_count++;
   struct cf_site_tally *added = add(tally);
   if (added && is_new_struct) {
-    added->next_of_a_struct = site_of_each_struct;
-    site_of_each_struct = added;
+    added->next_first_site = first_sites;
+    first_sites = added;
   }
   return added;
 }
@@ -127,23 +127,19 @@ void cf_tally_note_growth(uint64_t bytes) {
                            (uint64_t)LEAST_GROWTH_BYTES * CF_AMOUNT_PARTS))
     return;
   grown_bytes = 0;
-  for (const struct cf_site_tally *tally = site_of_each_struct; tally;
-       tally = tally->next_of_a_struct) {
+  for (const struct cf_site_tally *tally = first_sites; tally; tally = tally->next_first_site) {
     struct cf_heap_struct_chunk *record = tally->record;
-    uint64_t freed = record->peak_objects - CF_MIN(record->objects, record->peak_objects);
-    uint64_t unfreed_bytes = heap->alive.bytes + freed * tally->site->site.element_bytes;
-    if (freed > record->peak_objects / OBJECTS_PER_FREED &&
-        unfreed_bytes > record->unfreed_heap_bytes) {
-      record->unfreed_heap_bytes = unfreed_bytes;
-      record->objects_at_that = record->objects;
-    }
+    uint64_t freed_bytes =
+        (record->peak_objects - record->objects) * tally->site->site.element_bytes;
+    if (record->objects < record->peak_objects / OBJECTS_PER_SURVIVOR)
+      record->unfreed_heap_bytes =
+          CF_MAX(record->unfreed_heap_bytes, heap->alive.bytes + freed_bytes);
   }
 }
 
 void cf_tallies_reset_peaks(void) {
   renew_heap_peak();
-  for (const struct cf_site_tally *tally = site_of_each_struct; tally;
-       tally = tally->next_of_a_struct) {
+  for (const struct cf_site_tally *tally = first_sites; tally; tally = tally->next_first_site) {
     renew_struct_peak(tally->record);
     tally->record->unfreed_heap_bytes = 0;
   }

@@ -7,7 +7,7 @@
 
 struct cf_site_tally {
   struct cf_site_tally *next_in_bucket;
-  struct cf_site_tally *next_of_a_struct; /* links one site of each struct */
+  struct cf_site_tally *next_first_site; /* in the first site of a struct: that of another */
   uint64_t key;
   uint32_t number;         /* among the site chunks */
   uint64_t followed_count; /* of its allocations, ever */

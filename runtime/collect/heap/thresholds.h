@@ -42,8 +42,9 @@ enum {
    */
   LOOKS_PER_HEAP = 32,
   LEAST_GROWTH_BYTES = 64 << 10,
-  /* That fewer of a struct's objects have been freed than one in this many may be chance. */
-  OBJECTS_PER_FREED = 4,
+  /* Where more than one in this many objects stay, they may well keep the others' room from reuse.
+   */
+  OBJECTS_PER_SURVIVOR = 16,
 };
 
 #endif

@@ -16,7 +16,8 @@ struct cf_struct_peaks {
   struct cf_struct_census highest;
   uint32_t highest_process;
   struct cf_heap_use at_heap_peak;
-  uint32_t process; /* in which at_heap_peak was taken */
+  uint32_t process;            /* in which at_heap_peak was taken */
+  uint64_t unfreed_heap_bytes; /* the most in any process */
 };
 
 /* Sites of one process, summed by source line: inlining and headers give one line many. */
@@ -128,12 +129,11 @@ static void add_struct(struct cf_census_builder *builder, const struct cf_heap_s
               (struct cf_struct_peaks){.id = id, .highest_process = CF_NONE});
   }
   struct cf_struct_peaks *peaks = &builder->structs[*index];
+  peaks->unfreed_heap_bytes = CF_MAX(peaks->unfreed_heap_bytes, whole(saved->unfreed_heap_bytes));
   struct cf_heap_use peak = use_of(&sums->total);
   if (peak.objects > peaks->highest.peak.objects &&
       peak.error_bytes <= peak.requested_bytes / MIN_ESTIMATE_PER_ERROR) {
     peaks->highest = describe_struct(builder->arena, sums);
-    peaks->highest.unfreed_heap_bytes = whole(saved->unfreed_heap_bytes);
-    peaks->highest.objects_at_that = whole(saved->objects_at_that);
     peaks->highest_process = builder->current_process;
   }
   if (builder->largest_process == builder->current_process) {
@@ -248,6 +248,7 @@ void cf_census_finish(const struct cf_census_builder *builder, struct cf_profile
       continue;
     struct cf_struct_census *census = CF_NEW(builder->arena, struct cf_struct_census, 1);
     *census = peaks->highest;
+    census->unfreed_heap_bytes = peaks->unfreed_heap_bytes;
     if (peaks->process == builder->largest_process)
       census->at_heap_peak = peaks->at_heap_peak;
     profile->structs[index].census = census;

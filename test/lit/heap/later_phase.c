@@ -2,8 +2,12 @@
 // RUN: %cc -O1 %s -o %t
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 1000000
 // RUN: cachefrag report %t.profile | grep 'MiB less memory'
-// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 11000000
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
+//
+// Where many objects stay, no other data takes the room between them.
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000 keep
+// RUN: cachefrag report %t.profile | grep 'MiB less memory'
 #include <stdlib.h>
 
 enum { TOKENS = 500000 };
@@ -27,7 +31,8 @@ int main(int argc, char **argv) {
   while (head) {
     struct token *token = head;
     head = token->next;
-    free(token);
+    if (argc < 3 || token->kind % 8)
+      free(token);
   }
   table = malloc(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
   free(table);

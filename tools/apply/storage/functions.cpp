@@ -26,26 +26,27 @@ static pthread_mutex_t $lock = PTHREAD_MUTEX_INITIALIZER;
 
 constexpr const char *PoolSpares =
     R"(static void *$spare; /* freed objects, chained through their first bytes */
-static size_t $unsorted; /* how many of them, from the first on, are in no order */
+static size_t $unsorted; /* how many of them, from the first on, were never sorted */
+static size_t $scattered; /* of those, about how many lie far from the next */
 
 /* Or else the next objects would lie in the order in which the last ones were freed. */
 static void $sort(void) {
   struct $blocktag *$block;
-  size_t i;
+  size_t slot_index;
   char *is_spare = (char *)calloc(2, $pool->count);
   for (; is_spare && $unsorted; $unsorted--) {
     $type *$object = ($type *)$spare;
     memcpy(&$spare, $raw$object, sizeof $spare);
     $block = $pool;
-    while ((i = ((size_t)$object - (size_t)$block->objects) / sizeof *$object) >= $block->count)
+    while ((size_t)$object - (size_t)$block->objects >= $block->count * sizeof *$object)
       $block = $block->older;
-    is_spare[$block->count + i] = 1;
+    is_spare[$block->count + (size_t)($object - $block->objects)] = 1;
   }
   for ($block = $pool; is_spare && $block; $block = $block->older)
-    for (i = $block->used; i-- > 0;)
-      if (is_spare[$block->count + i]) {
-        memcpy($raw&$block->objects[i], &$spare, sizeof $spare);
-        $spare = &$block->objects[i];
+    for (slot_index = $block->used; slot_index-- > 0;)
+      if (is_spare[$block->count + slot_index]) {
+        memcpy($raw&$block->objects[slot_index], &$spare, sizeof $spare);
+        $spare = &$block->objects[slot_index];
       }
   free(is_spare);
   $unsorted = 0;
@@ -75,10 +76,13 @@ static $type *$take(void) {
   )";
 
 constexpr const char *TakeSpare = R"(if ($spare) {
-    if ($unsorted > $fewest && $unsorted > $pool->count / 8)
+    if ($unsorted > $fewest && $unsorted > $pool->count / 8 &&
+      $scattered > $unsorted / 8)
       $sort();
     if ($unsorted)
       $unsorted--;
+    if ($scattered > $unsorted)
+      $scattered = $unsorted;
     $object = ($type *)$spare;
     memcpy(&$spare, $raw$object, sizeof $spare);
   } else )";
@@ -121,6 +125,8 @@ constexpr const char *Release = R"(
   for ($block = $pool; $block; $block = $block->older)
     if ((size_t)$object - (size_t)$block->objects < $block->count * sizeof *$object) {
       memcpy($raw$object, &$spare, sizeof $spare);
+      if ((size_t)$object - (size_t)$spare + 4096 > 8192)
+        $scattered++;
       $spare = $object;
       $unsorted++;
       break;
@@ -291,6 +297,7 @@ private:
              {"blocktag", newName("pool_block")},
              {"spare", newName("pool_spare")},
              {"unsorted", newName("pool_unsorted")},
+             {"scattered", newName("pool_scattered")},
              {"sort", newName("pool_sort")},
              {"fewest", std::to_string(MaxUnsortedObjects)},
              {"lock", newName("pool_lock")},

@@ -33,19 +33,20 @@ private:
     }
     void *take() {
       std::unique_lock<std::mutex> guard = lock();
-      if (unsorted > $fewest && unsorted > total / 16)
+      if (unsorted > $fewest && unsorted > total / 16 && scattered > unsorted / 8)
         sort_spares();
       if (spare) {
         unsorted -= unsorted ? 1 : 0;
+        scattered = scattered < unsorted ? scattered : unsorted;
         return pop_spare();
       }
       if (unused == limit) {
         count *= count * sizeof($class) < 16 * 1024 * 1024 ? 2 : 1;
-        void *memory = ::operator new(sizeof($Block) + $line + count * sizeof($class));
-        unused = static_cast<char *>(memory) + sizeof($Block);
+        void *new_block = ::operator new(sizeof($Block) + $line + count * sizeof($class));
+        unused = static_cast<char *>(new_block) + sizeof($Block);
         unused += $line - reinterpret_cast<std::size_t>(unused) % $line;
         limit = unused + count * sizeof($class);
-        blocks = ::new (memory) $Block{blocks, unused, total, count};
+        blocks = ::new (new_block) $Block{blocks, unused, total, count};
         total += count;
       }
       unused += sizeof($class);
@@ -53,6 +54,9 @@ private:
     }
     void give(void *$object) {
       std::unique_lock<std::mutex> guard = lock();
+      if (reinterpret_cast<std::size_t>($object) -
+        reinterpret_cast<std::size_t>(spare) + 4096 > 8192)
+        scattered++;
       push_spare($object);
       unsorted++;
     }
@@ -67,22 +71,22 @@ private:
     }
     // Or else the next objects would lie in the order in which the last ones were freed.
     void sort_spares() {
-      char *is_spare = static_cast<char *>(std::calloc(total, 1));
-      for ($Block *part = blocks; is_spare && unsorted && part;) {
-        std::size_t i = (reinterpret_cast<std::size_t>(spare) -
-          reinterpret_cast<std::size_t>(part->objects)) / sizeof($class);
-        if (i < part->size) {
-          is_spare[part->first + i] = 1;
+      char *is_spare = ::new (std::nothrow) char[total]();
+      for ($Block *one_block = blocks; is_spare && unsorted && one_block;) {
+        std::size_t slot_index = (reinterpret_cast<std::size_t>(spare) -
+          reinterpret_cast<std::size_t>(one_block->objects)) / sizeof($class);
+        if (slot_index < one_block->size) {
+          is_spare[one_block->first + slot_index] = 1;
           pop_spare();
           unsorted--;
         }
-        part = i < part->size ? blocks : part->older;
+        one_block = slot_index < one_block->size ? blocks : one_block->older;
       }
-      for ($Block *part = blocks; is_spare && part; part = part->older)
-        for (std::size_t i = part->size; i-- > 0;)
-          if (is_spare[part->first + i])
-            push_spare(part->objects + i * sizeof($class));
-      std::free(is_spare);
+      for ($Block *one_block = blocks; is_spare && one_block; one_block = one_block->older)
+        for (std::size_t slot_index = one_block->size; slot_index-- > 0;)
+          if (is_spare[one_block->first + slot_index])
+            push_spare(one_block->objects + slot_index * sizeof($class));
+      delete[] is_spare;
       unsorted = 0;
     }
     struct $Block {
@@ -93,7 +97,8 @@ private:
     std::mutex mutex;
     std::size_t count = 32, total = 0; // of the objects in the newest block, and in all
     void *spare = nullptr; // freed objects, chained through their first bytes
-    std::size_t unsorted = 0; // how many of them, from the first on, are in no order
+    std::size_t unsorted = 0; // how many of them, from the first on, were never sorted
+    std::size_t scattered = 0; // of those, about how many lie far from the next
     char *unused = nullptr, *limit = nullptr;
   };
   static $Pool &$pool() {
@@ -167,7 +172,7 @@ std::string poolCode(const Survey &survey, Rewrite &rewrite) {
   };
   rewrite.pool = Rewrite::InPlaceOfNew;
   rewrite.bases = survey.uses.bases;
-  rewrite.additions.include(layout.key.definition, {"<cstdlib>", "<cstring>", "<new>"});
+  rewrite.additions.include(layout.key.definition, {"<cstring>", "<new>"});
   rewrite.additions.includeLock(layout.key.definition, "<mutex>");
   Words words = {{"class", ""},
                  {"Pool", nameType(survey, "ObjectPool", "pool_state")},
