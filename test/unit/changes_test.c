@@ -358,6 +358,17 @@ WORKLOAD_TEST(a_split_does_not_save_the_links_of_containers) {
   assert_near(-split->bytes_saving, (OBJECTS + NODES) * 8);
 }
 
+WORKLOAD_TEST(a_split_of_single_objects_keeps_their_room_from_a_later_phase) {
+  uint32_t star = sweep_ends(workload);
+  struct cf_struct *record = &workload->profile.structs[star];
+  allocate(workload, star, ALONE, 0);
+  struct cf_struct_census census = *record->census;
+  census.unfreed_heap_bytes = 2 * census.peak.bytes;
+  record->census = &census;
+  const struct cf_finding *split = cf_find_finding(advice_for(workload, star), CF_FINDING_SPLIT);
+  assert_near(-split->bytes_saving, census.peak.bytes + OBJECTS * 8);
+}
+
 WORKLOAD_TEST(a_split_honours_pins) {
   uint32_t star = sweep_ends(workload);
   pin(workload, star, CF_PIN_ORDER, 1, 3);
@@ -428,6 +439,7 @@ int main(void) {
       cmocka_unit_test(a_pinned_size_is_not_padded_to_a_line),
       cmocka_unit_test(a_split_comes_on_top_of_a_reorder),
       cmocka_unit_test(a_split_does_not_save_the_links_of_containers),
+      cmocka_unit_test(a_split_of_single_objects_keeps_their_room_from_a_later_phase),
       cmocka_unit_test(a_split_honours_pins),
       cmocka_unit_test(sweeps_of_one_field_each_call_for_an_array_per_field),
       cmocka_unit_test(a_part_that_few_objects_use_can_wait_for_its_first_use),

@@ -5,12 +5,21 @@
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
 //
+// Nor does another run with more objects hide that.
+// RUN: %cc -O1 -DMORE=20000 %s -o %t.more
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.more.profile:report=0:timing=0:%fixed_cache %t.more 1
+// RUN: cachefrag report %t.more.profile %t.profile | not grep 'less memory'
+//
 // Where many objects stay, no other data takes the room between them.
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000 keep
 // RUN: cachefrag report %t.profile | grep 'MiB less memory'
 #include <stdlib.h>
 
-enum { TOKENS = 500000 };
+#ifndef MORE
+#define MORE 0
+#endif
+
+enum { TOKENS = 500000 + MORE };
 
 struct token {
   struct token *next;
