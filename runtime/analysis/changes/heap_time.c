@@ -75,8 +75,8 @@ static double lock_share(const struct cf_judge *judge, const struct cf_subject *
          judge->adviser->waiting->user_ns;
 }
 
-/* Such data, as a key that was allocated with its entry, now shares the object's page and often its
- * pair of lines. A replay would give it the same short wait afterwards. */
+/* A neighbour, such as a key that was allocated with its entry, now shares the object's page and
+ * often its pair of lines. A replay would give it the same short wait afterwards. */
 static double parted_share(const struct cf_judge *judge, const struct cf_subject *subject) {
   if (!subject->is_sampled)
     return 0;

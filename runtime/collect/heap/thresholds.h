@@ -38,12 +38,10 @@ enum {
 };
 
 enum {
-  /* Looking at every struct after each allocation would be slow. This misses 3% of a peak at most.
-   */
+  /* Looking at every struct after each allocation would be slow. This may miss 3% of a peak. */
   LOOKS_PER_HEAP = 32,
   LEAST_GROWTH_BYTES = 64 << 10,
-  /* Where more than one in this many objects stay, they may well keep the others' room from reuse.
-   */
+  /* Where more than one in this many objects stay, they may keep the others' room from reuse. */
   OBJECTS_PER_SURVIVOR = 16,
 };
 
