@@ -48,10 +48,9 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
     gain = cf_try_change(judge, &change);
   }
   /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
-  gain.bytes = cf_pool_saving_in_all_phases(
-      judge, subject, slot_bytes,
-      (double)population->lone_objects *
-          (subject->block_bytes * population->share_at_heap_peak - slot_bytes));
+  double saved_at_peak_bytes = (double)population->lone_objects *
+                               (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
+  gain.bytes = cf_pool_saving_in_all_phases(judge, subject, slot_bytes, saved_at_peak_bytes);
   struct cf_pool_cost cost = cf_pool_cost(judge, subject);
   /* The data that the pool leaves out is no waste where it is used too. */
   gain.time_share -= cost.time_share + cost.parted_share * CF_MAX(gain.time_share, 0.0);
@@ -64,8 +63,12 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
   bool allocates_faster = CF_MIN(gain.heap_time_share, gain.time_share) >= MIN_HEAP_TIME_SHARE &&
                           -gain.bytes < cf_least_saved_bytes(judge, 0);
   if (!waits_less && !allocates_faster &&
-      !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP)))
-    return cf_rejection(subject, &gain);
+      !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP))) {
+    double least_bytes = cf_least_saved_bytes(judge, MIN_POOL_SHARE_OF_HEAP);
+    return saved_at_peak_bytes >= least_bytes && gain.bytes < least_bytes
+               ? (struct cf_attempt){.obstacle = CF_OBSTACLE_LATER_PEAK}
+               : cf_rejection(subject, &gain);
+  }
 
   if (subject->is_sampled)
     cf_replay_keep(judge->replay);

@@ -4,6 +4,8 @@
 // RUN: cachefrag report %t.profile | grep 'MiB less memory'
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
+// RUN: cachefrag report --struct=token %t.profile | tr -s ' \n' ' ' \
+// RUN:   | grep 'pool (a pool would keep memory that other data reuses later)'
 //
 // Nor does another run with more objects hide that.
 // RUN: %cc -O1 -DMORE=20000 %s -o %t.more

@@ -315,10 +315,16 @@ void Advisor::addStorageChanges(const cf_struct_analysis &entry, std::vector<Tar
   if (const cf_finding *finding = find(CF_FINDING_SPLIT); finding && finding->split)
     add(planSplit(arena, record, {finding->split->hot_members, finding->split->hot_member_count},
                   {finding->split->cold_members, finding->split->cold_member_count}));
+  const cf_suggestion *order = findOrder(targets, record);
+  size_t firstAfterOrder = targets.size();
   if (find(CF_FINDING_POOL))
     add(planPool());
   if (const cf_finding *finding = find(CF_FINDING_ALIGN))
-    add(planAlignment(arena, record, findOrder(targets, record), finding->align, lineBytes()));
+    add(planAlignment(arena, record, order, finding->align, lineBytes()));
+  if (entry.suggestion && !order)
+    for (Target &target : llvm::drop_begin(targets, firstAfterOrder))
+      target.note("the report advised this together with a new order; alone it may gain less, or "
+                  "even cost time");
   if (Change padding = planElementPadding(entry);
       find(CF_FINDING_FALSE_SHARING) && !padding.fields.empty())
     add(std::move(padding));

@@ -219,8 +219,12 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
     namesakeUsers.merge(
         dropUsersOfNamesakes(*target, includes, coverage, searches.back().mentions));
     guessOtherInstances(*target, coverage);
-    if (target->change.kind != Change::Order)
-      addStorageMentions(searches.back(), coverage);
+    if (target->change.kind == Change::Order)
+      continue;
+    addStorageMentions(searches.back(), coverage);
+    llvm::copy_if(tree, std::back_inserter(target->filesWithMain), [](const SourceFile *file) {
+      return isMainFileName(file->path) && seemsToDefineFunction(*file, "main");
+    });
   }
 }
 

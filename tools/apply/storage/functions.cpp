@@ -204,10 +204,6 @@ private:
   bool hasPool() const { return !request.alignBytes && has(Call::AllocatesOne); }
   const UnitUses &unitUses() const { return *project.facts.at(unit).uses; }
 
-  bool definesMain(size_t index) const {
-    return project.facts.at(index).uses->definedFunctions.count("main") > 0;
-  }
-
   const SourceFile *editableMainFile(size_t index) const {
     const SourceFile *file = project.files.load(project.units[index].mainFile);
     return file && project.whyUneditable(*file).empty() ? file : nullptr;
@@ -231,7 +227,7 @@ private:
       StringRef main = project.units[call.unit].mainFile;
       return std::tuple(project.isProfiled(call.unit), seesAllAllocators(call.unit),
                         isAlwaysLinked.at(call.unit), editableMainFile(call.unit) != nullptr,
-                        !call.isInUnusedFunction, !definesMain(call.unit),
+                        !call.isInUnusedFunction, !linking.definesMain(call.unit),
                         llvm::sys::path::stem(main) == llvm::sys::path::stem(survey.home().path),
                         main == call.whole.file->path, call.kind != Call::Releases);
     };

@@ -1,5 +1,7 @@
 #include "storage/linking.h"
 
+#include "parse/definitions.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetOperations.h"
 
@@ -23,14 +25,15 @@ bool isCopy(Project &project, size_t left, size_t right) {
 
 } // namespace
 
-Linking::Linking(const Survey &survey, ArrayRef<Call> calls) : project(survey.project) {
+Linking::Linking(const Survey &survey, ArrayRef<Call> calls)
+    : project(survey.project), filesWithMain(survey.target.filesWithMain) {
   std::set<Position> starts;
   for (const Call &call : calls)
     starts.insert(call.whole.start());
   for (const auto &[unit, facts] : project.facts) {
     if (!facts.uses)
       continue;
-    if (!facts.uses->definedFunctions.count("main"))
+    if (!definesMain(unit))
       relevant.insert(unit);
     for (const auto &[key, uses] : facts.uses->structs) {
       if (!survey.target.has(key))
@@ -43,9 +46,28 @@ Linking::Linking(const Survey &survey, ArrayRef<Call> calls) : project(survey.pr
   }
 }
 
+bool Linking::definesMain(size_t unit) const {
+  return project.facts.at(unit).uses->definedFunctions.count("main") > 0;
+}
+
+// Such a program need not name the struct, so its file may not have been parsed.
+bool Linking::hasOtherProgram(const SourceFile &main) const {
+  std::set<std::string> names;
+  for (size_t unit : relevant)
+    if (!definesMain(unit))
+      for (StringRef function : project.facts.at(unit).uses->definedFunctions)
+        names.insert(simpleName(function.split(' ').first));
+  return llvm::any_of(filesWithMain, [&](const SourceFile *other) {
+    return other->text != main.text && llvm::any_of(other->tokens(), [&](const Token &token) {
+             return token.kind == Token::Word && names.count(token.text.str());
+           });
+  });
+}
+
 const Call *Linking::findCallWithout(size_t unit) const {
   Project::Units holders = {unit};
-  if (const SourceFile *file = project.files.load(project.units[unit].mainFile))
+  const SourceFile *file = project.files.load(project.units[unit].mainFile);
+  if (file)
     holders.merge(project.unitsReading(file));
   std::map<size_t, const Call *> callers;
   for (const Call &call : unitCalls)
@@ -64,6 +86,8 @@ const Call *Linking::findCallWithout(size_t unit) const {
       for (const auto &[caller, call] : callers)
         if (!excludeEachOther(project, caller, other))
           return call;
+  if (file && !callers.empty() && definesMain(unit) && hasOtherProgram(*file))
+    return callers.begin()->second;
   return nullptr;
 }
 

@@ -13,6 +13,8 @@ public:
   // One in a header comes once for each unit that includes it.
   ArrayRef<Call> callsByUnit() const { return unitCalls; }
 
+  bool definesMain(size_t unit) const;
+
   // A call that a program may make without this unit's main file, or null. That program is a
   // process of the profile, or else it links a file that cannot be linked with this one.
   const Call *findCallWithout(size_t unit) const;
@@ -21,7 +23,11 @@ public:
   bool mayBeLinkedTwice(const SourceFile &file) const;
 
 private:
+  // Whether another file with a main() names a function of the files that know the struct.
+  bool hasOtherProgram(const SourceFile &main) const;
+
   Project &project;
+  ArrayRef<const SourceFile *> filesWithMain;
   Project::Units relevant; // all but the main files of programs that do not know the struct
   std::vector<Call> unitCalls;
 };

@@ -102,7 +102,7 @@ private:
     bool canBeOverloaded = !function->isExternC() && !function->isMain();
     context.unit.definedFunctions.insert(
         function->getQualifiedNameAsString() +
-        (canBeOverloaded ? function->getType().getCanonicalType().getAsString() : ""));
+        (canBeOverloaded ? " " + function->getType().getCanonicalType().getAsString() : ""));
   }
 
   void readHandle(const Decl *declaration) {

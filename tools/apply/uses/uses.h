@@ -168,7 +168,8 @@ struct UnitUses {
   // One text may allocate or free several types, in a file that is included under different macros.
   std::map<Position, std::set<std::string>> typesByCall;
   std::vector<Quotation> quotations;
-  std::set<std::string> definedFunctions; // that no other file of a program may define too
+  // Those that no other file of a program may define too. In C++, a space and the type follow.
+  std::set<std::string> definedFunctions;
   bool isCxx = false, hasAlignedAlloc = false;
 };
 
