@@ -29,27 +29,32 @@ constexpr const char *PoolSpares =
 static size_t $unsorted; /* how many of them, from the first on, were never sorted */
 static size_t $scattered; /* of those, about how many lie far from the next */
 
-/* Or else the next objects would lie in the order in which the last ones were freed. */
+/* A bit for each slot follows the objects, so that sorting needs no new memory. */
+static unsigned char *$marks(const struct $blocktag *$block) {
+  return (unsigned char *)$block->objects + $block->count * $size;
+}
+
+/* Chains the unsorted objects by address, so that the next batch does not lie scattered. */
 static void $sort(void) {
   struct $blocktag *$block;
   size_t slot_index;
-  char *is_spare = (char *)calloc(2, $pool->count);
-  for (; is_spare && $unsorted; $unsorted--) {
+  for ($block = $pool; $block; $block = $block->older)
+    memset($marks($block), 0, $block->count / 8);
+  for (; $unsorted; $unsorted--) {
     $type *$object = ($type *)$spare;
     memcpy(&$spare, $raw$object, sizeof $spare);
     $block = $pool;
     while ((size_t)$object - (size_t)$block->objects >= $block->count * sizeof *$object)
       $block = $block->older;
-    is_spare[$block->count + (size_t)($object - $block->objects)] = 1;
+    slot_index = (size_t)($object - $block->objects);
+    $marks($block)[slot_index / 8] |= (unsigned char)(1 << slot_index % 8);
   }
-  for ($block = $pool; is_spare && $block; $block = $block->older)
+  for ($block = $pool; $block; $block = $block->older)
     for (slot_index = $block->used; slot_index-- > 0;)
-      if (is_spare[$block->count + slot_index]) {
+      if ($marks($block)[slot_index / 8] >> slot_index % 8 & 1) {
         memcpy($raw&$block->objects[slot_index], &$spare, sizeof $spare);
         $spare = &$block->objects[slot_index];
       }
-  free(is_spare);
-  $unsorted = 0;
 }
 )";
 
@@ -57,7 +62,7 @@ constexpr const char *PoolGrow = R"(
 static int $grow(void) {
   size_t count = $pool ? 2 * $pool->count : 64;
   struct $blocktag *$block =
-    (struct $blocktag *)malloc(sizeof *$block + $line + count * $size);
+    (struct $blocktag *)malloc(sizeof *$block + $line + count * $size$markroom);
   if (!$block)
     return 0;
   $block->older = $pool;
@@ -76,7 +81,7 @@ static $type *$take(void) {
   )";
 
 constexpr const char *TakeSpare = R"(if ($spare) {
-    if ($unsorted > $fewest && $unsorted > $pool->count / 8 &&
+    if ($unsorted > $maxunsorted && $unsorted > $pool->count / 8 &&
       $scattered > $unsorted / 8)
       $sort();
     if ($unsorted)
@@ -125,7 +130,7 @@ constexpr const char *Release = R"(
   for ($block = $pool; $block; $block = $block->older)
     if ((size_t)$object - (size_t)$block->objects < $block->count * sizeof *$object) {
       memcpy($raw$object, &$spare, sizeof $spare);
-      if ((size_t)$object - (size_t)$spare + 4096 > 8192)
+      if ((size_t)$object / $near != (size_t)$spare / $near)
         $scattered++;
       $spare = $object;
       $unsorted++;
@@ -222,7 +227,7 @@ private:
     std::map<size_t, bool> isAlwaysLinked;
     for (const Call &call : linking.callsByUnit())
       if (!isAlwaysLinked.count(call.unit))
-        isAlwaysLinked[call.unit] = !linking.findCallWithout(call.unit);
+        isAlwaysLinked[call.unit] = linking.findFileLinkedWithout(call.unit).empty();
     auto rank = [&](const Call &call) {
       StringRef main = project.units[call.unit].mainFile;
       return std::tuple(project.isProfiled(call.unit), seesAllAllocators(call.unit),
@@ -255,9 +260,10 @@ private:
                            survey.layout.place);
     if (!isStatic && !(survey.hasAllLayoutsIn(*file) && survey.canShareFunctions()))
       return false;
-    if (const Call *stranded = linking.findCallWithout(unit))
-      return survey.refuse("several programs allocate or free it, and share no file that does",
-                           stranded->place);
+    if (std::string other = linking.findFileLinkedWithout(unit); !other.empty())
+      return survey.refuse("several programs allocate or free it, and share no file that does: " +
+                           displayPath(other) + " seems to be linked without " +
+                           displayPath(file->path));
     if (hasPool() && linking.mayBeLinkedTwice(*file))
       return survey.refuse("the file that would hold the pool is compiled more than once",
                            chosen.place);
@@ -295,7 +301,10 @@ private:
              {"unsorted", newName("pool_unsorted")},
              {"scattered", newName("pool_scattered")},
              {"sort", newName("pool_sort")},
-             {"fewest", std::to_string(MaxUnsortedObjects)},
+             {"marks", newName("pool_marks")},
+             {"markroom", has(Call::Releases) ? " + count / 8" : ""},
+             {"maxunsorted", std::to_string(MaxUnsortedObjects)},
+             {"near", std::to_string(NearbyBytes)},
              {"lock", newName("pool_lock")},
              {"grow", newName("pool_grow")},
              {"take", newName("pool_take")}};

@@ -9,6 +9,8 @@ namespace cachefrag {
 
 // So few freed objects of a pool stay in the caches, in whatever order they are used again.
 constexpr unsigned MaxUnsortedObjects = 8192;
+// Objects that are freed in turn count as scattered unless they lie in one stretch of this size.
+constexpr unsigned NearbyBytes = 16384;
 
 // Single objects come from a pool, unless there is an alignment.
 struct FunctionRequest {

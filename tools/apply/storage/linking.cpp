@@ -51,44 +51,44 @@ bool Linking::definesMain(size_t unit) const {
 }
 
 // Such a program need not name the struct, so its file may not have been parsed.
-bool Linking::hasOtherProgram(const SourceFile &main) const {
+std::string Linking::findOtherProgram(const SourceFile &main) const {
   std::set<std::string> names;
   for (size_t unit : relevant)
     if (!definesMain(unit))
       for (StringRef function : project.facts.at(unit).uses->definedFunctions)
         names.insert(simpleName(function.split(' ').first));
-  return llvm::any_of(filesWithMain, [&](const SourceFile *other) {
-    return other->text != main.text && llvm::any_of(other->tokens(), [&](const Token &token) {
-             return token.kind == Token::Word && names.count(token.text.str());
-           });
-  });
+  for (const SourceFile *other : filesWithMain)
+    if (other->text != main.text)
+      for (const Token &token : other->tokens())
+        if (token.kind == Token::Word && names.count(token.text.str()) &&
+            other->nextCode(&token)->is("("))
+          return other->path;
+  return "";
 }
 
-const Call *Linking::findCallWithout(size_t unit) const {
+std::string Linking::findFileLinkedWithout(size_t unit) const {
   Project::Units holders = {unit};
   const SourceFile *file = project.files.load(project.units[unit].mainFile);
   if (file)
     holders.merge(project.unitsReading(file));
-  std::map<size_t, const Call *> callers;
+  Project::Units callers;
   for (const Call &call : unitCalls)
     if (!call.isInUnusedFunction && !holders.count(call.unit))
-      callers.emplace(call.unit, &call);
+      callers.insert(call.unit);
   for (const cf_process &process : project.processes()) {
     ArrayRef<uint32_t> linked(process.units, process.unit_count);
     if (llvm::none_of(linked, [&](uint32_t one) { return holders.count(one); }))
       for (uint32_t one : linked)
-        if (auto caller = callers.find(one); caller != callers.end())
-          return caller->second;
+        if (callers.count(one))
+          return project.units[one].mainFile;
   }
   for (size_t other : relevant)
     if (!holders.count(other) && excludeEachOther(project, unit, other) &&
         !isCopy(project, unit, other))
-      for (const auto &[caller, call] : callers)
+      for (size_t caller : callers)
         if (!excludeEachOther(project, caller, other))
-          return call;
-  if (file && !callers.empty() && definesMain(unit) && hasOtherProgram(*file))
-    return callers.begin()->second;
-  return nullptr;
+          return project.units[other].mainFile;
+  return file && !callers.empty() && definesMain(unit) ? findOtherProgram(*file) : "";
 }
 
 bool Linking::mayBeLinkedTwice(const SourceFile &file) const {

@@ -15,16 +15,16 @@ public:
 
   bool definesMain(size_t unit) const;
 
-  // A call that a program may make without this unit's main file, or null. That program is a
-  // process of the profile, or else it links a file that cannot be linked with this one.
-  const Call *findCallWithout(size_t unit) const;
+  // A file of a program that may make one of the calls without this unit's main file, or nothing.
+  // That program is a process of the profile, or else the two files cannot be linked together.
+  std::string findFileLinkedWithout(size_t unit) const;
 
   // Whether one program may hold two compilations of the file.
   bool mayBeLinkedTwice(const SourceFile &file) const;
 
 private:
-  // Whether another file with a main() names a function of the files that know the struct.
-  bool hasOtherProgram(const SourceFile &main) const;
+  // Another file with a main() that seems to call a function of the relevant units, or nothing.
+  std::string findOtherProgram(const SourceFile &main) const;
 
   Project &project;
   ArrayRef<const SourceFile *> filesWithMain;

@@ -33,7 +33,7 @@ private:
     }
     void *take() {
       std::unique_lock<std::mutex> guard = lock();
-      if (unsorted > $fewest && unsorted > total / 16 && scattered > unsorted / 8)
+      if (unsorted > $maxunsorted && unsorted > all_slots / 16 && scattered > unsorted / 8)
         sort_spares();
       if (spare) {
         unsorted -= unsorted ? 1 : 0;
@@ -41,21 +41,32 @@ private:
         return pop_spare();
       }
       if (unused == limit) {
-        count *= count * sizeof($class) < 16 * 1024 * 1024 ? 2 : 1;
-        void *new_block = ::operator new(sizeof($Block) + $line + count * sizeof($class));
-        unused = static_cast<char *>(new_block) + sizeof($Block);
-        unused += $line - reinterpret_cast<std::size_t>(unused) % $line;
-        limit = unused + count * sizeof($class);
-        blocks = ::new (new_block) $Block{blocks, unused, total, count};
-        total += count;
+        std::size_t new_slots = all_slots * sizeof($class) < 32 * 1024 * 1024 ? all_slots + 64
+          : all_slots / 64 * 8 + 8;
+        guard = std::unique_lock<std::mutex>(); // since a new_handler may delete an object
+        void *new_block = ::operator new(sizeof($Block) + $line +
+          new_slots * sizeof($class) + new_slots / 8);
+        guard = lock();
+        if (unused == limit)
+          add_block(new_block, new_slots);
+        else
+          ::operator delete(new_block);
       }
       unused += sizeof($class);
       return unused - sizeof($class);
     }
+    void add_block(void *new_block, std::size_t new_slots) {
+      unused = static_cast<char *>(new_block) + sizeof($Block);
+      unused += $line - reinterpret_cast<std::size_t>(unused) % $line;
+      limit = unused + new_slots * sizeof($class);
+      blocks = ::new (new_block) $Block{blocks, unused,
+        reinterpret_cast<unsigned char *>(limit), new_slots};
+      all_slots += new_slots;
+    }
     void give(void *$object) {
       std::unique_lock<std::mutex> guard = lock();
-      if (reinterpret_cast<std::size_t>($object) -
-        reinterpret_cast<std::size_t>(spare) + 4096 > 8192)
+      if (reinterpret_cast<std::size_t>($object) / $near !=
+        reinterpret_cast<std::size_t>(spare) / $near)
         scattered++;
       push_spare($object);
       unsorted++;
@@ -69,33 +80,39 @@ private:
       std::memcpy(&spare, $object, sizeof spare);
       return $object;
     }
-    // Or else the next objects would lie in the order in which the last ones were freed.
-    void sort_spares() {
-      char *is_spare = ::new (std::nothrow) char[total]();
-      for ($Block *one_block = blocks; is_spare && unsorted && one_block;) {
+    // Moves the first spare object to its block's marks, unless another module's pool made it.
+    bool mark_spare() {
+      for ($Block *one_block = blocks; one_block; one_block = one_block->older) {
         std::size_t slot_index = (reinterpret_cast<std::size_t>(spare) -
           reinterpret_cast<std::size_t>(one_block->objects)) / sizeof($class);
-        if (slot_index < one_block->size) {
-          is_spare[one_block->first + slot_index] = 1;
+        if (slot_index < one_block->slot_count) {
+          one_block->spare_marks[slot_index / 8] |= static_cast<unsigned char>(1 << slot_index % 8);
           pop_spare();
-          unsorted--;
+          return true;
         }
-        one_block = slot_index < one_block->size ? blocks : one_block->older;
       }
-      for ($Block *one_block = blocks; is_spare && one_block; one_block = one_block->older)
-        for (std::size_t slot_index = one_block->size; slot_index-- > 0;)
-          if (is_spare[one_block->first + slot_index])
-            push_spare(one_block->objects + slot_index * sizeof($class));
-      delete[] is_spare;
+      return false;
+    }
+    // Chains the unsorted objects by address, so that the next batch does not lie scattered.
+    void sort_spares() {
+      for ($Block *one_block = blocks; one_block; one_block = one_block->older)
+        std::memset(one_block->spare_marks, 0, one_block->slot_count / 8);
+      while (unsorted && mark_spare())
+        unsorted--;
       unsorted = 0;
+      for ($Block *one_block = blocks; one_block; one_block = one_block->older)
+        for (std::size_t slot_index = one_block->slot_count; slot_index-- > 0;)
+          if (one_block->spare_marks[slot_index / 8] >> slot_index % 8 & 1)
+            push_spare(one_block->objects + slot_index * sizeof($class));
     }
     struct $Block {
       $Block *older;
       char *objects;
-      std::size_t first, size; // the objects in older blocks, and in this one
+      unsigned char *spare_marks; // a bit for each slot, so that sorting needs no new memory
+      std::size_t slot_count; // a multiple of 8
     } *blocks = nullptr;
     std::mutex mutex;
-    std::size_t count = 32, total = 0; // of the objects in the newest block, and in all
+    std::size_t all_slots = 0;
     void *spare = nullptr; // freed objects, chained through their first bytes
     std::size_t unsorted = 0; // how many of them, from the first on, were never sorted
     std::size_t scattered = 0; // of those, about how many lie far from the next
@@ -179,7 +196,8 @@ std::string poolCode(const Survey &survey, Rewrite &rewrite) {
                  {"Block", nameType(survey, "PoolBlock", "pool_block")},
                  {"pool", unusedName("object_pool", &survey.home())},
                  {"line", std::to_string(survey.lineBytes)},
-                 {"fewest", std::to_string(MaxUnsortedObjects)},
+                 {"maxunsorted", std::to_string(MaxUnsortedObjects)},
+                 {"near", std::to_string(NearbyBytes)},
                  {"bytes", local("bytes")},
                  {"object", local("object")}};
   // A field, or one of the pool's variables, may hide the name. `sizeof` would then measure that.
