@@ -41,7 +41,8 @@ struct cf_allocation_site {
 struct cf_struct_census {
   struct cf_heap_use peak;         /* when most of its objects were alive */
   struct cf_heap_use at_heap_peak; /* when the whole heap was largest */
-  /* The most that the heap took after nearly all its objects were freed, plus their size; or 0. */
+  /* The heap's peak if its objects lay side by side, and shared no memory with other data. It is 0
+   * where no phase of the run seems to reuse another's memory. */
   uint64_t unfreed_heap_bytes;
   /* Of peak.objects: those in arrays, and the single ones in arenas. The rest have a block each. */
   uint64_t array_objects, arena_objects;

@@ -38,7 +38,7 @@ struct cf_heap_struct_chunk {
   uint64_t struct_id;
   uint64_t objects, peak_objects; /* in parts */
   uint64_t peak_number;
-  /* In parts: the largest heap after nearly all its objects were freed, plus their size. */
+  /* In parts: the heap's peak if its objects shared no memory with other data; or 0. */
   uint64_t unfreed_heap_bytes;
 };
 

@@ -23,6 +23,19 @@ double cf_pool_saving_in_all_phases(const struct cf_judge *judge, const struct c
   return CF_MIN(saved_bytes, peak_bytes - later_peak_bytes);
 }
 
+static struct cf_attempt pool_rejection(const struct cf_judge *judge,
+                                        const struct cf_subject *subject, double slot_bytes,
+                                        const struct cf_gain *gain) {
+  struct cf_attempt attempt = cf_rejection(subject, gain);
+  double least_bytes = cf_least_saved_bytes(judge, MIN_POOL_SHARE_OF_HEAP);
+  double overhead_bytes =
+      (double)subject->population.lone_objects * (subject->block_bytes - slot_bytes);
+  if (attempt.obstacle == CF_OBSTACLE_SMALL_GAIN && overhead_bytes - gain->bytes >= least_bytes &&
+      gain->bytes < least_bytes)
+    return (struct cf_attempt){.obstacle = CF_OBSTACLE_OTHER_PHASES};
+  return attempt;
+}
+
 struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject *subject) {
   const struct cf_population *population = &subject->population;
   const struct cf_adviser *adviser = judge->adviser;
@@ -48,9 +61,10 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
     gain = cf_try_change(judge, &change);
   }
   /* A pool keeps its largest size, even where the heap's peak comes when few objects are left. */
-  double saved_at_peak_bytes = (double)population->lone_objects *
-                               (subject->block_bytes * population->share_at_heap_peak - slot_bytes);
-  gain.bytes = cf_pool_saving_in_all_phases(judge, subject, slot_bytes, saved_at_peak_bytes);
+  gain.bytes = cf_pool_saving_in_all_phases(
+      judge, subject, slot_bytes,
+      (double)population->lone_objects *
+          (subject->block_bytes * population->share_at_heap_peak - slot_bytes));
   struct cf_pool_cost cost = cf_pool_cost(judge, subject);
   /* The data that the pool leaves out is no waste where it is used too. */
   gain.time_share -= cost.time_share + cost.parted_share * CF_MAX(gain.time_share, 0.0);
@@ -63,12 +77,8 @@ struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject
   bool allocates_faster = CF_MIN(gain.heap_time_share, gain.time_share) >= MIN_HEAP_TIME_SHARE &&
                           -gain.bytes < cf_least_saved_bytes(judge, 0);
   if (!waits_less && !allocates_faster &&
-      !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP))) {
-    double least_bytes = cf_least_saved_bytes(judge, MIN_POOL_SHARE_OF_HEAP);
-    return saved_at_peak_bytes >= least_bytes && gain.bytes < least_bytes
-               ? (struct cf_attempt){.obstacle = CF_OBSTACLE_LATER_PEAK}
-               : cf_rejection(subject, &gain);
-  }
+      !(has_overhead && cf_is_smaller(judge, subject, &gain, MIN_POOL_SHARE_OF_HEAP)))
+    return pool_rejection(judge, subject, slot_bytes, &gain);
 
   if (subject->is_sampled)
     cf_replay_keep(judge->replay);

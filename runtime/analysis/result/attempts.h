@@ -23,7 +23,7 @@ enum cf_obstacle {
   CF_OBSTACLE_SIZE_FITS_NO_LINE,
   CF_OBSTACLE_POOL_LOCK,
   CF_OBSTACLE_USED_WITH_NEIGHBOURS,
-  CF_OBSTACLE_LATER_PEAK, /* where other data takes the memory of freed objects */
+  CF_OBSTACLE_OTHER_PHASES, /* its objects and other data take the same memory in turn */
   CF_OBSTACLE_SMALL_GAIN,
   CF_OBSTACLE_LOSS,
 };

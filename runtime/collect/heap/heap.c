@@ -35,6 +35,7 @@ static struct census {
   uint64_t followed_count; /* alive now */
   uint64_t spared_count;   /* of those, by the last thinning */
   uint64_t allocations_since_thinning;
+  uint64_t small_bytes; /* in parts: of the blocks that are too small for a row */
 } census;
 
 static CF_THREAD_LOCAL bool is_in_census;
@@ -119,6 +120,8 @@ static void tally(const struct followed *item, int sign) {
   struct cf_heap_amounts amounts = amounts_of(item);
   if (item->is_block)
     cf_add_amounts(&census.heap->alive, &amounts, sign);
+  if (item->is_block && size_of(item) < LEAST_LARGE_BLOCK_BYTES)
+    census.small_bytes += (uint64_t)sign * amounts.bytes;
   if (item->site)
     cf_tally_change(item->site, &amounts, sign);
 }
@@ -287,7 +290,7 @@ void cf_heap_note_allocation(struct cf_site_tally *site, uint64_t address, uint6
     follow_objects(item);
   }
   cf_tally_note_peaks(site);
-  cf_tally_note_growth(item.weight * size_bytes);
+  cf_tally_note_growth(item.weight * size_bytes, census.small_bytes);
   thin_if_due();
 }
 

@@ -13,10 +13,20 @@ __attribute__((weak)) CF_EXPORT void mallctl(void);
 __attribute__((weak)) CF_EXPORT void je_mallctl(void);
 __attribute__((weak)) CF_EXPORT void mi_malloc(void);
 
+/* Amounts are in parts. */
+struct cf_struct_tally {
+  struct cf_struct_tally *next;
+  struct cf_heap_struct_chunk *saved;
+  uint64_t object_bytes;
+  uint64_t bytes;            /* that its objects take now, with the allocator's overhead */
+  uint64_t most_other_bytes; /* that small blocks of other data ever took */
+};
+
 static struct cf_heap_chunk *heap;
 static uint32_t site_count;
-static struct cf_site_tally *first_sites; /* of each struct */
-static uint64_t grown_bytes;              /* in parts, since the structs were last looked at */
+static struct cf_struct_tally *structs;
+static uint64_t most_small_bytes; /* in parts */
+static uint64_t grown_bytes;      /* in parts, since the structs were last looked at */
 
 /* A struct has an entry too, under its id and without a site. */
 static struct cf_site_tally **buckets;
@@ -31,7 +41,8 @@ struct cf_heap_chunk *cf_tallies_start(void) {
   const struct cf_heap_chunk empty = {.allocator = find_allocator()};
   buckets = cf_allocate_forever(BUCKET_COUNT * sizeof(struct cf_site_tally *));
   site_count = 0;
-  first_sites = NULL;
+  structs = NULL;
+  most_small_bytes = 0;
   heap = buckets ? cf_store_add(CF_CHUNK_HEAP, sizeof empty, &empty, sizeof empty) : NULL;
   return heap;
 }
@@ -63,20 +74,28 @@ struct cf_site_tally *cf_tallies_find_site(uint64_t tables_hash,
   return find(key_of(tables_hash, site));
 }
 
-static struct cf_heap_struct_chunk *find_or_add_struct(uint64_t id) {
+static struct cf_struct_tally *find_or_add_struct(const struct cf_abi_allocation *site) {
+  uint64_t id = site->struct_id;
   const struct cf_site_tally *known = find(id);
   if (known)
     return known->record;
-  struct cf_heap_struct_chunk *record =
-      cf_store_add(CF_CHUNK_HEAP_STRUCT, sizeof *record, &id, sizeof id);
-  return record && add((struct cf_site_tally){.key = id, .record = record}) ? record : NULL;
+  struct cf_struct_tally *record = cf_allocate_forever(sizeof *record);
+  struct cf_heap_struct_chunk *saved =
+      record ? cf_store_add(CF_CHUNK_HEAP_STRUCT, sizeof *saved, &id, sizeof id) : NULL;
+  if (!saved || !add((struct cf_site_tally){.key = id, .record = record}))
+    return NULL;
+  *record = (struct cf_struct_tally){.next = structs,
+                                     .saved = saved,
+                                     .object_bytes = site->element_bytes,
+                                     .most_other_bytes = most_small_bytes};
+  structs = record;
+  return record;
 }
 
 struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
                                           const struct cf_abi_allocation *site) {
   struct cf_site_tally tally = {.key = key_of(tables_hash, site)};
-  bool is_new_struct = site->struct_id && !find(site->struct_id);
-  tally.record = site->struct_id ? find_or_add_struct(site->struct_id) : NULL;
+  tally.record = site->struct_id ? find_or_add_struct(site) : NULL;
   if (site->struct_id && !tally.record)
     return NULL;
   const struct cf_heap_site_chunk empty = {.tables_hash = tables_hash, .site = *site};
@@ -84,12 +103,7 @@ struct cf_site_tally *cf_tallies_add_site(uint64_t tables_hash,
   if (!tally.site)
     return NULL;
   tally.number = site_count++;
-  struct cf_site_tally *added = add(tally);
-  if (added && is_new_struct) {
-    added->next_first_site = first_sites;
-    first_sites = added;
-  }
-  return added;
+  return add(tally);
 }
 
 void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amounts *amounts,
@@ -97,8 +111,9 @@ void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amo
   struct cf_heap_site_chunk *site = tally->site;
   cf_catch_up_with_peak(&site->at_heap_peak, heap->peak.number, &site->alive);
   if (tally->record) {
-    cf_catch_up_with_peak(&site->at_struct_peak, tally->record->peak_number, &site->alive);
-    tally->record->objects += (uint64_t)sign * amounts->objects;
+    cf_catch_up_with_peak(&site->at_struct_peak, tally->record->saved->peak_number, &site->alive);
+    tally->record->saved->objects += (uint64_t)sign * amounts->objects;
+    tally->record->bytes += (uint64_t)sign * amounts->bytes;
   }
   cf_add_amounts(&site->alive, amounts, sign);
 }
@@ -115,32 +130,49 @@ static void renew_heap_peak(void) {
 
 /* A tie counts, since objects get their struct only after their block has set the peak. */
 void cf_tally_note_peaks(const struct cf_site_tally *tally) {
-  if (tally->record && tally->record->objects >= tally->record->peak_objects)
-    renew_struct_peak(tally->record);
+  if (tally->record && tally->record->saved->objects >= tally->record->saved->peak_objects)
+    renew_struct_peak(tally->record->saved);
   if (heap->alive.requested_bytes >= heap->peak.amounts.requested_bytes)
     renew_heap_peak();
 }
 
-void cf_tally_note_growth(uint64_t bytes) {
+/* Other data could not take the room of the struct's freed objects. Returns 0 if many are left. */
+static uint64_t heap_after_struct(const struct cf_struct_tally *record) {
+  const struct cf_heap_struct_chunk *saved = record->saved;
+  if (saved->objects >= saved->peak_objects / OBJECTS_PER_SURVIVOR)
+    return 0;
+  return heap->alive.bytes + (saved->peak_objects - saved->objects) * record->object_bytes;
+}
+
+/* Nor could its objects fill the holes that other data left. Returns 0 if those are few. */
+static uint64_t heap_after_others(const struct cf_struct_tally *record, uint64_t other_bytes) {
+  uint64_t hole_bytes = record->most_other_bytes - other_bytes;
+  if (hole_bytes <= heap->peak.amounts.bytes / LOOKS_PER_HEAP)
+    return 0;
+  uint64_t rest_bytes = heap->alive.bytes - CF_MIN(record->bytes, heap->alive.bytes);
+  return rest_bytes + hole_bytes + record->saved->objects * record->object_bytes;
+}
+
+void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes) {
   grown_bytes += bytes;
   if (grown_bytes < CF_MAX(heap->peak.amounts.bytes / LOOKS_PER_HEAP,
                            (uint64_t)LEAST_GROWTH_BYTES * CF_AMOUNT_PARTS))
     return;
   grown_bytes = 0;
-  for (const struct cf_site_tally *tally = first_sites; tally; tally = tally->next_first_site) {
-    struct cf_heap_struct_chunk *record = tally->record;
-    uint64_t freed_bytes =
-        (record->peak_objects - record->objects) * tally->site->site.element_bytes;
-    if (record->objects < record->peak_objects / OBJECTS_PER_SURVIVOR)
-      record->unfreed_heap_bytes =
-          CF_MAX(record->unfreed_heap_bytes, heap->alive.bytes + freed_bytes);
+  most_small_bytes = CF_MAX(most_small_bytes, small_bytes);
+  for (struct cf_struct_tally *record = structs; record; record = record->next) {
+    uint64_t other_bytes = small_bytes - CF_MIN(record->bytes, small_bytes);
+    record->most_other_bytes = CF_MAX(record->most_other_bytes, other_bytes);
+    uint64_t heap_bytes = CF_MAX(heap_after_struct(record), heap_after_others(record, other_bytes));
+    record->saved->unfreed_heap_bytes = CF_MAX(record->saved->unfreed_heap_bytes, heap_bytes);
   }
 }
 
 void cf_tallies_reset_peaks(void) {
   renew_heap_peak();
-  for (const struct cf_site_tally *tally = first_sites; tally; tally = tally->next_first_site) {
-    renew_struct_peak(tally->record);
-    tally->record->unfreed_heap_bytes = 0;
+  most_small_bytes = 0;
+  for (struct cf_struct_tally *record = structs; record; record = record->next) {
+    renew_struct_peak(record->saved);
+    record->saved->unfreed_heap_bytes = record->most_other_bytes = 0;
   }
 }

@@ -7,12 +7,11 @@
 
 struct cf_site_tally {
   struct cf_site_tally *next_in_bucket;
-  struct cf_site_tally *next_first_site; /* in the first site of a struct: that of another */
   uint64_t key;
   uint32_t number;         /* among the site chunks */
   uint64_t followed_count; /* of its allocations, ever */
   struct cf_heap_site_chunk *site;
-  struct cf_heap_struct_chunk *record; /* null for blocks of no known struct */
+  struct cf_struct_tally *record; /* null for blocks of no known struct */
 };
 
 /* Starts with no tallies, and returns the whole heap's chunk or null. Needs the main lock too. */
@@ -33,9 +32,9 @@ void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amo
 /* After an allocation at this site: renews the peaks that its struct and the heap are at. */
 void cf_tally_note_peaks(const struct cf_site_tally *tally);
 
-/* After an allocation of this many parts of a byte: now and then, renews what the heap would take
- * if a struct's freed objects were kept. */
-void cf_tally_note_growth(uint64_t bytes);
+/* After an allocation: now and then, renews what the heap would take if a struct shared no memory
+ * with other data. `small_bytes` is what all small blocks take. Both are in parts of a byte. */
+void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes);
 
 /* Makes the present amounts the peaks. */
 void cf_tallies_reset_peaks(void);

@@ -5,7 +5,7 @@
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
 // RUN: cachefrag report --struct=token %t.profile | tr -s ' \n' ' ' \
-// RUN:   | grep 'pool (a pool would keep memory that other data reuses later)'
+// RUN:   | grep 'pool (a pool would share no memory with other phases of the run)'
 //
 // Nor does another run with more objects hide that.
 // RUN: %cc -O1 -DMORE=20000 %s -o %t.more
