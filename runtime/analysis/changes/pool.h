@@ -8,8 +8,8 @@
 /* Adds a finding, or returns why not. */
 struct cf_attempt cf_advise_pool(const struct cf_judge *judge, struct cf_subject *subject);
 
-/* `saved_bytes`, or less if the heap's peak would move to a later phase, whose data now takes the
- * room of the freed objects. */
+/* `saved_bytes`, or less if the objects now share memory with other phases of the run: they fill an
+ * earlier one's holes, or a later one takes the room of those that were freed. */
 double cf_pool_saving_in_all_phases(const struct cf_judge *judge, const struct cf_subject *subject,
                                     double slot_bytes, double saved_bytes);
 

@@ -19,7 +19,9 @@ struct cf_struct_tally {
   struct cf_heap_struct_chunk *saved;
   uint64_t object_bytes;
   uint64_t bytes;            /* that its objects take now, with the allocator's overhead */
+  uint64_t small_bytes;      /* of those, in small blocks of their own */
   uint64_t most_other_bytes; /* that small blocks of other data ever took */
+  uint64_t older_bytes;      /* the least of `small_bytes` since then, which fills no holes */
 };
 
 static struct cf_heap_chunk *heap;
@@ -114,6 +116,8 @@ void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amo
     cf_catch_up_with_peak(&site->at_struct_peak, tally->record->saved->peak_number, &site->alive);
     tally->record->saved->objects += (uint64_t)sign * amounts->objects;
     tally->record->bytes += (uint64_t)sign * amounts->bytes;
+    if (amounts->requested_bytes < amounts->own_blocks * LEAST_LARGE_BLOCK_BYTES)
+      tally->record->small_bytes += (uint64_t)sign * amounts->bytes;
   }
   cf_add_amounts(&site->alive, amounts, sign);
 }
@@ -146,7 +150,8 @@ static uint64_t heap_after_struct(const struct cf_struct_tally *record) {
 
 /* Nor could its objects fill the holes that other data left. Returns 0 if those are few. */
 static uint64_t heap_after_others(const struct cf_struct_tally *record, uint64_t other_bytes) {
-  uint64_t hole_bytes = record->most_other_bytes - other_bytes;
+  uint64_t hole_bytes =
+      CF_MIN(record->most_other_bytes - other_bytes, record->small_bytes - record->older_bytes);
   if (hole_bytes <= heap->peak.amounts.bytes / LOOKS_PER_HEAP)
     return 0;
   uint64_t rest_bytes = heap->alive.bytes - CF_MIN(record->bytes, heap->alive.bytes);
@@ -161,7 +166,9 @@ void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes) {
   grown_bytes = 0;
   most_small_bytes = CF_MAX(most_small_bytes, small_bytes);
   for (struct cf_struct_tally *record = structs; record; record = record->next) {
-    uint64_t other_bytes = small_bytes - CF_MIN(record->bytes, small_bytes);
+    uint64_t other_bytes = small_bytes - CF_MIN(record->small_bytes, small_bytes);
+    if (other_bytes >= record->most_other_bytes || record->small_bytes < record->older_bytes)
+      record->older_bytes = record->small_bytes;
     record->most_other_bytes = CF_MAX(record->most_other_bytes, other_bytes);
     uint64_t heap_bytes = CF_MAX(heap_after_struct(record), heap_after_others(record, other_bytes));
     record->saved->unfreed_heap_bytes = CF_MAX(record->saved->unfreed_heap_bytes, heap_bytes);
