@@ -269,6 +269,8 @@ private:
           }))
         return survey.refuse("the program has threads, and one may hold the pool's lock at a fork",
                              *fork);
+    if (std::optional<Place> call = findCall(project, {"set_new_handler"}))
+      return survey.refuse("a new_handler would gain no memory by freeing pooled objects", *call);
     return survey.isFreeOfDoubts();
   }
 

@@ -23,6 +23,14 @@ bool isCopy(Project &project, size_t left, size_t right) {
   return one && other && one->text == other->text;
 }
 
+// A function can be used without a call, as in `atexit(flush)`, but is never assigned to.
+bool mayBeFunction(const SourceFile &file, const Token &name) {
+  return file.nextCode(&name)->is("(") || llvm::none_of(file.tokens(), [&](const Token &token) {
+           return token.is(name.text) && file.nextCode(&token)->is("=") &&
+                  !file.previousCode(&token)->isOneOf({".", "->"});
+         });
+}
+
 } // namespace
 
 Linking::Linking(const Survey &survey, ArrayRef<Call> calls)
@@ -61,7 +69,7 @@ std::string Linking::findOtherProgram(const SourceFile &main) const {
     if (other->text != main.text)
       for (const Token &token : other->tokens())
         if (token.kind == Token::Word && names.count(token.text.str()) &&
-            other->nextCode(&token)->is("("))
+            mayBeFunction(*other, token))
           return other->path;
   return "";
 }
