@@ -67,7 +67,8 @@ int main(int argc, char **argv) {
   make_nodes();
 #endif
 #ifdef WITH_ARRAY
-  struct node *array = calloc(NODES / 4, sizeof *array);
+  /* Well under a fifth of the objects, or the array itself would speak against a pool. */
+  struct node *array = calloc(NODES / 6, sizeof *array);
   last_block = array;
 #endif
 }
