@@ -1,6 +1,7 @@
 #include "storage/linking.h"
 
 #include "parse/definitions.h"
+#include "search/defined_names.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetOperations.h"
@@ -23,18 +24,10 @@ bool isCopy(Project &project, size_t left, size_t right) {
   return one && other && one->text == other->text;
 }
 
-// A function can be used without a call, as in `atexit(flush)`, but is never assigned to.
-bool mayBeFunction(const SourceFile &file, const Token &name) {
-  return file.nextCode(&name)->is("(") || llvm::none_of(file.tokens(), [&](const Token &token) {
-           return token.is(name.text) && file.nextCode(&token)->is("=") &&
-                  !file.previousCode(&token)->isOneOf({".", "->"});
-         });
-}
-
 } // namespace
 
 Linking::Linking(const Survey &survey, ArrayRef<Call> calls)
-    : project(survey.project), filesWithMain(survey.target.filesWithMain) {
+    : project(survey.project), tree(survey.target.tree) {
   std::set<Position> starts;
   for (const Call &call : calls)
     starts.insert(call.whole.start());
@@ -65,13 +58,8 @@ std::string Linking::findOtherProgram(const SourceFile &main) const {
     if (!definesMain(unit))
       for (StringRef function : project.facts.at(unit).uses->definedFunctions)
         names.insert(simpleName(function.split(' ').first));
-  for (const SourceFile *other : filesWithMain)
-    if (other->text != main.text)
-      for (const Token &token : other->tokens())
-        if (token.kind == Token::Word && names.count(token.text.str()) &&
-            mayBeFunction(*other, token))
-          return other->path;
-  return "";
+  const SourceFile *other = findOtherMainUsing(tree, main, std::move(names));
+  return other ? other->path : "";
 }
 
 std::string Linking::findFileLinkedWithout(size_t unit) const {

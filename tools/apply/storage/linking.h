@@ -27,7 +27,7 @@ private:
   std::string findOtherProgram(const SourceFile &main) const;
 
   Project &project;
-  ArrayRef<const SourceFile *> filesWithMain;
+  ArrayRef<const SourceFile *> tree;
   Project::Units relevant; // all but the main files of programs that do not know the struct
   std::vector<Call> unitCalls;
 };
