@@ -12,13 +12,24 @@
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.more.profile:report=0:timing=0:%fixed_cache %t.more 1
 // RUN: cachefrag report %t.more.profile %t.profile | not grep 'less memory'
 //
-// Where many objects stay, no other data takes the room between them.
-// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t 9000000 keep
+// Where scattered objects stay, a large block cannot take the room between them.
+// RUN: %cc -O1 -DSTAYS='kind % 8 == 0' %s -o %t.scattered
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.scattered 9000000
 // RUN: cachefrag report %t.profile | grep 'MiB less memory'
+//
+// Small blocks can, and so can a large one where the objects that stay lie side by side.
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.scattered 200 45000
+// RUN: cachefrag report %t.profile | not grep 'less memory'
+// RUN: %cc -O1 -DSTAYS='kind < TOKENS / 8' %s -o %t.together
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.together 9000000
+// RUN: cachefrag report %t.profile | not grep 'less memory'
 #include <stdlib.h>
 
 #ifndef MORE
 #define MORE 0
+#endif
+#ifndef STAYS
+#define STAYS kind < 0
 #endif
 
 enum { TOKENS = 500000 + MORE };
@@ -29,7 +40,7 @@ struct token {
 };
 
 static struct token *volatile head;
-static void *volatile table;
+static void *volatile block;
 
 int main(int argc, char **argv) {
   for (int i = 0; i < TOKENS; i++) {
@@ -42,9 +53,11 @@ int main(int argc, char **argv) {
   while (head) {
     struct token *token = head;
     head = token->next;
-    if (argc < 3 || token->kind % 8)
+    long kind = token->kind;
+    if (!(STAYS))
       free(token);
   }
-  table = malloc(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
-  free(table);
+  long block_count = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+  for (long i = 0; i < block_count; i++)
+    block = malloc(strtoul(argv[1], NULL, 10));
 }
