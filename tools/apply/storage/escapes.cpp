@@ -47,8 +47,9 @@ bool pointsTo(const cf_program &program, const cf_type_member &member, StringRef
 // Traces every place where the address of an object, or of one of its members, loses its type.
 class EditedProgram::Search {
 public:
-  Search(const EditedProgram &program, bool hasThreadKeys)
-      : program(program), graph(*program.graph), hasThreadKeys(hasThreadKeys) {
+  Search(const EditedProgram &program, bool hasThreadKeys, bool hasNewStart)
+      : program(program), graph(*program.graph), hasThreadKeys(hasThreadKeys),
+        hasNewStart(hasNewStart) {
     tracer.graph = program.graph;
     tracer.rules = &Rules;
     tracer.owner = this;
@@ -64,7 +65,7 @@ public:
                      : use.fact == CF_FACT_ADDRESS && !(use.flags & CF_ADDRESS_HOLDER)) ||
           use.type->name != name || !program.placeOf(use))
         continue;
-      if (isMember && !use.offset_bytes && use.type->member_count && use.type->members[0].type)
+      if (isMember && isAtStart(use) && use.type->member_count && use.type->members[0].type)
         noteOtherType(*use.type->members[0].type);
       cf_trace_state state{};
       state.is_indirect = state.seeks_stores = !isMember && use.flags & CF_ADDRESS_INDIRECT;
@@ -108,9 +109,10 @@ private:
 
   static constexpr cf_trace_rules Rules = {enterSlot, cross, visit, nullptr, nullptr};
 
-  bool isAtStart() const {
-    return tracer.origin->fact == CF_FACT_ADDRESS || !tracer.origin->offset_bytes;
+  bool isAtStart(const cf_use &address) const {
+    return address.fact == CF_FACT_ADDRESS || (!address.offset_bytes && !hasNewStart);
   }
+  bool isAtStart() const { return isAtStart(*tracer.origin); }
 
   // The tracer follows a pointer to the address, but no pointer to that one.
   bool goesDeeper(uint32_t node, cf_trace_state state) const {
@@ -162,7 +164,7 @@ private:
 
   const EditedProgram &program;
   const cf_graph &graph;
-  bool hasThreadKeys;
+  bool hasThreadKeys, hasNewStart;
   cf_tracer tracer{};
   int lastSort = -1;
 };
@@ -205,8 +207,8 @@ std::optional<Place> EditedProgram::placeOf(const cf_use &use) const {
 }
 
 std::string EditedProgram::findRelease(const std::string &name, const std::set<std::string> &bases,
-                                       bool hasThreadKeys) const {
-  Search search(*this, hasThreadKeys);
+                                       bool hasThreadKeys, bool hasNewStart) const {
+  Search search(*this, hasThreadKeys, hasNewStart);
   search.otherTypes = {name};
   llvm::append_range(search.otherTypes, bases);
   for (size_t index = 0; index < search.otherTypes.size(); index++) {
@@ -241,7 +243,7 @@ std::string EditedProgram::findUntypedHolder(const std::string &name,
 }
 
 std::string EditedProgram::findForeignMemory(const std::string &name) const {
-  Search search(*this, /*hasThreadKeys=*/false);
+  Search search(*this, /*hasThreadKeys=*/false, /*hasNewStart=*/false);
   search.trace(name, /*withMembers=*/true);
   // The objects would move, and still point at their old cold parts.
   if (search.reallocation)

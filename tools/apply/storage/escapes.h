@@ -23,9 +23,10 @@ public:
   // Each takes a struct's simple name, and gives a reason with its lines, or nothing.
 
   // An object reaches free, realloc, or code that cannot be followed. A thread's specific data
-  // counts where there is a key, since that may have a destructor.
+  // counts where there is a key, since that may have a destructor. A member that only a new
+  // order has put first cannot stand for the object, since the program was not written that way.
   std::string findRelease(const std::string &name, const std::set<std::string> &bases,
-                          bool hasThreadKeys) const;
+                          bool hasThreadKeys, bool hasNewStart) const;
   // A pointer to an object may be read out of another struct as something else.
   std::string findUntypedHolder(const std::string &name, const cf_profile &profile) const;
   // Memory that never was an object is used as one.

@@ -11,16 +11,40 @@
 namespace cachefrag {
 namespace {
 
-std::string describeNewSize(const Target &target, const std::map<size_t, UnitFacts> &edited) {
+std::vector<const Layout *> findEditedLayouts(const Target &target,
+                                              const std::map<size_t, UnitFacts> &edited) {
   const Layout &before = *target.definitions.front();
+  std::vector<const Layout *> found;
   for (const auto &[unit, facts] : edited)
     for (const Layout &after : facts.layouts)
       if (after.name == before.name && after.place.path == before.place.path)
-        return after.sizeBytes == before.sizeBytes
-                   ? ""
-                   : ", " + std::to_string(after.sizeBytes) + " bytes for " +
-                         std::to_string(before.sizeBytes);
-  return "";
+        found.push_back(&after);
+  return found;
+}
+
+std::string describeNewSize(const Target &target, const std::map<size_t, UnitFacts> &edited) {
+  uint64_t oldBytes = target.definitions.front()->sizeBytes;
+  std::vector<const Layout *> layouts = findEditedLayouts(target, edited);
+  if (layouts.empty() || layouts.front()->sizeBytes == oldBytes)
+    return "";
+  return ", " + std::to_string(layouts.front()->sizeBytes) + " bytes for " +
+         std::to_string(oldBytes);
+}
+
+std::set<std::string> findFirstMembers(ArrayRef<const Layout *> layouts) {
+  std::set<std::string> names;
+  for (const Layout *layout : layouts)
+    for (const Member &member : layout->members)
+      if (member.layout.offset_bits == 0)
+        names.insert(member.name);
+  return names;
+}
+
+bool hasNewStart(const Target &target, const std::map<size_t, UnitFacts> &edited) {
+  std::set<std::string> before = findFirstMembers(target.layouts);
+  std::set<std::string> after = findFirstMembers(findEditedLayouts(target, edited));
+  return !after.empty() &&
+         llvm::none_of(after, [&](const std::string &name) { return before.count(name) > 0; });
 }
 
 } // namespace
@@ -84,7 +108,8 @@ bool StorageChanges::followAddresses(const std::map<size_t, UnitFacts> &edited,
     for (auto &[target, rewrite] : planned) {
       std::string name = simpleName(target->record->name);
       if (rewrite.pool != Rewrite::NoPool)
-        target->refuse(program.findRelease(name, rewrite.bases, hasThreadKeys));
+        target->refuse(
+            program.findRelease(name, rewrite.bases, hasThreadKeys, hasNewStart(*target, edited)));
       if (rewrite.pool == Rewrite::InPlaceOfMalloc && !withGuesses)
         target->refuse(program.findUntypedHolder(name, advisor.profile()));
       if (rewrite.needsOwnMemory && !withGuesses) {
