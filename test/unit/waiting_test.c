@@ -194,6 +194,27 @@ WORKLOAD_TEST(arithmetic_hides_a_sweep_of_memory_too) {
   assert_between(analyse_one(workload, 30)->waits.share, 0, 0.01);
 }
 
+/* Nodes of two lines lie side by side, and a new order would leave every other line unused. */
+static double saving_of_skipped_lines(struct workload *workload, uint16_t flags) {
+  uint32_t node = ADD_STRUCT(workload, SCALAR(8), CHARS(56), CHARS(56), SCALAR(8));
+  for (uint32_t i = 0; i < 10 * STEPS; i++) {
+    load(workload, node, element(workload, node, i), FIRST, flags, 0);
+    load(workload, node, element(workload, node, i), LAST, flags, 0);
+  }
+  const struct cf_struct_analysis *entry = analyse_one(workload, 3);
+  assert_between(entry->waits.share, 0.8, 0.97);
+  assert_between(entry->avoidable_misses, 0.45 * entry->misses, 0.55 * entry->misses);
+  return cf_time_saving(entry);
+}
+
+WORKLOAD_TEST(the_second_line_of_a_pair_saves_less_than_half) {
+  assert_between(saving_of_skipped_lines(workload, CF_SITE_EARLY_ADDRESS), 0.2, 0.3);
+}
+
+WORKLOAD_TEST(and_still_less_in_a_walk_along_pointers) {
+  assert_between(saving_of_skipped_lines(workload, 0), 0.05, 0.15);
+}
+
 WORKLOAD_TEST(waiting_outside_structs_has_its_lines) {
   uint32_t node = add_node(workload);
   for (uint32_t i = 0; i < STEPS; i++) {
@@ -277,6 +298,8 @@ int main(void) {
       cmocka_unit_test(arithmetic_hides_a_sweep),
       cmocka_unit_test(a_sweep_of_memory_waits_for_its_lines_though_they_are_prefetched),
       cmocka_unit_test(arithmetic_hides_a_sweep_of_memory_too),
+      cmocka_unit_test(the_second_line_of_a_pair_saves_less_than_half),
+      cmocka_unit_test(and_still_less_in_a_walk_along_pointers),
       cmocka_unit_test(waiting_outside_structs_has_its_lines),
       cmocka_unit_test(a_smaller_footprint_brings_misses_nearer),
       cmocka_unit_test(changes_have_a_price_without_timings),

@@ -45,6 +45,14 @@ static float exposed_ns(const struct cf_latency *latency, float factor, float hi
   return CF_MAX(cache_ns, 0) + CF_MAX(memory_ns, 0);
 }
 
+/* Whether the other line of its aligned pair has missed lately; if not, this one has now. */
+static bool follows_partner(struct cf_miss_window *window, uint32_t line) {
+  uint32_t *recent_line = &window->recent_lines[line / 2 % CF_RECENT_PAIRS];
+  bool follows = *recent_line == (line ^ 1);
+  *recent_line = follows ? 0 : line;
+  return follows;
+}
+
 struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touch_index,
                                     uint32_t line) {
   const struct cf_trace *trace = window->latencies->trace;
@@ -57,13 +65,20 @@ struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touc
                                     cf_prefetcher_foresees(&window->prefetcher, moment.site, line)};
   miss.latency = cf_latency_of(window->latencies, moment.site, group, miss.is_foreseen);
   float latency_ns = (miss.latency->cache_ns + miss.latency->memory_ns) * cost.latency_factor;
-  miss.delay.transfer_ns = CF_MAX(cost.transfer_ns, latency_ns / PARALLEL_MISSES);
 
   /* Nothing waits for a store. */
-  if (site->kind != CF_SITE_STORE) {
-    bool is_early = site->flags & CF_SITE_EARLY_ADDRESS;
-    if (!has_just_missed(window, object_of(trace, touch), moment.cycle) &&
-        !can_start_with_first(window, moment, site->flags)) {
+  bool is_load = site->kind != CF_SITE_STORE;
+  bool is_early = site->flags & CF_SITE_EARLY_ADDRESS;
+  bool is_same_object = is_load && has_just_missed(window, object_of(trace, touch), moment.cycle);
+  float transfer_ns = cost.transfer_ns;
+  if (follows_partner(window, line))
+    transfer_ns = CF_MAX(FURTHER_LINE_SHARE * transfer_ns, L2_TRANSFER_NS);
+  if (is_same_object && !is_early)
+    transfer_ns *= FURTHER_LINE_SHARE;
+  miss.delay.transfer_ns = CF_MAX(transfer_ns, latency_ns / PARALLEL_MISSES);
+
+  if (is_load) {
+    if (!is_same_object && !can_start_with_first(window, moment, site->flags)) {
       window->first = moment;
       window->slowest_ns = 0;
     }

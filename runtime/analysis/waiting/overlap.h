@@ -6,7 +6,8 @@
  * So a walk along a list pays once for each node, however many of its lines it uses.
  *
  * Every line also takes time to transfer, even if it was prefetched. That is summed apart, since
- * it holds the program up only where nothing else does. */
+ * it holds the program up only where nothing else does. The first line of a pair, or of a node in a
+ * walk, takes most of that time. So an order that only skips the others gains little. */
 #ifndef CF_ANALYSIS_WAITING_OVERLAP_H
 #define CF_ANALYSIS_WAITING_OVERLAP_H
 
@@ -17,7 +18,7 @@ struct cf_delay {
   double stall_ns, transfer_ns;
 };
 
-enum { CF_OVERLAPPED_OBJECTS = 4 };
+enum { CF_OVERLAPPED_OBJECTS = 4, CF_RECENT_PAIRS = 16 };
 
 /* Set the first two members, and leave the rest zero. */
 struct cf_miss_window {
@@ -33,6 +34,7 @@ struct cf_miss_window {
   struct {
     uint32_t address, cycle;
   } objects[CF_OVERLAPPED_OBJECTS];
+  uint32_t recent_lines[CF_RECENT_PAIRS]; /* that missed, and whose partners have not */
 };
 
 struct cf_priced_miss {

@@ -12,10 +12,13 @@
 #define TLB_MISS_NS 20.0
 /* A timed load that took longer came from memory. */
 #define LEAST_MEMORY_LATENCY_NS 45.0
-/* What one core needs for each line of a steady stream. */
-#define L2_TRANSFER_NS 0.55
+/* What one core needs for a line that is prefetched by itself. */
+#define L2_TRANSFER_NS 0.55F
 #define L3_TRANSFER_NS 1.5
 #define MEMORY_TRANSFER_NS 5.0
+/* The L2 cache tends to fetch both lines of an aligned pair, and a walk along pointers gets a
+ * node's other lines while it waits for the first. Such a line adds only this share. */
+#define FURTHER_LINE_SHARE 0.35F
 enum {
   USUAL_L2_BYTES = 1 << 20,
   /* Other cores use the last cache too, so one program gets no more than this. */
