@@ -36,6 +36,20 @@ ArrayRef<cf_use> usesIn(const cf_graph &graph) {
   return ArrayRef(graph.uses, graph.use_count).drop_front();
 }
 
+bool mayStepBack(const cf_edge &edge) {
+  return (edge.kind == CF_FLOW_SHIFT && edge.bytes < 0) ||
+         (edge.kind == CF_FLOW_MOVE && edge.bytes <= 1) ||
+         (edge.kind == CF_FLOW_SAME && edge.is_sum);
+}
+
+void addEmbeddedTypes(const cf_type &type, std::set<std::string> &names) {
+  for (const cf_type_member &member : ArrayRef(type.members, type.member_count))
+    if (member.type && !(member.type->flags & CF_TYPE_SYSTEM)) {
+      names.insert(member.type->name);
+      addEmbeddedTypes(*member.type, names);
+    }
+}
+
 bool pointsTo(const cf_program &program, const cf_type_member &member, StringRef name) {
   const cf_type *pointee =
       member.kind == CF_VALUE_POINTER ? cf_type_named(&program, member.type_hash) : nullptr;
@@ -67,14 +81,23 @@ public:
         continue;
       if (isMember && isAtStart(use) && use.type->member_count && use.type->members[0].type)
         noteOtherType(*use.type->members[0].type);
-      cf_trace_state state{};
-      state.is_indirect = state.seeks_stores = !isMember && use.flags & CF_ADDRESS_INDIRECT;
       // What one address has passed, the next of its sort need not pass again.
       if (int sort = isMember ? 1 + (use.offset_bytes > 0) : 0;
           std::exchange(lastSort, sort) != sort)
         cf_trace_new_group(&tracer);
-      cf_trace_from(&tracer, &use, use.node, state);
+      traceFrom(use);
     }
+  }
+
+  // A typed pointer to an embedded struct is not always followed, as through `this` or a container.
+  // So any such pointer counts, if the program steps back from it to what it frees.
+  void traceEmbedded(const std::set<std::string> &names) {
+    isEmbedded = true;
+    cf_trace_new_group(&tracer);
+    for (const cf_use &use : usesIn(graph))
+      if (use.fact == CF_FACT_ADDRESS && !(use.flags & CF_ADDRESS_HOLDER) &&
+          names.count(use.type->name) && program.placeOf(use))
+        traceFrom(use);
   }
 
   std::set<const cf_use *> reachedViews;
@@ -85,8 +108,15 @@ public:
 private:
   static Search &of(cf_tracer *tracer) { return *static_cast<Search *>(tracer->owner); }
 
+  void traceFrom(const cf_use &address) {
+    cf_trace_state state{};
+    state.is_indirect = state.seeks_stores =
+        address.fact == CF_FACT_ADDRESS && address.flags & CF_ADDRESS_INDIRECT;
+    cf_trace_from(&tracer, &address, address.node, state);
+  }
+
   static bool enterSlot(cf_tracer *tracer, cf_node *slot, cf_trace_state * /*state*/) {
-    if (of(tracer).hasThreadKeys && slot->slot_flags & CF_SLOT_SHARED)
+    if (of(tracer).hasThreadKeys && !of(tracer).isEmbedded && slot->slot_flags & CF_SLOT_SHARED)
       of(tracer).report("may become a thread's data, which a destructor may free");
     return true;
   }
@@ -95,6 +125,8 @@ private:
   static bool cross(cf_tracer *tracer, const cf_edge *edge, cf_trace_state *state) {
     if (edge->kind == CF_FLOW_ERASE)
       return tracer->origin->fact == CF_FACT_MEMBER_ADDRESS;
+    if (of(tracer).isEmbedded && !state->is_indirect && !state->is_backward && mayStepBack(*edge))
+      state->position = CF_AT_ANY_DISTANCE;
     return edge->kind != CF_FLOW_NUMBER && (edge->kind != CF_FLOW_CONTENT || state->is_indirect);
   }
 
@@ -110,7 +142,7 @@ private:
   static constexpr cf_trace_rules Rules = {enterSlot, cross, visit, nullptr, nullptr};
 
   bool isAtStart(const cf_use &address) const {
-    return address.fact == CF_FACT_ADDRESS || (!address.offset_bytes && !hasNewStart);
+    return address.fact == CF_FACT_ADDRESS ? !isEmbedded : !address.offset_bytes && !hasNewStart;
   }
   bool isAtStart() const { return isAtStart(*tracer.origin); }
 
@@ -139,7 +171,7 @@ private:
       } else if (state.is_indirect && !state.has_passed_slot && isAtStart()) {
         report(std::string("is kept in memory that is read as a ") + use.type->name, &use);
       }
-    } else if (use.fact != CF_FACT_BYTES) {
+    } else if (use.fact != CF_FACT_BYTES || (isEmbedded && state.position == CF_AT_START)) {
       return;
     } else if (use.bytes_use == CF_BYTES_FREED && !state.is_indirect) {
       report(std::string("may reach ") + use.user, &use);
@@ -165,6 +197,7 @@ private:
   const EditedProgram &program;
   const cf_graph &graph;
   bool hasThreadKeys, hasNewStart;
+  bool isEmbedded = false; // the traced type
   cf_tracer tracer{};
   int lastSort = -1;
 };
@@ -218,7 +251,13 @@ std::string EditedProgram::findRelease(const std::string &name, const std::set<s
       return (index ? "it may be used as a " + type + ", whose address " : "its address ") +
              search.escape;
   }
-  return "";
+  std::set<std::string> embedded;
+  for (const cf_type *type : ArrayRef(graph->program->types, graph->program->type_count))
+    if (type->name == name)
+      addEmbeddedTypes(*type, embedded);
+  search.traceEmbedded(embedded);
+  return search.escape.empty() ? ""
+                               : "an address before that of a struct inside it " + search.escape;
 }
 
 std::string EditedProgram::findUntypedHolder(const std::string &name,

@@ -24,7 +24,7 @@ public:
 
   // An object reaches free, realloc, or code that cannot be followed. A thread's specific data
   // counts where there is a key, since that may have a destructor. A member that only a new
-  // order has put first cannot stand for the object, since the program was not written that way.
+  // order has put first counts like the others: the program has to step back from it to the object.
   std::string findRelease(const std::string &name, const std::set<std::string> &bases,
                           bool hasThreadKeys, bool hasNewStart) const;
   // A pointer to an object may be read out of another struct as something else.
