@@ -45,7 +45,7 @@ static float exposed_ns(const struct cf_latency *latency, float factor, float hi
   return CF_MAX(cache_ns, 0) + CF_MAX(memory_ns, 0);
 }
 
-/* Whether the other line of its aligned pair has missed lately; if not, this one has now. */
+/* Whether the other line of its aligned pair is among the last misses; if not, this one now is. */
 static bool follows_partner(struct cf_miss_window *window, uint32_t line) {
   uint32_t *recent_line = &window->recent_lines[line / 2 % CF_RECENT_PAIRS];
   bool follows = *recent_line == (line ^ 1);

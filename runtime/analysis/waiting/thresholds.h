@@ -17,7 +17,7 @@
 #define L3_TRANSFER_NS 1.5
 #define MEMORY_TRANSFER_NS 5.0
 /* The L2 cache tends to fetch both lines of an aligned pair, and a walk along pointers gets a
- * node's other lines while it waits for the first. Such a line adds only this share. */
+ * node's other lines while it waits for the first. Each leaves this share of a transfer. */
 #define FURTHER_LINE_SHARE 0.35F
 enum {
   USUAL_L2_BYTES = 1 << 20,

@@ -225,31 +225,6 @@ static void thin_if_due(void) {
   thin(&census.blocks);
 }
 
-/* ---- Holes ---- */
-
-/* From each followed object to the next followed block, less the objects that it stands for. */
-static uint64_t find_hole_bytes(const struct cf_struct_tally *record) {
-  uint64_t spanned_bytes = 0;
-  uint64_t used_bytes = 0;
-  uint64_t start = 0;
-  for (struct cf_range **link; (link = cf_ranges_find(&census.objects, start, UINT64_MAX));) {
-    const struct followed *item = (const struct followed *)*link;
-    start = item->range.end;
-    if (item->site->record != record || !item->has_own_block ||
-        item->requested_bytes >= LEAST_LARGE_BLOCK_BYTES)
-      continue;
-    uint64_t own_bytes = amounts_of(item).bytes;
-    uint64_t reach_bytes = MAX_HOLE_STEPS * own_bytes / CF_AMOUNT_PARTS;
-    struct cf_range **next = cf_ranges_find(
-        &census.blocks, item->range.start + item->requested_bytes, start + reach_bytes);
-    if (next && (*next)->start > item->range.start) {
-      spanned_bytes += ((*next)->start - item->range.start) * CF_AMOUNT_PARTS;
-      used_bytes += own_bytes;
-    }
-  }
-  return spanned_bytes - CF_MIN(used_bytes, spanned_bytes);
-}
-
 /* ---- What instrumented code reports ---- */
 
 /* Whatever it overlaps was freed unseen. */
@@ -315,7 +290,7 @@ void cf_heap_note_allocation(struct cf_site_tally *site, uint64_t address, uint6
     follow_objects(item);
   }
   cf_tally_note_peaks(site);
-  cf_tally_note_growth(item.weight * size_bytes, census.small_bytes, find_hole_bytes);
+  cf_tally_note_growth(item.weight * size_bytes, census.small_bytes);
   thin_if_due();
 }
 

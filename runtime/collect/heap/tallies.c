@@ -22,7 +22,6 @@ struct cf_struct_tally {
   uint64_t small_bytes;      /* of those, in small blocks of their own */
   uint64_t most_other_bytes; /* that small blocks of other data ever took */
   uint64_t older_bytes;      /* the least of `small_bytes` since then, which fills no holes */
-  uint64_t looked_at_bytes;  /* the heap's size with a pool, when its holes were last counted */
 };
 
 static struct cf_heap_chunk *heap;
@@ -145,20 +144,13 @@ static uint64_t rest_of_heap(const struct cf_struct_tally *record) {
   return heap->alive.bytes - CF_MIN(record->bytes, heap->alive.bytes);
 }
 
-/* Other data could not take the room of the struct's freed objects. But the holes between the rest
- * take memory now as well, beyond the peak that the census knows. Returns 0 if that is no news. */
-static uint64_t heap_after_struct(struct cf_struct_tally *record, cf_hole_finder *find_hole_bytes) {
+/* Other data could not take the room of the struct's freed objects. Returns 0 if those are few. */
+static uint64_t heap_after_struct(const struct cf_struct_tally *record) {
   const struct cf_heap_struct_chunk *saved = record->saved;
-  uint64_t peak_bytes = CF_MAX(heap->peak.amounts.bytes, heap->alive.bytes);
   uint64_t freed_bytes = (saved->peak_objects - saved->objects) * record->object_bytes;
-  uint64_t pooled_bytes = rest_of_heap(record) + saved->peak_objects * record->object_bytes;
-  uint64_t least_bytes = peak_bytes / LOOKS_PER_HEAP;
-  if (freed_bytes <= least_bytes || pooled_bytes <= record->looked_at_bytes + least_bytes)
+  if (freed_bytes <= heap->peak.amounts.bytes / LOOKS_PER_HEAP)
     return 0;
-  record->looked_at_bytes = pooled_bytes;
-  uint64_t present_bytes = heap->alive.bytes + find_hole_bytes(record);
-  uint64_t unseen_bytes = present_bytes - CF_MIN(peak_bytes, present_bytes);
-  return pooled_bytes - CF_MIN(unseen_bytes, pooled_bytes);
+  return rest_of_heap(record) + saved->peak_objects * record->object_bytes;
 }
 
 /* Nor could its objects fill the holes that other data left. Returns 0 if those are few. */
@@ -170,7 +162,7 @@ static uint64_t heap_after_others(const struct cf_struct_tally *record, uint64_t
   return rest_of_heap(record) + hole_bytes + record->saved->objects * record->object_bytes;
 }
 
-void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes, cf_hole_finder *find_hole_bytes) {
+void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes) {
   grown_bytes += bytes;
   if (grown_bytes < CF_MAX(heap->peak.amounts.bytes / LOOKS_PER_HEAP,
                            (uint64_t)LEAST_GROWTH_BYTES * CF_AMOUNT_PARTS))
@@ -182,8 +174,7 @@ void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes, cf_hole_finder *
     if (other_bytes >= record->most_other_bytes || record->small_bytes < record->older_bytes)
       record->older_bytes = record->small_bytes;
     record->most_other_bytes = CF_MAX(record->most_other_bytes, other_bytes);
-    uint64_t later_bytes = heap_after_struct(record, find_hole_bytes);
-    uint64_t heap_bytes = CF_MAX(later_bytes, heap_after_others(record, other_bytes));
+    uint64_t heap_bytes = CF_MAX(heap_after_struct(record), heap_after_others(record, other_bytes));
     record->saved->unfreed_heap_bytes = CF_MAX(record->saved->unfreed_heap_bytes, heap_bytes);
   }
 }
@@ -193,6 +184,6 @@ void cf_tallies_reset_peaks(void) {
   most_small_bytes = 0;
   for (struct cf_struct_tally *record = structs; record; record = record->next) {
     renew_struct_peak(record->saved);
-    record->saved->unfreed_heap_bytes = record->most_other_bytes = record->looked_at_bytes = 0;
+    record->saved->unfreed_heap_bytes = record->most_other_bytes = 0;
   }
 }

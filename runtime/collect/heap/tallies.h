@@ -32,12 +32,9 @@ void cf_tally_change(const struct cf_site_tally *tally, const struct cf_heap_amo
 /* After an allocation at this site: renews the peaks that its struct and the heap are at. */
 void cf_tally_note_peaks(const struct cf_site_tally *tally);
 
-/* The free room between a struct's objects, in parts of a byte. It takes long to find. */
-typedef uint64_t cf_hole_finder(const struct cf_struct_tally *record);
-
 /* After an allocation: now and then, renews what the heap would take if a struct shared no memory
  * with other data. `small_bytes` is what all small blocks take. Both are in parts of a byte. */
-void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes, cf_hole_finder *find_hole_bytes);
+void cf_tally_note_growth(uint64_t bytes, uint64_t small_bytes);
 
 /* Makes the present amounts the peaks. */
 void cf_tallies_reset_peaks(void);

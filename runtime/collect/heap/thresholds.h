@@ -41,9 +41,6 @@ enum {
   /* Looking at every struct after each allocation would be slow. This may miss 3% of a peak. */
   LOOKS_PER_HEAP = 32,
   LEAST_GROWTH_BYTES = 64 << 10,
-  /* A gap that is this many times what a followed object stands for may be memory that the
-   * allocator gave back, or never had. */
-  MAX_HOLE_STEPS = 64,
 };
 
 #endif

@@ -12,17 +12,17 @@
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.more.profile:report=0:timing=0:%fixed_cache %t.more 1
 // RUN: cachefrag report %t.more.profile %t.profile | not grep 'less memory'
 //
-// Where scattered objects stay, a large block cannot take the room between them.
+// Nor do objects that stay: small blocks fit between them, and a large one beside them.
 // RUN: %cc -O1 -DSTAYS='kind % 8 == 0' %s -o %t.scattered
-// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.scattered 9000000
-// RUN: cachefrag report %t.profile | grep 'MiB less memory'
-//
-// Small blocks can, and so can a large one where the objects that stay lie side by side.
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.scattered 200 45000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
 // RUN: %cc -O1 -DSTAYS='kind < TOKENS / 8' %s -o %t.together
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.together 9000000
 // RUN: cachefrag report %t.profile | not grep 'less memory'
+//
+// A small later phase still leaves a saving.
+// RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.scattered 200 4500
+// RUN: cachefrag report %t.profile | grep 'MiB less memory'
 #include <stdlib.h>
 
 #ifndef MORE
