@@ -44,9 +44,9 @@ struct Target {
   bool isReplaced = false;               // by a larger change to the struct, unless that is refused
   std::string summary;                   // of a change beyond an order
   std::vector<std::string> notes;
-  std::set<std::string> unparsedFiles;  // that name it in code which could not be parsed
-  std::set<Position> listsToEditByHand; // in such code
-  std::vector<const SourceFile *> tree; // all files, built or not, for a change beyond an order
+  std::set<std::string> unparsedFiles;           // that name it in code which could not be parsed
+  std::set<Position> listsToEditByHand;          // in such code
+  std::vector<const SourceFile *> filesWithMain; // built or not, for a change beyond an order
   std::vector<UnparsedWord>
       unparsedWords; // that may lead to an object, for a change beyond an order
 

@@ -4,7 +4,6 @@
 #include "parse/definitions.h"
 #include "parse/guessed_units.h"
 #include "plan/namesakes.h"
-#include "search/defined_names.h"
 #include "search/positional_lists.h"
 #include "search/source_tree.h"
 #include "text/conditions.h"
@@ -51,6 +50,15 @@ bool hasList(const Mention &mention) {
 bool isNamedByMacro(const Layout &layout) {
   return !layout.aliases.empty() && llvm::all_of(layout.aliases, [&](const std::string &name) {
     return findCodeWord(*layout.key.definition.file, name).empty();
+  });
+}
+
+// A word after the parameters may be `const`, or the type of an old-style parameter.
+bool seemsToDefineFunction(const SourceFile &file, StringRef name) {
+  return llvm::any_of(findCodeWord(file, name), [&](unsigned offset) {
+    const Token *open = file.nextCode(file.tokenAt(offset));
+    const Token *after = open->is("(") ? file.nextCode(closingBracket(file, open)) : nullptr;
+    return after && (after->isOneOf({"{", ":"}) || after->kind == Token::Word);
   });
 }
 
@@ -214,7 +222,9 @@ UnseenCode::UnseenCode(Project &project, ArrayRef<Target *> targets)
     if (target->change.kind == Change::Order)
       continue;
     addStorageMentions(searches.back(), coverage);
-    target->tree = tree;
+    llvm::copy_if(tree, std::back_inserter(target->filesWithMain), [](const SourceFile *file) {
+      return isMainFileName(file->path) && seemsToDefineFunction(*file, "main");
+    });
   }
 }
 

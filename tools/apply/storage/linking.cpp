@@ -1,8 +1,5 @@
 #include "storage/linking.h"
 
-#include "parse/definitions.h"
-#include "search/defined_names.h"
-
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetOperations.h"
 
@@ -27,7 +24,7 @@ bool isCopy(Project &project, size_t left, size_t right) {
 } // namespace
 
 Linking::Linking(const Survey &survey, ArrayRef<Call> calls)
-    : project(survey.project), tree(survey.target.tree) {
+    : project(survey.project), filesWithMain(survey.target.filesWithMain) {
   std::set<Position> starts;
   for (const Call &call : calls)
     starts.insert(call.whole.start());
@@ -51,15 +48,12 @@ bool Linking::definesMain(size_t unit) const {
   return project.facts.at(unit).uses->definedFunctions.count("main") > 0;
 }
 
-// Such a program need not name the struct, so its file may not have been parsed.
+// Its file need not name the struct, so it may not have been parsed, and what it links is unknown.
 std::string Linking::findOtherProgram(const SourceFile &main) const {
-  std::set<std::string> names;
-  for (size_t unit : relevant)
-    if (!definesMain(unit))
-      for (StringRef function : project.facts.at(unit).uses->definedFunctions)
-        names.insert(simpleName(function.split(' ').first));
-  const SourceFile *other = findOtherMainUsing(tree, main, std::move(names));
-  return other ? other->path : "";
+  for (const SourceFile *other : filesWithMain)
+    if (other->text != main.text)
+      return other->path;
+  return "";
 }
 
 std::string Linking::findFileLinkedWithout(size_t unit) const {

@@ -23,11 +23,11 @@ public:
   bool mayBeLinkedTwice(const SourceFile &file) const;
 
 private:
-  // Another file with a main() that seems to call a function of the relevant units, or nothing.
+  // Another file with a main(), or nothing.
   std::string findOtherProgram(const SourceFile &main) const;
 
   Project &project;
-  ArrayRef<const SourceFile *> tree;
+  ArrayRef<const SourceFile *> filesWithMain;
   Project::Units relevant; // all but the main files of programs that do not know the struct
   std::vector<Call> unitCalls;
 };
