@@ -76,8 +76,8 @@ private:
     FunctionRequest request;
     std::string whyNone = takeUsableAllocations({Call::AllocatesOne}, request);
     if (request.calls.empty())
-      return refuseWithoutAllocation(whyNone, "no call of malloc, or of a wrapper, is seen to "
-                                              "allocate one object and convert it at once");
+      return refuseWithoutAllocation(whyNone, "no `new`, and no direct call of malloc or a "
+                                              "wrapper, is seen to allocate a single object");
     return survey.isPrivateToBuild() && takeReleases(request) &&
            writeFunctions(survey, request, rewrite);
   }

@@ -39,6 +39,8 @@ public:
       return true;
     if (isa<CompoundStmt>(statement))
       return llvm::all_of(statement->children(), [&](const Stmt *part) { return read(part); });
+    if (const auto *label = dyn_cast<LabelStmt>(statement))
+      return !releases && !wrapper.inner && read(label->getSubStmt());
     if (const auto *choice = dyn_cast<IfStmt>(statement))
       return !choice->getElse() && !choice->getInit() && readChoice(choice);
     if (const auto *leaving = dyn_cast<ReturnStmt>(statement))
@@ -49,13 +51,20 @@ public:
     // As a macro for logging leaves behind.
     if (expression && isa<IntegerLiteral>(expression->IgnoreParenCasts()))
       return true;
-    return expression && (releases ? isRelease(expression) : isBlock(expression));
+    return expression &&
+           (releases ? isRelease(expression) : startsAsNull(expression) || isBlock(expression));
   }
 
 private:
   bool isNull(const Expr *value) const {
     value = value->IgnoreParenCasts();
     return isa<GNUNullExpr, CXXNullPtrLiteralExpr>(value) || pins::constantValue(ast, value) == 0;
+  }
+
+  bool startsAsNull(const Expr *statement) const {
+    const auto *assignment = dyn_cast<BinaryOperator>(statement);
+    return assignment && assignment->getOpcode() == BO_Assign && block && !wrapper.inner &&
+           variableOf(assignment->getLHS()) == block && isNull(assignment->getRHS());
   }
 
   bool isAssertion(const Stmt *statement) const {
@@ -173,8 +182,31 @@ private:
     }) && !condition->HasSideEffects(ast);
   }
 
+  // As in `size`, `size != 0` or `size > 0`, which hold for any object.
+  bool isSizeAboveZero(const Expr *condition) const {
+    const auto *comparison = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());
+    if (comparison && (comparison->getOpcode() == BO_NE || comparison->getOpcode() == BO_GT) &&
+        isNull(comparison->getRHS()))
+      condition = comparison->getLHS();
+    return isa_and_nonnull<ParmVarDecl>(variableOf(condition));
+  }
+
+  // As in `if (!size) { size = 1; goto again; }`. With a call, it might free memory first.
+  bool retriesWithOtherSize(const Stmt *statement) const {
+    const auto *choice = dyn_cast<IfStmt>(statement);
+    return choice && !choice->getElse() && isAboutSize(choice->getCond()) &&
+           isa<GotoStmt>(lastOf(choice->getThen())) && !hasPart(choice, [](const Stmt *part) {
+             const auto *reference = dyn_cast<DeclRefExpr>(part);
+             return reference && !isa<ParmVarDecl>(reference->getDecl());
+           });
+  }
+
   // Whether it gets no memory from elsewhere.
   bool givesUp(const Stmt *statement) const {
+    if (isa<CompoundStmt>(statement))
+      return llvm::all_of(statement->children(), [&](const Stmt *part) {
+        return retriesWithOtherSize(part) || givesUp(part);
+      });
     return !hasPart(statement, [&](const Stmt *part) {
       if (const auto *leaving = dyn_cast<ReturnStmt>(part))
         return leaving->getRetValue() && !isNull(leaving->getRetValue());
@@ -198,10 +230,11 @@ private:
 
   bool readChoice(const IfStmt *choice) {
     const Stmt *branch = choice->getThen();
-    if (!releases && isAboutSize(choice->getCond()))
+    bool isAlwaysTaken = !releases && !isCheck && isSizeAboveZero(choice->getCond());
+    if (!releases && !isAlwaysTaken && isAboutSize(choice->getCond()))
       return mendsSize(branch);
-    std::optional<bool> hasBlock = readTest(choice->getCond());
-    if (!hasBlock || (!releases && !wrapper.inner))
+    std::optional<bool> hasBlock = isAlwaysTaken ? true : readTest(choice->getCond());
+    if (!hasBlock || (!releases && !isAlwaysTaken && !wrapper.inner))
       return false;
     if (*hasBlock) {
       bool isRead = read(branch);
