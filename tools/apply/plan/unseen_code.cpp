@@ -177,6 +177,24 @@ void noteAlternative(Target &target) {
                 target.alternative->place.describe());
 }
 
+// The files that #line names in a unit, such as a grammar. Their code is compiled in that unit.
+std::set<std::string> findOriginsOfGeneratedUnits(Project &project) {
+  std::set<std::string> paths;
+  for (const Unit &unit : project.units) {
+    const SourceFile *file = project.files.load(unit.mainFile);
+    if (unit.origin != Unit::Built || !file || !StringRef(file->text).contains("#line"))
+      continue;
+    std::set<StringRef> names;
+    for (const Token &token : file->tokens())
+      if (directiveName(*file, token) == "line")
+        names.insert(file->slice(withDirective(&token)).split('"').second.split('"').first);
+    for (StringRef name : names)
+      paths.insert({realPath(unit.directory, name),
+                    realPath(llvm::sys::path::parent_path(file->path), name)});
+  }
+  return paths;
+}
+
 // The work tree, or else the folder that holds the definitions and the units that use them.
 std::vector<const SourceFile *> loadTree(Project &project, ArrayRef<Target *> targets) {
   if (targets.empty())
@@ -435,9 +453,11 @@ bool UnseenCode::parseHelpers(ProgramPins &pins) {
 }
 
 void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage) const {
+  std::set<std::string> origins = findOriginsOfGeneratedUnits(project);
   for (auto [position, relation] : search.mentions) {
     const SourceFile &file = *position.file;
-    if (coverage.isRead(file) ? !coverage.isInactive(position) : coverage.isBuilt(file))
+    if (coverage.isRead(file) ? !coverage.isInactive(position)
+                              : coverage.isBuilt(file) || origins.count(file.path))
       continue;
     Range stretch = {0, static_cast<unsigned>(file.text.size())};
     std::vector<Branch> branches = branchesAround(position);
