@@ -121,7 +121,8 @@ static bool print_patch_command(const struct cf_printer *printer,
   cf_text_append(&allowed, "", 0);
   for (uint32_t i = 0; i < entry->finding_count; i++) {
     const struct cf_finding *finding = &entry->findings[i];
-    bool needs_allow = finding->pool || finding->align || finding->split;
+    bool needs_allow =
+        finding->pool || finding->align || (finding->split && !cf_is_split_by_hand(entry->record));
     bool is_patched = needs_allow || (finding->padded_element_bytes && !finding->is_array_pinned) ||
                       (can_reorder && cf_needs_order(finding) && !finding->is_array_pinned);
     if (needs_allow)

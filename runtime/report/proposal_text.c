@@ -179,6 +179,14 @@ static void print_shrink(const struct cf_printer *printer, const struct cf_struc
     CF_SAY(printer, "By hand it could go down to %s.", trim);
 }
 
+static bool lies_in_arenas(const struct cf_struct *record) {
+  return record->census && record->census->arena_objects > record->census->peak.objects / 2;
+}
+
+bool cf_is_split_by_hand(const struct cf_struct *record) {
+  return record->whole_loads || lies_in_arenas(record);
+}
+
 static void print_split(const struct cf_printer *printer, const struct cf_struct_analysis *entry,
                         const struct cf_finding *finding) {
   const struct cf_struct *record = entry->record;
@@ -201,6 +209,11 @@ static void print_split(const struct cf_printer *printer, const struct cf_struct
   if (record->whole_loads)
     CF_SAY(printer, "It is copied whole %s times, and each copy needs a cold part of its own.",
            cf_rounded(printer->arena, record->whole_loads));
+  if (lies_in_arenas(record))
+    CF_SAY(printer,
+           "The objects lie in the program's own arena, where their cold parts must go too.");
+  if (!finding->split_by_hand && cf_is_split_by_hand(record))
+    CF_SAY(printer, "So `cachefrag apply` cannot split it: make the change by hand.");
 }
 
 static void print_pool(const struct cf_printer *printer, const struct cf_struct_analysis *entry,

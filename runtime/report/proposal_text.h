@@ -22,4 +22,7 @@ void cf_print_proposals(const struct cf_printer *printer, const struct cf_struct
 /* Prints nothing where no change was considered. */
 void cf_print_attempts(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 
+/* Whether the run shows that `cachefrag apply` would refuse a split. */
+bool cf_is_split_by_hand(const struct cf_struct *record);
+
 #endif
