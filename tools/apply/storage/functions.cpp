@@ -11,8 +11,8 @@
 namespace cachefrag {
 namespace {
 
-// The code is valid C89 and C++. Where it gets no memory, it calls what the program called, so that
-// a failure is handled as before.
+// The code is valid C89 and C++. Where it gets no memory or is asked for none, it calls what the
+// program called, so that those cases are handled as before.
 
 constexpr const char *PoolState = R"(
 /* Keeps the objects of $type side by side, in blocks that double in size. */
@@ -162,7 +162,7 @@ constexpr const char *Clear = R"(
 
 constexpr const char *AlignByPosix = R"(
   void *$block;
-  if (count > (size_t)-1 / $size ||
+  if (!count || count > (size_t)-1 / $size ||
     posix_memalign(&$block, $alignment, count * $size) != 0)
     return $fallback;
   return ($type *)$taken;
@@ -170,7 +170,7 @@ constexpr const char *AlignByPosix = R"(
 
 constexpr const char *AlignByC11 = R"(
   size_t size = (count * $size + $alignment - 1) / $alignment * $alignment;
-  void *$block = count < (size_t)-1 / 2 / $size ? aligned_alloc($alignment, size) : NULL;
+  void *$block = count && count < (size_t)-1 / 2 / $size ? aligned_alloc($alignment, size) : NULL;
   return $block ? ($type *)$taken : $fallback;
 )";
 

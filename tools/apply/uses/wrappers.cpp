@@ -182,7 +182,7 @@ private:
     }) && !condition->HasSideEffects(ast);
   }
 
-  // As in `size`, `size != 0` or `size > 0`, which hold for any object.
+  // As in `size`, `size != 0` or `size > 0`, which hold wherever the new code allocates.
   bool isSizeAboveZero(const Expr *condition) const {
     const auto *comparison = dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts());
     if (comparison && (comparison->getOpcode() == BO_NE || comparison->getOpcode() == BO_GT) &&
@@ -203,15 +203,20 @@ private:
 
   // Whether it gets no memory from elsewhere.
   bool givesUp(const Stmt *statement) const {
-    if (isa<CompoundStmt>(statement))
-      return llvm::all_of(statement->children(), [&](const Stmt *part) {
-        return retriesWithOtherSize(part) || givesUp(part);
-      });
     return !hasPart(statement, [&](const Stmt *part) {
       if (const auto *leaving = dyn_cast<ReturnStmt>(part))
         return leaving->getRetValue() && !isNull(leaving->getRetValue());
       const auto *reference = dyn_cast<DeclRefExpr>(part);
       return isa<GotoStmt>(part) || (reference && reference->getDecl() == block);
+    });
+  }
+
+  // The new code leaves a failure to the wrapper, so that may try again.
+  bool handlesFailure(const Stmt *branch) const {
+    if (!isa<CompoundStmt>(branch))
+      return givesUp(branch);
+    return llvm::all_of(branch->children(), [&](const Stmt *part) {
+      return retriesWithOtherSize(part) || givesUp(part);
     });
   }
 
@@ -238,11 +243,11 @@ private:
       return false;
     if (*hasBlock) {
       bool isRead = read(branch);
-      hasFailed = !releases && isa<ReturnStmt>(lastOf(branch));
+      hasFailed |= !releases && isa<ReturnStmt>(lastOf(branch));
       return isRead;
     }
     if (!releases)
-      return givesUp(branch);
+      return handlesFailure(branch);
     return !hasPart(branch, [](const Stmt *part) { return !isa<CompoundStmt, ReturnStmt>(part); });
   }
 
