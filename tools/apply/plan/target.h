@@ -15,7 +15,8 @@ constexpr const char *UnpredictableReason = "it is a union or the system's, or n
 struct UnparsedWord {
   Position position;
   Range stretch;
-  bool isVariable; // of a function that was parsed otherwise
+  bool isVariable;             // of a function that was parsed otherwise
+  const SourceFile *generated; // the built unit that was made from the word's file, or null
 };
 
 struct Target {

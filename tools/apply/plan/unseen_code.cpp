@@ -177,9 +177,9 @@ void noteAlternative(Target &target) {
                 target.alternative->place.describe());
 }
 
-// The files that #line names in a unit, such as a grammar. Their code is compiled in that unit.
-std::set<std::string> findOriginsOfGeneratedUnits(Project &project) {
-  std::set<std::string> paths;
+// By the path of each file that #line names, such as a grammar: the unit that was made from it.
+std::map<std::string, const SourceFile *> findGeneratedUnits(Project &project) {
+  std::map<std::string, const SourceFile *> generated;
   for (const Unit &unit : project.units) {
     const SourceFile *file = project.files.load(unit.mainFile);
     if (unit.origin != Unit::Built || !file || !StringRef(file->text).contains("#line"))
@@ -188,11 +188,12 @@ std::set<std::string> findOriginsOfGeneratedUnits(Project &project) {
     for (const Token &token : file->tokens())
       if (directiveName(*file, token) == "line")
         names.insert(file->slice(withDirective(&token)).split('"').second.split('"').first);
-    for (StringRef name : names)
-      paths.insert({realPath(unit.directory, name),
-                    realPath(llvm::sys::path::parent_path(file->path), name)});
+    for (StringRef name : names) {
+      std::string beside = realPath(llvm::sys::path::parent_path(file->path), name);
+      generated.emplace(project.files.load(beside) ? beside : realPath(unit.directory, name), file);
+    }
   }
-  return paths;
+  return generated;
 }
 
 // The work tree, or else the folder that holds the definitions and the units that use them.
@@ -453,11 +454,10 @@ bool UnseenCode::parseHelpers(ProgramPins &pins) {
 }
 
 void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage) const {
-  std::set<std::string> origins = findOriginsOfGeneratedUnits(project);
+  std::map<std::string, const SourceFile *> generated = findGeneratedUnits(project);
   for (auto [position, relation] : search.mentions) {
     const SourceFile &file = *position.file;
-    if (coverage.isRead(file) ? !coverage.isInactive(position)
-                              : coverage.isBuilt(file) || origins.count(file.path))
+    if (coverage.isRead(file) ? !coverage.isInactive(position) : coverage.isBuilt(file))
       continue;
     Range stretch = {0, static_cast<unsigned>(file.text.size())};
     std::vector<Branch> branches = branchesAround(position);
@@ -469,7 +469,8 @@ void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverag
         break;
       }
     search.target->unparsedWords.push_back(
-        {position, stretch, search.variables.count(position) > 0});
+        {position, stretch, search.variables.count(position) > 0,
+         coverage.isRead(file) ? nullptr : generated[file.path]});
   }
 }
 

@@ -191,17 +191,24 @@ std::string Survey::nameStem() const {
              : unusedName(name + "_" + std::to_string(earlier.size() + 1), builtFiles(project));
 }
 
+// A generator may leave code out, and its output may be stale.
+static bool keepsEachUse(const SourceFile *generated, const SourceFile &origin, StringRef word) {
+  return generated && findCodeWord(*generated, word).size() >= findCodeWord(origin, word).size();
+}
+
 bool Survey::isParsedWhere(llvm::function_ref<bool(StringRef word)> matters,
                            bool variablesMatter) const {
   std::set<Position> searched;
-  for (const auto &[word, stretch, isVariable] : target.unparsedWords) {
+  for (const auto &[word, stretch, isVariable, generated] : target.unparsedWords) {
     const char *reason = "code that could not be parsed may use it";
     if (isVariable && variablesMatter)
       return refuse(reason, word.place());
     if (!searched.insert({word.file, stretch.begin}).second)
       continue;
+    std::set<StringRef> checked;
     for (const Token &token : word.file->tokens(stretch))
-      if (token.kind == Token::Word && matters(token.text))
+      if (token.kind == Token::Word && matters(token.text) && checked.insert(token.text).second &&
+          !keepsEachUse(generated, *word.file, token.text))
         return refuse(reason, word.file->place(token.begin));
   }
   return true;
