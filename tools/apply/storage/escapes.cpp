@@ -36,17 +36,15 @@ ArrayRef<cf_use> usesIn(const cf_graph &graph) {
   return ArrayRef(graph.uses, graph.use_count).drop_front();
 }
 
-bool mayStepBack(const cf_edge &edge) {
-  return (edge.kind == CF_FLOW_SHIFT && edge.bytes < 0) ||
-         (edge.kind == CF_FLOW_MOVE && edge.bytes <= 1) ||
-         (edge.kind == CF_FLOW_SAME && edge.is_sum);
-}
+// By name, the structs inside one, each with its offsets in bytes.
+using EmbeddedTypes = std::map<std::string, std::set<int64_t>>;
 
-void addEmbeddedTypes(const cf_type &type, std::set<std::string> &names) {
+void addEmbeddedTypes(const cf_type &type, int64_t startBytes, EmbeddedTypes &found) {
   for (const cf_type_member &member : ArrayRef(type.members, type.member_count))
     if (member.type && !(member.type->flags & CF_TYPE_SYSTEM)) {
-      names.insert(member.type->name);
-      addEmbeddedTypes(*member.type, names);
+      int64_t offsetBytes = startBytes + static_cast<int64_t>(member.offset_bits / CHAR_BIT);
+      found[member.type->name].insert(offsetBytes);
+      addEmbeddedTypes(*member.type, offsetBytes, found);
     }
 }
 
@@ -91,12 +89,12 @@ public:
 
   // A typed pointer to an embedded struct is not always followed, as through `this` or a container.
   // So any such pointer counts, if the program steps back from it to what it frees.
-  void traceEmbedded(const std::set<std::string> &names) {
-    isEmbedded = true;
+  void traceEmbedded(const std::string &name, const std::set<int64_t> &offsetsBytes) {
+    embeddedAt = &offsetsBytes;
     cf_trace_new_group(&tracer);
     for (const cf_use &use : usesIn(graph))
       if (use.fact == CF_FACT_ADDRESS && !(use.flags & CF_ADDRESS_HOLDER) &&
-          names.count(use.type->name) && program.placeOf(use))
+          use.type->name == name && program.placeOf(use))
         traceFrom(use);
   }
 
@@ -116,7 +114,7 @@ private:
   }
 
   static bool enterSlot(cf_tracer *tracer, cf_node *slot, cf_trace_state * /*state*/) {
-    if (of(tracer).hasThreadKeys && !of(tracer).isEmbedded && slot->slot_flags & CF_SLOT_SHARED)
+    if (of(tracer).hasThreadKeys && !of(tracer).embeddedAt && slot->slot_flags & CF_SLOT_SHARED)
       of(tracer).report("may become a thread's data, which a destructor may free");
     return true;
   }
@@ -125,7 +123,7 @@ private:
   static bool cross(cf_tracer *tracer, const cf_edge *edge, cf_trace_state *state) {
     if (edge->kind == CF_FLOW_ERASE)
       return tracer->origin->fact == CF_FACT_MEMBER_ADDRESS;
-    if (of(tracer).isEmbedded && !state->is_indirect && !state->is_backward && mayStepBack(*edge))
+    if (!state->is_indirect && !state->is_backward && of(tracer).mayStepBack(*edge))
       state->position = CF_AT_ANY_DISTANCE;
     return edge->kind != CF_FLOW_NUMBER && (edge->kind != CF_FLOW_CONTENT || state->is_indirect);
   }
@@ -142,9 +140,18 @@ private:
   static constexpr cf_trace_rules Rules = {enterSlot, cross, visit, nullptr, nullptr};
 
   bool isAtStart(const cf_use &address) const {
-    return address.fact == CF_FACT_ADDRESS ? !isEmbedded : !address.offset_bytes && !hasNewStart;
+    return address.fact == CF_FACT_ADDRESS ? !embeddedAt : !address.offset_bytes && !hasNewStart;
   }
   bool isAtStart() const { return isAtStart(*tracer.origin); }
+
+  // From an embedded struct to the object. Other constant steps lead to an allocator's header.
+  bool mayStepBack(const cf_edge &edge) const {
+    if (!embeddedAt)
+      return false;
+    if (edge.kind == CF_FLOW_SHIFT)
+      return embeddedAt->count(-edge.bytes) > 0;
+    return edge.kind == CF_FLOW_MOVE ? edge.bytes <= 1 : edge.kind == CF_FLOW_SAME && edge.is_sum;
+  }
 
   // The tracer follows a pointer to the address, but no pointer to that one.
   bool goesDeeper(uint32_t node, cf_trace_state state) const {
@@ -171,7 +178,7 @@ private:
       } else if (state.is_indirect && !state.has_passed_slot && isAtStart()) {
         report(std::string("is kept in memory that is read as a ") + use.type->name, &use);
       }
-    } else if (use.fact != CF_FACT_BYTES || (isEmbedded && state.position == CF_AT_START)) {
+    } else if (use.fact != CF_FACT_BYTES || (embeddedAt && state.position == CF_AT_START)) {
       return;
     } else if (use.bytes_use == CF_BYTES_FREED && !state.is_indirect) {
       report(std::string("may reach ") + use.user, &use);
@@ -197,7 +204,7 @@ private:
   const EditedProgram &program;
   const cf_graph &graph;
   bool hasThreadKeys, hasNewStart;
-  bool isEmbedded = false; // the traced type
+  const std::set<int64_t> *embeddedAt = nullptr; // while an embedded struct is traced
   cf_tracer tracer{};
   int lastSort = -1;
 };
@@ -251,13 +258,16 @@ std::string EditedProgram::findRelease(const std::string &name, const std::set<s
       return (index ? "it may be used as a " + type + ", whose address " : "its address ") +
              search.escape;
   }
-  std::set<std::string> embedded;
+  EmbeddedTypes embedded;
   for (const cf_type *type : ArrayRef(graph->program->types, graph->program->type_count))
     if (type->name == name)
-      addEmbeddedTypes(*type, embedded);
-  search.traceEmbedded(embedded);
-  return search.escape.empty() ? ""
-                               : "an address before that of a struct inside it " + search.escape;
+      addEmbeddedTypes(*type, 0, embedded);
+  for (const auto &[type, offsetsBytes] : embedded) {
+    search.traceEmbedded(type, offsetsBytes);
+    if (!search.escape.empty())
+      return "it embeds a " + type + ", and a step back from one " + search.escape;
+  }
+  return "";
 }
 
 std::string EditedProgram::findUntypedHolder(const std::string &name,
