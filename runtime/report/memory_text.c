@@ -93,13 +93,12 @@ static const char *shown_quarters(const struct cf_printer *printer,
 /* ---- The whole program ---- */
 
 /* Only objects in memory that the census does not see, as from mmap, can outgrow the heap. */
-static void print_objects_outside_heap(const struct cf_printer *printer) {
+static void print_unseen_arenas(const struct cf_printer *printer) {
   const struct cf_profile *profile = printer->report->analysis.profile;
   for (uint32_t i = 0; i < profile->struct_count; i++) {
     const struct cf_struct_census *own = profile->structs[i].census;
     if (own && own->arena_objects && own->peak.bytes / 2 > profile->census->peak.bytes) {
-      CF_SAY(printer,
-             "Some arenas lie outside the heap, as from mmap, and its peak leaves them out.");
+      CF_SAY(printer, "That leaves out arenas that come from mmap or from plain code.");
       return;
     }
   }
@@ -124,7 +123,7 @@ void cf_print_memory(const struct cf_printer *printer) {
                                                      taken, cf_allocator_name(census->allocator)),
            census->is_incomplete ? " Many allocations could not be noted, so it may be far off."
                                  : "");
-  print_objects_outside_heap(printer);
+  print_unseen_arenas(printer);
   const struct cf_working_set *set = &analysis->memory.working_set;
   if (set->whole.bytes)
     CF_SAY(printer, "The working set is %s.%s", shown_working_set(printer, set->whole),

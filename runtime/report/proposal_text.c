@@ -179,8 +179,11 @@ static void print_shrink(const struct cf_printer *printer, const struct cf_struc
     CF_SAY(printer, "By hand it could go down to %s.", trim);
 }
 
+/* An allocator of the C++ library runs the destructors, so its arena is no obstacle. */
 static bool lies_in_arenas(const struct cf_struct *record) {
-  return record->census && record->census->arena_objects > record->census->peak.objects / 2;
+  const struct cf_struct_census *census = record->census;
+  return census && census->arena_objects > census->peak.objects / 2 &&
+         strcmp(census->sites[0].allocator, "std::allocator") != 0;
 }
 
 bool cf_is_split_by_hand(const struct cf_struct *record) {

@@ -5,7 +5,7 @@
 // ARENA-NOT: --allow=split
 // ARENA: by hand
 // ARENA-SAME: So `cachefrag apply` cannot split it
-// ARENA-SAME: Some arenas lie outside the heap
+// ARENA-SAME: That leaves out arenas that come from mmap
 //
 // RUN: %cc -O1 -Dallocate=malloc %s -o %t.malloc
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.malloc
