@@ -10,6 +10,8 @@ extern "C" {
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <climits>
+
 namespace cachefrag {
 namespace {
 
@@ -265,7 +267,7 @@ std::string EditedProgram::findRelease(const std::string &name, const std::set<s
   for (const auto &[type, offsetsBytes] : embedded) {
     search.traceEmbedded(type, offsetsBytes);
     if (!search.escape.empty())
-      return "it embeds a " + type + ", and a step back from one " + search.escape;
+      return "a step back from its embedded " + type + " " + search.escape;
   }
   return "";
 }
