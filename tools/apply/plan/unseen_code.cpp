@@ -177,9 +177,8 @@ void noteAlternative(Target &target) {
                 target.alternative->place.describe());
 }
 
-// By the path of each file that #line names, such as a grammar: the unit that was made from it.
-std::map<std::string, const SourceFile *> findGeneratedUnits(Project &project) {
-  std::map<std::string, const SourceFile *> generated;
+GeneratedUnits findGeneratedUnits(Project &project) {
+  GeneratedUnits generated;
   for (const Unit &unit : project.units) {
     const SourceFile *file = project.files.load(unit.mainFile);
     if (unit.origin != Unit::Built || !file || !StringRef(file->text).contains("#line"))
@@ -190,7 +189,8 @@ std::map<std::string, const SourceFile *> findGeneratedUnits(Project &project) {
         names.insert(file->slice(withDirective(&token)).split('"').second.split('"').first);
     for (StringRef name : names) {
       std::string beside = realPath(llvm::sys::path::parent_path(file->path), name);
-      generated.emplace(project.files.load(beside) ? beside : realPath(unit.directory, name), file);
+      generated.try_emplace(project.files.load(beside) ? beside : realPath(unit.directory, name),
+                            file);
     }
   }
   return generated;
@@ -432,9 +432,14 @@ void UnseenCode::parseWhatMatters() {
       guessBranches(search, coverage);
   } while (parseGuesses());
   Coverage coverage(project);
-  for (const Search &search : searches)
-    if (search.target->change.kind != Change::Order)
-      listUnparsedWords(search, coverage);
+  std::optional<GeneratedUnits> generated; // a mere order needs none
+  for (const Search &search : searches) {
+    if (search.target->change.kind == Change::Order)
+      continue;
+    if (!generated)
+      generated = findGeneratedUnits(project);
+    listUnparsedWords(search, coverage, *generated);
+  }
 }
 
 // Another program, or a second copy of the project, has functions of its own.
@@ -453,8 +458,8 @@ bool UnseenCode::parseHelpers(ProgramPins &pins) {
   return parseGuesses();
 }
 
-void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage) const {
-  std::map<std::string, const SourceFile *> generated = findGeneratedUnits(project);
+void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverage,
+                                   const GeneratedUnits &generated) const {
   for (auto [position, relation] : search.mentions) {
     const SourceFile &file = *position.file;
     if (coverage.isRead(file) ? !coverage.isInactive(position) : coverage.isBuilt(file))
@@ -470,7 +475,7 @@ void UnseenCode::listUnparsedWords(const Search &search, const Coverage &coverag
       }
     search.target->unparsedWords.push_back(
         {position, stretch, search.variables.count(position) > 0,
-         coverage.isRead(file) ? nullptr : generated[file.path]});
+         coverage.isRead(file) ? nullptr : generated.lookup(file.path)});
   }
 }
 

@@ -11,6 +11,9 @@
 
 namespace cachefrag {
 
+// By the path of each file that #line names, such as a grammar: the unit that was made from it.
+using GeneratedUnits = llvm::StringMap<const SourceFile *>;
+
 class UnseenCode {
 public:
   // The targets' definitions have been parsed.
@@ -41,7 +44,8 @@ private:
   void guessDiscarded(const Search &search);
   void addStorageMentions(Search &search, const Coverage &coverage);
   bool parseGuesses();
-  void listUnparsedWords(const Search &search, const Coverage &coverage) const;
+  void listUnparsedWords(const Search &search, const Coverage &coverage,
+                         const GeneratedUnits &generated) const;
   void noteLists(const Search &search, const Coverage &coverage) const;
 
   Project &project;

@@ -81,11 +81,13 @@ public:
         continue;
       if (isMember && isAtStart(use) && use.type->member_count && use.type->members[0].type)
         noteOtherType(*use.type->members[0].type);
+      cf_trace_state state{};
+      state.is_indirect = state.seeks_stores = !isMember && use.flags & CF_ADDRESS_INDIRECT;
       // What one address has passed, the next of its sort need not pass again.
       if (int sort = isMember ? 1 + (use.offset_bytes > 0) : 0;
           std::exchange(lastSort, sort) != sort)
         cf_trace_new_group(&tracer);
-      traceFrom(use);
+      cf_trace_from(&tracer, &use, use.node, state);
     }
   }
 
@@ -94,10 +96,7 @@ public:
   void traceEmbedded(const std::string &name, const std::set<int64_t> &offsetsBytes) {
     embeddedAt = &offsetsBytes;
     cf_trace_new_group(&tracer);
-    for (const cf_use &use : usesIn(graph))
-      if (use.fact == CF_FACT_ADDRESS && !(use.flags & CF_ADDRESS_HOLDER) &&
-          use.type->name == name && program.placeOf(use))
-        traceFrom(use);
+    trace(name, /*withMembers=*/false);
   }
 
   std::set<const cf_use *> reachedViews;
@@ -107,13 +106,6 @@ public:
 
 private:
   static Search &of(cf_tracer *tracer) { return *static_cast<Search *>(tracer->owner); }
-
-  void traceFrom(const cf_use &address) {
-    cf_trace_state state{};
-    state.is_indirect = state.seeks_stores =
-        address.fact == CF_FACT_ADDRESS && address.flags & CF_ADDRESS_INDIRECT;
-    cf_trace_from(&tracer, &address, address.node, state);
-  }
 
   static bool enterSlot(cf_tracer *tracer, cf_node *slot, cf_trace_state * /*state*/) {
     if (of(tracer).hasThreadKeys && !of(tracer).embeddedAt && slot->slot_flags & CF_SLOT_SHARED)
