@@ -107,6 +107,8 @@ void cf_print_suggestion(const struct cf_printer *printer, const struct cf_struc
   else
     add_padding(&order, suggestion->padding_after_bytes, suggestion->size_bytes);
   cf_print_wrapped(printer, ORDER_INDENT_COLUMNS, order.text.bytes ? order.text.bytes : "");
+  if (suggestion->may_slow_sweeps)
+    CF_SAY(printer, "Time this order before you keep it: %s.", CF_SWEEP_WARNING);
   print_edit_limits(printer, entry);
   if (record->exported_by)
     CF_SAY(printer, "This changes an ABI: a shared library exports %s (%s), which reaches it.",

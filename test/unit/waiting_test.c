@@ -8,7 +8,7 @@
 #include "workload.h"
 
 /* A tick is a nanosecond. */
-enum { STEPS = 30000, HIT_TICKS = 30, UNTIMED = -1, FIRST = 0, LAST = 3 };
+enum { STEPS = 30000, HIT_TICKS = 30, UNTIMED = -1, FIRST = 0, THIRD = 2, LAST = 3 };
 
 #define assert_between(value, least, most)                                                         \
   assert_float_equal((float)(value), (float)(((least) + (most)) / 2.0),                            \
@@ -194,25 +194,50 @@ WORKLOAD_TEST(arithmetic_hides_a_sweep_of_memory_too) {
   assert_between(analyse_one(workload, 30)->waits.share, 0, 0.01);
 }
 
-/* Nodes of two lines lie side by side, and a new order would leave every other line unused. */
-static double saving_of_skipped_lines(struct workload *workload, uint16_t flags) {
-  uint32_t node = ADD_STRUCT(workload, SCALAR(8), CHARS(56), CHARS(56), SCALAR(8));
+static const struct cf_finding *order_of(const struct cf_struct_analysis *entry) {
+  return cf_find_finding(entry, CF_FINDING_HOT_COLD);
+}
+
+/* Uses two neighbouring lines of each node in turn, which a new order makes one. */
+static const struct cf_struct_analysis *sweep_pairs(struct workload *workload, uint32_t node_lines,
+                                                    uint16_t flags, uint32_t first) {
+  uint32_t node =
+      ADD_STRUCT(workload, SCALAR(8), CHARS(56), SCALAR(8), CHARS(64 * node_lines - 72));
   for (uint32_t i = 0; i < 10 * STEPS; i++) {
-    load(workload, node, element(workload, node, i), FIRST, flags, 0);
-    load(workload, node, element(workload, node, i), LAST, flags, 0);
+    load(workload, node, element(workload, node, i), first, flags, 0);
+    load(workload, node, element(workload, node, i), FIRST + THIRD - first, flags, 0);
   }
   const struct cf_struct_analysis *entry = analyse_one(workload, 3);
   assert_between(entry->waits.share, 0.8, 0.97);
-  assert_between(entry->avoidable_misses, 0.45 * entry->misses, 0.55 * entry->misses);
-  return cf_time_saving(entry);
+  assert_between(order_of(entry)->avoidable_misses, 0.45 * entry->misses, 0.55 * entry->misses);
+  return entry;
 }
 
 WORKLOAD_TEST(the_second_line_of_a_pair_saves_less_than_half) {
-  assert_between(saving_of_skipped_lines(workload, CF_SITE_EARLY_ADDRESS), 0.2, 0.3);
+  const struct cf_struct_analysis *node = sweep_pairs(workload, 4, CF_SITE_EARLY_ADDRESS, FIRST);
+  assert_between(order_of(node)->time_saving, 0.2, 0.3);
+  assert_false(node->suggestion->may_slow_sweeps);
 }
 
 WORKLOAD_TEST(and_still_less_in_a_walk_along_pointers) {
-  assert_between(saving_of_skipped_lines(workload, 0), 0.05, 0.15);
+  assert_between(order_of(sweep_pairs(workload, 4, 0, FIRST))->time_saving, 0.05, 0.15);
+}
+
+static void assert_order_saves_only_misses(const struct cf_struct_analysis *node) {
+  assert_between(order_of(node)->time_saving, 0, 0.01);
+  assert_true(node->suggestion->may_slow_sweeps);
+}
+
+WORKLOAD_TEST(a_sweep_fetches_the_single_lines_that_an_order_skips) {
+  assert_order_saves_only_misses(sweep_pairs(workload, 2, CF_SITE_EARLY_ADDRESS, FIRST));
+}
+
+WORKLOAD_TEST(so_does_a_walk_along_pointers) {
+  assert_order_saves_only_misses(sweep_pairs(workload, 2, 0, FIRST));
+}
+
+WORKLOAD_TEST(and_a_sweep_that_reads_each_object_back_to_front) {
+  assert_order_saves_only_misses(sweep_pairs(workload, 2, CF_SITE_EARLY_ADDRESS, THIRD));
 }
 
 WORKLOAD_TEST(waiting_outside_structs_has_its_lines) {
@@ -300,6 +325,9 @@ int main(void) {
       cmocka_unit_test(arithmetic_hides_a_sweep_of_memory_too),
       cmocka_unit_test(the_second_line_of_a_pair_saves_less_than_half),
       cmocka_unit_test(and_still_less_in_a_walk_along_pointers),
+      cmocka_unit_test(a_sweep_fetches_the_single_lines_that_an_order_skips),
+      cmocka_unit_test(so_does_a_walk_along_pointers),
+      cmocka_unit_test(and_a_sweep_that_reads_each_object_back_to_front),
       cmocka_unit_test(waiting_outside_structs_has_its_lines),
       cmocka_unit_test(a_smaller_footprint_brings_misses_nearer),
       cmocka_unit_test(changes_have_a_price_without_timings),

@@ -73,6 +73,8 @@ void Messages::tell(const Target &target, const Draft &draft) const {
     return;
   }
   say(name + ": " + summarise(target, draft));
+  if (target.change.kind == Change::Order && target.suggestion->may_slow_sweeps)
+    print("  time it before you keep it: ", CF_SWEEP_WARNING);
   for (const std::string &note : target.notes)
     print("  ", note);
   if (auto obstacle = draft.assertionObstacles.find(&target);

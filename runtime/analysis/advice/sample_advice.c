@@ -205,6 +205,7 @@ static void suggest(const struct context *context, struct cf_struct_analysis *an
   layout->has_misses = true;
   layout->misses_before = analysis->misses;
   layout->misses_after = analysis->misses - analysis->avoidable_misses;
+  layout->may_slow_sweeps = saving.still_fetched_lines > MAX_STILL_FETCHED_SHARE * saving.misses;
 }
 
 static void confirm_order(const struct context *context, struct candidate *candidate,

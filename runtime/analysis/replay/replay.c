@@ -5,6 +5,11 @@
 #include "support/numbers.h"
 #include "support/resample.h"
 
+/* Of the bursts that are replayed, scaled to the whole run. */
+struct price {
+  double wait_share, unused_lines;
+};
+
 struct cf_replay {
   struct cf_arena *arena;
   const struct cf_trace *trace;
@@ -16,7 +21,7 @@ struct cf_replay {
   struct cf_change tried;
   uint32_t *kept_misses, *tried_misses; /* per burst */
   const struct cf_waiting *waiting;
-  double kept_wait_share, tried_wait_share; /* of the bursts that are replayed */
+  struct price kept_price, tried_price;
   double wait_scale;
 };
 
@@ -82,14 +87,19 @@ static struct cf_footprint_cost *footprint_costs(struct cf_arena *arena,
   return costs;
 }
 
-/* Returns the share of the run's time that the replayed bursts wait. */
-static double run(struct cf_replay *replay, uint32_t *misses) {
+static void add_price(struct price *price, const struct cf_waiting *waiting, uint32_t burst,
+                      double multiple, struct cf_delay delay) {
+  price->wait_share += multiple * cf_wait_share(waiting, burst, delay);
+  price->unused_lines += multiple * waiting->trace->bursts[burst].weight * delay.unused_lines;
+}
+
+static struct price run(struct cf_replay *replay, uint32_t *misses) {
   const struct cf_trace *trace = replay->trace;
   struct cf_arena scratch = cf_arena_scratch(replay->arena);
   struct cf_remap *remap = cf_remap_new(&scratch, trace, replay->changes);
   const struct cf_waiting *waiting = replay->waiting;
   const struct cf_footprint_cost *costs = waiting ? footprint_costs(&scratch, replay) : NULL;
-  double wait_share = 0;
+  struct price price = {0};
   cf_simulator_empty(&replay->simulator);
   for (uint32_t i = 0; i < trace->burst_count; i++) {
     const struct cf_trace_burst *burst = &trace->bursts[i];
@@ -103,18 +113,19 @@ static double run(struct cf_replay *replay, uint32_t *misses) {
                                     .costs = costs};
     misses[i] =
         count_misses(replay, remap, burst->first_counted, burst->end, waiting ? &window : NULL);
-    wait_share += waiting ? cf_wait_share(waiting, i, window.sum) * replay->multiples[i] : 0;
+    if (waiting)
+      add_price(&price, waiting, i, replay->multiples[i], window.sum);
   }
   cf_arena_release(&scratch);
-  return wait_share;
+  return price;
 }
 
 /* `multiples` is null for all bursts. */
-static double present_wait_share(const struct cf_waiting *waiting, const double *multiples) {
-  double share = 0;
+static struct price present_price(const struct cf_waiting *waiting, const double *multiples) {
+  struct price price = {0};
   for (uint32_t i = 0; waiting && i < waiting->trace->burst_count; i++)
-    share += cf_wait_share(waiting, i, waiting->fits[i].present) * (multiples ? multiples[i] : 1);
-  return share;
+    add_price(&price, waiting, i, multiples ? multiples[i] : 1, waiting->fits[i].present);
+  return price;
 }
 
 /* Its part in the run's misses, and a little of that in the accesses, which a change could make
@@ -157,9 +168,9 @@ static struct cf_replay *new_replay(struct cf_arena *arena, const struct cf_trac
       .kept_misses = CF_NEW(arena, uint32_t, trace->burst_count),
       .tried_misses = CF_NEW(arena, uint32_t, trace->burst_count),
   };
-  replay->kept_wait_share = present_wait_share(waiting, replay->multiples);
-  replay->wait_scale =
-      replay->kept_wait_share > 0 ? present_wait_share(waiting, NULL) / replay->kept_wait_share : 1;
+  replay->kept_price = present_price(waiting, replay->multiples);
+  double wait_share = replay->kept_price.wait_share;
+  replay->wait_scale = wait_share > 0 ? present_price(waiting, NULL).wait_share / wait_share : 1;
   double misses = 0;
   for (uint32_t i = 0; i < trace->burst_count; i++)
     misses += trace->bursts[i].misses * trace->bursts[i].weight * replay->multiples[i];
@@ -183,7 +194,7 @@ struct cf_replay *cf_replay_on_top(struct cf_arena *arena, const struct cf_trace
     memcpy(replay->changes, earlier->changes,
            trace->profile->struct_count * sizeof *replay->changes);
   if (replay->leaves_bursts_out || has_changes)
-    replay->kept_wait_share = run(replay, replay->kept_misses);
+    replay->kept_price = run(replay, replay->kept_misses);
   else
     for (uint32_t i = 0; i < trace->burst_count; i++)
       replay->kept_misses[i] = trace->bursts[i].misses;
@@ -216,14 +227,15 @@ struct cf_saving cf_replay_last_saving(const struct cf_replay *replay) {
   bool is_large = sampled >= LARGE_SAMPLED_SAVING_MISSES && sum > LARGE_SAVING_PER_LOSS * losses;
   return (struct cf_saving){
       sum * replay->scale, losses * replay->scale, sum > 0 && (is_widespread || is_large),
-      (replay->kept_wait_share - replay->tried_wait_share) * replay->wait_scale};
+      (replay->kept_price.wait_share - replay->tried_price.wait_share) * replay->wait_scale,
+      (replay->tried_price.unused_lines - replay->kept_price.unused_lines) * replay->scale};
 }
 
 struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change *change) {
   replay->tried = *change;
   struct cf_change kept = replay->changes[change->struct_index];
   replay->changes[change->struct_index] = *change;
-  replay->tried_wait_share = run(replay, replay->tried_misses);
+  replay->tried_price = run(replay, replay->tried_misses);
   replay->changes[change->struct_index] = kept;
   return cf_replay_last_saving(replay);
 }
@@ -231,7 +243,7 @@ struct cf_saving cf_replay_try(struct cf_replay *replay, const struct cf_change 
 void cf_replay_keep(struct cf_replay *replay) {
   replay->has_changes = true;
   replay->changes[replay->tried.struct_index] = replay->tried;
-  replay->kept_wait_share = replay->tried_wait_share;
+  replay->kept_price = replay->tried_price;
   memcpy(replay->kept_misses, replay->tried_misses,
          replay->trace->burst_count * sizeof *replay->kept_misses);
 }

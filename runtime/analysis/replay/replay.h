@@ -16,10 +16,11 @@
 #include "analysis/waiting/waiting.h"
 
 struct cf_saving {
-  double misses;       /* of the whole program; negative for a loss */
-  double lost_misses;  /* in the bursts that got worse; `misses` is net of these */
-  bool is_significant; /* too large or too widespread to be chance; of the misses only */
-  double time_share;   /* of the run's time; negative for a loss */
+  double misses;              /* of the whole program; negative for a loss */
+  double lost_misses;         /* in the bursts that got worse; `misses` is net of these */
+  bool is_significant;        /* too large or too widespread to be chance; of the misses only */
+  double time_share;          /* of the run's time; negative for a loss */
+  double still_fetched_lines; /* of the saved misses, since a sweep passes over them */
 };
 
 struct cf_replay;

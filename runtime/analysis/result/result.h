@@ -27,7 +27,10 @@ struct cf_suggestion {
   uint32_t padding_after_bytes; /* after the last member */
   bool has_misses;              /* false where it rests on counts alone */
   uint64_t misses_before, misses_after;
+  bool may_slow_sweeps; /* most misses that it saves are of lines that a sweep fetches anyway */
 };
+
+#define CF_SWEEP_WARNING "sweeps still fetch the lines that it skips, and may get slower"
 
 /* Two members that different threads use at the same time, one of them writing. */
 struct cf_member_pair {

@@ -82,8 +82,9 @@ static void charge_burst(struct ledger *ledger, const struct cf_waiting *waiting
   const struct cf_trace *trace = ledger->trace;
   const struct cf_trace_burst *burst = &trace->bursts[index];
   struct cf_delay all = waiting->fits[index].present;
-  double share_per_stall_ns = cf_wait_share(waiting, index, (struct cf_delay){1, 0});
-  double transfer_share = cf_wait_share(waiting, index, (struct cf_delay){0, all.transfer_ns});
+  double share_per_stall_ns = cf_wait_share(waiting, index, (struct cf_delay){.stall_ns = 1});
+  double transfer_share =
+      cf_wait_share(waiting, index, (struct cf_delay){.transfer_ns = all.transfer_ns});
   double share_per_transfer_ns = transfer_share > 0 ? transfer_share / all.transfer_ns : 0;
   struct cf_miss_window window = {.latencies = waiting->latencies,
                                   .costs = waiting->latencies->present_costs};

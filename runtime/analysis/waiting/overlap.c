@@ -45,12 +45,51 @@ static float exposed_ns(const struct cf_latency *latency, float factor, float hi
   return CF_MAX(cache_ns, 0) + CF_MAX(memory_ns, 0);
 }
 
-/* Whether the other line of its aligned pair is among the last misses; if not, this one now is. */
-static bool follows_partner(struct cf_miss_window *window, uint32_t line) {
-  uint32_t *recent_line = &window->recent_lines[line / 2 % CF_RECENT_PAIRS];
-  bool follows = *recent_line == (line ^ 1);
-  *recent_line = follows ? 0 : line;
-  return follows;
+static bool is_recent(const struct cf_miss_window *window, uint32_t line) {
+  return window->recent_lines[line % CF_RECENT_LINES] == ~line;
+}
+
+/* Notes that a line is fetched, and returns how long its transfer takes. */
+static float fetch(struct cf_miss_window *window, uint32_t line, float whole_ns,
+                   bool is_further_line_in_walk) {
+  window->recent_lines[line % CF_RECENT_LINES] = ~line;
+  float transfer_ns = is_recent(window, line ^ 1)
+                          ? CF_MAX(FURTHER_LINE_SHARE * whole_ns, L2_TRANSFER_NS)
+                          : whole_ns;
+  return is_further_line_in_walk ? FURTHER_LINE_SHARE * transfer_ns : transfer_ns;
+}
+
+/* Moves the group's sweep on to this miss. Returns the line of its last miss if the prefetcher has
+ * fetched all lines since, and else this one. */
+static uint32_t follow_sweep(struct cf_miss_window *window, uint32_t group, uint32_t object,
+                             uint32_t line) {
+  struct cf_sweep *sweep = &window->sweeps[group % CF_FOLLOWED_SWEEPS];
+  uint32_t step_bytes = SKIPPING_STEP_LINES << window->latencies->trace->line_shift;
+  if (object != sweep->object)
+    sweep->is_dense = cf_is_within(object - sweep->object, step_bytes - 1);
+  bool is_streamed = sweep->is_dense && cf_is_within(line - sweep->line, SKIPPING_STEP_LINES);
+  uint32_t first_line = is_streamed ? sweep->line : line;
+  sweep->object = object;
+  sweep->line = line;
+  return first_line;
+}
+
+/* Fetches the lines from `first_line` up to the one that missed, and returns how long that takes.
+ */
+static float fetch_up_to(struct cf_miss_window *window, uint32_t first_line, uint32_t line,
+                         float whole_ns, bool is_walk, bool is_same_object) {
+  /* Objects may be read back to front, so a line that was passed can still be used. */
+  if (is_recent(window, line)) {
+    window->sum.unused_lines--;
+    return 0;
+  }
+  float transfer_ns = 0;
+  for (uint32_t passed = first_line; passed != line; passed += passed < line ? 1 : -1)
+    if (passed != first_line && !is_recent(window, passed)) {
+      transfer_ns += fetch(window, passed, whole_ns, is_walk);
+      window->sum.unused_lines++;
+    }
+  return transfer_ns + fetch(window, line, whole_ns, is_walk && is_same_object);
 }
 
 struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touch_index,
@@ -69,12 +108,12 @@ struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touc
   /* Nothing waits for a store. */
   bool is_load = site->kind != CF_SITE_STORE;
   bool is_early = site->flags & CF_SITE_EARLY_ADDRESS;
-  bool is_same_object = is_load && has_just_missed(window, object_of(trace, touch), moment.cycle);
-  float transfer_ns = cost.transfer_ns;
-  if (follows_partner(window, line))
-    transfer_ns = CF_MAX(FURTHER_LINE_SHARE * transfer_ns, L2_TRANSFER_NS);
-  if (is_same_object && !is_early)
-    transfer_ns *= FURTHER_LINE_SHARE;
+  uint32_t object = object_of(trace, touch);
+  bool is_same_object = is_load && has_just_missed(window, object, moment.cycle);
+  uint32_t first_line =
+      touch->owner == CF_NO_OWNER ? line : follow_sweep(window, group, object, line);
+  float transfer_ns =
+      fetch_up_to(window, first_line, line, cost.transfer_ns, is_load && !is_early, is_same_object);
   miss.delay.transfer_ns = CF_MAX(transfer_ns, latency_ns / PARALLEL_MISSES);
 
   if (is_load) {

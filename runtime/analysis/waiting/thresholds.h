@@ -20,6 +20,9 @@
  * node's other lines while it waits for the first. Each leaves this share of a transfer. */
 #define FURTHER_LINE_SHARE 0.35F
 enum {
+  /* A prefetcher skips lines only where objects lie at least this far apart. Closer ones make a
+   * stream, of which it fetches every line. */
+  SKIPPING_STEP_LINES = 3,
   USUAL_L2_BYTES = 1 << 20,
   /* Other cores use the last cache too, so one program gets no more than this. */
   MAX_L3_BYTES = 8 << 20,

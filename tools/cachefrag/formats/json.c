@@ -236,6 +236,8 @@ static json_t *suggestion_json(const struct writer *writer,
     set_count(object, "misses_before", suggestion->misses_before);
     set_count(object, "misses_after", suggestion->misses_after);
   }
+  if (suggestion->may_slow_sweeps)
+    json_object_set_new(object, "may_slow_sweeps", json_true());
   set_apply_limits(writer, object, entry);
   return object;
 }

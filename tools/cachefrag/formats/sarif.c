@@ -83,6 +83,8 @@ static void append_suggestion(struct cf_text *out, const json_t *suggestion) {
   if (number_of(suggestion, "padding_after"))
     cf_text_printf(out, ", (%lld bytes of padding)", number_of(suggestion, "padding_after"));
   cf_text_printf(out, ".");
+  if (json_object_get(suggestion, "may_slow_sweeps"))
+    cf_text_printf(out, " Time it before you keep it: %s.", CF_SWEEP_WARNING);
 }
 
 static void append_list(struct cf_text *out, const char *opening, const json_t *fields) {

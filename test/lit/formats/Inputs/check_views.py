@@ -187,7 +187,8 @@ def check_every_finding(browser):
         "Allocate its objects together, from a pool.",
         "Start its arrays at a multiple of 64 bytes.",
         "Keep the settings in it, in place of the pointer shapes, by hand."]
-    for words in ("but next to no time", "It costs 1 MiB", "remove notes", "--allow=pool"):
+    for words in ("but next to no time", "It costs 1 MiB", "remove notes", "--allow=pool",
+                  "Time this order"):
         assert words in text(browser), words
     # 8 lines hold 3.2 objects of 160 bytes, or 16 hot parts; 15 hold 3 scattered or 6.7 pooled.
     assert browser.each(".stretch", "node.querySelectorAll('.part-pointer, .part-object').length") \

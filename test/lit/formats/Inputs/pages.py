@@ -60,6 +60,7 @@ def with_costs(data):
                 peak_objects=1 << 16, served_by=served_by, working_set=working_set,
                 allocation_sites=[{**place, "allocator": "malloc", "objects": 9, "bytes": 1440}])
     body["findings"][0]["time_saving"] = 0.001
+    body["suggestion"]["may_slow_sweeps"] = True
     gain = {"fields": [], "time_saving": 0.1, "avoidable_misses": 5000}
     body["findings"] += [
         {**gain, "kind": "shrink", "size": 136, "order": [], "bytes_saving": MIB,

@@ -186,6 +186,8 @@ function drawOrder(record) {
     copyable(orderText(suggestion), "the order"),
     suggestion.align > record.align &&
       element("p", {}, `Align the struct to ${counted(suggestion.align, "byte")}.`),
+    suggestion.may_slow_sweeps && element("p", {}, "Time this order before you keep it: " +
+      "sweeps still fetch the lines that it skips, and may get slower."),
     (suggestion.apply_limits || []).map(limit => element("p", {},
       `cachefrag apply cannot write this order: ${limit.reason} (`, drawPlace(limit), ").")),
     record.exported_by && element("p", {},
