@@ -285,8 +285,11 @@ Value Conversions::erase(const Operand &from) {
 
 Value Conversions::move(const Value &pointer, const Operand &distance, bool subtracts,
                         uint64_t elementBytes, bool mayRepeat) {
+  // A step back by an offset shows where an object starts, even from an unknown address.
   if (pointer.empty())
-    return {};
+    return subtracts && elementBytes == 1 && !distance.value.empty()
+               ? move({{nodes.fresh()}}, distance, subtracts, elementBytes, mayRepeat)
+               : Value();
   std::optional<int64_t> count = constantValue(context, distance.expression);
   // An offsetof follows its field when the order changes, and so is no constant.
   if (count && mayHoldOffset(context, distance.expression))

@@ -1,7 +1,7 @@
 // An order that only leaves gaps in a sweep over small objects comes with a warning.
 // RUN: rm -rf %t && mkdir %t && cd %t && cp %s sweep.c
 // DEFINE: %{run} = env CACHEFRAG_OPTIONS=profile=run.profile:report=0:%fixed_cache ./sweep
-// RUN: %cc -O2 sweep.c -o sweep -DBYTES=144 -DINDEX=i && %{run}
+// RUN: %cc -O2 sweep.c -o sweep && %{run}
 // RUN: cachefrag report run.profile | FileCheck %s
 // RUN: cachefrag report --format=sarif run.profile | FileCheck %s
 // RUN: cachefrag apply run.profile 2>&1 | FileCheck %s
@@ -11,12 +11,19 @@
 
 // Larger objects need none, and nor do visits at random.
 // DEFINE: %{unwarned} = cachefrag report run.profile | FileCheck %s --check-prefix=UNWARNED
-// RUN: %cc -O2 sweep.c -o sweep -DBYTES=256 -DINDEX=i && %{run} && %{unwarned}
-// RUN: %cc -O2 sweep.c -o sweep -DBYTES=144 '-DINDEX=next_index(&seed,COUNT)' && %{run}
+// RUN: %cc -O2 sweep.c -o sweep -DBYTES=256 && %{run} && %{unwarned}
+// RUN: %cc -O2 sweep.c -o sweep '-DINDEX=next_index(&seed,COUNT)' && %{run}
 // RUN: %{unwarned}
 // UNWARNED:     Suggested order
 // UNWARNED-NOT: before you keep it
 #include "case.h"
+
+#ifndef BYTES
+#define BYTES 144
+#endif
+#ifndef INDEX
+#define INDEX i
+#endif
 
 struct item {
   long price;
@@ -30,9 +37,10 @@ int main(void) {
   struct item *items = line_aligned(COUNT, sizeof *items);
   uint64_t seed = 1;
   long sum = 0;
-  REPEAT(40, items, for (size_t i = 0; i < COUNT; i++) {
-    const struct item *item = &items[INDEX];
-    sum += item->price * item->quantity;
-  });
+  REPEAT(
+      40, items, for (size_t i = 0; i < COUNT; i++) {
+        const struct item *item = &items[INDEX];
+        sum += item->price * item->quantity;
+      });
   printf("%ld %d\n", sum, seed != 0);
 }

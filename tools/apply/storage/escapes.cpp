@@ -8,6 +8,7 @@ extern "C" {
 #include "pins/order/order.h"
 }
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <climits>
@@ -99,6 +100,24 @@ public:
     trace(name, /*withMembers=*/false);
   }
 
+  // Nor is a pointer to any other member. But wherever that comes from, the step back from it takes
+  // the member's offset.
+  void traceStepsBy(const cf_use &offset) {
+    static const std::set<int64_t> NoConstantSteps;
+    embeddedAt = &NoConstantSteps;
+    cf_trace_new_group(&tracer);
+    cf_trace_from(&tracer, &offset, offset.node, {});
+    llvm::DenseSet<uint32_t> distances;
+    for (const cf_trace_step &step : ArrayRef(tracer.steps, tracer.step_count))
+      if (!step.state.is_indirect)
+        distances.insert(step.node);
+    cf_trace_state stepped{};
+    stepped.position = CF_AT_ANY_DISTANCE;
+    for (const cf_edge &edge : ArrayRef(graph.edges, graph.edge_count))
+      if (edge.kind == CF_FLOW_MOVE && distances.contains(edge.detail))
+        cf_trace_from(&tracer, &offset, edge.to, stepped);
+  }
+
   std::set<const cf_use *> reachedViews;
   std::vector<std::string> otherTypes;  // as which the objects may be used
   const cf_use *reallocation = nullptr; // one that was reached
@@ -134,7 +153,8 @@ private:
   static constexpr cf_trace_rules Rules = {enterSlot, cross, visit, nullptr, nullptr};
 
   bool isAtStart(const cf_use &address) const {
-    return address.fact == CF_FACT_ADDRESS ? !embeddedAt : !address.offset_bytes && !hasNewStart;
+    return !embeddedAt &&
+           (address.fact == CF_FACT_ADDRESS || (!address.offset_bytes && !hasNewStart));
   }
   bool isAtStart() const { return isAtStart(*tracer.origin); }
 
@@ -198,7 +218,7 @@ private:
   const EditedProgram &program;
   const cf_graph &graph;
   bool hasThreadKeys, hasNewStart;
-  const std::set<int64_t> *embeddedAt = nullptr; // while an embedded struct is traced
+  const std::set<int64_t> *embeddedAt = nullptr; // while steps back are traced
   cf_tracer tracer{};
   int lastSort = -1;
 };
@@ -261,6 +281,12 @@ std::string EditedProgram::findRelease(const std::string &name, const std::set<s
     if (!search.escape.empty())
       return "a step back from its embedded " + type + " " + search.escape;
   }
+  for (const cf_use &use : usesIn(*graph))
+    if (use.fact == CF_FACT_OFFSET && use.type->name == name && placeOf(use)) {
+      search.traceStepsBy(use);
+      if (!search.escape.empty())
+        return "a step back by a member's offset " + search.escape;
+    }
   return "";
 }
 
