@@ -1,6 +1,7 @@
 #include "records/generated_files.h"
 
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -72,19 +73,10 @@ std::string findSignature(StringRef text) {
 
 // Parser generators and preprocessors point back at their input.
 std::string findLineDirective(StringRef path, StringRef text) {
-  for (StringRef rest = text; !rest.empty(); rest = rest.split('\n').second) {
-    StringRef line = rest.split('\n').first.ltrim();
-    if (!line.consume_front("#"))
-      continue;
-    line = line.ltrim();
-    line.consume_front("line");
-    line = line.ltrim();
-    if (unsigned number = 0; line.consumeInteger(10, number) || !line.ltrim().starts_with("\""))
-      continue;
-    if (StringRef name = line.split('"').second.split('"').first; filename(name) != filename(path))
-      return "line " + std::to_string(lineOf(text, rest.data())) + " names its source, " +
+  for (StringRef name : filesOfLineDirectives(text))
+    if (filename(name) != filename(path))
+      return "line " + std::to_string(lineOf(text, name.data())) + " names its source, " +
              name.str();
-  }
   return "";
 }
 
@@ -107,6 +99,21 @@ std::string findBuildFolder(StringRef path, const std::set<std::string> &unitDir
 }
 
 } // namespace
+
+std::vector<StringRef> filesOfLineDirectives(StringRef text) {
+  llvm::SetVector<StringRef> names;
+  for (StringRef line : llvm::split(text, '\n')) {
+    line = line.ltrim();
+    if (!line.consume_front("#"))
+      continue;
+    line = line.ltrim();
+    line.consume_front("line");
+    line = line.ltrim();
+    if (unsigned number = 0; !line.consumeInteger(10, number) && line.ltrim().starts_with("\""))
+      names.insert(line.split('"').second.split('"').first);
+  }
+  return {names.begin(), names.end()};
+}
 
 std::string whyGenerated(StringRef path, StringRef text,
                          const std::set<std::string> &unitDirectories) {

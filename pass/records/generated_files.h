@@ -6,8 +6,12 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace cachefrag {
+
+// The names in `#line 5 "parser.y"` and `# 5 "parser.y"`, each at its first place in the text.
+std::vector<llvm::StringRef> filesOfLineDirectives(llvm::StringRef text);
 
 // The sign that the file is generated, such as "line 1 says so", or nothing. `path` is real, and a
 // NUL follows `text`.

@@ -98,7 +98,7 @@ static void print_unseen_arenas(const struct cf_printer *printer) {
   for (uint32_t i = 0; i < profile->struct_count; i++) {
     const struct cf_struct_census *own = profile->structs[i].census;
     if (own && own->arena_objects && own->peak.bytes / 2 > profile->census->peak.bytes) {
-      CF_SAY(printer, "That leaves out arenas that come from mmap or from plain code.");
+      CF_SAY(printer, "Arenas that come from mmap or from plain code do not count as heap.");
       return;
     }
   }

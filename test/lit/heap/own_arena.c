@@ -5,11 +5,11 @@
 // ARENA-NOT: --allow=split
 // ARENA: by hand
 // ARENA-SAME: So `cachefrag apply` cannot split it
-// ARENA-SAME: That leaves out arenas that come from mmap
+// ARENA-SAME: Arenas that come from mmap or from plain code do not count
 //
 // RUN: %cc -O1 -Dallocate=malloc %s -o %t.malloc
 // RUN: env CACHEFRAG_OPTIONS=profile=%t.profile:report=0:timing=0:%fixed_cache %t.malloc
-// RUN: cachefrag report %t.profile | FileCheck %s --check-prefix=HEAP --implicit-check-not=arenas
+// RUN: cachefrag report %t.profile | FileCheck %s --check-prefix=HEAP --implicit-check-not=Arenas
 // HEAP: cachefrag apply --allow={{.*}}split
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -4,6 +4,7 @@
 #include "parse/definitions.h"
 #include "parse/guessed_units.h"
 #include "plan/namesakes.h"
+#include "records/generated_files.h"
 #include "search/positional_lists.h"
 #include "search/source_tree.h"
 #include "text/conditions.h"
@@ -181,13 +182,9 @@ GeneratedUnits findGeneratedUnits(Project &project) {
   GeneratedUnits generated;
   for (const Unit &unit : project.units) {
     const SourceFile *file = project.files.load(unit.mainFile);
-    if (unit.origin != Unit::Built || !file || !StringRef(file->text).contains("#line"))
+    if (unit.origin != Unit::Built || !file)
       continue;
-    std::set<StringRef> names;
-    for (const Token &token : file->tokens())
-      if (directiveName(*file, token) == "line")
-        names.insert(file->slice(withDirective(&token)).split('"').second.split('"').first);
-    for (StringRef name : names) {
+    for (StringRef name : filesOfLineDirectives(file->text)) {
       std::string beside = realPath(llvm::sys::path::parent_path(file->path), name);
       generated.try_emplace(project.files.load(beside) ? beside : realPath(unit.directory, name),
                             file);
