@@ -88,10 +88,12 @@ static const char *shown_gain(const struct cf_printer *printer,
                      is_more_than_waiting ? ", as allocating gets cheaper too" : "");
   if (!entry->finding_count || !entry->avoidable_misses)
     return "";
+  bool is_waited_for = cf_is_waited_for(printer->report, entry);
+  if (is_waited_for && entry->suggestion && entry->suggestion->may_slow_sweeps)
+    return " The advice may save time or lose it.";
   return cf_format(arena, " %sThe advice saves no time%s: %s.", printer->color.bold,
                    printer->color.plain,
-                   cf_is_waited_for(printer->report, entry) ? "the slow misses would remain"
-                                                            : "its misses are cheap");
+                   is_waited_for ? "the slow misses would remain" : "its misses are cheap");
 }
 
 void cf_print_struct_time(const struct cf_printer *printer,

@@ -268,6 +268,16 @@ TEST(the_answer_is_the_change_that_saves_most_time) {
   assert_holds(default_text(analysis), "47% fewer L1 misses, but no gain in time\n");
 }
 
+TEST(an_order_that_may_slow_sweeps_is_not_said_to_save_no_time) {
+  struct cf_analysis *analysis = make_timed_analysis();
+  struct cf_struct_analysis *entry = add_struct(analysis, make_record("swept", 9, 8));
+  add_finding(entry, CF_FINDING_HOT_COLD, 9000000);
+  entry->waits.share = 0.4;
+  assert_holds(default_text(analysis), "saves no time: the slow misses would remain.");
+  entry->suggestion->may_slow_sweeps = true;
+  assert_holds(default_text(analysis), "The advice may save time or lose it.");
+}
+
 TEST(advice_that_saves_no_time_does_not_hide_the_costliest_struct) {
   struct cf_analysis *analysis = make_timed_analysis();
   struct cf_struct *record = make_record("held", 9, 8);
@@ -423,6 +433,7 @@ int main(void) {
       cmocka_unit_test(a_suppression_takes_its_advice_and_its_rank_along),
       cmocka_unit_test(structs_are_ranked_by_the_chosen_key),
       cmocka_unit_test(the_answer_is_the_change_that_saves_most_time),
+      cmocka_unit_test(an_order_that_may_slow_sweeps_is_not_said_to_save_no_time),
       cmocka_unit_test(advice_that_saves_no_time_does_not_hide_the_costliest_struct),
       cmocka_unit_test(no_patch_is_promised_for_a_change_by_hand),
       cmocka_unit_test(without_advice_the_answer_says_why),

@@ -232,8 +232,8 @@ WORKLOAD_TEST(a_sweep_fetches_the_single_lines_that_an_order_skips) {
   assert_order_saves_only_misses(sweep_pairs(workload, 2, CF_SITE_EARLY_ADDRESS, FIRST));
 }
 
-WORKLOAD_TEST(so_does_a_walk_along_pointers) {
-  assert_order_saves_only_misses(sweep_pairs(workload, 2, 0, FIRST));
+WORKLOAD_TEST(a_walk_along_pointers_fetches_two) {
+  assert_order_saves_only_misses(sweep_pairs(workload, 3, 0, FIRST));
 }
 
 WORKLOAD_TEST(and_a_sweep_that_reads_each_object_back_to_front) {
@@ -326,7 +326,7 @@ int main(void) {
       cmocka_unit_test(the_second_line_of_a_pair_saves_less_than_half),
       cmocka_unit_test(and_still_less_in_a_walk_along_pointers),
       cmocka_unit_test(a_sweep_fetches_the_single_lines_that_an_order_skips),
-      cmocka_unit_test(so_does_a_walk_along_pointers),
+      cmocka_unit_test(a_walk_along_pointers_fetches_two),
       cmocka_unit_test(and_a_sweep_that_reads_each_object_back_to_front),
       cmocka_unit_test(waiting_outside_structs_has_its_lines),
       cmocka_unit_test(a_smaller_footprint_brings_misses_nearer),

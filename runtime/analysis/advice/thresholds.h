@@ -27,7 +27,7 @@ enum { MIN_BURSTS = 6, MIN_SAMPLED_ACCESSES = 20000 };
 /* The search's prediction is rough, so an order is replayed even if it falls a little short. */
 #define MIN_PREDICTED_SHARE_OF_LEAST 0.75
 /* Where sweeps still fetch more than this of the lines that an order saves, it comes with a
- * warning: a stream with gaps is as often slower as faster than a full one. */
+ * warning: a stream with gaps is often slower than a full one. */
 #define MAX_STILL_FETCHED_SHARE 0.5
 /* With fewer misses in the samples, the replay could not tell a saving from chance. */
 enum { MIN_SAMPLED_MISSES = 48 };

@@ -62,20 +62,20 @@ static float fetch(struct cf_miss_window *window, uint32_t line, float whole_ns,
 /* Moves the group's sweep on to this miss. Returns the line of its last miss if the prefetcher has
  * fetched all lines since, and else this one. */
 static uint32_t follow_sweep(struct cf_miss_window *window, uint32_t group, uint32_t object,
-                             uint32_t line) {
+                             uint32_t line, bool is_walk) {
   struct cf_sweep *sweep = &window->sweeps[group % CF_FOLLOWED_SWEEPS];
-  uint32_t step_bytes = SKIPPING_STEP_LINES << window->latencies->trace->line_shift;
+  uint32_t step_lines = is_walk ? SKIPPING_STEP_LINES_IN_WALK : SKIPPING_STEP_LINES;
+  uint32_t step_bytes = step_lines << window->latencies->trace->line_shift;
   if (object != sweep->object)
     sweep->is_dense = cf_is_within(object - sweep->object, step_bytes - 1);
-  bool is_streamed = sweep->is_dense && cf_is_within(line - sweep->line, SKIPPING_STEP_LINES);
+  bool is_streamed = sweep->is_dense && cf_is_within(line - sweep->line, step_lines);
   uint32_t first_line = is_streamed ? sweep->line : line;
   sweep->object = object;
   sweep->line = line;
   return first_line;
 }
 
-/* Fetches the lines from `first_line` up to the one that missed, and returns how long that takes.
- */
+/* Fetches the lines after `first_line` up to the one that missed, and returns the time taken. */
 static float fetch_up_to(struct cf_miss_window *window, uint32_t first_line, uint32_t line,
                          float whole_ns, bool is_walk, bool is_same_object) {
   /* Objects may be read back to front, so a line that was passed can still be used. */
@@ -108,12 +108,13 @@ struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touc
   /* Nothing waits for a store. */
   bool is_load = site->kind != CF_SITE_STORE;
   bool is_early = site->flags & CF_SITE_EARLY_ADDRESS;
+  bool is_walk = is_load && !is_early;
   uint32_t object = object_of(trace, touch);
   bool is_same_object = is_load && has_just_missed(window, object, moment.cycle);
   uint32_t first_line =
-      touch->owner == CF_NO_OWNER ? line : follow_sweep(window, group, object, line);
+      touch->owner == CF_NO_OWNER ? line : follow_sweep(window, group, object, line, is_walk);
   float transfer_ns =
-      fetch_up_to(window, first_line, line, cost.transfer_ns, is_load && !is_early, is_same_object);
+      fetch_up_to(window, first_line, line, cost.transfer_ns, is_walk, is_same_object);
   miss.delay.transfer_ns = CF_MAX(transfer_ns, latency_ns / PARALLEL_MISSES);
 
   if (is_load) {

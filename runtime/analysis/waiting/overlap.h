@@ -8,7 +8,7 @@
  * Every line also takes time to transfer, even if it was prefetched. That is summed apart, since
  * it holds the program up only where nothing else does. The first line of a pair, or of a node in a
  * walk, takes most of that time. So an order that only skips the others gains little. It
- * gains nothing in a sweep over small objects, where the prefetcher fetches the skipped lines too.
+ * is given no gain in a sweep over small objects, where the prefetcher fetches the skipped lines too.
  */
 #ifndef CF_ANALYSIS_WAITING_OVERLAP_H
 #define CF_ANALYSIS_WAITING_OVERLAP_H

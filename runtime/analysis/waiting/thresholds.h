@@ -21,8 +21,9 @@
 #define FURTHER_LINE_SHARE 0.35F
 enum {
   /* A prefetcher skips lines only where objects lie at least this far apart. Closer ones make a
-   * stream, of which it fetches every line. */
+   * stream, of which it fetches every line. A walk along pointers needs a longer step. */
   SKIPPING_STEP_LINES = 3,
+  SKIPPING_STEP_LINES_IN_WALK = 4,
   USUAL_L2_BYTES = 1 << 20,
   /* Other cores use the last cache too, so one program gets no more than this. */
   MAX_L3_BYTES = 8 << 20,
