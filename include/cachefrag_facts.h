@@ -104,11 +104,13 @@ enum cf_function_flag {
 };
 
 enum cf_flow_kind {
-  CF_FLOW_SAME,    /* 1 if something is added or taken away */
-  CF_FLOW_ERASE,   /* from a pointer to a struct; CF_FACT_ADDRESS gives the struct's own address */
-  CF_FLOW_NUMBER,  /* arithmetic that no address survives, such as a product; the same operand */
-  CF_FLOW_SHIFT,   /* plus a constant: its bytes, 1 if negative, an element's if no sizeof */
-  CF_FLOW_MOVE,    /* plus a variable: its node, the bytes of an element and of a fixed step */
+  CF_FLOW_SAME,   /* 1 if something is added or taken away */
+  CF_FLOW_ERASE,  /* from a pointer to a struct; CF_FACT_ADDRESS gives the struct's own address */
+  CF_FLOW_NUMBER, /* arithmetic that no address survives, such as a product; the same operand */
+  CF_FLOW_SHIFT,  /* plus a constant: its bytes, 1 if negative, an element's if no sizeof */
+  /* Plus a variable: its node, the bytes of an element and of a fixed step, and 1 if that node's
+   * value may lead backwards. */
+  CF_FLOW_MOVE,
   CF_FLOW_BYTES,   /* converted to a pointer to bytes */
   CF_FLOW_POINT,   /* `to` is the address of the variable `from` */
   CF_FLOW_LOAD,    /* to = *from */

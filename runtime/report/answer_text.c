@@ -4,6 +4,7 @@
 #include "report/proposal_text.h"
 #include "report/struct_text.h"
 #include "report/suggestion_text.h"
+#include "report/time_text.h"
 #include "support/numbers.h"
 #include "support/printable.h"
 #include "support/shell.h"
@@ -18,19 +19,24 @@ struct gain {
   double time_share; /* 0 unless it was measured and is notable */
   int64_t bytes;     /* likewise; negative for a cost */
   uint64_t misses;
+  bool may_gain_or_lose;
 };
 
 static struct gain notable_gain(const struct cf_report *report, double time_share, int64_t bytes,
                                 uint64_t misses) {
   bool saves_time = cf_shows_time(report) && time_share >= CF_NOTABLE_TIME_SHARE;
   bool changes_memory = bytes >= CF_LEAST_SHOWN_BYTES || bytes <= -CF_LEAST_SHOWN_BYTES;
-  return (struct gain){saves_time ? cf_possible_time_saving(&report->analysis, time_share) : 0,
-                       changes_memory ? bytes : 0, misses};
+  return (struct gain){.time_share =
+                           saves_time ? cf_possible_time_saving(&report->analysis, time_share) : 0,
+                       .bytes = changes_memory ? bytes : 0,
+                       .misses = misses};
 }
 
 static struct gain gain_of(const struct cf_report *report, const struct cf_struct_analysis *entry) {
-  return notable_gain(report, cf_time_saving(entry), cf_bytes_saving(entry),
-                      entry->avoidable_misses);
+  struct gain gain =
+      notable_gain(report, cf_time_saving(entry), cf_bytes_saving(entry), entry->avoidable_misses);
+  gain.may_gain_or_lose = cf_may_gain_or_lose(report, entry);
+  return gain;
 }
 
 static struct gain loose_gain(const struct cf_report *report, const struct cf_finding *finding) {
@@ -91,9 +97,10 @@ static void print_gain(const struct cf_printer *printer, struct gain gain) {
     cf_text_printf(&text, "%s%s", i + 1 < count ? ", " : " and ", savings[i]);
   if (gain.bytes < 0)
     cf_text_printf(&text, ", for %s more memory", cf_shown_bytes(arena, (uint64_t)-gain.bytes));
-  if (count && gain.time_share == 0)
-    cf_text_printf(&text, cf_shows_time(printer->report) ? ", but no gain in time"
-                                                         : "; the gain in time is unknown");
+  if (count && !cf_shows_time(printer->report))
+    cf_text_printf(&text, "; the gain in time is unknown");
+  else if (count && gain.time_share == 0)
+    cf_text_printf(&text, ", but no %sgain in time", gain.may_gain_or_lose ? "sure " : "");
   print_item(printer, "Expect", text.bytes);
 }
 

@@ -76,6 +76,10 @@ static const char *shown_levels(struct cf_arena *arena, const struct cf_waits_fo
   return text.size_bytes ? cf_format(arena, "%s.", text.bytes) : "";
 }
 
+bool cf_may_gain_or_lose(const struct cf_report *report, const struct cf_struct_analysis *entry) {
+  return cf_is_waited_for(report, entry) && entry->suggestion && entry->suggestion->may_slow_sweeps;
+}
+
 static const char *shown_gain(const struct cf_printer *printer,
                               const struct cf_struct_analysis *entry) {
   struct cf_arena *arena = printer->arena;
@@ -88,12 +92,12 @@ static const char *shown_gain(const struct cf_printer *printer,
                      is_more_than_waiting ? ", as allocating gets cheaper too" : "");
   if (!entry->finding_count || !entry->avoidable_misses)
     return "";
-  bool is_waited_for = cf_is_waited_for(printer->report, entry);
-  if (is_waited_for && entry->suggestion && entry->suggestion->may_slow_sweeps)
+  if (cf_may_gain_or_lose(printer->report, entry))
     return " The advice may save time or lose it.";
   return cf_format(arena, " %sThe advice saves no time%s: %s.", printer->color.bold,
                    printer->color.plain,
-                   is_waited_for ? "the slow misses would remain" : "its misses are cheap");
+                   cf_is_waited_for(printer->report, entry) ? "the slow misses would remain"
+                                                            : "its misses are cheap");
 }
 
 void cf_print_struct_time(const struct cf_printer *printer,
@@ -110,12 +114,15 @@ const char *cf_shown_time_saving(const struct cf_printer *printer) {
   if (!cf_shows_time(printer->report) || !printer->report->finding_count)
     return "";
   double saving = 0;
-  for (uint32_t i = 0; i < analysis->struct_count; i++)
+  bool is_uncertain = false;
+  for (uint32_t i = 0; i < analysis->struct_count; i++) {
     saving += cf_time_saving(&analysis->structs[i]);
+    is_uncertain |= cf_may_gain_or_lose(printer->report, &analysis->structs[i]);
+  }
   for (uint32_t i = 0; i < analysis->loose_finding_count; i++)
     saving += analysis->loose_findings[i].time_saving;
   saving = cf_possible_time_saving(analysis, saving);
   if (saving < CF_NOTABLE_TIME_SHARE)
-    return "; no gain in time";
+    return is_uncertain ? "; no sure gain in time" : "; no gain in time";
   return cf_format(printer->arena, "; about %s less time", cf_percent(printer->arena, saving));
 }

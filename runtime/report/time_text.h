@@ -14,6 +14,10 @@ void cf_print_waiting_lines(const struct cf_printer *printer);
 /* How long it waits for one struct, and what the advice would gain. */
 void cf_print_struct_time(const struct cf_printer *printer, const struct cf_struct_analysis *entry);
 
+/* Whether its new order changes sweeps that take notable time, in a way that cannot be predicted.
+ */
+bool cf_may_gain_or_lose(const struct cf_report *report, const struct cf_struct_analysis *entry);
+
 /* The end of the summary: what all findings together would gain. */
 const char *cf_shown_time_saving(const struct cf_printer *printer);
 

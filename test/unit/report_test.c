@@ -276,6 +276,8 @@ TEST(an_order_that_may_slow_sweeps_is_not_said_to_save_no_time) {
   assert_holds(default_text(analysis), "saves no time: the slow misses would remain.");
   entry->suggestion->may_slow_sweeps = true;
   assert_holds(default_text(analysis), "The advice may save time or lose it.");
+  assert_holds(default_text(analysis), "misses, but no sure gain in time\n");
+  assert_holds(default_text(analysis), "; no sure gain in time\n");
 }
 
 TEST(advice_that_saves_no_time_does_not_hide_the_costliest_struct) {

@@ -85,6 +85,19 @@ TEST(a_change_is_slight_only_where_both_its_gains_are_known_to_be) {
     assert_int_equal(list.items[i].is_slight, are_slight[i]);
 }
 
+TEST(an_order_that_may_slow_sweeps_is_slight_only_where_they_hardly_wait) {
+  struct cf_candidates list =
+      candidates_of("{'structs': [{'keyword': 'struct', 'name': 'a', 'wait_share': 0.3,"
+                    "  'suggestion': {'may_slow_sweeps': true}, 'findings': [{'kind': 'hot-cold', "
+                    "'time_saving': 0}]},"
+                    "{'keyword': 'struct', 'name': 'b', 'wait_share': 0.001,"
+                    "  'suggestion': {'may_slow_sweeps': true}, 'findings': [{'kind': 'hot-cold', "
+                    "'time_saving': 0}]}]}");
+  assert_int_equal(list.count, 2);
+  assert_false(list.items[0].is_slight);
+  assert_true(list.items[1].is_slight);
+}
+
 TEST(advice_is_no_change_and_one_change_answers_all_false_sharing) {
   struct cf_candidates list =
       candidates_of("{'structs': [{'keyword': 'struct', 'name': 'a', 'findings': ["
@@ -126,6 +139,7 @@ int main(void) {
       cmocka_unit_test(another_path_that_holds_the_same_text_stays),
       cmocka_unit_test(changes_are_ranked_by_time_and_memory_with_the_kinds_mixed),
       cmocka_unit_test(a_change_is_slight_only_where_both_its_gains_are_known_to_be),
+      cmocka_unit_test(an_order_that_may_slow_sweeps_is_slight_only_where_they_hardly_wait),
       cmocka_unit_test(advice_is_no_change_and_one_change_answers_all_false_sharing),
       cmocka_unit_test(a_split_excludes_the_other_changes_of_its_own_struct),
       cmocka_unit_test(the_costly_structs_that_offer_no_change_are_named),

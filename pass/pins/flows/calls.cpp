@@ -311,7 +311,7 @@ Value Calls::typedLibrary(const Call &call, const LibraryFunction &function) {
                          takesArray(parameter)) {
       // As in pipe(&p->reader), or writev(fd, &p->head, 2).
       uint64_t bytes = sizeBytes(context, argument.type->getPointeeType());
-      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, bytes),
+      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, {0, bytes}),
                 {CF_BYTES_READ, {}, 0, bytes});
     }
   }

@@ -87,6 +87,11 @@ bool mayHoldOffset(const ASTContext &context, const Expr *constant) {
   return mayHoldOffset(context, constant, seen);
 }
 
+bool mayBeNegative(const Expr *distance) {
+  const auto *unary = dyn_cast<UnaryOperator>(distance->IgnoreParenCasts());
+  return distance->getType()->isSignedIntegerType() || (unary && unary->getOpcode() == UO_Minus);
+}
+
 // The 24 of `i * 24`, or else 0.
 int64_t constantFactor(const ASTContext &context, const Expr *distance) {
   const auto *product = dyn_cast<BinaryOperator>(distance->IgnoreParenCasts());
@@ -285,9 +290,11 @@ Value Conversions::erase(const Operand &from) {
 
 Value Conversions::move(const Value &pointer, const Operand &distance, bool subtracts,
                         uint64_t elementBytes, bool mayRepeat) {
+  bool mayGoBack = elementBytes == 1 && !distance.value.empty() &&
+                   (subtracts || mayBeNegative(distance.expression));
   // A step back by an offset shows where an object starts, even from an unknown address.
   if (pointer.empty())
-    return subtracts && elementBytes == 1 && !distance.value.empty()
+    return mayGoBack && subtracts
                ? move({{nodes.fresh()}}, distance, subtracts, elementBytes, mayRepeat)
                : Value();
   std::optional<int64_t> count = constantValue(context, distance.expression);
@@ -298,13 +305,14 @@ Value Conversions::move(const Value &pointer, const Operand &distance, bool subt
     return pointer;
   if (count && !mayRepeat)
     return nodes.derive(pointer, CF_FLOW_SHIFT,
-                        (*count < 0 ? -uint64_t(*count) : uint64_t(*count)) * elementBytes,
-                        subtracts != (*count < 0), distance.value.empty() ? elementBytes : 0);
+                        {(*count < 0 ? -uint64_t(*count) : uint64_t(*count)) * elementBytes,
+                         subtracts != (*count < 0), distance.value.empty() ? elementBytes : 0});
   if (elementBytes != 1)
-    return nodes.derive(pointer, CF_FLOW_MOVE, 0, elementBytes);
+    return nodes.derive(pointer, CF_FLOW_MOVE, {0, elementBytes});
   int64_t stepBytes = count ? *count : constantFactor(context, distance.expression);
-  return nodes.derive(pointer, CF_FLOW_MOVE, nodes.single(distance.value), 1,
-                      std::max<int64_t>(stepBytes, 0));
+  return nodes.derive(
+      pointer, CF_FLOW_MOVE,
+      {nodes.single(distance.value), 1, uint64_t(std::max<int64_t>(stepBytes, 0)), mayGoBack});
 }
 
 } // namespace cachefrag::pins

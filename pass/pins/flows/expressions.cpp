@@ -278,8 +278,8 @@ Expressions::Meaning Expressions::evaluateUnary(const UnaryOperator *unary) {
   // In a loop, a step is a variable distance.
   if (carrier.isPointer())
     places.store(inner.place, type,
-                 nodes.derive(value, CF_FLOW_MOVE, 0,
-                              std::max<uint64_t>(sizeBytes(context, carrier.pointee), 1)));
+                 nodes.derive(value, CF_FLOW_MOVE,
+                              {0, std::max<uint64_t>(sizeBytes(context, carrier.pointee), 1)}));
   return {value, inner.place};
 }
 
@@ -291,8 +291,8 @@ void Expressions::addPlacesInArray(const BinaryOperator *binary) {
     if (isa<UnaryOperator>(side->IgnoreParenImpCasts()) &&
         !isa<ExplicitCastExpr>(other->IgnoreParenImpCasts()) &&
         !addressedFields(side, base).empty())
-      nodes.derive(valueOf(side), CF_FLOW_MOVE, 0,
-                   sizeBytes(context, side->getType()->getPointeeType()));
+      nodes.derive(valueOf(side), CF_FLOW_MOVE,
+                   {0, sizeBytes(context, side->getType()->getPointeeType())});
   }
 }
 
@@ -311,7 +311,8 @@ Value Expressions::evaluateDistance(const Expr *to, const Expr *from) {
 Value Expressions::subtractAddress(const Operand &one, const Operand &other, bool becomesPointer) {
   Value value = evaluateDistance(one.expression, other.expression);
   if ((one.type->isPointerType() || becomesPointer) && !other.type->isPointerType() &&
-      !other.expression->IgnoreParenCasts()->getType()->isPointerType())
+      (!other.expression->IgnoreParenCasts()->getType()->isPointerType() ||
+       !fieldsOfOffset(context, other.expression).empty()))
     addSources(value, conversions.move(one.value, other, /*subtracts=*/true,
                                        stepBytes(context, one.type)));
   return value;

@@ -112,15 +112,15 @@ void Nodes::addRow(cf_fact_kind kind, ArrayRef<uint64_t> operands, const Decl *s
     rows.push_back({kind, {operands.begin(), operands.end()}, subject, user, location});
 }
 
-void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, uint64_t second,
-                 uint64_t third) {
+void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, FlowOperands operands) {
   for (Source source : from) {
     if (!to)
       return;
     if (kind != CF_FLOW_SAME) {
-      const uint64_t operands[] = {single({source}), to, kind, first, second, third};
-      if (operands[0] != to || kind != CF_FLOW_CONTENT)
-        addRow(CF_FACT_FLOW, ArrayRef(operands).drop_back(third ? 0 : 1));
+      auto [first, second, third, fourth] = operands;
+      const uint64_t row[] = {single({source}), to, kind, first, second, third, fourth};
+      if (row[0] != to || kind != CF_FLOW_CONTENT)
+        addRow(CF_FACT_FLOW, ArrayRef(row).drop_back(!fourth + (!fourth && !third)));
     } else if (source.node != to || source.isSummed) {
       addRow(CF_FACT_FLOW,
              {source.node, to, source.isOnlyNumber ? CF_FLOW_NUMBER : kind, source.isSummed, 0});
@@ -128,11 +128,11 @@ void Nodes::flow(const Value &from, Node to, cf_flow_kind kind, uint64_t first, 
   }
 }
 
-Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64_t second,
-                    uint64_t third) {
+Value Nodes::derive(const Value &from, cf_flow_kind kind, FlowOperands operands) {
   if (from.empty())
     return {};
-  SmallVector<uint64_t> key{kind, first, second, third};
+  SmallVector<uint64_t> key{kind};
+  llvm::append_range(key, operands);
   for (Source source : from)
     key.push_back(uint64_t(source.node) << 2 | source.isOnlyNumber << 1 | source.isSummed);
   Node node = derived.lookup(hashOf(key));
@@ -141,7 +141,7 @@ Value Nodes::derive(const Value &from, cf_flow_kind kind, uint64_t first, uint64
     infos[node].isInteger = kind == CF_FLOW_SAME && llvm::all_of(from, [&](Source source) {
                               return source.isOnlyNumber || infos[source.node].isInteger;
                             });
-    flow(from, node, kind, first, second, third);
+    flow(from, node, kind, operands);
   }
   return {{node}};
 }

@@ -5,6 +5,8 @@
 #include "pins/facts/facts.h"
 #include "pins/flows/carriers.h"
 
+#include <array>
+
 namespace cachefrag::pins {
 
 using Node = uint32_t; // 0 is none
@@ -36,6 +38,9 @@ struct BytesUse {
   uint64_t loopBound = 0;
 };
 
+// Those that a cf_flow_kind names.
+using FlowOperands = std::array<uint64_t, 4>;
+
 class Nodes {
 public:
   explicit Nodes(FactWriter &facts) : facts(facts) {}
@@ -54,11 +59,10 @@ public:
   // Of the last function started.
   Node variadicArguments() const { return variadic; }
 
-  void flow(const Value &from, Node to, cf_flow_kind kind = CF_FLOW_SAME, uint64_t first = 0,
-            uint64_t second = 0, uint64_t third = 0);
+  void flow(const Value &from, Node to, cf_flow_kind kind = CF_FLOW_SAME,
+            FlowOperands operands = {});
   // The value at the end of such a flow.
-  Value derive(const Value &from, cf_flow_kind kind, uint64_t first = 0, uint64_t second = 0,
-               uint64_t third = 0);
+  Value derive(const Value &from, cf_flow_kind kind, FlowOperands operands = {});
   void copyContent(const Value &one, const Value &other);
   void use(const Value &pointer, const BytesUse &use);
   // The address of memory whose other uses cannot be followed.

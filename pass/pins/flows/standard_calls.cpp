@@ -127,8 +127,9 @@ void Calls::addStandardRanges(const Call &call, StringRef name) {
       nodes.use(argument.value, {bounds > 1 ? CF_BYTES_EXAMINED : CF_BYTES_TEXT, name,
                                  nodes.single(length), bytes, CF_BYTES_OF_RANGE});
     else if (isPointer && bounds > 1 && mayStartRange(argument, carrier, name))
-      nodes.use(nodes.derive(argument.value, CF_FLOW_MOVE, 0, sizeBytes(context, carrier.pointee)),
-                {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});
+      nodes.use(
+          nodes.derive(argument.value, CF_FLOW_MOVE, {0, sizeBytes(context, carrier.pointee)}),
+          {CF_BYTES_READ, {}, 0, sizeBytes(context, carrier.pointee)});
   }
 }
 
@@ -228,7 +229,7 @@ Value Calls::standard(const Call &call) {
     addSources(passed, nodes.derive(held, CF_FLOW_LOAD));
   else if (result.kind == Carrier::ToBytes &&
            (!call.arguments.empty() || call.callee->getOverloadedOperator() == OO_Star))
-    addSources(passed, nodes.derive(held, CF_FLOW_MOVE, 0, 1));
+    addSources(passed, nodes.derive(held, CF_FLOW_MOVE, {0, 1}));
   else if (result.kind != Carrier::Number && result.kind != Carrier::ToStruct)
     addSources(passed, held);
   return result ? passed : Value();

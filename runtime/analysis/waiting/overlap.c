@@ -45,51 +45,20 @@ static float exposed_ns(const struct cf_latency *latency, float factor, float hi
   return CF_MAX(cache_ns, 0) + CF_MAX(memory_ns, 0);
 }
 
-static bool is_recent(const struct cf_miss_window *window, uint32_t line) {
-  return window->recent_lines[line % CF_RECENT_LINES] == ~line;
-}
-
-/* Notes that a line is fetched, and returns how long its transfer takes. */
-static float fetch(struct cf_miss_window *window, uint32_t line, float whole_ns,
-                   bool is_further_line_in_walk) {
-  window->recent_lines[line % CF_RECENT_LINES] = ~line;
-  float transfer_ns = is_recent(window, line ^ 1)
-                          ? CF_MAX(FURTHER_LINE_SHARE * whole_ns, L2_TRANSFER_NS)
-                          : whole_ns;
-  return is_further_line_in_walk ? FURTHER_LINE_SHARE * transfer_ns : transfer_ns;
-}
-
-/* Moves the group's sweep on to this miss. Returns the line of its last miss if the prefetcher has
- * fetched all lines since, and else this one. */
-static uint32_t follow_sweep(struct cf_miss_window *window, uint32_t group, uint32_t object,
-                             uint32_t line, bool is_walk) {
-  struct cf_sweep *sweep = &window->sweeps[group % CF_FOLLOWED_SWEEPS];
-  uint32_t step_lines = is_walk ? SKIPPING_STEP_LINES_IN_WALK : SKIPPING_STEP_LINES;
-  uint32_t step_bytes = step_lines << window->latencies->trace->line_shift;
-  if (object != sweep->object)
-    sweep->is_dense = cf_is_within(object - sweep->object, step_bytes - 1);
-  bool is_streamed = sweep->is_dense && cf_is_within(line - sweep->line, step_lines);
-  uint32_t first_line = is_streamed ? sweep->line : line;
-  sweep->object = object;
-  sweep->line = line;
-  return first_line;
-}
-
-/* Fetches the lines after `first_line` up to the one that missed, and returns the time taken. */
-static float fetch_up_to(struct cf_miss_window *window, uint32_t first_line, uint32_t line,
-                         float whole_ns, bool is_walk, bool is_same_object) {
-  /* Objects may be read back to front, so a line that was passed can still be used. */
-  if (is_recent(window, line)) {
-    window->sum.unused_lines--;
-    return 0;
-  }
-  float transfer_ns = 0;
-  for (uint32_t passed = first_line; passed != line; passed += passed < line ? 1 : -1)
-    if (passed != first_line && !is_recent(window, passed)) {
-      transfer_ns += fetch(window, passed, whole_ns, is_walk);
-      window->sum.unused_lines++;
-    }
-  return transfer_ns + fetch(window, line, whole_ns, is_walk && is_same_object);
+/* The time to transfer the line that missed, and any that its sweep has passed over. */
+static float fetch_ns(struct cf_miss_window *window, uint32_t object, uint32_t line, float whole_ns,
+                      bool is_walk, bool is_same_object) {
+  struct cf_sweep_step step = cf_sweeps_follow(
+      &window->sweeps, object, line, is_walk ? SKIPPING_STEP_LINES_IN_WALK : SKIPPING_STEP_LINES);
+  float second_ns = CF_MAX(FURTHER_LINE_SHARE * whole_ns, L2_TRANSFER_NS);
+  float line_ns = step.follows_partner ? second_ns : whole_ns;
+  /* A stream fetches whole pairs, whichever of their lines miss. */
+  if (step.is_stream)
+    line_ns = (whole_ns + second_ns) / 2;
+  float further_share = is_walk ? FURTHER_LINE_SHARE : 1;
+  float own_share = is_same_object ? further_share : 1;
+  window->sum.unused_lines += (double)step.passed_count - step.was_passed;
+  return line_ns * ((float)step.passed_count * further_share + (step.was_passed ? 0 : own_share));
 }
 
 struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touch_index,
@@ -111,10 +80,7 @@ struct cf_priced_miss cf_price_miss(struct cf_miss_window *window, uint32_t touc
   bool is_walk = is_load && !is_early;
   uint32_t object = object_of(trace, touch);
   bool is_same_object = is_load && has_just_missed(window, object, moment.cycle);
-  uint32_t first_line =
-      touch->owner == CF_NO_OWNER ? line : follow_sweep(window, group, object, line, is_walk);
-  float transfer_ns =
-      fetch_up_to(window, first_line, line, cost.transfer_ns, is_walk, is_same_object);
+  float transfer_ns = fetch_ns(window, object, line, cost.transfer_ns, is_walk, is_same_object);
   miss.delay.transfer_ns = CF_MAX(transfer_ns, latency_ns / PARALLEL_MISSES);
 
   if (is_load) {

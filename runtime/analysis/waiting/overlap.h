@@ -7,13 +7,13 @@
  *
  * Every line also takes time to transfer, even if it was prefetched. That is summed apart, since
  * it holds the program up only where nothing else does. The first line of a pair, or of a node in a
- * walk, takes most of that time. So an order that only skips the others gains little. It
- * is given no gain in a sweep over small objects, where the prefetcher fetches the skipped lines too.
- */
+ * walk, takes most of that time. So an order that only skips the others gains little.
+ * A sweep over small objects also pays for the lines that it skips (sweeps.h). */
 #ifndef CF_ANALYSIS_WAITING_OVERLAP_H
 #define CF_ANALYSIS_WAITING_OVERLAP_H
 
 #include "analysis/cache/prefetcher.h"
+#include "analysis/cache/sweeps.h"
 #include "analysis/waiting/latency.h"
 
 struct cf_delay {
@@ -21,13 +21,7 @@ struct cf_delay {
   double unused_lines; /* that a sweep fetched, though nothing missed them */
 };
 
-enum { CF_OVERLAPPED_OBJECTS = 4, CF_RECENT_LINES = 32, CF_FOLLOWED_SWEEPS = 8 };
-
-/* Where a struct missed last. */
-struct cf_sweep {
-  uint32_t object, line;
-  bool is_dense; /* the object before it lay so close that no line between them was skipped */
-};
+enum { CF_OVERLAPPED_OBJECTS = 4 };
 
 /* Set the first two members, and leave the rest zero. */
 struct cf_miss_window {
@@ -43,8 +37,7 @@ struct cf_miss_window {
   struct {
     uint32_t address, cycle;
   } objects[CF_OVERLAPPED_OBJECTS];
-  uint32_t recent_lines[CF_RECENT_LINES]; /* that were fetched; inverted, so that 0 is none */
-  struct cf_sweep sweeps[CF_FOLLOWED_SWEEPS];
+  struct cf_sweeps sweeps;
 };
 
 struct cf_priced_miss {

@@ -137,6 +137,7 @@ static void read_flow(struct builder *builder, const uint64_t *operands) {
   if (edge.kind == CF_FLOW_MOVE) {
     edge.detail = node_of(builder, operands[3]);
     edge.bytes = (int64_t)CF_MIN(operands[4], MAX_BYTES);
+    edge.may_go_back = operands[6];
   }
   add_edge(builder, edge);
 }

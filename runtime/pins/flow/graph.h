@@ -32,6 +32,7 @@ struct cf_edge {
   /* A shift's elements, if its distance is written as a number; a move's constant step; or 0. */
   uint32_t written_bytes;
   bool is_sum;
+  bool may_go_back; /* of a move by `detail` */
 };
 
 /* A row that stands on a node. */

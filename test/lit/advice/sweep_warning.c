@@ -9,6 +9,10 @@
 // RUN: cachefrag report --format=json run.profile | FileCheck %s --check-prefix=JSON
 // JSON: "may_slow_sweeps": true
 
+// So does one for two arrays that are swept side by side.
+// RUN: %cc -O2 sweep.c -o sweep '-DINDEX=(i+i%%2*COUNT)/2' && %{run}
+// RUN: cachefrag report run.profile | FileCheck %s
+
 // Larger objects need none, and nor do visits at random.
 // DEFINE: %{unwarned} = cachefrag report run.profile | FileCheck %s --check-prefix=UNWARNED
 // RUN: %cc -O2 sweep.c -o sweep -DBYTES=256 && %{run} && %{unwarned}

@@ -8,7 +8,7 @@ extern "C" {
 #include "pins/order/order.h"
 }
 
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <climits>
@@ -102,20 +102,26 @@ public:
 
   // Nor is a pointer to any other member. But wherever that comes from, the step back from it takes
   // the member's offset.
-  void traceStepsBy(const cf_use &offset) {
+  void traceStepsByOffsets(const std::string &name) {
     static const std::set<int64_t> NoConstantSteps;
     embeddedAt = &NoConstantSteps;
+    llvm::DenseMap<uint32_t, const cf_use *> offsets; // by each node that may hold one
     cf_trace_new_group(&tracer);
-    cf_trace_from(&tracer, &offset, offset.node, {});
-    llvm::DenseSet<uint32_t> distances;
-    for (const cf_trace_step &step : ArrayRef(tracer.steps, tracer.step_count))
-      if (!step.state.is_indirect)
-        distances.insert(step.node);
+    for (const cf_use &use : usesIn(graph)) {
+      if (use.fact != CF_FACT_OFFSET || use.type->name != name || !program.placeOf(use))
+        continue;
+      uint32_t earlierCount = tracer.step_count;
+      cf_trace_from(&tracer, &use, use.node, {});
+      for (const cf_trace_step &step :
+           ArrayRef(tracer.steps, tracer.step_count).drop_front(earlierCount))
+        if (!step.state.is_indirect)
+          offsets.try_emplace(step.node, &use);
+    }
     cf_trace_state stepped{};
     stepped.position = CF_AT_ANY_DISTANCE;
     for (const cf_edge &edge : ArrayRef(graph.edges, graph.edge_count))
-      if (edge.kind == CF_FLOW_MOVE && distances.contains(edge.detail))
-        cf_trace_from(&tracer, &offset, edge.to, stepped);
+      if (const cf_use *offset = edge.may_go_back ? offsets.lookup(edge.detail) : nullptr)
+        cf_trace_from(&tracer, offset, edge.to, stepped);
   }
 
   std::set<const cf_use *> reachedViews;
@@ -136,6 +142,8 @@ private:
   static bool cross(cf_tracer *tracer, const cf_edge *edge, cf_trace_state *state) {
     if (edge->kind == CF_FLOW_ERASE)
       return tracer->origin->fact == CF_FACT_MEMBER_ADDRESS;
+    if (tracer->origin->fact == CF_FACT_OFFSET && state->position == CF_AT_START)
+      return edge->kind != CF_FLOW_CONTENT || state->is_indirect;
     if (!state->is_indirect && !state->is_backward && of(tracer).mayStepBack(*edge))
       state->position = CF_AT_ANY_DISTANCE;
     return edge->kind != CF_FLOW_NUMBER && (edge->kind != CF_FLOW_CONTENT || state->is_indirect);
@@ -281,13 +289,8 @@ std::string EditedProgram::findRelease(const std::string &name, const std::set<s
     if (!search.escape.empty())
       return "a step back from its embedded " + type + " " + search.escape;
   }
-  for (const cf_use &use : usesIn(*graph))
-    if (use.fact == CF_FACT_OFFSET && use.type->name == name && placeOf(use)) {
-      search.traceStepsBy(use);
-      if (!search.escape.empty())
-        return "a step back by a member's offset " + search.escape;
-    }
-  return "";
+  search.traceStepsByOffsets(name);
+  return search.escape.empty() ? "" : "a step back by a member's offset " + search.escape;
 }
 
 std::string EditedProgram::findUntypedHolder(const std::string &name,

@@ -58,8 +58,12 @@ static double promise_of(const json_t *report, const json_t *finding, double pea
 }
 
 /* A gain in time that is not known may be of any size. */
-static bool is_slight(const json_t *finding, double peak_bytes) {
-  return number_at(finding, "time_saving") < CF_LEAST_ALLOWANCE &&
+static bool is_slight(const json_t *record, const json_t *finding, double peak_bytes) {
+  bool may_gain_or_lose = strcmp(text_at(finding, "kind"), "hot-cold") == 0 &&
+                          json_object_get(json_object_get(record, "suggestion"), "may_slow_sweeps");
+  double most_saving =
+      may_gain_or_lose ? number_at(record, "wait_share") : number_at(finding, "time_saving");
+  return most_saving < CF_LEAST_ALLOWANCE &&
          fmax(0, number_at(finding, "bytes_saving")) < CF_MEMORY_ALLOWANCE * peak_bytes;
 }
 
@@ -134,7 +138,7 @@ struct cf_candidates cf_list_candidates(struct cf_arena *arena, const json_t *re
                                           .time_saving = number_at(finding, "time_saving"),
                                           .bytes_saving = number_at(finding, "bytes_saving"),
                                           .promise = promise_of(report, finding, peak_bytes),
-                                          .is_slight = is_slight(finding, peak_bytes)});
+                                          .is_slight = is_slight(record, finding, peak_bytes)});
     }
     if (list.count == earlier_count)
       note_left_alone(arena, &list, record);
