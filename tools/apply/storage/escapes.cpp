@@ -108,7 +108,7 @@ public:
     llvm::DenseMap<uint32_t, const cf_use *> offsets; // by each node that may hold one
     cf_trace_new_group(&tracer);
     for (const cf_use &use : usesIn(graph)) {
-      if (use.fact != CF_FACT_OFFSET || use.type->name != name || !program.placeOf(use))
+      if (use.fact != CF_FACT_OFFSET || use.type->name != name)
         continue;
       uint32_t earlierCount = tracer.step_count;
       cf_trace_from(&tracer, &use, use.node, {});
@@ -220,7 +220,7 @@ private:
       return;
     std::optional<Place> end = sink ? program.placeOf(*sink) : std::nullopt;
     escape = what + (end ? " at " + end->describe() : "") + " (" +
-             program.placeOf(*tracer.origin)->describe() + ")";
+             program.placeOf(*tracer.origin).value_or(Place()).describe() + ")";
   }
 
   const EditedProgram &program;
