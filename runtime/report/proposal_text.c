@@ -87,7 +87,7 @@ const char *cf_obstacle_text(struct cf_arena *arena, const struct cf_attempt *at
       [CF_OBSTACLE_POOL_LOCK] = "threads would wait for a pool's lock",
       [CF_OBSTACLE_USED_WITH_NEIGHBOURS] = "a pool would part it from data that is used with it",
       [CF_OBSTACLE_OTHER_PHASES] = "a pool would share no memory with other phases of the run",
-      [CF_OBSTACLE_SMALL_GAIN] = "it would gain next to nothing",
+      [CF_OBSTACLE_SMALL_GAIN] = "it would gain too little",
       [CF_OBSTACLE_LOSS] = "it would cost more than it saves"};
   bool has_figure =
       attempt->saved_share >= LEAST_SHOWN_SHARE || attempt->saved_share <= -LEAST_SHOWN_SHARE;

@@ -510,8 +510,8 @@ void UnseenCode::noteLists(const Search &search, const Coverage &coverage) const
             {list.file, closingBracket(*list.file, list.file->tokenAt(list.offset))->begin}))
       target.listsToEditByHand.insert(list);
   for (auto [file, branch] : findBranchesInLists(project, coverage, target))
-    if (hasPositionalValues(*file, branch))
-      target.listsToEditByHand.insert({file, file->tokenAt(branch.begin)->begin});
+    for (const Token *value : findPositionalValues(*file, branch))
+      target.listsToEditByHand.insert({file, value->begin});
   if (!target.definitions.front()->isAggregate)
     target.listsToEditByHand.clear();
 }

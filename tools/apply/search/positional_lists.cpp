@@ -148,9 +148,21 @@ bool opensPositionalList(const SourceFile &file, const Token *brace) {
   return isPositional(file, brace, {});
 }
 
-bool hasPositionalValues(const SourceFile &file, Range range) {
+std::vector<const Token *> findPositionalValues(const SourceFile &file, Range range) {
   ArrayRef<Token> tokens = file.tokens(range);
-  return hasPositionalElement(file, tokens.begin(), tokens.end(), {true, true}, true);
+  std::vector<const Token *> found;
+  for (const Token *token = tokens.begin(); token < tokens.end(); token++) {
+    if (token->inDirective || token->kind == Token::Comment)
+      continue;
+    const Token *first = token;
+    for (; token < tokens.end() && !token->is(","); token++)
+      if (token->nesting() > 0)
+        token = closingBracket(file, token);
+    token = std::min(token, tokens.end() - 1);
+    if (hasPositionalElement(file, first, token + 1, {true, true}, true))
+      found.push_back(first);
+  }
+  return found;
 }
 
 std::vector<const Token *> findPositionalLists(Position name, Relation relation) {

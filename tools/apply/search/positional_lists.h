@@ -9,8 +9,9 @@ namespace cachefrag {
 // Whether the token opens a list in which a value has no designator. `{0}` does not count.
 bool opensPositionalList(const SourceFile &file, const Token *brace);
 
-// The same for some rows of a table, or some values of a list. A call of a macro does not count.
-bool hasPositionalValues(const SourceFile &file, Range range);
+// Of some rows of a table, or some values of a list, the first token of each that goes by position.
+// A call of a macro does not count.
+std::vector<const Token *> findPositionalValues(const SourceFile &file, Range range);
 
 // The opening braces of the lists that a name leads to: `T{1}`, `(T){1}`, `T x[] = {{1}}`,
 // `T f() { return {1}; }`, and for an object `f({1})`. For `T x = NAME`, which may be a macro that
